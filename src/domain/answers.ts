@@ -1,0 +1,89 @@
+import { z } from 'zod';
+
+// Answers pass through Temporal's history, so overlong text and lists are cut rather than refused.
+const text = (most = 2000) =>
+  z.string().overwrite((value) => (value.length > most ? `${value.slice(0, most)}…` : value));
+const list = <T extends z.ZodType>(entry: T, most = 20) => z.array(entry).overwrite((all) => all.slice(0, most));
+
+export const decisionSchema = z.object({
+  question: text(300),
+  context: text().optional(),
+  options: list(z.object({ name: text(200), pros: text(500), cons: text(500) }), 8),
+  chose: text(300),
+  why: text(),
+  reverse: text(1000),
+  stakes: z.enum(['low', 'medium', 'high']).optional(),
+});
+export type Decision = z.infer<typeof decisionSchema>;
+
+export const findingSchema = z.object({
+  title: text(300),
+  detail: text().optional(),
+  file: text(300).optional(),
+  line: z.number().optional(),
+  kind: z.enum(['breaks-task', 'defect', 'approach']),
+});
+export type Finding = z.infer<typeof findingSchema> & { id: string };
+
+const cost = z.number().nonnegative().optional();
+
+const planned = {
+  doneCheck: text(500).optional(),
+  command: z.string().max(2000).optional(),
+  files: list(text(300), 100).optional(),
+};
+
+const plan = z.object({
+  tasks: z
+    .array(
+      z.object({
+        number: z.number().int(),
+        ...planned,
+        dependsOn: z.array(z.number().int()).optional(),
+        drop: text(500).optional(),
+        /** The task that does this one's work too. */
+        mergeInto: z.number().int().optional(),
+        /** The concrete deliverable that a vague item is read as. */
+        reading: text(1000).optional(),
+        /** The boundary change that the task plainly needs: the exact command or edit. */
+        park: text(1000).optional(),
+        /** Parts of a large spec, with disjoint files. `quote` is a passage of the item that asks for the part. */
+        split: list(z.object({ title: text(200), quote: text(1000), ...planned })).optional(),
+      }),
+    )
+    .optional(),
+  /** Checks that the project's documents name. Used only where none is set or discovered. */
+  checks: list(z.string().max(500), 8).optional(),
+  /** Setup that the project's documents name. Used only where none is set or discovered. */
+  setup: list(z.string().max(500), 8).optional(),
+  decisions: list(decisionSchema).optional(),
+  suggestions: list(text(1000)).optional(),
+  cost,
+});
+
+const work = z.object({
+  outcome: z.enum(['unit', 'complete', 'blocked']),
+  commit: text().optional(),
+  summary: text().optional(),
+  approach: text(500).optional(),
+  findings: list(
+    z.object({ id: z.string().max(50), reproduced: z.boolean(), how: text(1000).optional() }),
+    50,
+  ).optional(),
+  decisions: list(decisionSchema).optional(),
+  suggestions: list(text(1000)).optional(),
+  blocker: z.object({ symptom: text(), cause: text().optional(), needs: text() }).optional(),
+  cost,
+});
+
+const review = z.object({
+  verdict: z.enum(['approve', 'changes']),
+  findings: list(findingSchema, 50).optional(),
+  testEditsAccepted: z.boolean().optional(),
+  cost,
+});
+
+/** What an agent answers at each step. */
+export const answerSchemas = { ping: z.object({ cost }), plan, implement: work, fix: work, review, challenge: review };
+export type Step = keyof typeof answerSchemas;
+export type Answer<S extends Step> = z.infer<(typeof answerSchemas)[S]>;

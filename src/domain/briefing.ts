@@ -1,0 +1,110 @@
+import type { Answer, Finding, Step } from './answers.js';
+
+export interface TaskText {
+  number: number;
+  title: string;
+  body: string;
+}
+
+export type FixReason = 'check' | 'findings' | 'boundary' | 'merge';
+
+/** What an implementer is told about this run. It is enough for a fresh conversation too. */
+export interface WorkOrder {
+  /** The commit that the task's changes are measured from. */
+  base: string;
+  reason?: FixReason;
+  /** The red check's output, the boundary's objections or the conflicted files. */
+  feedback?: string;
+  findings?: Finding[];
+  /** Approaches that failed, which the next must differ from. */
+  attempts: string[];
+  /** The subjects of the units on the branch so far. */
+  units: string[];
+  /** The user's word, for a follow-up. */
+  instruction?: string;
+}
+
+/** What a reviewer is told about this run. Its working folder holds `head`. */
+export interface ReviewOrder {
+  base: string;
+  head: string;
+  scope: 'unit' | 'fix' | 'branch';
+  /** Existing test files that the branch edits or deletes; `testEditsAccepted` answers for these. */
+  editedTests: string[];
+  /** The implementer's decisions, one line each. */
+  decisions: string[];
+  /** Earlier findings that did not reproduce or were decided. */
+  settled: string[];
+}
+
+export interface TaskFacts {
+  task: TaskText;
+  doneCheck?: string;
+  command?: string;
+  checks: string[];
+  /** Paths that the user lets a night change although the boundary covers them. */
+  allowed: string[];
+  /** Task files, which a branch never edits. */
+  taskFiles: string[];
+}
+
+interface Briefings {
+  ping: Record<never, never>;
+  plan: {
+    tasks: (TaskText & { source: string; explicit: boolean; doneWhen?: string; dependsOn: number[] })[];
+    setup: string[];
+    checks: string[];
+    allowed: string[];
+  };
+  implement: TaskFacts & WorkOrder;
+  fix: TaskFacts & WorkOrder;
+  review: TaskFacts & ReviewOrder;
+  challenge: TaskFacts & ReviewOrder;
+}
+export type Briefing<S extends Step = Step> = { [K in S]: { step: K } & Briefings[K] }[S];
+
+export interface Outage {
+  cause: 'limit' | 'outage' | 'login' | 'missing';
+  message: string;
+  /** ISO time, when the agent named one. */
+  retryAt?: string;
+  /** What the user must do, where waiting will not help. */
+  repair?: string;
+}
+
+export interface Spend {
+  /** Dollars for this run alone; absent when the agent prices nothing. */
+  cost?: number;
+  /** False for a subscription, whose cost is only API-equivalent. */
+  billed: boolean;
+  tokens?: number;
+  /** Percent of the weekly allowance used, where the CLI reports it. */
+  weeklyUsage?: number;
+  /** A subscription has started to draw paid overage. */
+  overage?: boolean;
+}
+
+/** A conversation to continue. `cost` is its total so far, since a CLI may report cumulatively. */
+export interface Session {
+  id: string;
+  cost: number;
+}
+
+/** A call that the agent's CLI or the sandbox refused. */
+export interface Denial {
+  call: string;
+  /** The YAML that would allow it, where a setting can. */
+  setting?: string;
+}
+
+export type RunEnd<S extends Step> =
+  | { end: 'answered'; answer: Answer<S> }
+  | { end: 'unavailable'; outage: Outage }
+  | { end: 'failed'; cause: 'timeout' | 'silent' | 'invalid' | 'crashed' | 'budget' | 'killed'; message: string };
+
+export type AgentRun<S extends Step = Step> = RunEnd<S> & {
+  spend: Spend;
+  ms: number;
+  session?: Session;
+  denials: Denial[];
+};

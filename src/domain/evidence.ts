@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import type { Decision } from './answers.js';
+import { checkSchema } from './settings.js';
+
+/** The project's own commands: set by the user, or discovered on the base. */
+export const projectSchema = z.object({
+  setup: z.array(z.string()),
+  prepare: z.array(z.string()),
+  format: z.array(z.string()),
+  checks: z.array(checkSchema),
+});
+export type Project = z.infer<typeof projectSchema>;
+
+export const checkRunSchema = z.object({
+  command: z.string(),
+  role: z.enum(['setup', 'prepare', 'check', 'done-check', 'proof', 'base-tests']),
+  /** `excused` is red only by failures that the baseline had; `unclear` is red as the baseline was, cause unknown. */
+  result: z.enum(['green', 'red', 'flaky', 'excused', 'unclear']),
+  /** Absent when it timed out or was killed. */
+  exitCode: z.number().optional(),
+  ms: z.number(),
+  tests: z.object({ passed: z.number(), failed: z.number(), skipped: z.number(), excused: z.number() }).optional(),
+  /** The first few failing tests. */
+  failures: z.array(z.string()).default([]),
+});
+export type CheckRun = z.infer<typeof checkRunSchema>;
+
+export const baselineSchema = z.object({
+  commit: z.string(),
+  runs: z.array(checkRunSchema),
+  /** Setup failed, or no check and no test passed. */
+  unusable: z.object({ text: z.string(), repair: z.string() }).optional(),
+});
+export type Baseline = z.infer<typeof baselineSchema>;
+
+export const evidenceSchema = z.enum(['proven', 'checked', 'unverified']);
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+export const receiptSchema = z.object({
+  commit: z.string(),
+  evidence: evidenceSchema,
+  /** One sentence on why the evidence is what it is. */
+  reason: z.string(),
+  runs: z.array(checkRunSchema),
+  notVerified: z.array(z.string()),
+});
+export type Receipt = z.infer<typeof receiptSchema>;
+
+export interface WeakenedTest {
+  file: string;
+  problem: 'deleted' | 'skipped' | 'fails';
+  /** The test's name, where it is known. */
+  test?: string;
+}
+
+export interface GateResult {
+  green: boolean;
+  receipt: Receipt;
+  /** When red: one line, and the useful part of the output for the agent. */
+  failure?: { symptom: string; output: string };
+  /** Existing tests that are gone, skipped, or fail as the base had them. */
+  weakened: WeakenedTest[];
+}
+
+export interface Violation {
+  /** `protected` is a change that only the user may make; the other kinds nobody needs. */
+  kind: 'protected' | 'secret' | 'task-file' | 'symlink' | 'conflict-marker' | 'size';
+  path: string;
+  /** One sentence, which never holds a secret. */
+  text: string;
+}
+
+/** What the boundary rules make of a candidate. */
+export interface Inspection {
+  violations: Violation[];
+  /** The `protected` changes as a patch for `git apply`, without secrets. */
+  patch?: string;
+  /** Deletions, moves and migrations. Each question is the same whenever the change is. */
+  decisions: Decision[];
+  /** Existing test files that were edited, moved or deleted. */
+  editedTests: string[];
+}

@@ -1,0 +1,130 @@
+import { z } from 'zod';
+import { decisionSchema } from './answers.js';
+import { baselineSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
+import { verdictSchema } from './verdict.js';
+
+const time = z.iso.datetime();
+
+export const taskStatusSchema = z.enum(['todo', 'running', 'done', 'blocked', 'skipped', 'stopped']);
+export type TaskStatus = z.infer<typeof taskStatusSchema>;
+
+export const pendingReviewSchema = z.object({
+  point: z.enum(['unit', 'fix', 'branch', 'challenge']),
+  error: z.string(),
+  retryAt: time,
+  lastReviewed: z.string(),
+});
+export type PendingReview = z.infer<typeof pendingReviewSchema>;
+
+export const taskRecordSchema = z.object({
+  number: z.number(),
+  key: z.string(),
+  slug: z.string(),
+  title: z.string(),
+  source: z.string(),
+  issue: z.number().optional(),
+  /** A hash of the item's text: a blocked task waits until it changes. */
+  textHash: z.string(),
+  /** The keys of items that the planner merged into this task, or of the item it was split from. */
+  covers: z.array(z.string()).default([]),
+  status: taskStatusSchema,
+  /** Why it was skipped or stopped. */
+  note: z.string().optional(),
+  doneCheck: z.string().optional(),
+  command: z.string().optional(),
+  dependsOn: z.array(z.number()).default([]),
+  evidence: evidenceSchema.optional(),
+  receipt: receiptSchema.optional(),
+  /** What changed, in the implementer's words. */
+  summary: z.string().optional(),
+  /** Reviews that were run and answered. The challenge is counted apart from the reviewer's other reviews. */
+  reviews: z.object({ reviewer: z.number(), standIn: z.number(), challenge: z.number() }),
+  /** The last challenge's verdict. */
+  challenge: z.enum(['approve', 'changes']).optional(),
+  reviewsPending: z.boolean(),
+  pendingReview: pendingReviewSchema.optional(),
+  /** Findings that are not fixed. */
+  standing: z.array(z.string()).default([]),
+  branch: z.string().optional(),
+  /** The branch that its PR targets. */
+  base: z.string().optional(),
+  /** The commit that its own changes are measured from. */
+  baseCommit: z.string().optional(),
+  head: z.string().optional(),
+  size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+  pushed: z.boolean().default(false),
+  pr: z.string().optional(),
+  /** Set while the worktree exists. */
+  worktree: z.string().optional(),
+  /** What it is doing now. */
+  step: z.string().optional(),
+  started: time.optional(),
+  finished: time.optional(),
+  cost: z.number().default(0),
+  /** Tokens of the runs that have no price. */
+  tokens: z.number().default(0),
+});
+export type TaskRecord = z.infer<typeof taskRecordSchema>;
+
+const blockerSchema = z.object({
+  id: z.string(),
+  task: z.number(),
+  symptom: z.string(),
+  cause: z.string().optional(),
+  attempts: z.array(z.string()).default([]),
+  needs: z.string(),
+  /** The boundary change that the task needs. */
+  patch: z.string().optional(),
+});
+export type Blocker = z.infer<typeof blockerSchema>;
+
+/** The whole of one night. The log, PR bodies and `status` are renderings of it. */
+export const recordSchema = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  /** The repository's folder name. */
+  repository: z.string(),
+  status: z.enum(['running', 'paused', 'waiting', 'complete', 'stopped']),
+  /** The limit, signal or refusal that ended the night early. */
+  endedBy: z.string().optional(),
+  /** All dollars, API-equivalent ones included; `billed` is the part that is paid per call. */
+  cost: z.number(),
+  billed: z.number(),
+  tokens: z.number(),
+  log: z.string(),
+  temporal: z.object({ namespace: z.string(), workflowId: z.string(), ui: z.string().optional() }),
+  started: time,
+  updated: time,
+  finished: time.optional(),
+  /** Display names, such as `Claude` and `Codex`. */
+  agents: z.object({ implementer: z.string(), reviewer: z.string(), standIn: z.string().optional() }),
+  setup: z.object({
+    /** The settings in force, as YAML, with the values of `env` left out. */
+    settings: z.string(),
+    sandbox: z.boolean(),
+    base: z.object({ branch: z.string(), commit: z.string() }),
+    preflight: z.array(verdictSchema),
+    project: projectSchema,
+    baseline: baselineSchema.optional(),
+    /** Where the backlog was looked for. */
+    looked: z.array(z.string()),
+  }),
+  planned: z.boolean(),
+  tasks: z.array(taskRecordSchema),
+  /** Items that are no task tonight: past `limits.tasks`, done before, or waiting for the user. */
+  left: z.array(z.object({ number: z.number(), title: z.string(), source: z.string(), reason: z.string() })),
+  /** An entry shares the id of its blocker or decision; others are N1…. Highest stakes first. */
+  needsYou: z.array(z.object({ id: z.string(), task: z.number().optional(), text: z.string() })),
+  decisions: z.array(decisionSchema.extend({ id: z.string(), task: z.number().optional() })),
+  blockers: z.array(blockerSchema),
+  suggestions: z.array(z.object({ task: z.number().optional(), text: z.string() })),
+  mergeOrder: z.array(z.number()),
+  timeline: z.array(z.object({ at: time, task: z.number().optional(), text: z.string() })),
+  /** Time that the machine slept while the night had work. */
+  asleepMs: z.number().default(0),
+  /** What the fold needs to stay idempotent: each sender's last event, and the last id of each kind. */
+  folded: z.record(z.string(), z.number()),
+});
+export type NightRecord = z.infer<typeof recordSchema>;
+
+export const isOpen = (record: NightRecord): boolean => record.status !== 'complete' && record.status !== 'stopped';

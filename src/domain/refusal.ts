@@ -1,0 +1,14 @@
+/** Something the user has to put right. The CLI prints it with no stack trace, and Temporal never retries it. */
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+  readonly repair: string | undefined;
+
+  constructor(cause: string, repair?: string) {
+    super(cause);
+    this.repair = repair;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
+}

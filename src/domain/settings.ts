@@ -1,0 +1,141 @@
+import parseDuration from 'parse-duration';
+import { z } from 'zod';
+
+const DURATION = 'expected a duration with its unit, such as 90m or 2s';
+const duration = z
+  .string(DURATION)
+  .regex(/^(\d+(\.\d+)?\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)\s*)+$/i, DURATION)
+  .transform((text) => Math.round(parseDuration(text) ?? 0))
+  .pipe(
+    z
+      .number()
+      .positive(DURATION)
+      .max(21 * 86_400_000, 'expected at most 21 days'),
+  );
+
+export const timeOfDay = z.string().regex(/^([01]?\d|2[0-3]):[0-5]\d$/, 'expected a time of day, such as 07:00');
+
+const line = z.string().trim().min(1);
+const count = (most: number) => z.number().int().min(1).max(most);
+
+/** People write one entry where a list is allowed, and `false` for none. */
+const listOf = <T extends z.ZodType>(entry: T) =>
+  z.preprocess((value) => (value === false ? [] : Array.isArray(value) ? value : [value]), z.array(entry));
+
+/** YAML reads the command `true` as a boolean. */
+const command = z.preprocess((value) => (value === true ? 'true' : value), line);
+
+export const checkSchema = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { run: value }),
+  z.strictObject({ run: command, exclusive: z.boolean().optional(), where: z.enum(['here', 'ci']).optional() }),
+);
+export type Check = z.infer<typeof checkSchema>;
+
+const agentSchema = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.enum(['claude', 'codex', 'pi']),
+    model: line.optional(),
+    provider: line.optional(),
+    billing: z.enum(['subscription', 'api']).optional(),
+  }),
+  z.strictObject({ kind: z.literal('command'), run: z.array(z.coerce.string()).min(1), model: line.optional() }),
+]);
+export type Agent = z.infer<typeof agentSchema>;
+
+const agentsSchema = z
+  .strictObject({
+    implementer: agentSchema.default({ kind: 'claude', model: 'sonnet' }),
+    reviewer: agentSchema.default({ kind: 'codex' }),
+    planner: agentSchema.optional(),
+    standIn: z.union([agentSchema, z.literal(false)]).optional(),
+    fallback: agentSchema.optional(),
+  })
+  .transform(({ planner, standIn, ...agents }) => ({
+    ...agents,
+    planner: planner ?? agents.implementer,
+    standIn: standIn === false ? undefined : (standIn ?? agents.implementer),
+  }));
+export type Role = 'implementer' | 'reviewer' | 'planner' | 'standIn' | 'fallback';
+
+/** The ceiling on billed dollars when `limits.cost` is not set. */
+export const DEFAULT_COST_LIMIT = 60;
+
+const limitsSchema = z.strictObject({
+  night: duration.prefault('8h'),
+  tasks: count(10_000).default(20),
+  /** Left unset when the user gave none: only then does a subscription's API-equivalent cost not count. */
+  cost: z.number().positive().optional(),
+  blockedInARow: count(10_000).default(3),
+  agent: duration.prefault('90m'),
+  check: duration.prefault('15m'),
+  silence: duration.prefault('15m'),
+  units: count(100).default(12),
+  /** Percent of the weekly allowance. */
+  usage: z
+    .preprocess((value) => (typeof value === 'string' ? Number(value.replace(/\s*%$/, '')) : value), count(100))
+    .default(80),
+  overage: z.boolean().default(false),
+  /** Off-peak hours: tasks start only between these local times. */
+  hours: z.strictObject({ from: timeOfDay, to: timeOfDay }).optional(),
+  /** The wait before asking an unavailable agent again, when it names no time itself. */
+  retry: duration.prefault('5m'),
+  /** How long a night waits for its last reviews. */
+  waiting: duration.prefault('7d'),
+});
+
+const sandboxSchema = z.strictObject({
+  read: listOf(line).default([]),
+  write: listOf(line).default([]),
+  network: listOf(line).default([]),
+  ports: listOf(count(65_535)).default([]),
+  /** macOS cannot let a job listen without opening all of localhost to it, so there it is opt-in. */
+  listen: z.boolean().optional(),
+});
+
+const httpUrl = z.url({ protocol: /^https?$/ });
+
+/** `nightshift.yaml`. Durations come out in milliseconds; a command list that is absent is to be discovered. */
+export const settingsSchema = z.strictObject({
+  setup: listOf(command).optional(),
+  prepare: listOf(command).optional(),
+  format: listOf(command).optional(),
+  checks: listOf(checkSchema).optional(),
+  copy: listOf(line).default([]),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+    .default({}),
+  services: z.strictObject({ up: command, down: command.optional() }).optional(),
+  agents: agentsSchema.prefault({}),
+  instructions: z.partialRecord(z.enum(['all', 'plan', 'implement', 'fix', 'review', 'challenge']), line).default({}),
+  parallel: count(64).default(4),
+  adversarial: z.enum(['once', 'thorough']).default('once'),
+  sources: listOf(line).optional(),
+  boundary: z.strictObject({ allow: listOf(line).default([]) }).prefault({}),
+  limits: limitsSchema.prefault({}),
+  sandbox: z
+    .preprocess((value) => (value === true ? {} : value), z.union([z.literal(false), sandboxSchema]))
+    .prefault({}),
+  github: z
+    .strictObject({
+      repo: z
+        .string()
+        .regex(/^[\w.-]+\/[\w.-]+$/, 'expected owner/name')
+        .optional(),
+      apiUrl: httpUrl.optional(),
+      label: line.default('ready-for-agent'),
+    })
+    .prefault({}),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** The flags of `start` that are no setting. Paths are absolute. */
+export const choicesSchema = z.object({
+  tasks: z.array(z.string()).default([]),
+  only: z.array(count(1_000_000)).optional(),
+  base: z.string().optional(),
+  push: z.boolean().default(true),
+  until: timeOfDay.optional(),
+  /** Go on although setup fails or no check passes on the base. */
+  force: z.boolean().default(false),
+});
+export type Choices = z.infer<typeof choicesSchema>;

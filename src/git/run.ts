@@ -1,0 +1,83 @@
+import { execa } from 'execa';
+import type { Env } from '../home/paths.js';
+
+/** A checkout, and the environment of the shell that git should behave as in. A `Profile` is one. */
+export interface Repo {
+  repo: string;
+  env: Env;
+}
+
+export interface GitOptions {
+  cwd?: string;
+  input?: string | Uint8Array;
+  env?: Env;
+  timeout?: number;
+  /** `latin1` keeps every byte, for output that is framed by byte counts. */
+  encoding?: 'utf8' | 'latin1';
+}
+
+export interface GitResult {
+  /** Absent when git did not start, timed out or was killed. */
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+// No hook or monitor runs, no maintenance is left behind, and paths print as they are.
+const CONFIG = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'core.quotePath=false',
+];
+
+// A shell inside a git hook or alias would otherwise point us at its own repository.
+const OVERRIDES: Env = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_OPTIONAL_LOCKS: '0',
+  GCM_INTERACTIVE: 'never',
+  SSH_ASKPASS_REQUIRE: 'never',
+  LC_ALL: 'C',
+};
+
+/** Runs git with hooks off and no prompt, and gives its output without the last newline. */
+export async function git(repo: Repo, args: string[], options?: GitOptions): Promise<string> {
+  const { exitCode, stdout, stderr } = await tryGit(repo, args, options);
+  if (exitCode !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
+  return stdout;
+}
+
+export async function tryGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const result = await execa('git', [...CONFIG.flatMap((entry) => ['-c', entry]), ...args], {
+    cwd: options.cwd ?? repo.repo,
+    env: { ...repo.env, ...OVERRIDES, ...options.env },
+    extendEnv: false,
+    input: options.input ?? '',
+    encoding: options.encoding ?? 'utf8',
+    timeout: options.timeout ?? 600_000,
+    maxBuffer: 500_000_000,
+    reject: false,
+  });
+  const stderr = String(result.stderr || (result.exitCode === undefined ? result.shortMessage : ''));
+  return { exitCode: result.exitCode, stdout: String(result.stdout ?? ''), stderr };
+}
+
+/** The commit that a ref names, if it exists. */
+export async function resolveCommit(repo: Repo, ref: string): Promise<string | undefined> {
+  const { exitCode, stdout } = await tryGit(repo, [
+    'rev-parse',
+    '--verify',
+    '--quiet',
+    '--end-of-options',
+    `${ref}^{commit}`,
+  ]);
+  return exitCode === 0 ? stdout : undefined;
+}
+
+export async function isAncestor(repo: Repo, ancestor: string, commit: string): Promise<boolean> {
+  return (await tryGit(repo, ['merge-base', '--is-ancestor', ancestor, commit])).exitCode === 0;
+}

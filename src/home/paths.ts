@@ -1,0 +1,31 @@
+import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+
+export type Env = Record<string, string | undefined>;
+
+/** Enough to find a night's folder. */
+export interface NightPlace {
+  home: string;
+  repoId: string;
+  nightId: string;
+}
+
+/** A file that ships in our package, such as `dist/worker.js`. */
+export const packageFile = (...path: string[]): string =>
+  join(dirname(createRequire(import.meta.url).resolve('nightshift/package.json')), ...path);
+
+export const userHome = (env: Env): string => env.HOME || homedir();
+
+/** Our state: the service, profiles, jobs and caches. */
+export const homeDir = (env: Env): string =>
+  resolve(env.NIGHTSHIFT_HOME || join(env.XDG_STATE_HOME || join(userHome(env), '.local', 'state'), 'nightshift'));
+
+/** What outlives a night: caches and the gate's checkouts. */
+export const repoDir = ({ home, repoId }: Omit<NightPlace, 'nightId'>): string => join(home, 'repos', repoId);
+
+export const nightDir = (place: NightPlace): string => join(repoDir(place), 'nights', place.nightId);
+
+export const recordsDir = (repo: string): string => join(repo, '.nightshift');
+
+export const worktreesDir = (repo: string): string => join(dirname(repo), `${basename(repo)}.nightshift`);
