@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { taskStatusSchema } from './record.js';
+
+/** What a branch's commits say of its task. */
+export interface CommitMarker {
+  /** The task's key, then the keys that it covers. */
+  keys: string[];
+  textHash: string;
+  /** The task's work is finished as of this commit. */
+  complete: boolean;
+}
+
+export const TRAILERS = { key: 'Nightshift-Task', text: 'Nightshift-Text', status: 'Nightshift-Status' };
+
+/** The last paragraph of every commit that a night makes. */
+export const trailers = ({ keys, textHash, complete }: CommitMarker): string =>
+  [...keys.map(keyTrailer), textTrailer(textHash), `${TRAILERS.status}: ${complete ? 'done' : 'partial'}`].join('\n');
+
+export const keyTrailer = (key: string): string => `${TRAILERS.key}: ${key}`;
+export const textTrailer = (hash: string): string => `${TRAILERS.text}: ${hash}`;
+
+// A squash merge keeps each commit's trailers in the middle of its message, and git's own indents them.
+const BLOCK = new RegExp(
+  `((?:^ *${TRAILERS.key}: .+\\n)+) *${TRAILERS.text}: (.+)\\n *${TRAILERS.status}: (done|partial)$`,
+  'gm',
+);
+
+/** Every block of trailers in a commit message, in order. */
+export const readTrailers = (message: string): CommitMarker[] =>
+  [...message.replaceAll('\r', '').matchAll(BLOCK)].map(([, keys = '', textHash = '', status]) => ({
+    keys: keys
+      .trim()
+      .split('\n')
+      .map((line) => line.trim().slice(TRAILERS.key.length + 2)),
+    textHash,
+    complete: status === 'done',
+  }));
+
+const pullMarkerSchema = z.object({ keys: z.array(z.string()).min(1), textHash: z.string(), status: taskStatusSchema });
+export type PullMarker = z.infer<typeof pullMarkerSchema>;
+
+/** The HTML comment that ends a PR's body. `keys` are the task's key, then the keys that it covers. */
+export function pullMarker({ keys, textHash, status }: PullMarker): string {
+  const json = JSON.stringify({ keys, textHash, status });
+  return `<!-- nightshift ${json.replace(/[<>@]|-(?=-)/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`)} -->`;
+}
+
+/** Only the last marker counts, since an agent's text comes before ours. */
+export function readPullMarker(body: string | null | undefined): PullMarker | undefined {
+  const json = [...(body ?? '').matchAll(/<!-- nightshift (\{[^<>]*\}) -->/g)].at(-1)?.[1];
+  try {
+    return json === undefined ? undefined : pullMarkerSchema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}
