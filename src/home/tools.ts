@@ -1,0 +1,56 @@
+import { constants } from 'node:fs';
+import { access, stat } from 'node:fs/promises';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { Refusal } from '../domain/refusal.js';
+import { type Env, userHome } from './paths.js';
+
+export type Tool = 'temporal' | 'bwrap' | 'socat' | 'rg';
+export type Progress = (line: string) => void;
+
+/** The path of each tool, after installing into our cache those that are missing. */
+export async function ensureTools<Name extends Tool>(
+  names: readonly Name[],
+  env: Env,
+  progress: Progress = () => {},
+): Promise<Record<Name, string>> {
+  if ((await missingTools(names, env)).length > 0) {
+    const { installTools } = await import('./install-tools.js');
+    await installTools(names, env, progress);
+  }
+  const entries = await Promise.all(names.map(async (name) => [name, await findTool(name, env)]));
+  return Object.fromEntries(entries);
+}
+
+/** Looks in the setting, on PATH and in our cache, in that order. */
+export async function findTool(name: Tool, env: Env): Promise<string | undefined> {
+  const setting = name === 'temporal' && env.NIGHTSHIFT_TEMPORAL_BIN;
+  if (!setting) return findProgram(name, { PATH: [env.PATH, join(toolsDir(env), 'bin')].join(delimiter) });
+  if (await isProgram(setting)) return resolve(setting);
+  throw new Refusal(
+    `NIGHTSHIFT_TEMPORAL_BIN is ${JSON.stringify(setting)}, which is not an executable file.`,
+    'Set it to the path of the temporal program, or unset it.',
+  );
+}
+
+export async function missingTools(names: readonly Tool[], env: Env): Promise<Tool[]> {
+  const found = await Promise.all(names.map((name) => findTool(name, env)));
+  return names.filter((_, index) => !found[index]);
+}
+
+export async function findProgram(name: string, { PATH = '' }: Env): Promise<string | undefined> {
+  // A relative entry would run a file out of whichever repository we are in.
+  for (const folder of PATH.split(delimiter).filter(isAbsolute)) {
+    if (await isProgram(join(folder, name))) return join(folder, name);
+  }
+  return undefined;
+}
+
+/** Shared by every NIGHTSHIFT_HOME. Its `bin` holds a link to each tool that was installed whole. */
+export const toolsDir = (env: Env): string =>
+  resolve(env.XDG_CACHE_HOME || join(userHome(env), '.cache'), 'nightshift', 'tools');
+
+const isProgram = (path: string): Promise<boolean> =>
+  access(path, constants.X_OK).then(
+    async () => (await stat(path)).isFile(),
+    () => false,
+  );
