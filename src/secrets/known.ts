@@ -1,0 +1,77 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import picomatch from 'picomatch';
+import type { Profile } from '../home/profile.js';
+import { URL_PASSWORD } from './find.js';
+import { isOrdinary, looksGenerated } from './placeholders.js';
+
+const MOST_FILES = 200;
+const MOST_BYTES = 256 * 1024;
+const MOST_SIGNS = 1000;
+
+/** The user's own secrets, as they may be spelled, each with a name for people. */
+export function knownSecrets({ env, settings, repo }: Pick<Profile, 'env' | 'settings' | 'repo'>): Map<string, string> {
+  const known = new Map<string, string>();
+  const add = (values: string[], name: string): void => {
+    const lines = values.flatMap((value) => value.split(/[\r\n]+/)).map((line) => line.trim().slice(0, MOST_SIGNS));
+    for (const line of lines)
+      if (!isOrdinary(line) && !line.startsWith('-----')) for (const form of spellings(line)) known.set(form, name);
+  };
+  for (const [name, value] of [...Object.entries(env), ...Object.entries(settings.env)])
+    add(secretsOf(name, value), `the value of ${name}`);
+  for (const entry of settings.copy)
+    for (const text of readCopied(repo, entry)) add(secretsInFile(text), `a value from ${entry}`);
+  return known;
+}
+
+const SECRET_NAME =
+  /(^|_)(\w*(secret|token|password|passwd|apikey)s?|passphrase|pass|\w+_pwd|pat|keys?|credentials?|auth|authorization|cookie|salt|webhook)(_|$)/;
+const HARMLESS_NAME =
+  /_(file|path|dir|sock|id|name|user|username|type|mode|method|provider|header|prefix|host|domain|issuer|audience|region|store|helper|command|cmd|ttl|expiry)$|(^|_)(public|publishable|cache|sort|primary|partition|project|config)_key/;
+
+function secretsOf(variable: string, value: string): string[] {
+  const name = variable.replace(/(?<=[a-z])(?=[A-Z])|\W/g, '_').toLowerCase();
+  const passwords = [...value.matchAll(URL_PASSWORD)].map(([, password = '']) => password);
+  if (!SECRET_NAME.test(name) || HARMLESS_NAME.test(name)) return passwords;
+  // A webhook's address is itself the secret, though other addresses are ordinary.
+  return [...passwords, /^https?:/.test(value) && looksGenerated(value) ? value.replace(/^\w+:\/\//, '') : value];
+}
+
+const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[:=][ \t]*(?:"([^"\r\n]*)"|'([^'\r\n]*)'|([^\r\n{[]*))/g;
+
+/** Reads dotenv, JSON, YAML, TOML and INI files alike, and a file that is one bare key. */
+function secretsInFile(text: string): string[] {
+  if (/^[^\s=:{]+=*$/.test(text.trim())) return [text];
+  return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = '', double, single, bare = '']) => {
+    const value = double ?? single ?? bare.replace(/\s#.*/, '');
+    return /^[A-Z\d_]+$/.test(name) && looksGenerated(value)
+      ? [value, ...secretsOf(name, value)]
+      : secretsOf(name, value);
+  });
+}
+
+function readCopied(repo: string, entry: string): string[] {
+  const { base, glob } = picomatch.scan(entry);
+  const root = resolve(repo, base);
+  const isFolder = statSync(root, { throwIfNoEntry: false })?.isDirectory();
+  const wanted = picomatch(glob || '**', { dot: true });
+  const recursive = glob === '' || /\/|\*\*/.test(glob);
+  const names = isFolder ? readdirSync(root, { recursive, encoding: 'utf8' }).filter((name) => wanted(name)) : [''];
+  return names.slice(0, MOST_FILES).flatMap((name) => {
+    const stats = statSync(join(root, name), { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size <= MOST_BYTES ? [legacyHookDecode(readFileSync(join(root, name)))] : [];
+  });
+}
+
+/** As written, in JSON, in a URL, and in base64 at each of its three alignments. */
+function spellings(value: string): string[] {
+  const bytes = Buffer.from(value);
+  const base64 = [0, 1, 2].map((skip) => bytes.toString('base64', skip, bytes.length - ((bytes.length - skip) % 3)));
+  return [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    encodeURIComponent(bytes.toString()),
+    ...base64.filter((form) => form.length >= 12),
+  ];
+}
