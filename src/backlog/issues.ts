@@ -1,0 +1,77 @@
+import pLimit from 'p-limit';
+import { type Verdict, warn } from '../domain/verdict.js';
+import type { GitHub } from '../github/connect.js';
+import { refusedWith } from '../github/errors.js';
+import { hasLabel, type Issue, listBlockers, listComments, listIssues } from '../github/issues.js';
+import { isParkedComment, PARKED_LABEL } from '../github/mark-issue.js';
+import { approvedByLabel, type CanWrite, writers } from '../github/trust.js';
+import type { Profile } from '../home/profile.js';
+
+export interface TrustedIssue {
+  number: number;
+  title: string;
+  body: string;
+  /** Otherwise it is only assigned to the user. */
+  labelled: boolean;
+  parked: boolean;
+  /** Open issues of this repository. */
+  blockedBy: number[];
+  /** The comments of people with write access, oldest first. */
+  answers: string[];
+}
+
+/** The open issues meant for the night, labelled ones first. Nothing of an untrusted one but its number comes out. */
+export async function readIssues(
+  github: GitHub,
+  profile: Profile,
+): Promise<{ issues: TrustedIssue[]; verdicts: Verdict[] }> {
+  const { label } = profile.settings.github;
+  let listed: Issue[];
+  try {
+    listed = await listIssues(github, label);
+  } catch (error) {
+    // 410 says that the repository has issues turned off.
+    if (refusedWith(error, 410)) return { issues: [], verdicts: [] };
+    if (!refusedWith(error, 403, 404)) throw error;
+    return { issues: [], verdicts: [warn(`No issue could be read. ${error.message}`, error.repair)] };
+  }
+  const canWrite = writers(github);
+  const limit = pLimit(8);
+  const readings = await limit.map(listed, (issue) => read(github, issue, label, canWrite)).finally(limit.clearQueue);
+  const leftOut = (why: LeftOut, text: string, repair: string): Verdict[] => {
+    const numbers = listed.filter((_, index) => readings[index] === why).map(({ number }) => `#${number}`);
+    return numbers.length > 0 ? [warn(`Left out ${numbers.join(', ')}: ${text}`, repair)] : [];
+  };
+  return {
+    issues: readings
+      .filter((reading) => typeof reading === 'object')
+      .sort((a, b) => Number(b.labelled) - Number(a.labelled)),
+    verdicts: [
+      ...leftOut(
+        'untrusted',
+        'not known to be written, or labelled since the last edit, by someone with write access.',
+        `Read the text, then add the ${label} label yourself, removing it first if it is there.`,
+      ),
+      ...leftOut('waiting', 'blocked by an open issue of another repository.', 'Close that issue, or remove the link.'),
+    ],
+  };
+}
+
+type LeftOut = 'untrusted' | 'waiting';
+
+async function read(github: GitHub, issue: Issue, label: string, canWrite: CanWrite): Promise<TrustedIssue | LeftOut> {
+  const { number, title } = issue;
+  const labelled = hasLabel(issue, label);
+  const trusted =
+    (await canWrite(issue.user?.login)) ||
+    (labelled && (await approvedByLabel(github, { number, updatedAt: issue.updated_at }, label, canWrite)));
+  if (!trusted) return 'untrusted';
+  const blockers = await listBlockers(github, issue);
+  if (blockers.some(({ elsewhere }) => elsewhere)) return 'waiting';
+  const answers: string[] = [];
+  for (const comment of issue.comments === 0 ? [] : await listComments(github, number)) {
+    if (!isParkedComment(comment) && (await canWrite(comment.user?.login))) answers.push(comment.body);
+  }
+  const blockedBy = blockers.map((blocker) => blocker.number);
+  return { number, title, body: issue.body ?? '', labelled, parked: hasLabel(issue, PARKED_LABEL), blockedBy, answers };
+}
