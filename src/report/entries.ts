@@ -1,0 +1,42 @@
+import type { Blocker, NightRecord, TaskRecord } from '../domain/record.js';
+import { cell, code, inline, opening } from './escape.js';
+import { bullets, field, heading, link, numbered, paragraphs, table } from './markdown.js';
+import { firstOf } from './words.js';
+
+/** A decision, as the log and a PR both show it. */
+export function decisionEntry(decision: NightRecord['decisions'][number]): string {
+  const { id, task, stakes, question, context, options, chose, why, reverse } = decision;
+  const scope = `${task === undefined ? 'Whole night' : `Task ${task}`}${stakes ? `, ${stakes} stakes` : ''}.`;
+  const rows = options.map(({ name, pros, cons }) => [cell(name), cell(pros), cell(cons)]);
+  return paragraphs([
+    heading(3, `${inline(id)} — ${inline(question)}`),
+    context ? `${scope} ${inline(context)}` : scope,
+    rows.length > 0 && table(['Option', 'Pros', 'Cons'], rows),
+    bullets([`**Chose** ${inline(chose)}`, `**Why** ${inline(why)}`, `**To reverse** ${inline(reverse)}`]),
+  ]);
+}
+
+/** A blocker, without its patch: that is for the user's eyes only. */
+export function blockerEntry({ id, task, symptom, cause, attempts, needs }: Blocker, title: string): string {
+  const tried = numbered(firstOf(attempts, 10, (attempt) => opening(attempt, 600)));
+  return paragraphs([
+    heading(3, `${inline(id)} — ${inline(title, 300)} (task ${task})`),
+    bullets([
+      field('Symptom', symptom),
+      field('Cause', cause || 'not established'),
+      tried ? `**Attempts:**\n${tried}` : '**Attempts:** none',
+      field('Needs from you', needs),
+    ]),
+  ]);
+}
+
+export function pullLink(url: string): string {
+  const number = /\/(\d+)$/.exec(url)?.[1];
+  return link(number ? `PR #${number}` : 'PR', url);
+}
+
+/** Where a task's work is: its PR, or else its branch. */
+export function whereabouts({ pr, branch, pushed }: TaskRecord): string {
+  if (pr) return pullLink(pr);
+  return branch ? `${code(branch)} (${pushed ? 'pushed, no PR' : 'local only'})` : 'no branch';
+}

@@ -1,0 +1,98 @@
+import { clip, oneLine } from './text.js';
+
+interface Piece {
+  text: string;
+  code: boolean;
+}
+
+/** Anyone's text as one line of Markdown that reads as that text. Its inline code stays code; nothing else is markup. */
+export const inline = (text: string, most = 4000): string => render(text, most, false);
+
+/** `inline`, for a table's cell. */
+export const cell = (text: string, most = 500): string => render(text, most, true);
+
+/** `inline`, for the start of a line, where more characters mean something. */
+export const opening = (text: string, most?: number): string =>
+  inline(text, most)
+    .replace(/^(?=[>[|]|#{1,6}(?: |$)|[-+] |\+$|[-=:][-=:| ]*$)/, '\\')
+    .replace(/^(\d+)(?=[.)](?: |$))/, '$1\\');
+
+/** A command, a path or a branch as inline code. */
+export const code = (text: string): string => span(clip(oneLine(text), 4000));
+
+/** `code`, for a table's cell. */
+export const cellCode = (text: string): string => cellSpan(clip(oneLine(text), 500));
+
+/** One backtick more than any run in the text, so that the text cannot end it. */
+export const ticksAround = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+function render(text: string, most: number, inTable: boolean): string {
+  return joinCode(splitCode(clip(oneLine(text), most)).flatMap(quoteWords))
+    .map((piece) => {
+      if (piece.code) return inTable ? cellSpan(piece.text) : span(piece.text);
+      return inTable ? escapeMarkup(piece.text).replaceAll('|', '\\|') : escapeMarkup(piece.text);
+    })
+    .join('');
+}
+
+// An underscore or a tilde that can only open emphasis is harmless, because nothing is left that could close it.
+const MARKUP =
+  /\\(?![\p{L}\p{N} ])|`|(?<! )\*|\*(?! )|_(?!_{0,3}[\p{L}\p{N}])|(?<! )~|<(?!=? )|(?<=\])\(|&(?=#?\w{1,32};)/gu;
+const escapeMarkup = (text: string): string => text.replace(MARKUP, '\\$&');
+
+function splitCode(text: string): Piece[] {
+  const parts = text.split(/(`+)/);
+  const pieces: Piece[] = [];
+  for (let at = 0; at < parts.length; at += 1) {
+    const part = parts[at] ?? '';
+    const end = at % 2 === 1 ? parts.indexOf(part, at + 1) : -1;
+    const inner = end === -1 ? '' : parts.slice(at + 1, end).join('');
+    if (inner.trim()) {
+      pieces.push({ text: inner.replace(/^ (.+) $/, '$1'), code: true });
+      at = end;
+    } else pieces.push({ text: part, code: false });
+  }
+  return joinCode(pieces);
+}
+
+// An autolink would swallow our backslashes, and a mention would notify someone. As code they do neither.
+const ACTIVE = /((?:https?:\/\/|www\.)(?:\S*[^\s.,;:!?)'"])?|(?<![a-z\d])@[a-z\d](?:[\w/-]*\w)?)/gi;
+// `__init__.py` and `src/**/*.ts` would need backslashes, which grep would trip over.
+const PATH = /(?<![^ (])([\w./*~-]*[\w*/])(?=[.,;:)]?(?: |$))/g;
+
+function quoteWords(piece: Piece): Piece[] {
+  if (piece.code) return [piece];
+  return piece.text.split(ACTIVE).flatMap((part, index) => {
+    if (index % 2 === 1) return [{ text: part, code: true }];
+    return part.split(PATH).map((text, at) => ({
+      text,
+      code: at % 2 === 1 && /[./]/.test(text) && escapeMarkup(` ${text}`) !== ` ${text}`,
+    }));
+  });
+}
+
+/** Neighbouring spans become one, or their backticks would run together. */
+function joinCode(pieces: Piece[]): Piece[] {
+  const joined: Piece[] = [];
+  for (const piece of pieces.filter(({ text }) => text)) {
+    const last = joined.at(-1);
+    if (last?.code === piece.code) last.text += piece.text;
+    else joined.push({ ...piece });
+  }
+  return joined;
+}
+
+function span(text: string): string {
+  if (!text.trim()) return text;
+  const ticks = ticksAround(text, 1);
+  const pad = /^`|`$|^ .* $/.test(text) ? ' ' : '';
+  return `${ticks}${pad}${text}${pad}${ticks}`;
+}
+
+// Parsers disagree on a backslash before an escaped pipe, so the span is closed around such a pipe.
+const cellSpan = (text: string): string =>
+  text
+    .split(/(?<=\\)\|/)
+    .map((part) => span(part).replaceAll('|', '\\|'))
+    .join('\\|');

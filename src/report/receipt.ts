@@ -1,0 +1,47 @@
+import type { CheckRun } from '../domain/evidence.js';
+import type { TaskRecord } from '../domain/record.js';
+import { cellCode, code, inline, opening } from './escape.js';
+import { bullets, type Maybe, table } from './markdown.js';
+import { duration, firstOf, RESULT_WORDS, testCounts } from './words.js';
+
+const ROLES: Record<CheckRun['role'], string> = {
+  setup: 'setup',
+  prepare: 'prepare',
+  check: 'check',
+  'done-check': 'done-check',
+  proof: "proof, on the base's code",
+  'base-tests': "the base's tests, on this code",
+};
+const MOST_RUNS = 40;
+
+/** How a task was verified, as Markdown blocks. */
+export function receiptBlocks({ receipt, head, doneCheck }: TaskRecord): Maybe[] {
+  const goal = doneCheck && `Done-check: ${inline(doneCheck)}`;
+  if (!receipt) return ['No check result is on record for this branch.', goal];
+  const { commit, evidence, reason, runs, notVerified } = receipt;
+  const failures = runs.filter(({ role }) => role !== 'proof').flatMap((run) => run.failures);
+  return [
+    `Evidence: **${evidence}** at ${code(commit)}. ${inline(reason)}`,
+    head && head !== commit && `**The branch is now at ${code(head)}, which this receipt does not cover.**`,
+    goal,
+    runs.length > 0 &&
+      table(['Command', 'Run as', 'Result', 'Exit status', 'Duration', 'Tests'], runs.slice(0, MOST_RUNS).map(row)),
+    runs.length > MOST_RUNS && `${runs.length - MOST_RUNS} more runs are in the night's record.`,
+    ...listed('Tests that failed:', [...new Set(failures)]),
+    ...listed('**Not verified:**', notVerified),
+  ];
+}
+
+const row = (run: CheckRun): string[] => [
+  cellCode(run.command),
+  ROLES[run.role],
+  run.role === 'proof' && run.result === 'red' && run.exitCode !== undefined
+    ? 'failed without this change'
+    : RESULT_WORDS[run.result],
+  String(run.exitCode ?? 'timed out or killed'),
+  duration(run.ms),
+  testCounts(run),
+];
+
+const listed = (title: string, items: string[]): string[] =>
+  items.length > 0 ? [`${title}\n\n${bullets(firstOf(items, 20, (item) => opening(item, 400)))}`] : [];
