@@ -72,7 +72,15 @@ const work = z.object({
   ).optional(),
   decisions: list(decisionSchema).optional(),
   suggestions: list(text(1000)).optional(),
-  blocker: z.object({ symptom: text(), cause: text().optional(), needs: text() }).optional(),
+  blocker: z
+    .object({
+      symptom: text(),
+      cause: text().optional(),
+      needs: text(),
+      /** It needs a change that the boundary forbids, so its code is not pushed. */
+      boundary: z.boolean().optional(),
+    })
+    .optional(),
   cost,
 });
 

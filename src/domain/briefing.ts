@@ -33,6 +33,8 @@ export interface ReviewOrder {
   editedTests: string[];
   /** The implementer's decisions, one line each. */
   decisions: string[];
+  /** For a fix: the titles of the findings that it was to cure. */
+  fixing?: string[];
   /** Earlier findings that did not reproduce or were decided. */
   settled: string[];
 }

@@ -33,6 +33,8 @@ export const taskRecordSchema = z.object({
   doneCheck: z.string().optional(),
   command: z.string().optional(),
   dependsOn: z.array(z.number()).default([]),
+  /** Its place in the plan, which is after its parents'. */
+  order: z.number().optional(),
   evidence: evidenceSchema.optional(),
   receipt: receiptSchema.optional(),
   /** What changed, in the implementer's words. */

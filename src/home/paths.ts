@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -20,6 +21,12 @@ export const userHome = (env: Env): string => env.HOME || homedir();
 /** Our state: the service, profiles, jobs and caches. */
 export const homeDir = (env: Env): string =>
   resolve(env.NIGHTSHIFT_HOME || join(env.XDG_STATE_HOME || join(userHome(env), '.local', 'state'), 'nightshift'));
+
+/** A readable name for a path that no other path has. */
+export const repoIdOf = (repo: string): string =>
+  `${basename(repo)
+    .replace(/[^\w-]+/g, '-')
+    .slice(0, 30)}-${createHash('sha256').update(repo).digest('hex').slice(0, 8)}`;
 
 /** What outlives a night: caches and the gate's checkouts. */
 export const repoDir = ({ home, repoId }: Omit<NightPlace, 'nightId'>): string => join(home, 'repos', repoId);

@@ -1,0 +1,30 @@
+import { randomBytes } from 'node:crypto';
+import type { z } from 'zod';
+import type { choicesSchema } from '../domain/settings.js';
+import { locateRepo } from '../git/locate.js';
+import { type Env, homeDir, repoIdOf } from './paths.js';
+import { makeProfile, type Profile } from './profile.js';
+import { type Overrides, readSettings } from './settings.js';
+
+export interface NightRequest {
+  /** Any folder of the checkout. */
+  repo: string;
+  env: Env;
+  overrides?: Overrides;
+  choices?: z.input<typeof choicesSchema>;
+}
+
+/** The profile of a new night. Nothing is written. */
+export async function openProfile({ repo: folder, env, overrides, choices = {} }: NightRequest): Promise<Profile> {
+  const { repo, gitDir } = await locateRepo(folder, env);
+  return makeProfile({
+    home: homeDir(env),
+    repoId: repoIdOf(repo),
+    nightId: `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(3).toString('hex')}`,
+    repo,
+    gitDir,
+    env: Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined)),
+    written: await readSettings({ repo, env }, overrides),
+    choices,
+  });
+}
