@@ -70,6 +70,8 @@ export interface Outage {
   message: string;
   /** ISO time, when the agent named one. */
   retryAt?: string;
+  /** Set once `retryAt` is always filled in: whether that time is the agent's own. */
+  named?: boolean;
   /** What the user must do, where waiting will not help. */
   repair?: string;
 }

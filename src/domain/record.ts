@@ -12,6 +12,9 @@ export const pendingReviewSchema = z.object({
   point: z.enum(['unit', 'fix', 'branch', 'challenge']),
   error: z.string(),
   retryAt: time,
+  /** The reviewer named that time itself. */
+  named: z.boolean().optional(),
+  since: time.optional(),
   lastReviewed: z.string(),
 });
 export type PendingReview = z.infer<typeof pendingReviewSchema>;
@@ -30,6 +33,8 @@ export const taskRecordSchema = z.object({
   status: taskStatusSchema,
   /** Why it was skipped or stopped. */
   note: z.string().optional(),
+  /** A task that only its `parent` blocked has nothing of its own to wait for. */
+  blockedBy: z.enum(['work', 'boundary', 'parent']).optional(),
   doneCheck: z.string().optional(),
   command: z.string().optional(),
   dependsOn: z.array(z.number()).default([]),
@@ -112,6 +117,10 @@ export const recordSchema = z.object({
     looked: z.array(z.string()),
   }),
   planned: z.boolean(),
+  /** The plan and the baseline are in, and tasks may start. */
+  underWay: z.boolean().optional(),
+  /** Why no task could start. */
+  refusal: z.object({ text: z.string(), repair: z.string() }).optional(),
   tasks: z.array(taskRecordSchema),
   /** Items that are no task tonight: past `limits.tasks`, done before, or waiting for the user. */
   left: z.array(z.object({ number: z.number(), title: z.string(), source: z.string(), reason: z.string() })),

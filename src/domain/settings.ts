@@ -62,7 +62,7 @@ export const DEFAULT_COST_LIMIT = 60;
 
 const limitsSchema = z.strictObject({
   night: duration.prefault('8h'),
-  tasks: count(10_000).default(20),
+  tasks: count(2000).default(20),
   /** Left unset when the user gave none: only then does a subscription's API-equivalent cost not count. */
   cost: z.number().positive().optional(),
   blockedInARow: count(10_000).default(3),
