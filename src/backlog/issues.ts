@@ -37,7 +37,9 @@ export async function readIssues(
   }
   const canWrite = writers(github);
   const limit = pLimit(8);
-  const readings = await limit.map(listed, (issue) => read(github, issue, label, canWrite)).finally(limit.clearQueue);
+  const readings = await Promise.all(listed.map((issue) => limit(read, github, issue, label, canWrite))).finally(
+    limit.clearQueue,
+  );
   const leftOut = (why: LeftOut, text: string, repair: string): Verdict[] => {
     const numbers = listed.filter((_, index) => readings[index] === why).map(({ number }) => `#${number}`);
     return numbers.length > 0 ? [warn(`Left out ${numbers.join(', ')}: ${text}`, repair)] : [];

@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { Refusal } from '../domain/refusal.js';
+import { withRepoLock } from './lock.js';
+import { type GitResult, isAncestor, type Repo, resolveCommit, tryGit } from './run.js';
+import { complaint, unattendedGit } from './unattended.js';
+
+/** What preflight learned of the repository and its origin. */
+export const originSchema = z.object({
+  base: z.object({ branch: z.string(), commit: z.string() }),
+  /** There is an origin. */
+  remote: z.boolean(),
+  /** We may and can push. */
+  push: z.boolean(),
+  /** Ours, only when git has no identity. */
+  author: z.object({ name: z.string(), email: z.string() }).optional(),
+  sign: z.boolean(),
+});
+export type Origin = z.infer<typeof originSchema>;
+
+export type Push = { pushed: true } | { pushed: false; reason: string };
+
+const TRANSFER_MS = 600_000;
+
+/** Origin's current commit of a branch, fetched; nothing when it has no such branch. Takes the repository's lock. */
+export async function fetchBranch(repo: Repo, branch: string): Promise<string | undefined> {
+  const { exitCode, stderr } = await fetchBranches(repo, [branch], TRANSFER_MS);
+  if (exitCode === 0) return resolveCommit(repo, `refs/remotes/origin/${branch}`);
+  if (stderr.includes("couldn't find remote ref")) return undefined;
+  throw new Error(`Could not fetch ${branch}: ${complaint(stderr)}`);
+}
+
+/** Updates the remote-tracking refs of these branches or patterns, and no other ref whatever the config says. */
+export function fetchBranches(repo: Repo, branches: string[], deadlineMs: number): Promise<GitResult> {
+  const flags = ['--prune', '--no-prune-tags', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
+  const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/remotes/origin/${branch}`);
+  const args = ['fetch', '--quiet', '--refmap=', ...flags, 'origin', ...refspecs];
+  return withRepoLock(repo, () => unattendedGit(repo, args, deadlineMs));
+}
+
+/** Pushes one commit to one `nightshift/*` branch. A refusal for good is returned; what may pass is thrown. */
+export async function pushBranch(repo: Repo, commit: string, branch: string): Promise<Push> {
+  const valid = (await tryGit(repo, ['check-ref-format', `refs/heads/${branch}`])).exitCode === 0;
+  if (!valid || !branch.startsWith('nightshift/')) throw new Refusal(`${branch} is not a nightshift/* branch.`);
+  // In a refspec, an empty name would delete the branch and a leading + would force it.
+  const id = await resolveCommit(repo, commit);
+  if (!id) throw new Refusal(`There is no commit ${commit} to push.`);
+  const large = await pushLargeFiles(repo, id);
+  if (!large.pushed) return large;
+  const push = judge(await unattendedGit(repo, pushArgs(id, branch), TRANSFER_MS));
+  if (push.pushed || !/fetch first|non-fast-forward/.test(push.reason)) return push;
+  // An earlier attempt may have arrived, and someone built on it since.
+  const theirs = await fetchBranch(repo, branch);
+  return theirs && (await isAncestor(repo, id, theirs)) ? { pushed: true } : push;
+}
+
+/** Asks origin for write access and sends nothing. Throws as `pushBranch` does. */
+export async function tryPush(repo: Repo, commit: string, deadlineMs: number): Promise<Push> {
+  const args = pushArgs(commit, `nightshift/${commit}`, '--dry-run');
+  return judge(await unattendedGit(repo, args, deadlineMs));
+}
+
+const pushArgs = (commit: string, branch: string, ...more: string[]): string[] => [
+  ...['-c', 'remote.origin.mirror=false', 'push', '--porcelain', '--no-follow-tags', '--recurse-submodules=no'],
+  ...['--no-signed', ...more, 'origin', `${commit}:refs/heads/${branch}`],
+];
+
+// With hooks off, git-lfs does not upload by itself. Where it is not set up, no commit of ours holds a new pointer.
+async function pushLargeFiles(repo: Repo, commit: string): Promise<Push> {
+  const used =
+    (await tryGit(repo, ['config', '--get-regexp', '^filter\\.lfs\\.(clean|process)$'])).exitCode === 0 &&
+    (await tryGit(repo, ['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes'])).exitCode === 0;
+  if (!used) return { pushed: true };
+  return judge(
+    await unattendedGit(repo, ['-c', 'lfs.locksverify=false', 'lfs', 'push', 'origin', commit], TRANSFER_MS),
+  );
+}
+
+const REJECTED_FOR_NOW =
+  /remote failure|unpacker error|failed to (lock|update ref)|internal server error|time(d )?out/i;
+const REFUSED =
+  /permission .*denied|access denied|not allowed|authentication (failed|required)|authorization error|could not read (username|password)|host key verification|repository .*not found|archived|read.only|(error:|HTTP) (40[134]|413)|quota|LFS budget|missing (local )?objects?|not a git command/i;
+
+function judge({ exitCode, stdout, stderr }: GitResult): Push {
+  if (exitCode === 0) return { pushed: true };
+  const rejection = /^!\t[^\t]*\t(.*)$/m.exec(stdout)?.[1];
+  const reason = complaint(`${rejection ?? ''} ${stderr}`);
+  const forGood = rejection
+    ? !REJECTED_FOR_NOW.test(rejection) || stderr.includes('exists; cannot create')
+    : REFUSED.test(stderr.slice(-4000));
+  if (forGood) return { pushed: false, reason };
+  throw new Error(`Could not push: ${reason}`);
+}
