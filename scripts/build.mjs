@@ -1,24 +1,80 @@
 // Builds the programs in dist/. With names as arguments, builds only those.
+import { createHash } from 'node:crypto';
+import { readdir, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { build } from 'esbuild';
+import { buildWorkflows } from './build-workflows.mjs';
+import { cacheFile, fail, readOptional, root } from './project.mjs';
 
-const programs = {
-  nightshift: 'src/cli/main.ts',
-  client: 'src/client.ts',
-  worker: 'src/worker.ts',
-  supervisor: 'src/service/supervisor.ts',
-  runner: 'src/jobs/runner.ts',
+const dist = join(root, 'dist');
+const chunkGraceMs = 8 * 24 * 3600_000;
+// These find native code and other files beside their own sources.
+const unbundled = ['@anthropic-ai/sandbox-runtime', '@temporalio/worker'];
+
+// The long-lived programs are one file each, so a rebuild never takes anything from under them.
+const targets = {
+  nightshift: () => buildCli(),
+  client: () => bundle('client', 'src/client.ts', { packages: 'external', banner: {} }),
+  // The worker must share one copy of the SDK with @temporalio/worker.
+  worker: () => bundle('worker', 'src/worker.ts', { external: [...unbundled, '@temporalio/*'] }),
+  supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
+  runner: () => bundle('runner', 'src/jobs/runner.ts'),
+  workflows: buildWorkflows,
 };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(programs);
 
-const { outputFiles } = await build({
-  entryPoints: Object.fromEntries(names.map((name) => [name, programs[name]])),
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  packages: 'external',
-  format: 'esm',
-  platform: 'node',
-  write: false,
-});
-await Promise.all(outputFiles.map((file) => writeFile(file.path, file.text, { mode: 0o755 })));
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(targets);
+for (const name of names) {
+  if (!targets[name]) fail(`There is no program named ${name}.`, `Choose from: ${Object.keys(targets).join(', ')}`);
+}
+// esbuild has already printed its own errors.
+await Promise.all(names.map((name) => targets[name]())).catch((error) => fail(error.errors ? '' : error.stack));
+await writeBuildId();
+
+/** Bundles the dependencies too: Node takes far longer to find and read a thousand files than one. */
+async function bundle(name, source, options) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: { [name]: source },
+    outdir: dist,
+    bundle: true,
+    external: unbundled,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    banner: {
+      js: "import { createRequire as __createRequire } from 'node:module';const require = __createRequire(import.meta.url);",
+    },
+    write: false,
+    ...options,
+  });
+  const entry = outputFiles.find(({ path }) => path === join(dist, `${name}.js`));
+  const chunks = outputFiles.filter((file) => file !== entry);
+  await Promise.all(chunks.map(({ path, text }) => writeFile(path, text, { fsync: false })));
+  await writeFile(entry.path, entry.text, { mode: 0o755 });
+  return chunks.map(({ path }) => basename(path));
+}
+
+/** A command that is following a night may yet load a chunk of its own build, so old ones stay for a while. */
+async function buildCli() {
+  const current = await bundle('nightshift', 'src/cli/main.ts', {
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+  });
+  const earlier = JSON.parse((await readOptional(cacheFile('retired.json'))) ?? '{}');
+  const retired = {};
+  for (const chunk of await readdir(join(dist, 'chunks')).catch(() => [])) {
+    if (current.includes(chunk)) continue;
+    const since = earlier[chunk] ?? Date.now();
+    if (Date.now() - since < chunkGraceMs) retired[chunk] = since;
+    else await rm(join(dist, 'chunks', chunk), { force: true });
+  }
+  await writeFile(cacheFile('retired.json'), JSON.stringify(retired));
+}
+
+/** Names the code that the service runs, so that a CLI can tell a service of another build. */
+async function writeBuildId() {
+  const files = ['dist/supervisor.js', 'dist/worker.js', 'dist/workflows.js', 'package.json'];
+  const contents = await Promise.all(files.map((file) => readOptional(join(root, file))));
+  await writeFile(join(dist, 'build-id'), createHash('sha256').update(contents.join('\0')).digest('hex').slice(0, 16));
+}

@@ -1,0 +1,29 @@
+import { createHash } from 'node:crypto';
+import { mkdir, symlink } from 'node:fs/promises';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { cacheFile, fail } from './project.mjs';
+import { transpile } from './transpile.mjs';
+
+const { ensureTools, findProgram } = await import(pathToFileURL(await transpile('src/home/tools.ts')));
+
+/** This environment plus Temporal and the sandbox's programs, which a test's fresh HOME would not find in our cache. */
+export async function envWithTools() {
+  const names = process.platform === 'linux' ? ['temporal', 'bwrap', 'socat', 'rg'] : ['temporal', 'rg'];
+  const tools = await ensureTools(names, process.env, console.error).catch((error) =>
+    fail(error.message, error.repair),
+  );
+  // Links keep the programs' neighbours off the PATH.
+  const folder = cacheFile('bin', createHash('sha256').update(JSON.stringify(tools)).digest('hex').slice(0, 8));
+  await mkdir(folder, { recursive: true });
+  for (const [name, path] of Object.entries(tools)) {
+    await symlink(path, join(folder, name)).catch((error) => error.code === 'EEXIST' || Promise.reject(error));
+  }
+  return { ...process.env, PATH: [folder, process.env.PATH].join(delimiter) };
+}
+
+export async function findChromium() {
+  const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+  const found = await Promise.all(names.map((name) => findProgram(name, process.env)));
+  return process.env.CHROMIUM || found.find(Boolean);
+}

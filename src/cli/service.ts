@@ -1,0 +1,40 @@
+import { type ServiceStatus, serviceStatus } from '../service/status.js';
+
+type Action = 'start' | 'stop' | 'status' | 'install' | 'uninstall';
+
+const { env } = process;
+const tell = (line: string): void => console.error(line);
+
+const actions: Record<Action, () => Promise<unknown>> = {
+  status: async () => {},
+  start: async () => (await import('../service/ensure.js')).ensureService(env, tell),
+  stop: async () => (await import('../service/stop.js')).stopService(env),
+  async install() {
+    const file = await (await import('../service/install.js')).installService(env, tell);
+    tell(`Wrote ${file}. The service now starts when you log in.`);
+  },
+  async uninstall() {
+    const file = await (await import('../service/install.js')).uninstallService(env);
+    tell(file ? `Removed ${file}.` : 'The service was not installed.');
+  },
+};
+
+export async function service(action: Action, options: { json?: boolean }): Promise<void> {
+  await actions[action]();
+  const status = await serviceStatus(env);
+  console.log(options.json ? JSON.stringify(status) : describe(status));
+}
+
+function describe({ running, address, ui, pids, problem }: ServiceStatus): string {
+  const alive = Object.entries(pids).flatMap(([name, pid]) => (pid ? [`${name} ${pid}`] : []));
+  if (alive.length === 0) return 'The service is not running.';
+  return [
+    running ? 'The service is running.' : 'The service is only partly up. Run: nightshift service start',
+    `Temporal   ${address}`,
+    ui && `Web UI     ${ui}`,
+    `Processes  ${alive.join(', ')}`,
+    problem,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,35 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { closeSync, openSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Env } from '../home/paths.js';
+import { type Launch, logFile, serviceFile } from './files.js';
+
+export function spawnSupervisor(launch: Launch): ChildProcess {
+  const child = spawnDetached(launch.env, 'supervisor', [launch.node, launch.supervisor], 'ignore');
+  child.unref();
+  return child;
+}
+
+/** In a session of its own and writing straight to its log, the process outlives both the terminal and its parent. */
+export function spawnDetached(
+  env: Env,
+  name: Parameters<typeof logFile>[1],
+  [program, ...args]: [string, ...string[]],
+  stdin: 'ignore' | 'pipe',
+): ChildProcess {
+  const log = openSync(logFile(env, name), 'a', 0o600);
+  const child = spawn(program, args, { cwd: serviceFile(env), env, detached: true, stdio: [stdin, log, log] });
+  closeSync(log);
+  return child.on('error', (error) => console.error(`The ${name} could not start: ${error.message}`));
+}
+
+/** Differs whenever a running worker would not be the one asked for: another build, or other server settings. */
+export async function editionOf({ supervisor, external }: Launch): Promise<string> {
+  const build = await readFile(join(dirname(supervisor), 'build-id'), 'utf8');
+  return createHash('sha256')
+    .update(JSON.stringify([build, external]))
+    .digest('hex')
+    .slice(0, 16);
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Env, homeDir, packageFile, userHome } from '../home/paths.js';
+import type { Launch } from './files.js';
+
+type Command = [string, ...string[]];
+
+/** How one system's service manager is told to start a home's supervisor at login. */
+export interface Unit {
+  file: string;
+  template: string;
+  escape(value: string): string;
+  enable: Command[];
+  disable: Command[];
+}
+
+export function unitFor(env: Env, platform: NodeJS.Platform = process.platform): Unit {
+  const name = unitName(homeDir(env));
+  if (platform === 'darwin') {
+    const file = join(userHome(env), 'Library', 'LaunchAgents', `${name}.plist`);
+    const domain = `gui/${process.getuid?.()}`;
+    return {
+      file,
+      template: 'nightshift.plist',
+      escape: (value) => value.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`),
+      enable: [['launchctl', 'bootstrap', domain, file]],
+      disable: [['launchctl', 'bootout', `${domain}/${name}`]],
+    };
+  }
+  return {
+    file: join(env.XDG_CONFIG_HOME || join(userHome(env), '.config'), 'systemd', 'user', `${name}.service`),
+    template: 'nightshift.service',
+    escape: (value) => JSON.stringify(value).slice(1, -1).replaceAll('%', '%%'),
+    enable: [
+      ['systemctl', '--user', 'daemon-reload'],
+      ['systemctl', '--user', 'enable', '--now', `${name}.service`],
+    ],
+    disable: [['systemctl', '--user', 'disable', `${name}.service`]],
+  };
+}
+
+/** Holds paths only: the supervisor reads everything else from the home. */
+export async function unitText(unit: Unit, { node, supervisor, env }: Launch): Promise<string> {
+  const values: Record<string, string> = { node, supervisor, home: homeDir(env), name: unitName(homeDir(env)) };
+  const template = await readFile(packageFile('deploy', unit.template), 'utf8');
+  return template.replace(/\{\{(\w+)}}/g, (_, key: string) => unit.escape(values[key] ?? ''));
+}
+
+const unitName = (home: string): string => `nightshift-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`;
