@@ -9,7 +9,7 @@ const TEST_FOLDER =
 const TEST_PROJECT = /(^|\/)(src\/(\w+Test|testFixtures)|[\w.]+Tests|[\w.]+\.Test)\//;
 
 const TEST_NAME =
-  /([._-](tests?|spec|unittest|cy|e2e-spec|test-d)|(^|\/)(test[_-][^/.]+|tests?|conftest))\.([cm]?[jt]sx?|py|go|rs|rb|php|exs|erl|dart|lua|c|cc|cpp|cxx|cljs?|zig|r|sh|vue)$|\.(snap|bats|feature|tftest\.hcl|t\.sol)$|(^|\/)t\/.*\.t$/i;
+  /([._](test|spec|unittest|cy|e2e-spec|test-d)|(^|\/)(tests?|conftest))\.([cm]?[jt]sx?|py|go|rs|rb|php|exs|erl|dart|lua|c|cc|cpp|cxx|cljs?|zig|vue)$|(^|\/)test_[^/]+\.(py|rb|c|cc|cpp|lua|r|sh)$|_tests\.(py|erl|rs)$|[._]test\.sh$|\.(snap|bats|feature|tftest\.hcl|t\.sol)$|(^|\/)t\/.*\.t$/i;
 
 const TEST_CLASS =
   /[a-z0-9](Tests?\.(java|kt|scala|groovy|cs|fs|vb|php|swift|m)|IT\.(java|kt)|Spec\.(scala|groovy|hs))$/;

@@ -32,8 +32,8 @@ export async function changesBetween(repo: Repo, base: string, head: string): Pr
     if (field === '') break;
     const [oldMode, newMode, oldId, newId, letter] = rawSchema.parse(field.slice(1).split(' '));
     const status = STATUS[letter.charAt(0)] ?? 'modified';
-    const from: string = fields.next().value;
-    const path: string = status === 'renamed' ? fields.next().value : from;
+    const from = fields.next().value ?? '';
+    const path = status === 'renamed' ? (fields.next().value ?? '') : from;
     changes.push({
       status,
       path,

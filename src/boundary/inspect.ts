@@ -1,0 +1,75 @@
+import { decisionSchema } from '../domain/answers.js';
+import type { Inspection, Project, Violation } from '../domain/evidence.js';
+import { isTestFile } from '../gate/test-files.js';
+import { changesBetween } from '../git/diff.js';
+import type { Profile } from '../home/profile.js';
+import { createFinder } from '../secrets/find.js';
+import { knownSecrets } from '../secrets/known.js';
+import { createRedactor } from '../secrets/redact.js';
+import { openBase } from './base.js';
+import { conflictMarkers } from './conflicts.js';
+import { readContents, tooLarge } from './contents.js';
+import { decisionsOf } from './decisions.js';
+import { leaks } from './leaks.js';
+import { linksAfter } from './links.js';
+import { withPatch } from './patch.js';
+import { badSymlinks, forbiddenChanges, taskFilePaths } from './paths.js';
+import { protectionOf } from './protection.js';
+
+export interface Candidate {
+  base: string;
+  head: string;
+  /** The message that its commit will have. */
+  message: string;
+  project: Project;
+  /** The task's done-check. */
+  command?: string;
+  taskFiles: string[];
+}
+
+const MOST_FILES = 10_000;
+const MOST_OF_A_KIND = 50;
+
+/** Applies the boundary rules to the diff from `base` to `head`. It reads git objects, never a worktree. */
+export async function inspect(profile: Profile, candidate: Candidate): Promise<Inspection> {
+  const [changes, base] = await Promise.all([
+    changesBetween(profile, candidate.base, candidate.head),
+    openBase(profile, candidate.base),
+  ]);
+  if (changes.length > MOST_FILES) {
+    const violation = tooLarge('.', `The diff changes ${changes.length} files`, `${MOST_FILES}`);
+    return { violations: [violation], decisions: [], editedTests: [] };
+  }
+  const [protection, links, { contents, oversized }] = await Promise.all([
+    protectionOf(base, candidate.project, candidate.command, profile.settings.boundary.allow),
+    linksAfter(profile, base.links, changes),
+    readContents(profile, base.files, changes),
+  ]);
+  const find = createFinder(knownSecrets(profile));
+  const diff = { ...candidate, files: base.files, changes, contents };
+  const violations = [
+    ...(await leaks(profile, find, diff)),
+    ...forbiddenChanges(changes, protection, taskFilePaths(profile.repo, candidate.taskFiles, base.links)),
+    ...badSymlinks(changes, links, protection),
+    ...(await conflictMarkers(contents)),
+    ...oversized,
+  ];
+  const inspection = createRedactor(profile).deep({
+    ...(await withPatch(profile, find, diff, abridge(violations))),
+    decisions: decisionsOf(changes),
+    editedTests: changes.flatMap(({ before }) => (before && isTestFile(before.path) ? [before.path] : [])),
+  });
+  // Cutting comes after redaction, which would miss half a secret.
+  return { ...inspection, decisions: inspection.decisions.map((decision) => decisionSchema.parse(decision)) };
+}
+
+/** An inspection passes through Temporal's history, so a committed node_modules must not be listed in full. */
+function abridge(violations: Violation[]): Violation[] {
+  return [...new Set(violations.map(({ kind }) => kind))].flatMap((kind) => {
+    const all = violations.filter((violation) => violation.kind === kind);
+    if (all.length <= MOST_OF_A_KIND) return all;
+    const depth = ({ path }: Violation): number => path.split('/').length;
+    const text = `${all.length - MOST_OF_A_KIND} more files break the same rule.`;
+    return [...all.sort((a, b) => depth(a) - depth(b)).slice(0, MOST_OF_A_KIND), { kind, path: '.', text }];
+  });
+}

@@ -1,0 +1,89 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { Project } from '../domain/evidence.js';
+import { isTestFile } from '../gate/test-files.js';
+import type { Base } from './base.js';
+import { resolveLinks } from './links.js';
+import { installedFolders, matchGlobs } from './manifests.js';
+import { ANY_DEPTH, EVERYWHERE, type Names, OUTSIDE_SOURCE, PROJECT_TOP } from './names.js';
+import { fold, foldersOf, isFixture, isInSource, isProjectTop } from './places.js';
+import { reachOf } from './scripts.js';
+
+/** What a path is, if a night may not change it: `a lockfile`. */
+export type Protection = (path: string, isSubmodule?: boolean) => string | undefined;
+
+export async function protectionOf(
+  base: Base,
+  project: Project,
+  doneCheck: string | undefined,
+  allow: string[],
+): Promise<Protection> {
+  const commands = [...project.setup, ...project.prepare, ...project.format, ...project.checks.map(({ run }) => run)];
+  const reach = await reachOf(base, commands, doneCheck);
+  const scripts = new Set([...reach.paths].map(fold));
+  const isInstalled = await installedFolders(base);
+  const isInert = (path: string): boolean =>
+    isFixture(path) &&
+    !foldersOf(path).some((folder) => isFixture(`${folder}/`) && (reach.folders.has(folder) || isInstalled(folder)));
+  const direct = (path: string): string | undefined =>
+    everywhere(fold(path)) ??
+    (isInert(path) ? undefined : byName(base, path)) ??
+    (scripts.has(fold(path)) ? 'part of what the checks run' : undefined);
+
+  // Where a protected name is a symlink, what it points at is the real thing.
+  const linked = new Map<string, string>();
+  for (const link of base.links.keys()) {
+    const [what, target] = [direct(link), resolveLinks(base.links, link)];
+    if (what && target && target !== '.' && !link.includes('node_modules/')) linked.set(fold(target), what);
+  }
+
+  const settings = [SETTINGS, fold(resolveLinks(base.links, SETTINGS) ?? SETTINGS)];
+  const isAllowed = matchGlobs(allow.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]));
+  return (path, isSubmodule) => {
+    const folded = fold(path);
+    if (settings.includes(folded)) return "Nightshift's settings";
+    if (isAllowed(path) && posix.basename(folded) !== SETTINGS) return undefined;
+    if (isSubmodule) return 'a submodule';
+    return direct(path) ?? [folded, ...foldersOf(folded)].map((step) => linked.get(step)).find(Boolean);
+  };
+}
+
+const SETTINGS = 'nightshift.yaml';
+const PROSE = /\.(md|mdx|rst|adoc|png|jpe?g|gif|svg)$/;
+
+function byName({ files }: Base, path: string): string | undefined {
+  const folded = fold(path);
+  const named = anyDepth(folded);
+  if (named) return named;
+  // Only its capitals tell Bazel's file from a script named build.
+  if (/(^|\/)(BUILD|WORKSPACE|BUCK)$/.test(path)) return 'build configuration';
+  if (/(^|\/)\.github(\/(?!issue_template\/)|$)/.test(folded) && !PROSE.test(folded)) return 'CI configuration';
+  for (const step of [path, ...foldersOf(path).slice(0, -1)]) {
+    const folder = posix.dirname(step);
+    const rest = fold(folder === '.' ? path : path.slice(folder.length + 1));
+    const atTop = projectTop(rest);
+    if (atTop && isProjectTop(files, folder)) return atTop;
+    const outside = outsideSource(rest);
+    const isOrdinary = step === path && (PROSE.test(rest) || /file\.(?!go$)([cm]?[jt]sx?|py|rb|rs)$/.test(rest));
+    if (outside && !isOrdinary && !isInSource(files, step) && (isProjectTop(files, folder) || !isTestFile(step)))
+      return outside;
+  }
+  return undefined;
+}
+
+/** A folder's name also counts as a file's, since a symlink of that name acts as the folder. */
+function matcher(names: Names, start: string): (folded: string) => string | undefined {
+  const patterns = Object.entries(names).map(([what, list]) => {
+    const sources = (list.match(/\S+/g) ?? []).map((glob) => {
+      const { output } = picomatch.parse(glob.replace(/\/$/, ''), { dot: true, fastpaths: false });
+      return `${output}${glob.endsWith('/') ? '(?:/|$)' : '$'}`;
+    });
+    return [what, new RegExp(`${start}(?:${sources.join('|')})`, 's')] as const;
+  });
+  return (folded) => patterns.find(([, pattern]) => pattern.test(folded))?.[0];
+}
+
+const everywhere = matcher(EVERYWHERE, '(?:^|/)');
+const anyDepth = matcher(ANY_DEPTH, '(?:^|/)');
+const outsideSource = matcher(OUTSIDE_SOURCE, '^');
+const projectTop = matcher(PROJECT_TOP, '^');
