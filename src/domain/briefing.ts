@@ -92,6 +92,7 @@ export interface Spend {
 export interface Session {
   id: string;
   cost: number;
+  tokens?: number;
 }
 
 /** A call that the agent's CLI or the sandbox refused. */
