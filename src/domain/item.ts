@@ -22,5 +22,14 @@ export const itemSchema = z.object({
   doneWhen: z.string().optional(),
   /** Its `After:` lines and blocked-by links, as item numbers. */
   dependsOn: z.array(z.number()),
+  /** Why it cannot start: it comes after something that is open, or unknown, and not in the backlog. */
+  held: z.string().optional(),
+  /** The keys that it had, or would have, as items with the same title come and go. */
+  aliases: z.array(z.string()).optional(),
+  /** Set for a labelled issue: whether it carries the parked label too. */
+  parked: z.boolean().optional(),
 });
 export type Item = z.infer<typeof itemSchema>;
+
+/** An item that is no task tonight, as the record lists it. */
+export const leave = ({ number, title, source }: Item, reason: string) => ({ number, title, source, reason });

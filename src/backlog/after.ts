@@ -1,0 +1,84 @@
+import { normalise } from '../domain/names.js';
+import { plainText } from './shapes/outline.js';
+
+/** Whatever an `After:` can name: an entry of a file, open or finished, or an issue. */
+export interface Nameable {
+  title: string;
+  id?: string;
+  path?: string;
+  issue?: number;
+  /** Absent for what is finished. */
+  number?: number;
+}
+
+export type Named = { target: Nameable } | { issue: number } | { problem: string };
+
+const NOTHING = /^\W*(?:none|nothing|n\/a)?\W*$/i;
+// A search for part of a title reads the whole backlog, so their number is bounded.
+const MAX_SEARCHES = 500;
+
+/** Gives the function that finds what an `After:` value names. */
+export function createResolver(all: Nameable[], hasIssues: boolean): (value: string, from: Nameable) => Named[] {
+  const index = new Map<string, Nameable[]>();
+  const titles = all.map((target) => {
+    const title = normalise(target.title);
+    const names = [
+      `title ${title}`,
+      `id ${normalise(target.id ?? '')}`,
+      `issue ${target.issue}`,
+      `number ${target.number}`,
+    ];
+    for (const name of names) (index.get(name) ?? index.set(name, []).get(name))?.push(target);
+    return `-${title}-`;
+  });
+  let searches = 0;
+
+  const candidates = (name: string, from: Nameable, partly: boolean): Nameable[] => {
+    const others = (key: string): Nameable[] => (index.get(key) ?? []).slice(0, 100).filter((other) => other !== from);
+    const number = /^(?:task |item |step )?#?(\d+)\.?$/i.exec(name)?.[1];
+    const words = normalise(number ?? name);
+    const ids = others(`id ${words}`);
+    if (number) {
+      const written = ids.filter(({ path }) => path === from.path);
+      return written.length > 0 ? written : others(`number ${number}`);
+    }
+    const exact = [...others(`title ${words}`), ...ids];
+    if (exact.length > 0 || !partly || searches++ >= MAX_SEARCHES) return exact;
+    const part = `-${words.replace(/^the-|-(?:task|item)$/g, '')}-`;
+    return all.filter((other, at) => other !== from && titles[at]?.includes(part));
+  };
+
+  const resolve = (name: string, from: Nameable): Named => {
+    const issue = Number(/^(?:issue ?#?|#)(\d+)\.?$/i.exec(name)?.[1]);
+    if (issue && (hasIssues || /^issue/i.test(name))) {
+      const [target] = index.get(`issue ${issue}`) ?? [];
+      return target ? { target } : { issue };
+    }
+    const found = [...new Set(candidates(name, from, true))];
+    const [target, rival] = narrow(
+      narrow(found, ({ path }) => path === from.path),
+      ({ number }) => number !== undefined,
+    );
+    if (!target) return { problem: `"${name}" names no task` };
+    return rival && rival.number !== undefined ? { problem: `"${name}" names more than one task` } : { target };
+  };
+
+  return (value, from) => {
+    const text = plainText(value);
+    if (NOTHING.test(text)) return [];
+    // A title may itself hold a comma or an "and".
+    const splits = (name: string, by: RegExp): string[] =>
+      /^[#\d\s,]+$/.test(name) || candidates(name, from, false).length === 0 ? name.split(by) : [name];
+    return splits(text, /[,;]\s*(?:and )?|(?<=\d) (?=#)/)
+      .flatMap((name) =>
+        name.includes(' and ') && candidates(name, from, true).length === 0 ? name.split(' and ') : name,
+      )
+      .filter((name) => name.trim())
+      .map((name) => resolve(name.trim(), from));
+  };
+}
+
+function narrow<T>(all: T[], prefer: (one: T) => boolean): T[] {
+  const preferred = all.filter(prefer);
+  return preferred.length > 0 ? preferred : all;
+}

@@ -1,0 +1,79 @@
+import { basename, isAbsolute } from 'node:path';
+import { digest, normalise } from '../domain/names.js';
+import { type Verdict, warn } from '../domain/verdict.js';
+import { readTextFile, type TextFile } from './file.js';
+import { pointedTo, readNotes } from './notes.js';
+import type { Entry } from './shapes/entry.js';
+import { readEntries } from './shapes/read.js';
+import { optsOut, type Reading } from './sources.js';
+
+/** An entry with its identity. */
+export type Found = Entry & { key: string; aliases: string[]; textHash: string; file: TextFile };
+
+export interface Findings {
+  /** By the name that the file was asked for under; the notes that it points to follow its own entries. */
+  found: Map<string, Found[]>;
+  files: string[];
+  verdicts: Verdict[];
+}
+
+/** Reads each task file once, and then the notes that they point to. */
+export async function readFiles(reading: Reading, names: string[]): Promise<Findings> {
+  const found = new Map<string, Found[]>();
+  const verdicts: Verdict[] = [];
+  const read = new Map<string, TextFile>();
+  const seen = new Set<string>();
+  const open = async (name: string): Promise<TextFile | undefined> => {
+    const file = await readTextFile(reading.repo, name);
+    if ('verdict' in file) return void verdicts.push(file);
+    if (seen.has(file.path)) return undefined;
+    seen.add(file.path);
+    if (!optsOut(file.lines)) return file;
+    return void verdicts.push({
+      verdict: 'ok',
+      text: `${name} is skipped: its first line says that it is not for Nightshift.`,
+    });
+  };
+  for (const name of new Set(names)) {
+    const file = await open(name);
+    if (!file) continue;
+    read.set(name, file);
+    found.set(name, identify(file, readEntries(file.path, file.lines)));
+    if (file.lines.some((line) => line.includes('\ufffd'))) {
+      verdicts.push(warn(`${name} is not all UTF-8, so some of its letters are misread.`, 'Save it as UTF-8.'));
+    }
+  }
+  const files = [...new Set([...names, ...seen])].filter((path) => !isAbsolute(path));
+  for (const [name, file] of read) {
+    for (const path of await pointedTo(reading, file, found.get(name) ?? [])) {
+      const code = seen.has(path) ? undefined : await open(path);
+      if (code) found.set(name, (found.get(name) ?? []).concat(identify(code, readNotes(code))));
+    }
+  }
+  return { found, files, verdicts };
+}
+
+/** Reflowing a text does not change it. */
+export const hashText = (...texts: string[]): string => digest(texts.join(' ').replace(/\s+/g, ' ').trim().normalize());
+
+/** A key is the file and the title. Where titles repeat, it adds the headings, else the text too, else a count. */
+function identify(file: TextFile, entries: Entry[]): Found[] {
+  const { path } = file;
+  const name = isAbsolute(path) ? `${digest(path).slice(0, 6)}/${basename(path)}` : path;
+  const prefix = name.replace(/[^\p{L}\p{N}./_-]|-(?=-)/gu, '_');
+  const holders = new Map<string, Entry[]>();
+  const spelled = entries.map((entry) => {
+    const words = normalise(entry.title);
+    const base = `${prefix}:${words.length > 100 ? `${[...words].slice(0, 80).join('')}-${digest(words)}` : words}`;
+    const textHash = hashText(entry.title, entry.body);
+    const forms = [base, ...['', textHash].map((text) => `${base}~${digest(`${entry.context} ${text}`).slice(0, 8)}`)];
+    const ranks = forms.map((form) => (holders.get(form) ?? holders.set(form, []).get(form) ?? []).push(entry));
+    return { entry, textHash, forms, ranks };
+  });
+  const finished = new Set(spelled.flatMap(({ entry, forms }) => (entry.done ? forms : [])));
+  return spelled.map(({ entry, textHash, forms, ranks }) => {
+    const key = forms.find((form) => holders.get(form)?.length === 1) ?? `${forms[2]}-${ranks[2]}`;
+    const aliases = forms.filter((form) => form !== key && !finished.has(form) && ranks[2] === 1);
+    return { ...entry, key, aliases, textHash, file };
+  });
+}

@@ -1,0 +1,103 @@
+import { type PullMarker, readPullMarker } from '../domain/markers.js';
+import type { NightRecord, TaskRecord } from '../domain/record.js';
+import { isAncestor, type Repo } from '../git/run.js';
+import { markersIn, nightBranches } from '../git/trailers.js';
+
+export interface Past {
+  /** Oldest first. */
+  records: NightRecord[];
+  pulls: { url: string; number: number; branch: string; body: string; state: 'open' | 'merged' | 'closed' }[];
+  base: { branch: string; commit: string };
+}
+
+/** What became of a task on earlier nights. */
+export interface Trace {
+  state: 'merged' | 'done' | 'closed' | 'blocked' | 'unfinished' | 'skipped';
+  /** The task's own key, then those that it covers. */
+  keys: string[];
+  textHash: string;
+  branch?: string;
+  /** Set while the branch exists. */
+  head?: string;
+  baseCommit?: string;
+  pr?: string;
+}
+
+export interface History {
+  traces: Map<string, Trace>;
+  /** Branch names that a new task must not take. */
+  taken: Set<string>;
+}
+
+const STATES: Record<TaskRecord['status'], Trace['state']> = {
+  done: 'done',
+  blocked: 'blocked',
+  skipped: 'skipped',
+  stopped: 'unfinished',
+  running: 'unfinished',
+  todo: 'unfinished',
+};
+
+/** The last word on each key. Branches are outranked by records, those by PRs, and all by what has merged. */
+export async function readHistory(repo: Repo, { records, pulls, base }: Past): Promise<History> {
+  const [branches, merged] = await Promise.all([nightBranches(repo, base.commit), markersIn(repo, base.commit)]);
+  const heads = new Map(branches.map(({ branch, head }) => [branch, head]));
+  const owners = new Map(branches.map(({ branch, marker }) => [branch, marker?.keys[0]]));
+  const traces = new Map<string, Trace>();
+  const note = (trace: Trace): void => {
+    for (const key of trace.keys) if (traces.get(key)?.state !== 'merged') traces.set(key, trace);
+  };
+
+  for (const { branch, head, marker } of branches) {
+    if (marker) note({ ...marker, state: marker.complete ? 'done' : 'unfinished', branch, head });
+  }
+
+  const recorded = new Map<string, TaskRecord>();
+  for (const task of records.flatMap(({ tasks }) => tasks)) {
+    // A night that never got to a task says nothing new of it.
+    if (task.branch || task.status === 'blocked' || task.status === 'done') recorded.set(task.key, task);
+  }
+  for (const { key, covers, status, textHash, branch, baseCommit, pr, head: last } of recorded.values()) {
+    const tip = heads.get(branch ?? '');
+    // Another task may have taken the name of a deleted branch.
+    const head = tip === last || (owners.get(branch ?? '') ?? key) === key ? tip : undefined;
+    const trace = { state: STATES[status], keys: [key, ...covers], textHash, branch, head, baseCommit, pr };
+    if (status !== 'done' || head || pr) note(trace);
+    // Deleting a finished branch that has no PR is how its work is turned down.
+    else note({ ...trace, state: last && (await isAncestor(repo, last, base.commit)) ? 'merged' : 'closed' });
+  }
+
+  for (const pull of [...pulls].sort(
+    (a, b) => Number(a.state === 'open') - Number(b.state === 'open') || a.number - b.number,
+  )) {
+    const marker = readPullMarker(pull.body) ?? unmarked(pull, traces);
+    if (!marker) continue;
+    const task = recorded.get(marker.keys[0] ?? '');
+    const onItsBranch = task?.branch === pull.branch;
+    // The task was taken up again after this PR was closed.
+    const newer = traces.get(marker.keys[0] ?? '');
+    if (pull.state === 'closed' && newer && newer.branch !== pull.branch && newer.textHash !== marker.textHash)
+      continue;
+    const latest = onItsBranch && marker.status !== 'done' ? task : marker;
+    note({
+      state: pull.state === 'open' ? STATES[latest.status] : pull.state,
+      keys: marker.keys,
+      textHash: latest.textHash,
+      branch: pull.branch,
+      head: heads.get(pull.branch),
+      baseCommit: onItsBranch ? task.baseCommit : undefined,
+      pr: pull.url,
+    });
+  }
+
+  for (const marker of merged) if (marker.complete) note({ ...marker, state: 'merged' });
+  return { traces, taken: new Set([...heads.keys(), ...pulls.map(({ branch }) => branch)]) };
+}
+
+/** For a PR whose body was rewritten, or that the user opened from a night's branch. */
+function unmarked(pull: Past['pulls'][number], traces: Map<string, Trace>): PullMarker | undefined {
+  const known = [...traces.values()].find(({ branch, pr }) => (pr ? pr === pull.url : branch === pull.branch));
+  return (
+    known && { keys: known.keys, textHash: known.textHash, status: known.state === 'blocked' ? 'blocked' : 'done' }
+  );
+}

@@ -1,0 +1,75 @@
+import type { Item } from '../domain/item.js';
+import { slugFor } from '../domain/names.js';
+import { type Verdict, warn } from '../domain/verdict.js';
+import { createResolver } from './after.js';
+
+/** An item before it has its place among the others. Finished ones are here for an `After:` to name. */
+export type Listed = Omit<Item, 'number' | 'slug' | 'dependsOn' | 'held'> & {
+  done: boolean;
+  id?: string;
+  after: string[];
+  blockedBy: number[];
+};
+
+const MAX_TITLE = 200;
+const MAX_WARNINGS = 20;
+const MAX_LOOKUPS = 50;
+
+/** Gives each open item its number, its slug and the numbers of those that it comes after. */
+export async function numberItems(
+  listed: Listed[],
+  isClosed?: (issue: number) => Promise<boolean>,
+): Promise<{ items: Item[]; verdicts: Verdict[] }> {
+  let count = 0;
+  const all = listed.map((one) => ({
+    one,
+    title: one.title,
+    id: one.id,
+    path: one.file,
+    issue: one.issue,
+    number: one.done ? undefined : ++count,
+  }));
+  const resolve = listed.some(({ after, blockedBy }) => after.length + blockedBy.length > 0)
+    ? createResolver(all, isClosed !== undefined)
+    : () => [];
+  const closed = new Map<number, boolean | undefined>();
+  const slugs = new Set<string>();
+  const items: Item[] = [];
+  const verdicts: Verdict[] = [];
+
+  for (const self of all) {
+    if (self.number === undefined) continue;
+    const { done: _done, id: _id, after, blockedBy, ...item } = self.one;
+    const dependsOn = new Set<number>();
+    let held: string | undefined;
+    for (const named of [...after, ...blockedBy.map((issue) => `issue ${issue}`)].flatMap((value) =>
+      resolve(value, self),
+    )) {
+      if ('target' in named) {
+        if (named.target.number !== undefined && named.target !== self) dependsOn.add(named.target.number);
+      } else if ('problem' in named) {
+        held = `Its After: ${named.problem}`;
+        verdicts.push(
+          warn(
+            `${item.source} waits, because its After: ${named.problem}.`,
+            "Write the other task's whole title there, or take the line out.",
+          ),
+        );
+      } else {
+        const { issue } = named;
+        if (blockedBy.includes(issue)) closed.set(issue, false);
+        if (!closed.has(issue) && closed.size < MAX_LOOKUPS) closed.set(issue, await isClosed?.(issue));
+        if (!closed.get(issue)) held = `Comes after #${issue}, which is neither closed nor in the backlog`;
+      }
+    }
+    const slug = slugFor(item, (name) => slugs.has(name));
+    slugs.add(slug);
+    items.push({ ...item, number: self.number, slug, title: oneLine(item.title), dependsOn: [...dependsOn], held });
+  }
+  return { items, verdicts: verdicts.slice(0, MAX_WARNINGS) };
+}
+
+function oneLine(title: string): string {
+  const line = title.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ').trim();
+  return line.length > MAX_TITLE ? `${line.slice(0, MAX_TITLE - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
+}

@@ -1,0 +1,44 @@
+/** A change within one line. Lines count from 0. */
+export interface Edit {
+  line: number;
+  column: number;
+  from: string;
+  to: string;
+}
+
+/** A task as its file states it, open or finished. */
+export interface Entry {
+  title: string;
+  body: string;
+  /** It runs from `line` to just before `end`. */
+  line: number;
+  end: number;
+  done: boolean;
+  explicit: boolean;
+  /** The headings above it that say what it is about. */
+  context?: string;
+  /** What an `After:` may call it besides its title: `3`, `BACK-208`. */
+  id?: string;
+  /** Dependencies stated in the format's own way. */
+  after?: string[];
+  /** The edits that mark it done. */
+  tick: Edit[];
+}
+
+/** Replaces the first match in a line, if there is one. */
+export function editOf(lines: string[], line: number, pattern: RegExp, to: string): Edit[] {
+  const match = pattern.exec(lines[line] ?? '');
+  return match ? [{ line, column: match.index, from: match[0], to }] : [];
+}
+
+export const indentOf = (line = ''): number => (/^[ \t]*/.exec(line)?.[0] ?? '').replaceAll('\t', '    ').length;
+
+/** The lines without their common indent and the blank lines around them. */
+export function dedent(lines: string[]): string {
+  const common = lines.reduce((least, line) => (line.trim() ? Math.min(least, indentOf(line)) : least), Infinity);
+  return lines
+    .map((line) => (line.trim() ? ' '.repeat(indentOf(line) - common) + line.trim() : ''))
+    .join('\n')
+    .replace(/^\n+/, '')
+    .trimEnd();
+}

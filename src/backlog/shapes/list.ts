@@ -1,0 +1,62 @@
+import { dedent, type Entry } from './entry.js';
+import { FIELD, readStatus, splitFields } from './fields.js';
+import { readMarks, steps, tickBox, tickInWords } from './marks.js';
+import type { Block } from './outline.js';
+import { isDoneStatus } from './words.js';
+
+const ONLY_A_LINK = /^[*_]{0,2}\[[^\]]+\]\((?![^)]*\/issues\/\d)[^)]+\)[*_]{0,2}(?:$| ?[-–—:] )|^<?https?:\S+$/;
+
+/** A list item with all that is nested in it, or a line of plain text. */
+export function readItem(lines: string[], item: Block): Entry[] {
+  const lead = item.text.split('\n');
+  const length = titleLength(lead);
+  const written = lead.slice(0, length).join(' ');
+  const [first = '', ...fields] = splitFields(written);
+  const { title, marked, done } = readMarks(first);
+  if (!/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(title) && !marked) return [];
+  if (!title || (!marked && (ONLY_A_LINK.test(written) || FIELD.test(written)))) return [];
+
+  const { open, allDone } = steps(item);
+  const status = readStatus(lines, item.line + 1, item.children[1]?.end ?? item.end);
+  const box = tickBox(lines, item);
+  // A title loses its links and its length, so then the body repeats the line.
+  const whole = /\]\(/.test(first) || first.length > 200 ? [first.replace(/^\[.?\]\s+/, '')] : [];
+  const rest = dedent(lines.slice(item.line + length, item.end));
+  return [
+    {
+      title: fields.length > 0 ? title.replace(/[\s;(—–-]{1,4}$/, '') : title,
+      body: [...whole, ...fields, rest].filter(Boolean).join('\n'),
+      line: item.line,
+      end: item.end,
+      done: done || (!marked && (allDone || isDoneStatus(status?.value ?? ''))),
+      explicit: marked || open.length > 0,
+      id: /^\s*(\d+)[.)]/.exec(lines[item.line] ?? '')?.[1],
+      tick: box.length > 0 ? box : tickInWords(lines, item.line + length - 1),
+    },
+  ];
+}
+
+/** Each line of a paragraph as an item, with the lines that it wraps onto or that are indented under it. */
+export function freeLines(lines: string[], paragraph: Block): Block[] {
+  const items: Block[] = [];
+  paragraph.text.split('\n').forEach((text, index) => {
+    const line = paragraph.line + index;
+    const above = items.at(-1);
+    const wrapped = (lines[line - 1] ?? '').length >= 60 && /^\p{Ll}/u.test(text);
+    if (above && (wrapped || /^\s/.test(text) || FIELD.test(text))) {
+      Object.assign(above, { text: `${above.text}\n${text}`, end: line + 1 });
+    } else items.push({ ...paragraph, text, line, end: line + 1 });
+  });
+  return items.filter(({ text }) => !/[:：]$/.test(text) && !/^[A-Z\W\d]+$/.test(text));
+}
+
+/** A title runs on while its sentence does. */
+function titleLength(lead: string[]): number {
+  const wraps = (above: string, line: string): boolean =>
+    !FIELD.test(line) &&
+    above.length >= 50 &&
+    !/[.!?:。][*_)]{0,2}$/.test(above.trimEnd()) &&
+    /^\s*[\p{Ll}`(]/u.test(line);
+  const end = lead.findIndex((line, index) => index > 0 && !wraps(lead[index - 1] ?? '', line));
+  return end === -1 ? lead.length : end;
+}

@@ -1,0 +1,34 @@
+import { indentOf } from './entry.js';
+
+const BULLET = /^[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]/;
+export const NOTE = /^(?:TODO|FIXME)(?:\([^)]{0,40}\))?[:：]\s*(?=\S)/;
+
+/** Rewrites the bullets that people type as ones that Markdown knows, line for line. */
+export function tidyBullets(lines: string[]): string[] {
+  let underNote = false;
+  return lines.map((raw) => {
+    const line = raw
+      .replaceAll('\u00a0', ' ')
+      .replace(/^([ \t]*)[•◦▪‣●–—・][ \t]*(?=[^\s–—])/, '$1- ')
+      .replace(/^([ \t]*)[-*+]?(?=\[[ xX]?\][ \t]|[☐☑☒✔][ \t])/, '$1- ')
+      .replace(/^-(?=\p{L})/u, '- ');
+    if (NOTE.test(line)) {
+      underNote = true;
+      return `- ${line}`;
+    }
+    underNote &&= BULLET.test(line) && !/^\S+ \[.\]/.test(line);
+    return underNote ? `  ${line}` : line;
+  });
+}
+
+/** Moves indented lists, which Markdown would take for code, to the margin. */
+export function unindentLists(lines: string[]): string[] {
+  let margin: number | undefined;
+  return lines.map((raw) => {
+    if (!raw.trim()) return '';
+    const line = raw.replace(/^([ \t]+)o(?=[ \t])/, '$1-');
+    const indent = indentOf(line);
+    if (margin === undefined || indent <= margin) margin = BULLET.test(line) ? indent : undefined;
+    return margin === undefined ? line : ' '.repeat(indent - margin) + line.trimStart();
+  });
+}

@@ -1,0 +1,94 @@
+import MarkdownIt from 'markdown-it';
+import { indentOf } from './entry.js';
+
+/** A piece of Markdown, from `line` to just before `end`. A heading's children are all that stands under it. */
+export interface Block {
+  kind: 'heading' | 'item' | 'paragraph' | 'table' | 'row' | 'cell' | 'quote' | 'code';
+  /** Its own inline Markdown; for an item, the first paragraph. */
+  text: string;
+  line: number;
+  end: number;
+  /** A heading's depth, or an item's indent. */
+  level: number;
+  children: Block[];
+}
+
+const KINDS: Record<string, Block['kind']> = {
+  heading_open: 'heading',
+  list_item_open: 'item',
+  paragraph_open: 'paragraph',
+  table_open: 'table',
+  tr_open: 'row',
+  th_open: 'cell',
+  td_open: 'cell',
+  blockquote_open: 'quote',
+  fence: 'code',
+  code_block: 'code',
+  html_block: 'code',
+};
+
+const MAX_INDENT = 32;
+const TOO_MANY_MARKERS =
+  /^((?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){3}[ \t]*)(?=>|[-*+][ \t]|\d{1,9}[.)][ \t])(?![-*\s]*$)/;
+
+const blocks = new MarkdownIt({ html: true }).disable(['inline', 'reference']);
+const inline = new MarkdownIt({ html: true });
+
+/** The whole document, as a heading of depth 0. */
+export function outline(lines: string[]): Block {
+  const root: Block = { kind: 'heading', text: '', line: 0, end: lines.length, level: 0, children: [] };
+  const open = [root];
+  for (const token of blocks.parse(lines.map(shallow).join('\n'), {})) {
+    const parent = open.at(-1) ?? root;
+    const kind = KINDS[token.type];
+    if (token.type === 'inline') parent.text = token.content;
+    else if (token.nesting < 0) open.pop();
+    else if (!kind) open.push(parent);
+    else {
+      const [line, end] = token.map ?? [parent.line, parent.end];
+      const level = kind === 'heading' ? Number(token.tag.slice(1)) : indentOf(lines[line]);
+      const block: Block = { kind, text: '', line, end, level, children: [] };
+      const leads = parent.kind === 'item' && !parent.text && !parent.children.length && /^[ph]/.test(token.tag);
+      if (!leads) parent.children.push(block);
+      if (token.nesting > 0) open.push(leads ? parent : block);
+    }
+  }
+  return nest(root);
+}
+
+export const descendants = (block: Block): Block[] => block.children.flatMap((child) => [child, ...descendants(child)]);
+
+/** One line of Markdown as it reads, with its code spans kept. */
+export function plainText(markdown: string): string {
+  const line = markdown.slice(0, 1000).replace(/\s+/g, ' ');
+  if (!/[*_[<\\&~]/.test(line)) return line.trim();
+  const parts = (inline.parseInline(line, {})[0]?.children ?? []).map(({ type, content, markup }) => {
+    if (type === 'code_inline') return markup + content + markup;
+    if (type === 'html_inline') return /^<(?:!--|\/?(?:s|del|strike|b|em|strong|br)\b)/.test(content) ? '' : content;
+    // `__init__` is far more often a name than bold text.
+    return markup === '__' ? markup : content;
+  });
+  return parts.join('').trim();
+}
+
+/** Bounds how deep a line can nest, since the parser drops the rest of a document that goes too deep. */
+const shallow = (line: string): string =>
+  (indentOf(line) > MAX_INDENT ? ' '.repeat(MAX_INDENT) + line.trimStart() : line).replace(TOO_MANY_MARKERS, '$1\\');
+
+/** Moves blocks under their headings, and an item that is indented too little for Markdown under the one above. */
+function nest(root: Block): Block {
+  const headings = [root];
+  for (const block of root.children.splice(0)) {
+    while (block.kind === 'heading' && (headings.at(-1)?.level ?? 0) >= block.level) {
+      (headings.pop() ?? root).end = block.line;
+    }
+    const { children } = headings.at(-1) ?? root;
+    const above = children.at(-1);
+    if (block.kind === 'item' && above?.kind === 'item' && block.level >= above.level + 2) {
+      above.children.push(block);
+      above.end = block.end;
+    } else children.push(block);
+    if (block.kind === 'heading') headings.push(Object.assign(block, { end: root.end }));
+  }
+  return root;
+}

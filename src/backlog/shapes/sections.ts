@@ -1,0 +1,82 @@
+import type { Entry } from './entry.js';
+import { isDoneHeading, isTaskHeading, readHeading } from './heading.js';
+import { freeLines, readItem } from './list.js';
+import { NOTE } from './loose.js';
+import { type Block, plainText } from './outline.js';
+import { readTable } from './table.js';
+import { holdsNoTasks, isBackground, isGroup, saysDone } from './words.js';
+
+/** What the headings above a block make of it. */
+interface Scope {
+  topics: string[];
+  done: boolean;
+  background: boolean;
+  /** With no lists to go by, headings over prose are the tasks, or else the bare lines. */
+  fallback?: 'headings' | 'lines';
+}
+
+/** The tasks of a document that lists several. */
+export function readSections(lines: string[], root: Block, bareLinesCount: boolean): Entry[] {
+  const read = (fallback?: Scope['fallback']): Entry[] =>
+    readSection(lines, root, { topics: [], done: false, background: false, fallback });
+  const isListed = ({ line }: Entry): boolean => !NOTE.test(lines[line] ?? '');
+  const listed = read();
+  if (listed.some(isListed)) return listed;
+  const headed = read('headings');
+  return headed.some(isListed) || !bareLinesCount ? headed : read('lines');
+}
+
+function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
+  const isDocument =
+    section.level === 0 && section.children.filter(({ level, kind }) => kind === 'heading' && level === 1).length === 1;
+  const sorts = section.kind === 'heading' && section.level > 1 && isGroup(section.text);
+  let label = '';
+  return section.children.flatMap((block): Entry[] => {
+    if (block.kind === 'heading') {
+      const name = plainText(block.text);
+      if (isDocument && block.level === 1 && !isGroup(name) && !saysDone(name)) return readSection(lines, block, scope);
+      if (holdsNoTasks(name)) return [];
+      if (isTaskHeading(block, scope.fallback === 'headings' || sorts))
+        return within(scope, [readHeading(lines, block)]);
+      return readSection(lines, block, {
+        ...scope,
+        topics: isGroup(name) || saysDone(name) ? scope.topics : [...scope.topics, name],
+        done: scope.done || isDoneHeading(block),
+        background: isBackground(name) || (scope.background && !isGroup(name)),
+      });
+    }
+    if (block.kind === 'paragraph') label = labelOf(block);
+    if (label && holdsNoTasks(label)) return [];
+    const labelled = label
+      ? { ...scope, done: scope.done || saysDone(label), background: scope.background || isBackground(label) }
+      : scope;
+    if (block.kind === 'table') return within(labelled, readTable(lines, block));
+    if (block.kind === 'item') return readListed(lines, block, labelled);
+    if (block.kind !== 'paragraph' || scope.fallback !== 'lines') return [];
+    return within(
+      scope,
+      freeLines(lines, block).flatMap((item) => readItem(lines, item)),
+    );
+  });
+}
+
+/** A short line of text heads the list under it. */
+function labelOf({ text }: Block): string {
+  const line = plainText(text.slice(text.lastIndexOf('\n') + 1));
+  return /^[^:：]{1,40}[:：]?$/.test(line) && !line.endsWith('.') ? line : '';
+}
+
+/** A bullet such as "Done" or "High priority" over a list of its own is a heading. */
+function readListed(lines: string[], item: Block, scope: Scope): Entry[] {
+  const heads = item.children.length > 0 && /^[*_]{0,2}\p{L}[\p{L} ]{0,30}[*_:]{0,3}$/u.test(item.text);
+  if (heads && holdsNoTasks(item.text)) return [];
+  if (heads && (isGroup(item.text) || saysDone(item.text))) {
+    return readSection(lines, item, { ...scope, done: scope.done || saysDone(item.text) });
+  }
+  return within(scope, readItem(lines, item));
+}
+
+const within = (scope: Scope, entries: Entry[]): Entry[] =>
+  entries
+    .filter(({ explicit }) => explicit || !scope.background)
+    .map((entry) => ({ ...entry, done: entry.done || scope.done, context: scope.topics.join(' › ') || undefined }));

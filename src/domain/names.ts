@@ -1,0 +1,56 @@
+const SLUG_LENGTH = 48;
+
+/** A short digest. It tells texts apart, and guards nothing. */
+export function digest(text: string): string {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let index = 0; index < text.length; index++) {
+    low = Math.imul(low ^ text.charCodeAt(index), 0x01000193);
+    high = Math.imul(high ^ (low >>> 13), 0x85ebca6b);
+  }
+  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+}
+
+/** A title without its case, punctuation, emoji and formatting. No closing keyword or mention survives it. */
+export function normalise(title: string): string {
+  const words = title
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/(?<=\p{L})(?:\+\+|#(?!\d))/gu, (sign) => (sign === '#' ? 'sharp' : 'pp'))
+    .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu);
+  return words?.join('-') ?? digest(title.trim());
+}
+
+export const issueKey = (number: number): string => `issue-${number}`;
+
+/** A name for the branch and its folder that `isTaken` does not object to. It is ASCII, for every file system's sake. */
+export function slugFor({ title, key }: { title: string; key: string }, isTaken: (slug: string) => boolean): string {
+  const plain = title
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/\p{M}|['’]/gu, '');
+  const words = (plain.match(/[a-z0-9]+/g) ?? []).join('-');
+  const stem = words.length > SLUG_LENGTH ? words.slice(0, SLUG_LENGTH + 1).replace(/-[^-]*$|.$/, '') : words;
+  // A bare number would be taken for a task's number.
+  const speaks = /[a-z]/.test(stem) && !/[^\P{L}a-z]/u.test(plain);
+  for (let attempt = speaks ? 0 : 1; ; attempt++) {
+    const slug = attempt === 0 ? stem : `${stem || 'task'}-${digest(`${key} ${attempt}`).slice(0, 6)}`;
+    if (!isTaken(slug)) return slug;
+  }
+}
+
+export interface Part {
+  /** The key of the item that was split. */
+  whole: string;
+  /** The same for all the parts of one split. */
+  split: string;
+  index: number;
+  count: number;
+}
+
+/** A part's key says how many parts there are, so that any clone can tell when the whole is done. */
+export const partKey = ({ whole, split, index, count }: Part): string => `${whole} part ${index}/${count} ${split}`;
+
+export function readPartKey(key: string): Part | undefined {
+  const [, whole, index, count, split] = /^(.+) part (\d+)\/(\d+) (\w+)$/.exec(key) ?? [];
+  return whole && split ? { whole, split, index: Number(index), count: Number(count) } : undefined;
+}
