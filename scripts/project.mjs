@@ -9,6 +9,11 @@ export const root = fileURLToPath(new URL('..', import.meta.url));
 export const cacheFile = (...path) => join(root, '.cache', ...path);
 export const readOptional = (file) => readFile(file, 'utf8').catch(() => undefined);
 
+/** How the user's npm reaches its registry, which our own installs still need after `leaveNpm`. */
+export const npmNetwork = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => /^npm_config_(registry|\w*proxy|cafile|cache|offline)$/.test(name)),
+);
+
 /** Resolves to the exit status. */
 export async function run(program, args, options) {
   const [status] = await once(spawn(program, args, { cwd: root, stdio: 'inherit', ...options }), 'exit');
@@ -28,7 +33,7 @@ export function leaveNpm() {
   // npm's entries come first and end with node-gyp's; a node_modules/.bin after that is the user's own.
   const path = (env.PATH ?? '').split(delimiter);
   env.PATH = path.slice(path.findIndex((folder) => folder.endsWith('node-gyp-bin')) + 1).join(delimiter);
-  const added = /^(npm_(?!config_(registry|proxy|https_proxy|cafile)$).*|INIT_CWD|NODE|COLOR)$/;
+  const added = /^(npm_.*|INIT_CWD|NODE|COLOR)$/;
   for (const name of Object.keys(env)) if (added.test(name)) delete env[name];
   return typedIn;
 }

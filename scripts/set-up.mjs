@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { withLock } from './lock.mjs';
-import { cacheFile, fail, readOptional, root, run } from './project.mjs';
+import { cacheFile, fail, npmNetwork, readOptional, root, run } from './project.mjs';
 
 const outputs = ['nightshift.js', 'client.js', 'worker.js', 'supervisor.js', 'runner.js', 'workflows.js', 'build-id'];
 // Stdout is kept for the command's own answer.
@@ -23,7 +23,7 @@ export async function ensureInstalled(folder, what, flags = []) {
     async () => {
       console.error(`Installing ${what}…`);
       const args = ['ci', '--include=dev', '--include=optional', '--no-audit', '--no-fund', ...flags];
-      const status = await run('npm', args, { cwd: folder, ...toStderr });
+      const status = await run('npm', args, { cwd: folder, env: { ...process.env, ...npmNetwork }, ...toStderr });
       return status === 0 || `Installing ${what} failed. See npm's message above, then run the command again.`;
     },
   );

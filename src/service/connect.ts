@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import type { Client, Connection } from '@temporalio/client';
+import type { Client, Connection, ConnectionOptions } from '@temporalio/client';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
 import { hasDatabase, markDatabaseReady } from './database.js';
@@ -9,6 +9,8 @@ import { type Launch, readLaunch, type Service } from './files.js';
 
 const retentionSeconds = 90 * 24 * 3600;
 const notFound = 5;
+// A probe wants the first answer, not the SDK's retries.
+const noRetries = { interceptors: [] };
 
 /** The caller closes it, with `client.connection.close()`. */
 export async function connectClient({ address, namespace }: Service, env: Env): Promise<Client> {
@@ -19,7 +21,7 @@ export async function connectClient({ address, namespace }: Service, env: Env): 
 /** Whether the embedded server would take a workflow now. Its first answer also completes a new database. */
 export async function embeddedAnswers({ address, namespace }: Service, env: Env): Promise<boolean> {
   // Loading the client first uses the time that the server takes to start.
-  const connection = await openConnection(address);
+  const connection = await openConnection(address, undefined, noRetries);
   try {
     await reach(address);
     await connection.withDeadline(Date.now() + 5000, async () => {
@@ -50,7 +52,7 @@ export async function checkExternal(external: NonNullable<Launch['external']>): 
   const { address, namespace } = external;
   let connection: Connection | undefined;
   try {
-    const opened = await openConnection(address, external);
+    const opened = await openConnection(address, external, noRetries);
     connection = opened;
     await opened.withDeadline(Date.now() + 10_000, () => opened.workflowService.describeNamespace({ namespace }));
   } catch (error) {
@@ -63,11 +65,15 @@ export async function checkExternal(external: NonNullable<Launch['external']>): 
   }
 }
 
-async function openConnection(address: string, external?: Launch['external']): Promise<Connection> {
+async function openConnection(
+  address: string,
+  external: Launch['external'],
+  options?: ConnectionOptions,
+): Promise<Connection> {
   const { Connection } = await import('@temporalio/client');
   // gRPC would send even a loopback connection to the shell's proxy.
   const channelArgs = { 'grpc.enable_http_proxy': external ? 1 : 0, 'grpc.initial_reconnect_backoff_ms': 100 };
-  return Connection.lazy({ address, channelArgs, ...(await credentials(external)) });
+  return Connection.lazy({ address, channelArgs, ...options, ...(await credentials(external)) });
 }
 
 /** Fails at once while nothing listens, where gRPC would back off. */
