@@ -22,6 +22,8 @@ export interface JobSpec {
   files?: Record<string, string>;
   /** Added to the allow-listed environment. */
   env?: Record<string, string>;
+  /** Becomes NIGHTSHIFT_SLOT, so that parallel tasks can each have their own database. Default 0. */
+  slot?: number;
   access?: Access;
   /** Standard error goes to the same file as standard output. */
   mergeOutput?: boolean;

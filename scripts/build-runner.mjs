@@ -1,0 +1,20 @@
+// A night starts the runner once per job, so what few jobs need goes into files of its own, loaded on demand.
+const PARTS = ['proxy', 'macos'];
+
+const loadOnDemand = {
+  name: 'load-on-demand',
+  setup(build) {
+    build.onResolve({ filter: new RegExp(`^\\./(${PARTS.join('|')})\\.js$`) }, ({ path }) => ({
+      path: `./runner-${path.slice(2)}`,
+      external: true,
+    }));
+  },
+};
+
+export function buildRunner(bundle) {
+  const options = { external: [], plugins: [loadOnDemand] };
+  return Promise.all([
+    bundle('runner', 'src/jobs/runner.ts', { ...options, banner: {} }),
+    ...PARTS.map((part) => bundle(`runner-${part}`, `src/jobs/runner/${part}.ts`, options)),
+  ]);
+}

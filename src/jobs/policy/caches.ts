@@ -1,0 +1,103 @@
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { symlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { parse, stringify } from 'smol-toml';
+import { z } from 'zod';
+import { type Env, repoDir, userHome } from '../../home/paths.js';
+import type { Profile } from '../../home/profile.js';
+import { tempFiles } from '../folder.js';
+import type { Rule } from '../launch.js';
+import type { JobSpec } from '../spec.js';
+import { readText } from './text.js';
+
+/** Caches that their tool must be able to write. */
+const OWN = {
+  XDG_CACHE_HOME: 'xdg',
+  XDG_STATE_HOME: 'state',
+  npm_config_cache: 'npm',
+  YARN_CACHE_FOLDER: 'yarn',
+  BUN_INSTALL_CACHE_DIR: 'bun',
+  DENO_DIR: 'deno',
+  PIP_CACHE_DIR: 'pip',
+  UV_CACHE_DIR: 'uv',
+  POETRY_CACHE_DIR: 'poetry',
+  GOCACHE: 'go-build',
+  GOPATH: 'go',
+  GRADLE_USER_HOME: 'gradle',
+};
+
+/** Downloads that work read-only. Once setup has filled one, every job uses that, so builds see the same paths. */
+const SHARED = {
+  CARGO_HOME: 'cargo',
+  GOMODCACHE: 'go-modules',
+  PRE_COMMIT_HOME: 'pre-commit',
+  COREPACK_HOME: 'corepack',
+  YARN_GLOBAL_FOLDER: 'yarn-global',
+  PLAYWRIGHT_BROWSERS_PATH: 'playwright',
+  PUPPETEER_CACHE_DIR: 'puppeteer',
+  CYPRESS_CACHE_FOLDER: 'cypress',
+};
+
+const CARGO_SETTINGS = ['config.toml', 'credentials.toml'];
+
+/** Setups and agents each keep a cache for the repository. A check runs an agent's code, so its own dies with it. */
+export async function cachesFor(
+  profile: Profile,
+  { kind, cwd }: JobSpec,
+  temp: string,
+): Promise<{ env: Record<string, string>; rules: Rule[] }> {
+  const setup = join(repoDir(profile), 'caches', 'setup');
+  const own = kind === 'check' ? tempFiles(temp).cache : join(repoDir(profile), 'caches', kind);
+  if (kind !== 'check') mkdirSync(own, { recursive: true, mode: 0o700 });
+  if (kind === 'setup' && existsSync(join(cwd, 'Cargo.toml'))) await configureCargo(profile.env, join(own, 'cargo'));
+
+  // Hard links would let an edit in a worktree reach the cache.
+  const env: Record<string, string> = { UV_LINK_MODE: 'copy', POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
+  for (const [name, folder] of Object.entries(OWN)) env[name] = join(own, folder);
+  for (const [name, folder] of Object.entries(SHARED)) {
+    env[name] = join(isFilled(join(setup, folder)) ? setup : own, folder);
+  }
+  // Browsers that the user has installed serve until setup downloads its own.
+  const browsers = profile.env.PLAYWRIGHT_BROWSERS_PATH || join(userHome(profile.env), '.cache', 'ms-playwright');
+  if (kind !== 'setup' && !isFilled(join(setup, 'playwright'))) env.PLAYWRIGHT_BROWSERS_PATH = browsers;
+  if (kind !== 'setup') env.XDG_CONFIG_HOME = join(own, 'config');
+  if (!existsSync(join(userHome(profile.env), '.local/share/uv/python'))) {
+    env.UV_PYTHON_INSTALL_DIR = join(isFilled(join(setup, 'python')) ? setup : own, 'python');
+  }
+  // Yarn 2 and later keep their cache where the project says, and a committed one must stay in use.
+  if (existsSync(join(cwd, '.yarnrc.yml'))) delete env.YARN_CACHE_FOLDER;
+  // Only for pnpm's projects, since npm warns of settings that it does not know.
+  if (existsSync(join(cwd, 'pnpm-lock.yaml'))) {
+    env.npm_config_store_dir = env.pnpm_config_store_dir = join(own, 'pnpm');
+    env.npm_config_package_import_method = env.pnpm_config_package_import_method = 'clone-or-copy';
+  }
+  env.GOFLAGS = `-modcacherw ${profile.env.GOFLAGS ?? ''}`.trim();
+  return {
+    env,
+    rules: [
+      { path: setup, mode: 'read' },
+      { path: own, mode: 'write' },
+    ],
+  };
+}
+
+export const cargoHome = (env: Env): string => env.CARGO_HOME || join(userHome(env), '.cargo');
+
+const isFilled = (folder: string): boolean =>
+  existsSync(folder) && readdirSync(folder).some((name) => !CARGO_SETTINGS.includes(name));
+
+// Unknown keys, tokens among them, are dropped.
+const place = z.object({ index: z.string(), registry: z.string(), 'replace-with': z.string() }).partial();
+const cargoSources = z
+  .object({ source: z.record(z.string(), place), registries: z.record(z.string(), place) })
+  .partial();
+
+/** Every job must agree on the registries' names. The link to their tokens leads nowhere except in a setup. */
+async function configureCargo(env: Env, folder: string): Promise<void> {
+  const sources = cargoSources.parse(parse(readText(join(cargoHome(env), 'config.toml'))));
+  await writeFile(join(folder, 'config.toml'), stringify(sources).replace(/\/\/[^/@\s"]*@/g, '//'));
+  await symlink(join(cargoHome(env), 'credentials.toml'), join(folder, 'credentials.toml')).catch((error) => {
+    if (error.code !== 'EEXIST') throw error;
+  });
+}

@@ -1,0 +1,66 @@
+import { type Env, userHome } from '../../home/paths.js';
+import type { Profile } from '../../home/profile.js';
+
+type Variables = Record<string, string>;
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+/** Variables that name a toolchain's or a certificate's path, which jobs may therefore read. */
+export const PATH_VARIABLES = words(`
+  NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT
+  CARGO_HTTP_CAINFO NIX_SSL_CERT_FILE DENO_CERT CODEX_CA_CERTIFICATE
+  NVM_DIR FNM_DIR VOLTA_HOME BUN_INSTALL ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR PYENV_ROOT RBENV_ROOT NODENV_ROOT
+  CONDA_PREFIX RUSTUP_HOME GOROOT JAVA_HOME SDKMAN_DIR ANDROID_HOME DOTNET_ROOT GEM_HOME GEM_PATH DEVELOPER_DIR SDKROOT
+  PKG_CONFIG_PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH LOCALE_ARCHIVE PLAYWRIGHT_BROWSERS_PATH CHROME_BIN`);
+
+const PLAIN_VARIABLES = words(`
+  PATH USER LOGNAME SHELL LANG LANGUAGE TZ CC CXX AR CFLAGS CXXFLAGS CPPFLAGS LDFLAGS RUSTFLAGS RUSTUP_TOOLCHAIN
+  GOTOOLCHAIN GOPRIVATE GONOSUMDB CGO_ENABLED PYENV_VERSION RBENV_VERSION NODENV_VERSION HOMEBREW_PREFIX
+  MACOSX_DEPLOYMENT_TARGET UV_NATIVE_TLS`);
+
+const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
+
+const UNATTENDED: Variables = {
+  CI: 'true',
+  TERM: 'dumb',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_OPTIONAL_LOCKS: '0',
+  PYTHONUNBUFFERED: '1',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
+  COREPACK_ENABLE_AUTO_PIN: '0',
+  NPM_CONFIG_UPDATE_NOTIFIER: 'false',
+  DO_NOT_TRACK: '1',
+};
+
+/** The allow-listed part of the starting shell, then `ours`, then the `env` setting. `own` is this job's alone. */
+export function environmentFor({ env, settings }: Profile, own: Variables & { TMPDIR: string }, ours: Variables) {
+  const passed = pick(env, (name) => isPassed(name) || (!settings.sandbox && PROXY_VARIABLE.test(name)));
+  const sources = { ...pick(env, () => true), ...own };
+  const chosen = Object.entries(settings.env).map(([name, value]) => [name, expand(value, sources)]);
+  const temp = { TMP: own.TMPDIR, TEMP: own.TMPDIR, XDG_RUNTIME_DIR: own.TMPDIR, CLAUDE_CODE_TMPDIR: own.TMPDIR };
+  const result: Variables = { ...UNATTENDED, ...passed, HOME: userHome(env), ...ours, ...temp, ...own };
+  return Object.assign(result, Object.fromEntries(chosen) as Variables);
+}
+
+export const isPassed = (name: string): boolean =>
+  name.startsWith('LC_') || PLAIN_VARIABLES.includes(name) || PATH_VARIABLES.includes(name);
+
+/** What no job gets from the shell, whichever setting or file asks for it. */
+export const isForbidden = (name: string): boolean =>
+  /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|SSH_AUTH_SOCK|TEMPORAL_.*)$/.test(name);
+
+export function pick(env: Env, wanted: (name: string) => boolean): Variables {
+  const entries = Object.entries(env).filter(([name]) => wanted(name) && !isForbidden(name));
+  return Object.fromEntries(entries.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
+}
+
+/** Fills in `$NAME` and `${NAME}`, with nothing where unset. `$$` is a dollar sign. */
+export const expand = (text: string, sources: Variables): string =>
+  text.replace(/\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g, (_, bare?: string, braced?: string) => {
+    const name = bare ?? braced;
+    if (name === undefined) return '$';
+    return Object.hasOwn(sources, name) ? (sources[name] ?? '') : '';
+  });

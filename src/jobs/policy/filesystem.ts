@@ -1,0 +1,82 @@
+import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
+import { userHome } from '../../home/paths.js';
+import type { Profile } from '../../home/profile.js';
+import { tempFiles } from '../folder.js';
+import type { Rule } from '../launch.js';
+import type { JobSpec } from '../spec.js';
+import type { SandboxSettings } from './network.js';
+import { credentialPaths, homesOf, nightPaths, socketPaths } from './private.js';
+import { resolveRules } from './resolve.js';
+import { programPaths, toolchainPaths } from './toolchains.js';
+
+interface Job {
+  profile: Profile;
+  sandbox: SandboxSettings;
+  spec: JobSpec;
+  env: Record<string, string>;
+  temp: string;
+  /** Set on Linux, where it runs inside the sandbox. */
+  socat: string | undefined;
+  granted: Rule[];
+  git: Rule[];
+}
+
+const SCRATCH = ['/tmp', '/var/tmp'];
+const SYSTEM_IN_RUN = ['/run/current-system', '/run/opengl-driver'];
+
+/** What a job sees and may change. The rest of the machine is read-only. */
+export function rulesFor({ profile, sandbox, spec, env, temp, socat, granted, git }: Job): Rule[] {
+  const { cwd, access = {} } = spec;
+  const homes = homesOf(profile);
+  const own = tempFiles(temp);
+  const chosen = (path: string): string => resolve(profile.repo, path.replace(/^~(?=\/|$)/, userHome(profile.env)));
+  const writable = sandbox.write.map(chosen);
+  writable.forEach(create);
+  // In order of precedence, the weakest first.
+  return resolveRules(
+    [
+      ...(socat ? [...all('scratch', SCRATCH), ...all('hide', ['/run']), ...all('read', SYSTEM_IN_RUN)] : []),
+      ...all('read', scratchInUse([profile.repo, ...spec.argv, ...Object.values(env)])),
+      ...all('read', homes.filter((home) => home !== profile.repo).flatMap(ordinaryEntries)),
+      ...all('read', toolchainPaths(homes, env)),
+      ...all('hide', [...homes, ...credentialPaths(profile), ...nightPaths(profile), dirname(temp)]),
+      ...all('read', [...programPaths(socat ?? '/bin/sh'), ...namedFiles(spec.argv, env.PATH)]),
+      ...all('read', [cwd, own.files, own.bridges, ...sandbox.read.map(chosen), ...(access.read ?? [])]),
+      ...granted,
+      ...all('write', [own.tmp, ...(spec.readOnly ? [] : [cwd]), ...writable, ...(access.write ?? [])]),
+      ...all('lock', [...[join(cwd, '.git'), profile.gitDir].filter(existsSync), ...(access.denyWrite ?? [])]),
+      ...all('lock', spec.readOnly ? [cwd] : []),
+      ...git,
+      ...all('hide', socat ? socketPaths(profile) : []),
+    ],
+    temp,
+  );
+}
+
+const all = (mode: 'hide' | 'scratch' | 'read' | 'write' | 'lock', paths: string[]): Rule[] =>
+  paths.map((path) => ({ path, mode }));
+
+/** Logins live in a home's dot-entries, and in the folders where applications keep their data. */
+const ordinaryEntries = (home: string): string[] =>
+  (existsSync(home) ? readdirSync(home) : [])
+    .filter((name) => !name.startsWith('.') && name !== 'Library' && name !== 'snap')
+    .map((name) => join(home, name));
+
+/** A job's /tmp is its own, but for the entries that its command or its variables mention. */
+const scratchInUse = (texts: string[]): string[] => [
+  ...new Set(texts.flatMap((text) => text.match(/(?<![\w.-])(\/var)?\/tmp\/\w[^\s/:;'"`<>|&)]*/g) ?? [])),
+];
+
+/** The program, and each argument that is a file. A shell's command is left out, since a model may have written it. */
+const namedFiles = (argv: string[], PATH: string | undefined): string[] =>
+  argv
+    .filter((argument, index) => index === 0 || (isAbsolute(argument) && !/^-\w*c$/.test(argv[index - 1] ?? '')))
+    .flatMap((argument) => programPaths(argument, PATH));
+
+/** Only what exists can be mounted. A name with an extension is taken for a file. */
+function create(path: string): void {
+  if (existsSync(path)) return;
+  mkdirSync(extname(path) ? dirname(path) : path, { recursive: true });
+  if (extname(path)) appendFileSync(path, '');
+}

@@ -1,0 +1,60 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { userHome } from '../../home/paths.js';
+import type { Profile } from '../../home/profile.js';
+import type { Rule } from '../launch.js';
+import { readText } from './text.js';
+
+const HISTORY = 'HEAD objects refs packed-refs reftable shallow info worktrees modules lfs'.split(' ');
+const PLAIN_SECTIONS = ['core', 'extensions', 'user', 'init', 'remote', 'branch', 'submodule'];
+
+/** Jobs read the repository's history, but get copies of git's settings with no credentials in them. */
+export function gitView(
+  profile: Profile,
+  filesFolder: string,
+): { rules: Rule[]; files: Record<string, string>; env: Record<string, string> } {
+  const { gitDir, env } = profile;
+  const home = userHome(env);
+  const global = [join(env.XDG_CONFIG_HOME || join(home, '.config'), 'git', 'config'), join(home, '.gitconfig')];
+  const files: Record<string, string> = {
+    '.git-global': withoutCredentials(global.map(readText).join('\n'), ['user', 'init']),
+  };
+  const copies = sensitiveGitConfigs(profile).map((path, index): Rule => {
+    files[`.git-${index}`] = withoutCredentials(readText(path), PLAIN_SECTIONS);
+    return { path, mode: 'replace', target: join(filesFolder, `.git-${index}`) };
+  });
+  // Git rewrites its settings by renaming, which would knock a mount off the file alone.
+  const parts: Rule[] = [...HISTORY, 'config'].map((name) => ({ path: join(gitDir, name), mode: 'read' }));
+  return {
+    rules: copies.length > 0 ? [{ path: gitDir, mode: 'hide' }, ...parts, ...copies] : [{ path: gitDir, mode: 'read' }],
+    files,
+    env: { GIT_CONFIG_GLOBAL: join(filesFolder, '.git-global') },
+  };
+}
+
+/** The settings files of the repository and its submodules that may hold a credential. */
+export function sensitiveGitConfigs({ gitDir }: Profile): string[] {
+  return configsBelow(gitDir).filter((path) =>
+    /https?:\/\/[^\s/]*@|^\s*\[(http|credential|url|include)|token|passw|secret|key\s*=/im.test(readText(path)),
+  );
+}
+
+function configsBelow(folder: string): string[] {
+  const isRepository = existsSync(join(folder, 'HEAD'));
+  const parent = isRepository ? join(folder, 'modules') : folder;
+  const entries = existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [];
+  return [
+    ...(isRepository ? [join(folder, 'config'), join(folder, 'config.worktree')] : []),
+    ...entries.filter((entry) => entry.isDirectory()).flatMap(({ name }) => configsBelow(join(parent, name))),
+  ];
+}
+
+function withoutCredentials(config: string, sections: string[]): string {
+  let kept = false;
+  const lines = config.split('\n').filter((line) => {
+    const section = /^\s*\[([\w-]+)/.exec(line)?.[1];
+    if (section) kept = sections.includes(section.toLowerCase());
+    return kept && !/^\s*([#;]|[\w-]*(command|askpass|proxy|token|password|secret|key)\s*=)/i.test(line);
+  });
+  return `${lines.join('\n').replace(/(https?:\/\/)[^\s/]*@/g, '$1')}\n`;
+}

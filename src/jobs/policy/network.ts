@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Settings } from '../../domain/settings.js';
+import type { Profile } from '../../home/profile.js';
+import type { Network } from '../launch.js';
+import { readText } from './text.js';
+
+export type SandboxSettings = Exclude<Settings['sandbox'], false>;
+
+const PUBLIC_REGISTRIES = `
+  registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com jsr.io npm.jsr.io pypi.org files.pythonhosted.org
+  index.crates.io static.crates.io proxy.golang.org sum.golang.org rubygems.org index.rubygems.org
+  repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org repo.packagist.org repo.hex.pm pub.dev`
+  .trim()
+  .split(/\s+/);
+
+const LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)$/i;
+
+/** A loopback `host:port` is also forwarded, since clients never ask a proxy for their own machine. */
+export function networkFor(profile: Profile, sandbox: SandboxSettings, more: string[]): Network {
+  const { env } = profile;
+  const allow = [...PUBLIC_REGISTRIES, ...sandbox.network, ...more];
+  const loopback = allow.flatMap((entry) => LOOPBACK.exec(entry)?.[1] ?? []).map(Number);
+  const closed = temporalPorts(profile);
+  return {
+    allow: [...allow, ...sandbox.ports.flatMap((port) => [`127.0.0.1:${port}`, `localhost:${port}`])],
+    deny: [...closed.map((port) => `*:${port}`), ...(env.TEMPORAL_ADDRESS ? [temporalAddress(profile)] : [])],
+    ports: [...new Set([...sandbox.ports, ...loopback])].filter((port) => !closed.includes(port)),
+    parent: {
+      http: env.HTTP_PROXY || env.http_proxy,
+      https: env.HTTPS_PROXY || env.https_proxy,
+      noProxy: env.NO_PROXY || env.no_proxy,
+    },
+  };
+}
+
+const stateSchema = z.object({ ports: z.record(z.string(), z.number()).default({}) });
+
+/** The ports of this machine on which Temporal takes orders. */
+export function temporalPorts(profile: Profile): number[] {
+  const state = stateSchema.parse(JSON.parse(readText(join(profile.home, 'service', 'state.json')) || '{}'));
+  const port = Number(LOOPBACK.exec(temporalAddress(profile))?.[1]);
+  // A development server's Web UI is 1000 above it.
+  return [...Object.values(state.ports), ...(port ? [port, port + 1000] : [])];
+}
+
+const temporalAddress = ({ env: { TEMPORAL_ADDRESS: address = '' } }: Profile): string =>
+  /:\d+$/.test(address) ? address : `${address}:7233`;

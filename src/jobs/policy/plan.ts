@@ -1,0 +1,72 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { isAbsolute, join } from 'node:path';
+import { Refusal } from '../../domain/refusal.js';
+import type { Profile } from '../../home/profile.js';
+import { ensureTools } from '../../home/tools.js';
+import { tempFiles } from '../folder.js';
+import type { Launch } from '../launch.js';
+import type { JobSpec } from '../spec.js';
+import { jobMark } from '../sweep.js';
+import { cachesFor } from './caches.js';
+import { environmentFor } from './environment.js';
+import { rulesFor } from './filesystem.js';
+import { gitView } from './git-view.js';
+import { networkFor } from './network.js';
+import { registryAccess } from './registries.js';
+
+export const SANDBOX_TOOLS = ['bwrap', 'socat'] as const;
+
+/** Turns a job's wishes and the night's settings into what its runner enforces. */
+export async function planLaunch(profile: Profile, spec: JobSpec, folder: string): Promise<Launch> {
+  const { access: _, slot = 0, readOnly: __, ...job } = spec;
+  const stray = Object.keys(spec.files ?? {}).find((name) => isAbsolute(name) || name.split('/').includes('..'));
+  if (stray) throw new Error(`A job's file must stay in its folder, unlike ${JSON.stringify(stray)}.`);
+
+  const temp = join(tempRoot(), randomBytes(8).toString('hex'));
+  const { files, tmp } = tempFiles(temp);
+  const { sandbox } = profile.settings;
+  const caches = await cachesFor(profile, spec, temp);
+  const registries = spec.kind === 'setup' ? registryAccess(profile, spec.cwd) : { env: {}, read: [], hosts: [] };
+  const git = gitView(profile, files);
+  const own = { NIGHTSHIFT_SLOT: String(slot), PORT: String(await freePort()), TMPDIR: tmp };
+  const env = {
+    ...environmentFor(profile, own, { ...registries.env, ...caches.env, ...git.env }),
+    ...spec.env,
+    ...jobMark(temp),
+  };
+  const argv = spec.argv.map((argument) => argument.replaceAll('{{files}}', files));
+  const launch = { ...job, folder, temp, argv, env, files: { ...git.files, ...spec.files } };
+  if (!sandbox) return launch;
+
+  const tools = process.platform === 'linux' ? await ensureTools(SANDBOX_TOOLS, profile.env) : undefined;
+  const granted = [...caches.rules, ...registries.read.map((path) => ({ path, mode: 'read' as const }))];
+  return {
+    ...launch,
+    sandbox: {
+      rules: rulesFor({ profile, sandbox, spec, env, temp, socat: tools?.socat, granted, git: git.rules }),
+      network: networkFor(profile, sandbox, [...registries.hosts, ...(spec.access?.network ?? [])]),
+      listen: sandbox.listen ?? false,
+      tools,
+    },
+  };
+}
+
+/** Not below TMPDIR, which may be too long for a socket's path. */
+function tempRoot(): string {
+  const root = join(realpathSync('/tmp'), `nightshift-jobs-${process.getuid?.()}`);
+  mkdirSync(root, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(root);
+  if (stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0) return root;
+  throw new Refusal(`${root} is not a private folder of yours, so jobs cannot keep their files there.`, 'Remove it.');
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  server.close();
+  return port;
+}

@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { recordsDir, userHome, worktreesDir } from '../../home/paths.js';
+import type { Profile } from '../../home/profile.js';
+import { cargoHome } from './caches.js';
+import { lookAt, trace } from './resolve.js';
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+// Named as well as hidden with the rest, since a dotfile manager makes them links into a visible folder.
+const CREDENTIALS = words(`.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .pgpass .npmrc .pypirc .claude
+  .claude.json .codex .pi .config/gh .config/gcloud .password-store Library/Keychains`);
+
+const CREDENTIAL_VARIABLES = words(`XDG_CONFIG_HOME XDG_RUNTIME_DIR GH_CONFIG_DIR GNUPGHOME KUBECONFIG DOCKER_CONFIG
+  CLAUDE_CONFIG_DIR CODEX_HOME PI_CODING_AGENT_DIR AWS_SHARED_CREDENTIALS_FILE GOOGLE_APPLICATION_CREDENTIALS
+  CLOUDSDK_CONFIG NPM_CONFIG_USERCONFIG PIP_CONFIG_FILE UV_CONFIG_FILE PGPASSFILE TEMPORAL_CONFIG_FILE
+  TEMPORAL_TLS_CLIENT_KEY_PATH`);
+
+export const homesOf = ({ env }: Profile): string[] =>
+  [...new Set([userHome(env), homedir()])].filter((home) => home !== '/');
+
+export function credentialPaths(profile: Profile): string[] {
+  return [
+    ...homesOf(profile).flatMap((home) => CREDENTIALS.map((name) => join(home, name))),
+    ...words('credentials credentials.toml config config.toml').map((name) => join(cargoHome(profile.env), name)),
+    ...CREDENTIAL_VARIABLES.flatMap((name) => profile.env[name] ?? []).filter(isAbsolute),
+    ...(process.getuid?.() === 0 ? words('/etc/shadow /etc/ssh /etc/ssl/private') : []),
+  ];
+}
+
+/** Our state, the user's checkout and the tasks' worktrees. */
+export function nightPaths({ home, repo, gitDir }: Profile): string[] {
+  const mainCheckout = basename(gitDir) === '.git' ? [dirname(gitDir)] : [];
+  return [home, repo, recordsDir(repo), worktreesDir(repo), ...mainCheckout];
+}
+
+/** The machine's Unix sockets, on Linux: a read-only mount does not stop a job from connecting to one. */
+export function socketPaths({ env }: Profile): string[] {
+  const bound = Array.from(
+    readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm),
+    ([, path]) => path,
+  );
+  // These may have been mounted in from another network namespace, and are then not listed.
+  const known = ['/var/run/docker.sock', env.DOCKER_HOST?.replace('unix://', ''), env.SSH_AUTH_SOCK];
+  return [...new Set([...bound, ...known])].filter(
+    (path): path is string => path !== undefined && lookAt(trace(path).real)?.isSocket() === true,
+  );
+}

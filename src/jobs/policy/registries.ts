@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { userHome } from '../../home/paths.js';
+import type { Profile } from '../../home/profile.js';
+import { cargoHome } from './caches.js';
+import { expand, pick } from './environment.js';
+import { readText } from './text.js';
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+const IN_HOME = words('.npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .gemrc .bundle/config');
+const IN_CONFIG = words('pnpm/rc pnpm/auth.ini pip/pip.conf uv/uv.toml pypoetry/config.toml pypoetry/auth.toml go/env');
+const IN_PROJECT = words('.npmrc .yarnrc .yarnrc.yml bunfig.toml uv.toml pip.conf .cargo/config.toml');
+const IN_SYSTEM = ['/etc/pip.conf', '/etc/npmrc', '/etc/uv/uv.toml'];
+const FILE_VARIABLES = words('NPM_CONFIG_USERCONFIG PIP_CONFIG_FILE UV_CONFIG_FILE');
+
+const LOCKFILES = words(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock uv.lock poetry.lock
+  Pipfile.lock requirements.txt requirements-dev.txt pyproject.toml Cargo.lock Gemfile.lock .pre-commit-config.yaml`);
+// A lockfile also holds home pages and funding links, which nothing downloads.
+const DOWNLOAD_LINE = /resolved|resolution|tarball|registry|source|remote|repo:|index|find-links|\burl = |git\+|\.tgz/;
+
+// Upper case only: the lower-case ones are what `npm run` leaves behind.
+const MANAGER_VARIABLE =
+  /^(NPM_CONFIG_(REGISTRY|USERCONFIG|CAFILE)|(YARN|COREPACK)_NPM_\w+|YARN_REGISTRY|COREPACK_INTEGRITY_KEYS|PIP_(CONFIG_FILE|(EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX|TRUSTED_HOST)|UV_(CONFIG_FILE|\w*INDEX\w*)|POETRY_HTTP_BASIC_\w+|CARGO_REGISTRIES_\w+|GO(NO)?PROXY|GOSUMDB|XDG_CONFIG_HOME)$/;
+
+const GITHUB = words(
+  'github.com codeload.github.com objects.githubusercontent.com release-assets.githubusercontent.com',
+);
+
+/** Where the tools that a file stands for fetch runtimes, headers and prebuilt binaries. */
+const DOWNLOAD_HOSTS: Record<string, string[]> = {
+  'package.json': [
+    ...GITHUB,
+    ...words(`nodejs.org cdn.playwright.dev playwright.download.prss.microsoft.com download.cypress.io cdn.cypress.io
+      binaries.prisma.sh`),
+  ],
+  'pyproject.toml': [...GITHUB, 'releases.astral.sh'],
+  '.pre-commit-config.yaml': [...GITHUB, 'nodejs.org', 'go.dev', 'dl.google.com'],
+  'Cargo.toml': [...GITHUB, 'static.rust-lang.org'],
+  // The module proxy redirects large modules there.
+  'go.mod': ['storage.googleapis.com'],
+};
+
+/** What setup alone gets: the package managers' configuration, the variables that it names, and their hosts. */
+export function registryAccess(
+  { env: shell }: Profile,
+  cwd: string,
+): { env: Record<string, string>; read: string[]; hosts: string[] } {
+  const home = userHome(shell);
+  const userFiles = [
+    ...IN_HOME.map((name) => join(home, name)),
+    ...IN_CONFIG.map((name) => join(shell.XDG_CONFIG_HOME || join(home, '.config'), name)),
+    ...['config.toml', 'credentials.toml'].map((name) => join(cargoHome(shell), name)),
+    ...FILE_VARIABLES.flatMap((name) => shell[name] || []),
+  ];
+  const userText = [...userFiles, ...IN_SYSTEM].map(readText).join('\n');
+  const text = [userText, ...IN_PROJECT.map((name) => readText(join(cwd, name)))]
+    .join('\n')
+    .replace(/^[ \t]*[#;].*/gm, '');
+  const named = new Set(Array.from(text.matchAll(/\$\{?([A-Za-z_]\w*)/g), ([, name]) => name));
+  const env = pick(shell, (name) => named.has(name) || MANAGER_VARIABLE.test(name));
+  const downloads = LOCKFILES.flatMap((name) => readText(join(cwd, name)).split('\n')).filter((line) =>
+    DOWNLOAD_LINE.test(line),
+  );
+  const certificates = Array.from(userText.matchAll(/^(?:cafile|cert) *= *(.+)/gm), ([, path = '']) => path.trim());
+  return {
+    env,
+    read: [...userFiles, ...certificates, env.NPM_CONFIG_CAFILE ?? ''].filter(isAbsolute),
+    hosts: [
+      ...hostsIn([expand(text, env), ...Object.values(env), ...downloads].join('\n')),
+      ...Object.entries(DOWNLOAD_HOSTS).flatMap(([file, hosts]) => (existsSync(join(cwd, file)) ? hosts : [])),
+    ],
+  };
+}
+
+function hostsIn(text: string): Set<string> {
+  const urls = text.matchAll(/http(s?):\/\/(?:[^\s/@"']{0,500}@)?([\w.-]+)(?::(\d+))?/g);
+  return new Set(Array.from(urls, ([, secure, host, port]) => `${host}:${port ?? (secure ? 443 : 80)}`));
+}

@@ -1,0 +1,74 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { isWithin, modeAt, type Rule } from '../launch.js';
+
+const MOST_LINKS = 40;
+
+/**
+ * Rules as the runner needs them: on real paths, shallowest first, and each making a difference. Of two on one path
+ * the later wins. What does not exist is left out, unless it is to be locked or lies in `temp`, which is yet to be made.
+ */
+export function resolveRules(wanted: Rule[], temp: string): Rule[] {
+  const writable = wanted.filter(({ mode }) => mode === 'write').map(({ path }) => trace(path).real);
+  const byPath = new Map<string, Rule>();
+  for (const rule of wanted) {
+    const { real, links, exists } = trace(rule.path);
+    if (!exists && rule.mode !== 'lock' && !isWithin(real, temp)) continue;
+    const opens = rule.mode === 'read' || rule.mode === 'write';
+    // A link in a writable folder may be an earlier job's work, and must not open what it points to.
+    if (opens && links.some(({ path }) => writable.some((folder) => isWithin(path, folder)))) continue;
+    if (opens) for (const link of links) byPath.set(link.path, link);
+    // Locking only takes away writing: it shows nothing that is hidden.
+    const earlier = byPath.get(real)?.mode;
+    if (rule.mode === 'lock' && earlier === 'hide') continue;
+    if (real !== '/') byPath.set(real, { ...rule, path: real });
+  }
+
+  const rules: Rule[] = [];
+  for (const rule of [...byPath.values()].sort((a, b) => a.path.length - b.path.length)) {
+    const around = modeAt(rules, rule.path);
+    const hidden = around === 'hide' || around === 'scratch';
+    if (rule.mode === 'read' || rule.mode === 'link') {
+      if (hidden) rules.push(rule);
+    } else if (rule.mode === 'lock') {
+      if (around === 'write') rules.push(...pins(rules, rule.path), rule);
+      else if (writable.includes(rule.path) && hidden) rules.push({ path: rule.path, mode: 'read' });
+    } else if (rule.mode !== around) rules.push(rule);
+  }
+  return rules;
+}
+
+/** A mount cannot be renamed, so mounting the folders above a locked path keeps a job from moving it aside. */
+function pins(rules: Rule[], path: string): Rule[] {
+  const parent = dirname(path);
+  if (parent === '/' || rules.some((rule) => rule.path === parent)) return [];
+  return [...pins(rules, parent), { path: parent, mode: 'write' }];
+}
+
+/** Where a path really is, and the links on the way there. */
+export function trace(path: string): { real: string; links: Rule[]; exists: boolean } {
+  const links: Rule[] = [];
+  const rest = path.split('/');
+  let real = '/';
+  for (let name = rest.shift(); name !== undefined; name = rest.shift()) {
+    const next = join(real, name);
+    const stats = lookAt(next);
+    if (!stats || links.length > MOST_LINKS) return { real: join(next, ...rest), links, exists: false };
+    if (stats.isSymbolicLink()) {
+      const target = readlinkSync(next);
+      links.push({ path: next, mode: 'link', target });
+      rest.unshift(...target.split('/'));
+      if (isAbsolute(target)) real = '/';
+    } else real = next;
+  }
+  return { real, links, exists: true };
+}
+
+/** A path's own status, or nothing for one that is missing, malformed or out of our reach. */
+export function lookAt(path: string): ReturnType<typeof lstatSync> {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,59 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFile, mkdir, open, readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { packageFile } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import { hangUp, reachRunner } from './control.js';
+import { jobFiles, wasEnded } from './folder.js';
+import { planLaunch } from './policy/plan.js';
+import type { JobResult, JobSpec } from './spec.js';
+import { type Claim, checkId, jobsDir, readClaim, readOutcome } from './stored.js';
+import { sweep } from './sweep.js';
+import { removeTemp } from './temp.js';
+
+/** Starts a job, or attaches to the running or finished job of that id, and resolves when it is over. */
+export async function runJob(profile: Profile, spec: JobSpec): Promise<JobResult> {
+  const folder = join(jobsDir(profile), checkId(spec.id));
+  const { stdout, stderr } = jobFiles(folder);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await Promise.all([appendFile(stdout, ''), appendFile(stderr, '')]);
+  if (wasEnded(folder)) return { end: 'killed', ms: 0, denials: [], stdout, stderr };
+
+  const claim = (await readClaim(folder)) ?? (await startRunner(profile, spec, folder));
+  await hangUp(await reachRunner(claim));
+  return { ...((await readOutcome(folder)) ?? (await bury(claim, folder))), stdout, stderr };
+}
+
+/** Overlapping attempts each start a runner. One claims the job, and the others leave. */
+async function startRunner(profile: Profile, spec: JobSpec, folder: string): Promise<Claim> {
+  const launch = await planLaunch(profile, spec, folder);
+  const { runnerLog } = jobFiles(folder);
+  const log = await open(runnerLog, 'a');
+  try {
+    const runner = spawn(process.execPath, [packageFile('dist', 'runner.js')], {
+      cwd: '/',
+      env: {},
+      detached: true,
+      stdio: ['pipe', 'pipe', log.fd],
+    });
+    runner.stdin?.on('error', () => {}).end(JSON.stringify(launch));
+    await Promise.race([once(runner, 'exit'), runner.stdout && once(runner.stdout, 'data')]);
+    runner.stdout?.destroy();
+    runner.unref();
+  } finally {
+    await log.close();
+  }
+  const claim = await readClaim(folder);
+  if (!claim) throw new Error(`Job ${spec.id} did not start: ${(await readFile(runnerLog, 'utf8')).slice(-2000)}`);
+  return claim;
+}
+
+/** The runner is gone and left no result. Nothing of its job may be alive when the next one starts. */
+async function bury({ temp, started }: Claim, folder: string): Promise<Omit<JobResult, 'stdout' | 'stderr'>> {
+  sweep(temp);
+  removeTemp(temp);
+  const { mtimeMs } = await stat(jobFiles(folder).stdout);
+  const ms = Math.max(0, Math.round(mtimeMs - Date.parse(started)));
+  return { end: wasEnded(folder) ? 'killed' : 'lost', ms, denials: [] };
+}

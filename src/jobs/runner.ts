@@ -1,0 +1,60 @@
+// One job's keeper. It outlives the worker and starts many times a night, so it loads only Node's own modules up front.
+import { once } from 'node:events';
+import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { jobFiles, tempFiles, wasEnded } from './folder.js';
+import type { Launch } from './launch.js';
+import { supervise } from './runner/supervise.js';
+import type { Claim, Outcome } from './stored.js';
+import { sweep } from './sweep.js';
+import { releasePlaceholders, removeTemp } from './temp.js';
+
+// The watchdog of a job with no process namespace names it here when its runner has died.
+const orphan = process.argv[2];
+if (orphan) sweep(orphan);
+else await keep(JSON.parse(readFileSync(0, 'utf8')));
+process.exit();
+
+async function keep(launch: Launch): Promise<void> {
+  const { folder, temp, kind } = launch;
+  const ending = new AbortController();
+  const waiters: Socket[] = [];
+  mkdirSync(temp, { mode: 0o700 });
+  process.on('exit', () => removeTemp(temp));
+  // Listening comes first, so that a claim whose socket does not answer is always a dead one.
+  const control = createServer((socket) => waiters.push(socket.on('error', () => {}).on('data', () => ending.abort())));
+  await once(control.listen(tempFiles(temp).control), 'listening');
+  if (!writeOnce(jobFiles(folder).claim, { kind, temp, started: new Date().toISOString() })) return;
+  announce();
+
+  const outcome: Outcome = wasEnded(folder)
+    ? { end: 'killed', ms: 0, denials: [] }
+    : await supervise(launch, ending.signal);
+  releasePlaceholders(temp);
+  writeOnce(jobFiles(folder).result, outcome);
+  control.close();
+  for (const waiter of waiters) waiter.destroy();
+}
+
+/** The file appears whole or not at all, and only for the first writer. */
+function writeOnce(file: string, value: Claim | Outcome): boolean {
+  const draft = `${file}.${process.pid}`;
+  try {
+    writeFileSync(draft, JSON.stringify(value), { flush: true });
+    linkSync(draft, file);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+function announce(): void {
+  try {
+    writeSync(1, 'claimed');
+  } catch {
+    // The worker has died. Its successor will attach.
+  }
+}

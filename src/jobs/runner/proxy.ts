@@ -1,0 +1,36 @@
+// The package's index would load its whole manager, so these come from their own modules. Its version is pinned.
+import type { Server } from 'node:net';
+import { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
+import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
+import {
+  canonicalizeHost,
+  isValidHost,
+  resolveParentProxy,
+} from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
+import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
+import type { Denial } from '../../domain/briefing.js';
+import { hostDenial } from '../denial.js';
+import type { Network } from '../launch.js';
+
+const MOST_DENIALS = 50;
+
+/** An HTTP proxy that lets through the allowed hosts, and notes the others in `denials`. */
+export function createProxy({ allow, deny, parent }: Network, denials: Denial[], password?: string): Server {
+  const note = (denial: Denial): false => {
+    if (denials.length < MOST_DENIALS && !denials.some(({ call }) => call === denial.call)) denials.push(denial);
+    return false;
+  };
+  return createHttpProxyServer({
+    filter(port, requested) {
+      const host = isValidHost(requested) ? canonicalizeHost(requested) : undefined;
+      if (!host) return false;
+      const matches = (pattern: string): boolean => matchesDomainPatternWithPort(host, port, pattern);
+      if (deny.some(matches)) return note({ call: `connect to ${host}:${port}, which is Temporal's` });
+      return allow.some(matches) || note(hostDenial(host, port));
+    },
+    // An allowed name must not lead to this machine or to a cloud's metadata service.
+    lookupFor: createResolvedAddressGuard({ allowedDomains: allow, deniedDomains: deny }).lookupFor,
+    parentProxy: resolveParentProxy(parent),
+    proxyAuthToken: password,
+  });
+}

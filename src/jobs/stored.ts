@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { type NightPlace, nightDir } from '../home/paths.js';
+import { jobFiles } from './folder.js';
+
+const claimSchema = z.object({ kind: z.enum(['agent', 'setup', 'check']), started: z.string(), temp: z.string() });
+/** Written once, by the one runner that won the job. */
+export type Claim = z.infer<typeof claimSchema>;
+
+const outcomeSchema = z.object({
+  end: z.enum(['exited', 'answered', 'timeout', 'silent', 'killed']),
+  exitCode: z.number().optional(),
+  ms: z.number(),
+  denials: z.array(z.object({ call: z.string(), setting: z.string().optional() })),
+});
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+export const jobsDir = (place: NightPlace): string => join(nightDir(place), 'jobs');
+
+export const readClaim = (folder: string): Promise<Claim | undefined> => read(jobFiles(folder).claim, claimSchema);
+
+export const readOutcome = (folder: string): Promise<Outcome | undefined> =>
+  read(jobFiles(folder).result, outcomeSchema);
+
+export async function jobIds(place: NightPlace, prefix: string): Promise<string[]> {
+  const names = existsSync(jobsDir(place)) ? await readdir(jobsDir(place)) : [];
+  return names.filter((name) => name.startsWith(prefix) && !name.startsWith('.'));
+}
+
+export function checkId(id: string): string {
+  if (/^(\w[\w.-]{0,199})?$/.test(id)) return id;
+  throw new Error(`A job's id is at most 200 letters, digits, dots and dashes, not ${JSON.stringify(id)}.`);
+}
+
+async function read<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  return existsSync(file) ? schema.parse(JSON.parse(await readFile(file, 'utf8'))) : undefined;
+}

@@ -1,0 +1,36 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { worktreesDir } from '../../src/home/paths.js';
+import { runJob } from '../../src/jobs/run.js';
+import { makeRepo, scrubbedEnv } from '../support/repo.js';
+
+/** A repository with one task's worktree, and ways to run jobs in it. */
+export function makeSite({ settings = {}, env = {}, files = undefined } = {}) {
+  const made = makeRepo(files, { origin: false, env: { ...scrubbedEnv(), ...env } });
+  const cwd = join(worktreesDir(made.repo), 'task');
+  made.git('worktree', 'add', '-b', 'nightshift/task', cwd);
+  const profile = made.profile(settings);
+  let count = 0;
+  const spec = (script, more = {}) => ({
+    id: `t1.job${++count}`,
+    kind: 'check',
+    argv: ['sh', '-c', script],
+    cwd,
+    timeoutMs: 60_000,
+    ...more,
+  });
+  const run = async (job, using = profile) => {
+    const result = await runJob(using, job);
+    return { ...result, out: readFileSync(result.stdout, 'utf8'), err: readFileSync(result.stderr, 'utf8') };
+  };
+  const sh = (script, more = {}, using = profile) => run(spec(script, more), using);
+  const node = (code, more = {}, using = profile) => sh('', { argv: ['node', '-e', code], ...more }, using);
+  return { ...made, home: made.env.HOME, cwd, profile, withSettings: made.profile, spec, run, sh, node };
+}
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 30_000; !(await condition()); await sleep(20)) {
+    if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
+  }
+}
