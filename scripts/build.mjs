@@ -4,6 +4,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { build } from 'esbuild';
+import { buildRunner } from './build-runner.mjs';
 import { buildWorkflows } from './build-workflows.mjs';
 import { cacheFile, fail, readOptional, root } from './project.mjs';
 
@@ -19,7 +20,7 @@ const targets = {
   // The worker must share one copy of the SDK with @temporalio/worker.
   worker: () => bundle('worker', 'src/worker.ts', { external: [...unbundled, '@temporalio/*'] }),
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
-  runner: () => bundle('runner', 'src/jobs/runner.ts'),
+  runner: () => buildRunner(bundle),
   workflows: buildWorkflows,
 };
 
