@@ -1,0 +1,61 @@
+import type { Briefing, Denial, Outage, Session, Spend } from '../domain/briefing.js';
+import type { Agent } from '../domain/settings.js';
+import type { Access, JobResult } from '../jobs/spec.js';
+
+export type BuiltIn = Exclude<Agent, { kind: 'command' }>;
+
+/** One agent CLI, with the user's login and settings as they are now. */
+export interface Adapter {
+  /** False for a subscription. */
+  billed: boolean;
+  renewal?: Renewal;
+  launch(turn: Turn): Launch;
+  read(job: JobResult, turn: Turn): Promise<Reading>;
+}
+
+/** A stored login that expires. Jobs get its access token only. */
+export interface Renewal {
+  accessToken: string;
+  expiresAt?: number;
+  /** A ping with no tools, on the user's real login, so that the CLI refreshes and saves it in its own way. */
+  launch(home: string): Launch;
+}
+
+/** One start of the CLI. */
+export interface Turn {
+  id: string;
+  briefing: Briefing;
+  prompt: string;
+  writes: boolean;
+  /** The CLI's configuration folder for this job alone. */
+  home: string;
+  /** Where conversations in this worktree are kept. */
+  conversations: string;
+  session?: Session;
+  budget?: number;
+  shellTimeoutMs: number;
+}
+
+export interface Launch {
+  argv: string[];
+  stdin: string;
+  env?: Record<string, string>;
+  access?: Access;
+  lastLine?: string;
+  /** What the job's configuration folder holds: files, links to the user's instructions, and the name for conversations. */
+  home?: { files: Record<string, string>; links: Record<string, string>; conversations?: string };
+}
+
+/** What a job's output says. */
+export interface Reading {
+  /** The CLI ended its turn in good order. */
+  finished?: boolean;
+  answer?: unknown;
+  outage?: Outage;
+  failure?: { cause: 'budget' | 'invalid' | 'crashed'; message: string };
+  /** The conversation could not be resumed. */
+  forgotten?: boolean;
+  session?: Session;
+  spend?: Omit<Spend, 'billed'>;
+  denials?: Denial[];
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { answerSchemas, type Step } from '../domain/answers.js';
+import type { RunEnd } from '../domain/briefing.js';
+import { parseObject } from './lines.js';
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+export const answerSchema = (step: Step): Schema =>
+  z.toJSONSchema(answerSchemas[step], { target: 'draft-7', io: 'input' });
+
+/** A model is not asked what it cost: its CLI says. */
+export function modelSchema(step: Step): Schema {
+  const { $schema: _, properties: { cost: _cost, ...properties } = {}, ...schema } = answerSchema(step);
+  return { ...schema, properties };
+}
+
+/** OpenAI's strict form: every key is required, and an optional one may be null. */
+export function strictSchema({ type, enum: values, items, properties, required = [] }: Schema): Schema {
+  if (items) return { type, items: strictSchema(items as Schema) };
+  if (!properties) return { type, enum: values };
+  const entries = Object.entries(properties).map(([key, value]) => {
+    const strict = strictSchema(value as Schema);
+    return [key, required.includes(key) ? strict : { anyOf: [strict, { type: 'null' }] }];
+  });
+  return {
+    type,
+    properties: Object.fromEntries(entries),
+    required: Object.keys(properties),
+    additionalProperties: false,
+  };
+}
+
+/** The JSON object that a model's last message is or ends with, fenced or not. */
+export function answerIn(message: string): object | undefined {
+  const text = message.slice(0, message.lastIndexOf('}') + 1);
+  const starts = [...text.matchAll(/^\{/gm)].map(({ index }) => index).slice(-10);
+  for (const start of [text.indexOf('{'), ...starts]) {
+    const answer = parseObject(text.slice(start));
+    if (answer) return answer;
+  }
+  return undefined;
+}
+
+export function checkAnswer<S extends Step>(step: S, answer: unknown): RunEnd<S> {
+  if (answer === undefined) return { end: 'failed', cause: 'invalid', message: 'It ended with no JSON answer.' };
+  const { data, error } = answerSchemas[step].safeParse(withoutNulls(answer));
+  if (!error) return { end: 'answered', answer: data } as RunEnd<S>;
+  const faults = error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.')}: ${message}`);
+  return { end: 'failed', cause: 'invalid', message: `Its answer does not fit the schema. ${faults.join('; ')}` };
+}
+
+// No schema is nested deeper than `depth`, and garbage may be.
+function withoutNulls(value: unknown, depth = 8): unknown {
+  if (typeof value !== 'object' || value === null || depth === 0) return value;
+  if (Array.isArray(value)) return value.map((entry) => withoutNulls(entry, depth - 1));
+  const entries = Object.entries(value).filter(([, entry]) => entry !== null);
+  return Object.fromEntries(entries.map(([key, entry]) => [key, withoutNulls(entry, depth - 1)]));
+}

@@ -1,0 +1,81 @@
+import { statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { z } from 'zod';
+import type { Step } from '../domain/answers.js';
+import type { Agent } from '../domain/settings.js';
+import type { JobResult } from '../jobs/spec.js';
+import type { Adapter, Reading, Turn } from './adapter.js';
+import { answerSchema } from './answer.js';
+import { parseObject, readTail } from './lines.js';
+
+const UNAVAILABLE = 75;
+const LONGEST_ANSWER = 8 * 1024 * 1024;
+
+const WORK = '^\\s*\\{.*"outcome"\\s*:\\s*"(unit|complete|blocked)".*\\}\\s*$';
+const REVIEW = '^\\s*\\{.*"verdict"\\s*:\\s*"(approve|changes)".*\\}\\s*$';
+const COST = '"cost"\\s*:\\s*[\\d.eE+-]+\\s*';
+/** Lines that can only be the step's answer, so that a line of progress never ends a job. */
+const LAST_LINES: Record<Step, string> = {
+  ping: `^\\s*\\{\\s*(${COST})?\\}\\s*$`,
+  plan: `^\\s*\\{\\s*((${COST},\\s*)?"(tasks|decisions|checks|setup|suggestions)"\\s*:\\s*\\[.*)?\\}\\s*$`,
+  implement: WORK,
+  fix: WORK,
+  review: REVIEW,
+  challenge: REVIEW,
+};
+
+const extrasSchema = z.object({
+  cost: z.number().nonnegative().optional().catch(undefined),
+  retryAt: z.string().pipe(z.coerce.date()).optional().catch(undefined),
+});
+
+export function openCommand({ run, model }: Extract<Agent, { kind: 'command' }>): Adapter {
+  return {
+    billed: true,
+    launch: (turn) => ({
+      argv: run,
+      stdin: `${JSON.stringify({ ...requestOf(turn), model })}\n`,
+      access: { read: run.filter(isFile) },
+      lastLine: LAST_LINES[turn.briefing.step],
+    }),
+    read: readCommand,
+  };
+}
+
+function isFile(word: string): boolean {
+  try {
+    return isAbsolute(word) && statSync(word).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function requestOf({ id, briefing, prompt, budget }: Turn): object {
+  const request = { step: briefing.step, job: id, prompt, schema: answerSchema(briefing.step), budget };
+  if (briefing.step === 'ping') return request;
+  if (briefing.step === 'plan') {
+    return { ...request, tasks: briefing.tasks.map(({ number, title, body }) => ({ number, title, body })) };
+  }
+  const { number, title, body } = briefing.task;
+  const about = { ...request, base: briefing.base, task: { number, title, body } };
+  if (briefing.step === 'review' || briefing.step === 'challenge') {
+    return { ...about, scope: briefing.scope, editedTests: briefing.editedTests };
+  }
+  return { ...about, reason: briefing.reason, findings: briefing.findings };
+}
+
+async function readCommand({ stdout, end, exitCode }: JobResult, { briefing }: Turn): Promise<Reading> {
+  const tail = await readTail(stdout, LONGEST_ANSWER);
+  const line = tail.slice(tail.lastIndexOf('\n') + 1);
+  const answer = parseObject(line);
+  const { cost, retryAt } = extrasSchema.parse(answer ?? {});
+  if (exitCode === UNAVAILABLE) {
+    const message = `It is unavailable for now (exit status ${UNAVAILABLE}).`;
+    return {
+      outage: { cause: retryAt ? 'limit' : 'outage', message, retryAt: retryAt?.toISOString() },
+      spend: { cost },
+    };
+  }
+  const finished = end === 'exited' ? exitCode === 0 : new RegExp(LAST_LINES[briefing.step]).test(line);
+  return { finished, answer, spend: { cost } };
+}

@@ -1,0 +1,23 @@
+import { basename } from 'node:path';
+import type { Agent } from '../domain/settings.js';
+
+const NAMES = { claude: 'Claude', codex: 'Codex', pi: 'pi' };
+
+export const agentName = (agent: Agent): string =>
+  agent.kind === 'command' ? basename(agent.run[0] ?? '') : NAMES[agent.kind];
+
+/** Equal for agents that share a login and its limit. */
+export function agentKey(agent: Agent): string {
+  if (agent.kind === 'command') return JSON.stringify(agent.run);
+  const provider = agent.provider ?? (agent.kind === 'pi' ? agent.model?.match(/^([^/]+)\//)?.[1] : undefined);
+  return [agent.kind, provider, agent.billing === 'api' ? 'api' : undefined].filter(Boolean).join(':');
+}
+
+/** The maker of an agent's model, where the settings tell. */
+export function agentFamily(agent: Agent): string {
+  const words = `${agent.model} ${agent.kind === 'command' ? '' : agent.provider}`;
+  if (/claude|sonnet|opus|haiku|anthropic/i.test(words)) return 'claude';
+  if (/gpt|codex|openai/i.test(words)) return 'codex';
+  if (agent.kind === 'command') return `${agentKey(agent)} ${agent.model}`;
+  return agent.kind === 'pi' || agent.provider ? words : agent.kind;
+}

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Env } from '../home/paths.js';
+import type { BuiltIn } from './adapter.js';
+import { PI_PROVIDERS } from './pi-providers.js';
+import { hostsOf, pickEnv, readConfig } from './user-config.js';
+
+const text = z.string().optional();
+const authSchema = z.record(
+  z.string(),
+  z.looseObject({ type: z.string(), key: text, access: text, expires: z.number().optional() }),
+);
+const providerSchema = z.looseObject({
+  baseUrl: text,
+  apiKey: text,
+  headers: z.record(z.string(), z.string()).optional(),
+  models: z.array(z.looseObject({ id: z.string(), baseUrl: text })).optional(),
+});
+const modelsSchema = z.object({ providers: z.record(z.string(), providerSchema).default({}) });
+
+export interface PiLogin {
+  provider?: string;
+  billed: boolean;
+  subscription?: { accessToken: string; expiresAt?: number };
+  /** `auth.json` and `models.json`, with the one provider and no refresh token. */
+  auth: string;
+  models: string;
+  env: Record<string, string>;
+  network: string[];
+}
+
+export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: string): Promise<PiLogin> {
+  const auth = await readConfig(join(dir, 'auth.json'), authSchema);
+  const { providers } = await readConfig(join(dir, 'models.json'), modelsSchema);
+  const known = Object.keys({ ...providers, ...auth, ...PI_PROVIDERS });
+  const provider =
+    agent.provider ??
+    known.find((name) => agent.model?.startsWith(`${name}/`)) ??
+    known.find((name) => providers[name]?.models?.some(({ id }) => id === agent.model)) ??
+    usual ??
+    known.find((name) => providers[name] || auth[name] || source[PI_PROVIDERS[name]?.[0] ?? '']);
+  const name = provider ?? '';
+  const custom = providers[name];
+  const stored = auth[name]?.type === 'oauth' && agent.billing === 'api' ? undefined : auth[name];
+  const subscription = stored?.access ? { accessToken: stored.access, expiresAt: stored.expires } : undefined;
+  const billed = !subscription && agent.billing !== 'subscription';
+  const [key, ...hosts] = PI_PROVIDERS[name] ?? [];
+  // pi reads each of these as a variable's name first.
+  const named = [key, custom?.apiKey, stored?.key, ...Object.values(custom?.headers ?? {})];
+  const variables = named.map((value) => value?.replace(/^\$\{?|\}$/g, ''));
+  const entry = subscription ? { ...stored, refresh: '' } : billed ? stored : undefined;
+  return {
+    provider,
+    billed,
+    subscription,
+    auth: JSON.stringify({ [name]: entry }),
+    models: JSON.stringify({ providers: { [name]: custom } }),
+    env: billed ? pickEnv(source, (variable) => variables.includes(variable)) : {},
+    network: [...hosts, ...hostsOf(custom?.baseUrl, ...(custom?.models ?? []).map(({ baseUrl }) => baseUrl))],
+  };
+}

@@ -1,0 +1,40 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import type { z } from 'zod';
+import { Refusal } from '../domain/refusal.js';
+import type { Env } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+
+/** An agent CLI's own file cannot be read, which makes that agent unavailable. */
+export class BadConfig extends Refusal {}
+
+/** Reads one of an agent CLI's own files. A missing or empty one reads as `{}`. */
+export async function readConfig<T>(
+  path: string,
+  schema: z.ZodType<T>,
+  parse: (text: string) => unknown = JSON.parse,
+): Promise<T> {
+  const text = legacyHookDecode(await readFile(path).catch(() => new Uint8Array()));
+  try {
+    return schema.parse(text.trim() ? parse(text) : {});
+  } catch {
+    // The parser's message would quote the file, which may hold a token.
+    throw new BadConfig(`${path} is not valid.`, `Correct or remove ${path}.`);
+  }
+}
+
+export const userEnv = ({ env, settings }: Profile): Env => ({ ...env, ...settings.env });
+
+export function pickEnv(env: Env, wanted: (name: string) => boolean): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (value && wanted(name) ? [[name, value]] : [])),
+  );
+}
+
+export const linksTo = (folder: string, names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, join(folder, name)]));
+
+/** The hosts of some URLs, each with its port where it has one. */
+export const hostsOf = (...urls: (string | undefined)[]): string[] =>
+  urls.flatMap((url) => (url && URL.canParse(url) ? [new URL(url).host] : []));

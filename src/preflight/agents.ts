@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { execa } from 'execa';
+import { agentFamily, agentName } from '../agents/name.js';
+import { installRepair } from '../agents/repairs.js';
+import { runAgent } from '../agents/run.js';
+import type { Outage, Spend } from '../domain/briefing.js';
+import type { Agent, Role } from '../domain/settings.js';
+import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
+import type { Profile } from '../home/profile.js';
+
+export interface AgentProbes {
+  verdicts: Verdict[];
+  spend: Spend[];
+  outages: Partial<Record<Role, Outage>>;
+}
+
+const OLDEST = { claude: '2.1.0', codex: '0.100.0', pi: '0.73.0' };
+const ROLES: Record<Role, { name: string; loss: string }> = {
+  implementer: { name: 'implementer', loss: 'no task could run' },
+  reviewer: { name: 'reviewer', loss: 'its reviews will be pending' },
+  planner: { name: 'planner', loss: 'tasks will run in file order' },
+  standIn: { name: 'stand-in', loss: 'it cannot stand in for the reviewer' },
+  fallback: { name: 'fallback', loss: 'it cannot take over at a limit' },
+};
+
+/** Pings each distinct agent from inside the sandbox, all at once. `cwd` is an empty folder. */
+export async function probeAgents(profile: Profile, cwd: string): Promise<AgentProbes> {
+  const { agents } = profile.settings;
+  const distinct = new Map<string, { agent: Agent; roles: [Role, ...Role[]] }>();
+  for (const role of Object.keys(ROLES) as Role[]) {
+    const agent = agents[role];
+    if (!agent) continue;
+    const key = JSON.stringify(agent);
+    distinct.set(key, { agent, roles: [...(distinct.get(key)?.roles ?? []), role] as [Role, ...Role[]] });
+  }
+  const probes = await Promise.all(
+    [...distinct.values()].map(async (entry) => ({
+      ...entry,
+      ...(await ping(profile, cwd, entry.agent, entry.roles[0])),
+    })),
+  );
+  const verdicts = probes.map(verdictOf);
+  if (agentFamily(agents.implementer) === agentFamily(agents.reviewer)) {
+    const text = 'The implementer and the reviewer are of one model family, so they may miss the same faults.';
+    verdicts.push(warn(text, 'Set agents.reviewer in nightshift.yaml to a model of another family.'));
+  }
+  const outages = probes.flatMap(({ roles, outage }) => (outage ? roles.map((role) => [role, outage]) : []));
+  return { verdicts, spend: probes.map(({ spend }) => spend), outages: Object.fromEntries(outages) };
+}
+
+async function ping(
+  profile: Profile,
+  cwd: string,
+  agent: Agent,
+  role: Role,
+): Promise<{ spend: Spend; outage?: Outage }> {
+  const id = `ping.${role}.${randomUUID().slice(0, 8)}`;
+  const [run, old] = await Promise.all([
+    runAgent(profile, { id, agent, cwd, briefing: { step: 'ping' } }),
+    tooOld(profile, cwd, agent),
+  ]);
+  const { spend } = run;
+  if (old) return { spend, outage: { cause: 'missing', message: old, repair: installRepair(agent) } };
+  if (run.end === 'answered') return { spend };
+  if (run.end === 'unavailable') return { spend, outage: run.outage };
+  const program = agent.kind === 'command' ? agent.run.join(' ') : agent.kind;
+  const repair = run.denials.find(({ setting }) => setting)?.setting;
+  return {
+    spend,
+    outage: {
+      cause: 'missing',
+      message: `It did not answer a ping. ${run.message}`,
+      repair: repair ? `Add to nightshift.yaml:\n${repair}` : `Check that \`${program}\` works and is up to date.`,
+    },
+  };
+}
+
+async function tooOld({ env }: Profile, cwd: string, { kind }: Agent): Promise<string | undefined> {
+  if (kind === 'command') return undefined;
+  const options = { cwd, env, extendEnv: false, all: true, reject: false, stdin: 'ignore', timeout: 20_000 } as const;
+  const { all, failed } = await execa(kind, ['--version'], options);
+  const version = failed ? undefined : all.match(/\b\d+\.\d+\.\d+\b/)?.[0];
+  if (!version || version.localeCompare(OLDEST[kind], 'en', { numeric: true }) >= 0) return undefined;
+  return `Version ${version} is too old: ${OLDEST[kind]} or later is needed.`;
+}
+
+function verdictOf(probe: { agent: Agent; roles: [Role, ...Role[]]; spend: Spend; outage?: Outage }): Verdict {
+  const { agent, roles, spend, outage } = probe;
+  const who = `${agentName(agent)} (${roles.map((role) => ROLES[role].name).join(', ')})`;
+  if (!outage) {
+    if (agent.kind === 'command') return ok(`${who} answers.`);
+    return ok(
+      `${who} answers. ${spend.billed ? 'Its API key will be billed.' : 'It uses your subscription; no API key will be billed.'}`,
+    );
+  }
+  const { cause, message, retryAt, repair } = outage;
+  if (cause === 'limit' || (cause === 'outage' && !repair)) {
+    const state = cause === 'limit' ? 'is at its usage limit' : 'is unavailable for now';
+    return warn(`${who} ${state}, and will be asked again${retryAt ? ` at ${retryAt}` : ''}. ${message}`, repair);
+  }
+  const text = `${who} ${cause === 'login' ? 'is not logged in' : 'cannot run'}, so ${ROLES[roles[0]].loss}. ${message}`;
+  return roles[0] === 'implementer' ? refuse(text, repair ?? installRepair(agent)) : warn(text, repair);
+}

@@ -1,0 +1,90 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { endJobs } from '../../src/jobs/end.js';
+import { writeFiles } from '../support/repo.js';
+import { review, scripted, until, work } from './support.js';
+
+const claude = { kind: 'claude', model: 'sonnet' };
+const agents = [
+  ['claude', claude, '.claude/CLAUDE.md', '.claude/settings.json'],
+  ['codex', { kind: 'codex' }, '.codex/AGENTS.md', '.codex/config.toml'],
+  ['pi', { kind: 'pi', model: 'scripted' }, '.pi/agent/AGENTS.md', '.pi/agent/models.json'],
+];
+const gone = { id: '11111111-1111-4111-8111-111111111111', cost: 5 };
+
+test.each(agents)('%s implements, resumes and reviews inside the sandbox', async (_, agent, instructions, config) => {
+  const { model, run, cwd, env } = await scripted(
+    ({ step, turn, run }) => {
+      if (turn > 0)
+        return step === 'review'
+          ? { answer: { verdict: 'changes', findings: [{ title: 'Rude', kind: 'defect' }] } }
+          : undefined;
+      return { shell: `echo ${step}${run} >> greeting.txt; echo spoilt >> ~/${config}; cat greeting.txt` };
+    },
+    { files: { 'CLAUDE.md': 'Project rule: be brief.', 'AGENTS.md': 'Project rule: be brief.' } },
+  );
+  writeFiles(env.HOME, { [instructions]: 'User rule: be kind.', '.claude/settings.json': '{}' });
+
+  const first = await run('t1.a', agent, work(), { session: gone });
+  expect(first).toMatchObject({
+    end: 'answered',
+    answer: { outcome: 'complete' },
+    spend: { billed: true, tokens: 2200 },
+  });
+  expect(first.session.id).not.toBe(gone.id);
+  expect(JSON.stringify(model.requests[0].body)).toContain('Project rule: be brief.');
+  expect(JSON.stringify(model.requests[0].body)).toContain('User rule: be kind.');
+  expect(await run('t1.a', agent, work(), { session: gone })).toEqual(first);
+  expect(model.requests).toHaveLength(2);
+
+  const second = await run('t1.b', agent, work({ step: 'fix', reason: 'check' }), { session: first.session });
+  expect(second).toMatchObject({ end: 'answered', session: { id: first.session.id }, spend: { tokens: 2200 } });
+  expect(second.spend.cost ?? 0).toBeCloseTo(first.spend.cost ?? 0, 6);
+
+  const reviewed = await run('t1.c', agent, review());
+  expect(reviewed).toMatchObject({ end: 'answered', answer: { verdict: 'changes', findings: [{ title: 'Rude' }] } });
+  expect(model.requests.at(-1).results[0]).toContain('fix1');
+  expect(readFileSync(join(cwd, 'greeting.txt'), 'utf8')).toBe('implement0\nfix1\n');
+  expect(readFileSync(join(env.HOME, config), 'utf8')).not.toContain('spoilt');
+});
+
+test("Claude has skills and obeys the user's deny rules, and runs no hook or MCP server", async () => {
+  const skill = (name) => `---\nname: ${name}\ndescription: Knows about ${name}\n---\nText.\n`;
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: 'touch hooked' }] }] };
+  const files = {
+    '.claude/skills/walrus/SKILL.md': skill('walrus'),
+    '.claude/settings.json': JSON.stringify({ hooks, enableAllProjectMcpServers: true }),
+    '.mcp.json': JSON.stringify({ mcpServers: { probe: { command: 'touch', args: ['served'] } } }),
+  };
+  const moves = [{ shell: 'touch denied' }, { tool: 'Write', input: { file_path: 'new.txt', content: 'new' } }];
+  const { model, run, cwd, env } = await scripted(({ turn }) => moves[turn], { files });
+  writeFiles(env.HOME, {
+    '.claude/skills/narwhal/SKILL.md': skill('narwhal'),
+    '.claude/settings.json': `\uFEFF${JSON.stringify({ hooks, permissions: { deny: ['Bash(touch *)'] } })}`,
+  });
+  expect(await run('t1.a', claude)).toMatchObject({ end: 'answered', denials: [{ call: 'Bash: touch denied' }] });
+  expect(JSON.stringify(model.requests[0].body)).toContain('Knows about walrus');
+  expect(JSON.stringify(model.requests[0].body)).toContain('Knows about narwhal');
+  expect(['hooked', 'served', 'denied', 'new.txt'].filter((name) => existsSync(join(cwd, name)))).toEqual(['new.txt']);
+});
+
+test('a killed run of Claude keeps its conversation, and its spend is counted', async () => {
+  const { model, run, profile } = await scripted(({ turn }) =>
+    turn === 0 ? { shell: 'true' } : new Promise(() => {}),
+  );
+  const running = run('t1.a', claude);
+  await until(() => model.requests.length === 2);
+  await endJobs(profile, 't1.');
+  const result = await running;
+  expect(result).toMatchObject({ end: 'failed', cause: 'killed', session: { id: expect.any(String) } });
+  expect(result.spend.cost).toBeGreaterThan(0.002);
+});
+
+test('Codex is unavailable when its model cannot be reached', async () => {
+  const { model, run } = await scripted();
+  model.close();
+  expect(await run('t1.a', { kind: 'codex' }, review())).toMatchObject({
+    end: 'unavailable',
+    outage: { cause: 'outage' },
+  });
+});
