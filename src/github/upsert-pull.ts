@@ -10,7 +10,7 @@ export interface PullDraft {
   base: string;
   title: string;
   body: string;
-  /** The commit that was pushed. GitHub is asked for it when it is needed and not given. */
+  /** The commit that was pushed, for when GitHub no longer has the branch. */
   head?: string;
 }
 
@@ -28,7 +28,7 @@ export async function upsertPull(github: GitHub, given: PullDraft): Promise<Pull
   try {
     return await upsert(github, draft);
   } catch (error) {
-    if (!stacked || !refusedWith(error, 422) || !/\bbase\b/i.test(error.message)) throw error;
+    if (!stacked || !refusedWith(error, 422) || !/"field":"base"|base branch/i.test(error.message)) throw error;
     return upsert(github, await unstack(github, draft));
   }
 }
@@ -48,8 +48,8 @@ async function update({ octokit, at }: GitHub, pull: NightPull, { title, body, b
 
 async function endedAtHead(github: GitHub, ended: NightPull[], draft: PullDraft): Promise<NightPull | undefined> {
   if (ended.length === 0) return undefined;
-  const head = draft.head ?? (await readHead(github, draft.branch));
-  return head === undefined ? ended[0] : ended.find((pull) => pull.head === head);
+  const heads = [draft.head, await readHead(github, draft.branch)].filter(Boolean);
+  return ended.find((pull) => heads.length === 0 || heads.includes(pull.head));
 }
 
 async function readHead({ octokit, repo }: GitHub, branch: string): Promise<string | undefined> {

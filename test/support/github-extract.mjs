@@ -1,0 +1,70 @@
+// Writes fixtures/github-schemas.json from GitHub's OpenAPI description, which is too large to be a dependency:
+//   npm install --prefix /tmp/openapi @octokit/openapi
+//   node test/support/github-extract.mjs /tmp/openapi/node_modules/@octokit/openapi
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const OPERATIONS = `users/get-authenticated repos/get repos/get-branch repos/get-collaborator-permission-level
+  pulls/list pulls/create pulls/update issues/list-for-repo issues/list-events issues/list-dependencies-blocked-by
+  issues/add-labels issues/remove-label issues/list-comments issues/create-comment issues/update-comment`.split(/\s+/);
+
+// A response keeps its required fields, and these optional ones.
+const OPTIONAL = `body draft parent archived pull_request assignee assignees issue_dependencies_summary label rename
+  name author_association permissions`.split(/\s+/);
+
+const KEYWORDS = ['type', 'enum', 'format', 'required', 'minItems', 'minimum', 'maximum', 'maxLength'];
+
+const read = (file) => readFileSync(join(process.argv[2], file), 'utf8');
+const api = JSON.parse(read('generated/api.github.com.json'));
+const follow = (node) => node.$ref?.split('/').reduce((at, key) => at[key] ?? at, api) ?? node;
+const definitions = {};
+const operations = {};
+
+for (const [path, methods] of Object.entries(api.paths)) {
+  for (const [method, { operationId, parameters = [], requestBody, responses }] of Object.entries(methods)) {
+    if (!OPERATIONS.includes(operationId)) continue;
+    const query = parameters.map(follow).filter((parameter) => parameter.in === 'query');
+    const [status, response] = Object.entries(responses).find(([code]) => code.startsWith('2'));
+    operations[operationId] = {
+      method: method.toUpperCase(),
+      path,
+      query: prune(
+        { type: 'object', properties: Object.fromEntries(query.map((one) => [one.name, one.schema])) },
+        true,
+      ),
+      body: requestBody && prune(requestBody.content['application/json'].schema, true),
+      status: Number(status),
+      response: prune(follow(response).content['application/json'].schema, false),
+    };
+  }
+}
+
+/** OpenAPI 3.0 as plain JSON Schema, without its prose, and closed so that a misspelt field fails. */
+function prune(schema, whole) {
+  if (schema.$ref) {
+    const name = schema.$ref.split('/').at(-1);
+    if (!(name in definitions)) {
+      definitions[name] = {};
+      definitions[name] = prune(follow(schema), whole);
+    }
+    return { $ref: `#/definitions/${name}` };
+  }
+  const pruned = Object.fromEntries(Object.entries(schema).filter(([key]) => KEYWORDS.includes(key)));
+  if (schema.items) pruned.items = prune(schema.items, whole);
+  const choices = schema.oneOf ?? schema.anyOf;
+  if (choices) pruned.anyOf = choices.map((choice) => prune(choice, whole));
+  if (schema.properties) {
+    const kept = ([name]) => whole || schema.required?.includes(name) || OPTIONAL.includes(name);
+    const properties = Object.entries(schema.properties).filter(kept);
+    pruned.properties = Object.fromEntries(properties.map(([name, property]) => [name, prune(property, whole)]));
+    pruned.additionalProperties = false;
+  }
+  return schema.nullable ? { anyOf: [{ type: 'null' }, pruned] } : pruned;
+}
+
+const { name, version } = JSON.parse(read('package.json'));
+const source = `Pruned from ${name} ${version}, which packages GitHub's REST API description (MIT, GitHub).`;
+writeFileSync(
+  new URL('fixtures/github-schemas.json', import.meta.url),
+  `${JSON.stringify({ source, licence: read('LICENSE'), operations, definitions })}\n`,
+);
