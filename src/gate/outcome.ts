@@ -1,0 +1,58 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { checkRunSchema } from '../domain/evidence.js';
+import { untrackedFiles } from '../git/checkout.js';
+import { ifPresent } from '../home/inside.js';
+import type { Profile } from '../home/profile.js';
+import { runShell, type ShellJob, succeeded } from '../project/shell.js';
+import { remembered } from '../project/steps.js';
+import { Ended } from './ended.js';
+import { readJunit, readOutput } from './readers/read.js';
+import { type Report, reportSchema } from './readers/report.js';
+
+export const outcomeSchema = z.object({
+  command: z.string(),
+  role: checkRunSchema.shape.role,
+  end: z.enum(['exited', 'answered', 'timeout', 'silent', 'killed', 'lost']),
+  exitCode: z.number().optional(),
+  ms: z.number(),
+  /** The file that holds all it printed. */
+  output: z.string(),
+  denials: z.array(z.object({ call: z.string(), setting: z.string().optional() })),
+  report: reportSchema.optional(),
+  /** Set on a second run: the tests that failed in the first. */
+  failedFirst: z.array(z.string()).optional(),
+});
+
+/** How one command ended. It stays on this machine. */
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** An exit status of 0 does not outweigh a failing test, nor a suite that never reached its end. */
+export const passed = (outcome: Outcome): boolean =>
+  succeeded(outcome) && !outcome.report?.counts.failed && !outcome.report?.unfinished;
+
+/** Runs a command and reads its tests. */
+export function runCommand(profile: Profile, job: ShellJob, role: Outcome['role']): Promise<Outcome> {
+  return remembered(profile, job.id, outcomeSchema, async () => {
+    const { end, exitCode, ms, stdout: output, denials } = await runShell(profile, job);
+    if (end === 'killed') throw new Ended();
+    const report = role === 'setup' || role === 'prepare' ? undefined : await readReport(profile, job.cwd, output);
+    return { command: job.command, role, end, exitCode, ms, output, denials, report };
+  });
+}
+
+async function readReport(profile: Profile, dir: string, output: string): Promise<Report | undefined> {
+  const printed = await readOutput(output, dir);
+  if (printed) return printed;
+  const [{ birthtimeMs: started }, candidates] = await Promise.all([
+    stat(output),
+    untrackedFiles(profile, dir, ['**/*.xml', '!**/node_modules/**', '!.venv/**']),
+  ]);
+  const written = [];
+  for (const path of candidates) {
+    const found = await ifPresent(join(dir, path));
+    if (found?.isFile() && found.mtimeMs >= started) written.push(join(dir, path));
+  }
+  return readJunit(written.length > 0 ? written : [output]);
+}

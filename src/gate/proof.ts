@@ -1,0 +1,89 @@
+import type { CheckRun } from '../domain/evidence.js';
+import { overlay, type Snapshot } from '../git/overlay.js';
+import { usefulOutput } from '../project/output.js';
+import { type Checked, type Red, redOf } from './checks.js';
+import { judge, newFailures, ranToEnd, without } from './judge.js';
+import { type Outcome, passed } from './outcome.js';
+import { type Edit, newTests } from './test-edits.js';
+import { type Gate, localChecks, runTrial, testCommands } from './trial.js';
+
+/** The runs on the base's code with the branch's tests, and the done-check's on the branch. */
+export interface Attempt {
+  tests: Outcome[];
+  there?: Outcome;
+  here?: Outcome;
+}
+
+export interface Proof {
+  /** Set when something is red there and green here. */
+  shown?: string;
+  runs: CheckRun[];
+  red?: Red;
+  notVerified: string[];
+}
+
+export async function attemptProof(
+  gate: Gate,
+  {
+    base,
+    head,
+    edits,
+    command,
+    prove,
+  }: { base: Snapshot; head: Snapshot; edits: Edit[]; command?: string; prove: boolean },
+): Promise<Attempt> {
+  const trial = async (name: string, on: Snapshot, role: Outcome['role'], commands: string[]) => {
+    const again = role === 'done-check' ? (red: Outcome) => red.exitCode !== 127 : undefined;
+    return (await runTrial(gate, { name, on, role, commands, again })).filter((outcome) => outcome.role === role);
+  };
+  const own = command && !localChecks(gate).includes(command) ? [command] : [];
+  const onBase = async (): Promise<Attempt> => {
+    if (!prove) return { tests: [] };
+    const replacements = newTests(edits);
+    const on = await overlay(gate.profile, base, replacements);
+    // A branch of tests alone has no other code to try them on.
+    if (on.tree === head.tree) return { tests: [] };
+    const suites = replacements.some(({ blob }) => blob) ? testCommands(gate) : [];
+    const [tests, [there]] = await Promise.all([
+      trial('proof', on, 'proof', suites),
+      trial('done-before', on, 'proof', command && !suites.includes(command) ? [command] : []),
+    ]);
+    return { tests, there: there ?? tests.find((outcome) => outcome.command === command) };
+  };
+  const [attempt, [here]] = await Promise.all([onBase(), trial('done', head, 'done-check', own)]);
+  return { ...attempt, here };
+}
+
+export async function judgeProof({ tests, there, here }: Attempt, checked: Checked, command?: string): Promise<Proof> {
+  const runs = [...new Set([...tests, ...(there ? [there] : [])])].map((each) =>
+    judge(each, checked.earlier(each.command)),
+  );
+  const proof: Proof = { runs, notVerified: [] };
+  const done = here ?? checked.outcomes.find((outcome) => outcome.command === command);
+  if (done && !passed(done)) {
+    const broken = (await cannotRun(done)) && (!there || (await cannotRun(there)));
+    if (here && !broken) proof.red = redOf(here, judge(here));
+    else
+      proof.notVerified.push(`The done-check \`${command}\` ${broken ? 'cannot run' : 'fails'}, here as on the base.`);
+  }
+  if (here) runs.unshift({ ...judge(here), ...(passed(here) || proof.red ? {} : { result: 'unclear' }) });
+  if (done && passed(done) && there && (await reallyRed(there)))
+    proof.shown = `The done-check \`${command}\` fails on the base and passes here`;
+  for (const outcome of tests) {
+    const earlier = checked.earlier(outcome.command);
+    const now = checked.outcomes.find((each) => each.command === outcome.command);
+    if (!now || judge(outcome, earlier).result !== 'red' || !(await reallyRed(outcome))) continue;
+    const fixed = without(newFailures(outcome, earlier), now.report?.names.failed ?? []);
+    if (fixed.length > 0 || passed(now)) proof.shown = "The branch's tests fail on the base's code and pass here";
+  }
+  return proof;
+}
+
+const reallyRed = async (outcome: Outcome): Promise<boolean> =>
+  !passed(outcome) && ranToEnd(outcome) && !(await cannotRun(outcome));
+
+const NO_SUCH_COMMAND =
+  /^bash: -c: .*(syntax error|unexpected EOF)|^npm (error|ERR!) Missing script|ERR_PNPM_NO_SCRIPT|No rule to make target '[\w-]+'\.|^error: no such command/m;
+
+const cannotRun = async ({ exitCode, output, report }: Outcome): Promise<boolean> =>
+  !report && (exitCode === 126 || exitCode === 127 || NO_SUCH_COMMAND.test(await usefulOutput(output)));

@@ -1,0 +1,17 @@
+import { join } from 'node:path';
+import { digest } from '../home/digest.js';
+import { readNote, writeNote } from '../home/note.js';
+import { nightDir } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import { type Outcome, outcomeSchema } from './outcome.js';
+
+/** How a command ended tonight on this very tree, if it has run there. */
+export const recallResult = (profile: Profile, tree: string, command: string): Promise<Outcome | undefined> =>
+  readNote(resultFile(profile, tree, command), outcomeSchema);
+
+export async function keepResult(profile: Profile, tree: string, outcome: Outcome): Promise<void> {
+  if (outcome.end !== 'lost') await writeNote(resultFile(profile, tree, outcome.command), outcome);
+}
+
+const resultFile = (profile: Profile, tree: string, command: string): string =>
+  join(nightDir(profile), 'gate', 'results', `${digest(tree, command)}.json`);

@@ -1,0 +1,55 @@
+import { checkOut, untrackedPaths } from '../git/checkout.js';
+import type { Profile } from '../home/profile.js';
+import type { ShellJob } from '../project/shell.js';
+import { once } from '../project/steps.js';
+import { throwIfEnded } from './ended.js';
+import { goCacheFor } from './go-cache.js';
+import { type Outcome, passed, runCommand } from './outcome.js';
+import type { Bench } from './pool.js';
+import { type Company, takeTurn } from './turns.js';
+
+export interface Step extends Pick<ShellJob, 'command' | 'env' | 'timeoutMs'> {
+  role: Outcome['role'];
+  exclusive?: boolean;
+  /** Whether a red run is worth a second one. */
+  again?: (red: Outcome) => boolean;
+}
+
+/** Runs a step in a checkout of `commit`, and if it is red, once more with no other check running. */
+export async function runStep(
+  profile: Profile,
+  bench: Bench,
+  commit: string,
+  name: string,
+  step: Step,
+): Promise<Outcome> {
+  const { command, env, timeoutMs, role } = step;
+  const id = `${bench.id}.${name}`;
+  const go = await goCacheFor(bench);
+  const job = {
+    kind: 'check',
+    cwd: bench.dir,
+    slot: bench.slot,
+    command,
+    timeoutMs,
+    access: go.access,
+    env: { ...go.env, ...env },
+  } as const;
+  const run = (company: Company, id: string) =>
+    takeTurn(
+      profile.repoId,
+      company,
+      () => runCommand(profile, { ...job, id }, role),
+      () => throwIfEnded(profile, id),
+    );
+  const first = await run(step.exclusive ? 'exclusive' : 'any', id);
+  if (passed(first) || !step.again?.(first)) return first;
+  // A linter that repairs files, or a test that writes its snapshot, would pass on its own edits.
+  await once(profile, `${id}.restored`, () => restoreTracked(profile, bench.dir, commit));
+  const second = await run('alone', `${id}.again`);
+  return { ...second, failedFirst: first.report?.names.failed ?? [] };
+}
+
+export async function restoreTracked(profile: Profile, dir: string, commit: string): Promise<void> {
+  await checkOut(profile, dir, commit, await untrackedPaths(profile, dir));
+}

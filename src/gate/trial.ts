@@ -1,0 +1,115 @@
+import type { Baseline, Project } from '../domain/evidence.js';
+import { changesBetween } from '../git/diff.js';
+import type { Snapshot } from '../git/overlay.js';
+import type { Profile } from '../home/profile.js';
+import { loadGround } from '../project/ground.js';
+import { changesDependencies, setupTimeout, withoutScripts } from '../project/install.js';
+import { once } from '../project/steps.js';
+import { slowestCheckMs } from './baseline.js';
+import { resetGoCache } from './go-cache.js';
+import { type Outcome, passed } from './outcome.js';
+import { withBench } from './pool.js';
+import { resetCheckout } from './reset.js';
+import { keepResult, recallResult } from './results.js';
+import { runStep, type Step } from './step.js';
+
+/** One call of the gate. */
+export interface Gate {
+  profile: Profile;
+  id: string;
+  project: Project;
+  baseline: Baseline;
+  /** A command's run in the baseline, with every test's result: one, or none. */
+  recorded(command: string): Outcome[];
+}
+
+export interface Trial {
+  /** Names its jobs. */
+  name: string;
+  on: Snapshot;
+  role: Outcome['role'];
+  commands: string[];
+  again?: Step['again'];
+}
+
+const SLOW_MS = 60_000;
+
+export const isSlow = ({ baseline }: Gate): boolean => slowestCheckMs(baseline) > SLOW_MS;
+
+export const localChecks = ({ project }: Gate): string[] =>
+  project.checks.filter(({ where }) => where !== 'ci').map(({ run }) => run);
+
+/** The checks that run tests. A linter that objects to a test proves nothing. */
+export function testCommands(gate: Gate): string[] {
+  const checks = localChecks(gate);
+  const isSuite = (command: string) => gate.recorded(command)[0]?.report || /test|spec|verify/.test(command);
+  // A build that comes before them may be what they need.
+  if (checks.some(isSuite)) return checks.filter((command) => isSuite(command) || /\bbuild\b/.test(command));
+  return checks.filter(
+    (command) => !/lint|type-?check|tsc|mypy|ruff|clippy|\bvet\b|fmt|format|pre-commit/.test(command),
+  );
+}
+
+/**
+ * Runs commands in order on a clean checkout, after what must come before them, unless all have run on that tree.
+ * It ends early at an install or a `prepare` step that breaks.
+ */
+export async function runTrial(gate: Gate, trial: Trial): Promise<Outcome[]> {
+  if (trial.commands.length === 0) return [];
+  const { profile, project, baseline } = gate;
+  const { commit, tree } = trial.on;
+  const steps = [
+    ...project.prepare.map((command) => stepOf(gate, command, 'prepare', trial.again)),
+    ...trial.commands.map((command) => stepOf(gate, command, trial.role, trial.again)),
+  ];
+  const known = await recallAll(gate, tree, steps);
+  if (known) return known;
+  const size = isSlow(gate) ? 2 : 2 * profile.settings.parallel;
+  const [ground, changes] = await Promise.all([
+    loadGround(profile, baseline.commit),
+    changesBetween(profile, baseline.commit, commit),
+  ]);
+  const installs = (!ground || changesDependencies(changes) ? project.setup : []).map(
+    (command): Step => ({ ...withoutScripts(command), role: 'setup', timeoutMs: setupTimeout(profile) }),
+  );
+  return withBench(profile, `${gate.id}.${trial.name}`, size, async (bench) => {
+    await once(profile, `${bench.id}.reset`, () =>
+      Promise.all([resetCheckout(profile, bench.dir, commit, { ground, changes }), resetGoCache(profile, bench)]),
+    );
+    const outcomes: Outcome[] = [];
+    for (const [at, step] of [...installs, ...steps].entries()) {
+      const outcome = await runStep(profile, bench, commit, String(at + 1), step);
+      if (step.role !== 'setup') await keepResult(profile, tree, outcome);
+      outcomes.push(outcome);
+      if (blocks(gate, outcome)) break;
+    }
+    return outcomes;
+  });
+}
+
+function stepOf(gate: Gate, command: string, role: Outcome['role'], again: Step['again']): Step {
+  const { profile, project, baseline } = gate;
+  const check = project.checks.find(({ run }) => run === command);
+  const ms = baseline.runs.find((run) => run.command === command)?.ms ?? slowestCheckMs(baseline);
+  // A done-check may well use what an exclusive check does.
+  const peers = check ? [check] : role === 'prepare' ? [] : project.checks;
+  const exclusive = peers.some((each) => each.exclusive) || (ms > SLOW_MS && check?.exclusive !== false);
+  return { command, role, again, exclusive, timeoutMs: Math.max(profile.settings.limits.check, 3 * ms) };
+}
+
+// Where the base's own step is red, the checks still get their say, as they did in the baseline.
+const blocks = ({ baseline }: Gate, outcome: Outcome): boolean =>
+  (outcome.role === 'setup' || outcome.role === 'prepare') &&
+  !passed(outcome) &&
+  !baseline.runs.some(({ command, result }) => command === outcome.command && result === 'red');
+
+async function recallAll(gate: Gate, tree: string, steps: Step[]): Promise<Outcome[] | undefined> {
+  const outcomes: Outcome[] = [];
+  for (const { command, role, again } of steps) {
+    const known = await recallResult(gate.profile, tree, command);
+    if (!known || (!passed(known) && !known.failedFirst && again?.(known))) return undefined;
+    outcomes.push({ ...known, role });
+    if (blocks(gate, known)) break;
+  }
+  return outcomes;
+}

@@ -1,0 +1,115 @@
+import type { Baseline, GateResult, Project, Receipt } from '../domain/evidence.js';
+import { changesBetween } from '../git/diff.js';
+import { snapshotOf } from '../git/overlay.js';
+import type { Profile } from '../home/profile.js';
+import { usefulOutput } from '../project/output.js';
+import { shared } from '../project/steps.js';
+import { type Checked, type Red, runChecks } from './checks.js';
+import { Ended } from './ended.js';
+import { attemptProof, judgeProof, type Proof } from './proof.js';
+import { recallResult } from './results.js';
+import { addsExit } from './shortfall.js';
+import { type Edit, readEdits } from './test-edits.js';
+import { type Gate, isSlow } from './trial.js';
+import { findWeakened, runOldTests } from './weakened.js';
+
+export interface VerifyRequest {
+  id: string;
+  project: Project;
+  baseline: Baseline;
+  /** The task's own base: for a stacked task, its parent's head. */
+  base: string;
+  commit: string;
+  /** The done-check. */
+  command?: string;
+  /** False for a rehearsal, whose tests were each judged with their own task. */
+  prove: boolean;
+}
+
+/** The checks, the done-check and the proof, on exactly `commit`. */
+export function verify(profile: Profile, request: VerifyRequest): Promise<GateResult> {
+  return shared(profile, request.id, () =>
+    examine(profile, request).catch((error) => {
+      if (!(error instanceof Ended)) throw error;
+      const reason = 'The checks were stopped.';
+      const receipt: Receipt = { commit: request.commit, evidence: 'unverified', reason, runs: [], notVerified: [] };
+      return { green: false, receipt, failure: { symptom: reason, output: '' }, weakened: [] };
+    }),
+  );
+}
+
+async function examine(profile: Profile, request: VerifyRequest): Promise<GateResult> {
+  const { commit, prove, project } = request;
+  const command = request.command?.trim() || undefined;
+  const [gate, base, head, edits] = await Promise.all([
+    openGate(profile, request),
+    snapshotOf(profile, request.base),
+    snapshotOf(profile, commit),
+    changesBetween(profile, request.base, commit).then((changes) => readEdits(profile, changes)),
+  ]);
+  const checking = runChecks(gate, base, head, edits);
+  // Slow runs take turns anyway, so there the rest is spared when the checks are red.
+  const goOn = !isSlow(gate) || (await checking).reds.length === 0;
+  const [checked, attempt, old] = await Promise.all([
+    checking,
+    goOn ? attemptProof(gate, { base, head, edits, command, prove }) : { tests: [] },
+    goOn && prove ? runOldTests(gate, head, edits) : [],
+  ]);
+  const proof = await judgeProof(attempt, checked, command);
+  const { weakened, runs } = prove ? findWeakened(edits, checked, old) : { weakened: [], runs: [] };
+  const reds = [...checked.reds, ...(proof.red ? [proof.red] : [])];
+  const doubts = doubtsOn(checked, edits);
+  const receipt: Receipt = {
+    commit,
+    ...grade(reds[0]?.symptom ?? doubts[0], proof, checked),
+    runs: [...checked.runs, ...proof.runs, ...runs],
+    notVerified: [
+      ...doubts,
+      ...proof.notVerified,
+      ...project.checks.filter(({ where }) => where === 'ci').map(({ run }) => `\`${run}\` is left to CI.`),
+    ],
+  };
+  return { green: reds.length === 0, receipt, weakened, failure: await failureOf(reds) };
+}
+
+async function openGate(profile: Profile, { id, project, baseline }: VerifyRequest): Promise<Gate> {
+  const { tree } = await snapshotOf(profile, baseline.commit);
+  const outcomes = await Promise.all(baseline.runs.map(({ command }) => recallResult(profile, tree, command)));
+  const recorded = (command: string) =>
+    outcomes.flatMap((each) => (each?.command === command ? [each] : [])).slice(0, 1);
+  return { profile, id, project, baseline, recorded };
+}
+
+const EXITS_ON_LOAD = /^(process\.exit|sys\.exit|os\._exit)\(0?\)/gm;
+
+/** The reasons why checks that are not red still show nothing. */
+function doubtsOn({ runs, reds }: Checked, edits: Edit[]): string[] {
+  const checks = runs.filter(({ role }) => role === 'check');
+  if (checks.length === 0 && reds.length === 0) return ['The project has no check that runs here.'];
+  const doubts = runs
+    .filter(({ result }) => result === 'unclear')
+    .map(({ command }) => `\`${command}\` fails on the base too, and its output does not tell whether it fails alike.`);
+  if (checks.every(({ tests }) => !tests) && addsExit(edits, EXITS_ON_LOAD))
+    doubts.push('The new code exits as it is loaded, and no check tells how many tests ran.');
+  return doubts;
+}
+
+function grade(
+  objection: string | undefined,
+  { shown }: Proof,
+  { runs }: Checked,
+): Pick<Receipt, 'evidence' | 'reason'> {
+  if (objection) return { evidence: 'unverified', reason: objection };
+  const pass = runs.some(({ result }) => result === 'excused') ? 'add no failure to the baseline' : 'pass';
+  if (shown) return { evidence: 'proven', reason: `${shown}, and the checks ${pass}.` };
+  return { evidence: 'checked', reason: `The checks ${pass}, but nothing was shown to fail without this change.` };
+}
+
+async function failureOf(reds: Red[]): Promise<GateResult['failure']> {
+  const describe = async ({ outcome, symptom, failures }: Red) => {
+    const refused = outcome.denials.slice(0, 5).map(({ call }) => `The sandbox refused: ${call}`);
+    return [symptom, await usefulOutput(outcome.output, failures), ...refused].join('\n');
+  };
+  const parts = await Promise.all(reds.slice(0, 3).map(describe));
+  return reds[0] && { symptom: reds[0].symptom.replace(/\s+/g, ' '), output: parts.join('\n\n') };
+}

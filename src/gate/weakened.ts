@@ -1,0 +1,55 @@
+import type { CheckRun, WeakenedTest } from '../domain/evidence.js';
+import { overlay, type Snapshot } from '../git/overlay.js';
+import type { Checked } from './checks.js';
+import { judge, newFailures } from './judge.js';
+import type { Outcome } from './outcome.js';
+import { type Edit, goneOrSkipped, oldTests } from './test-edits.js';
+import { isTestFile } from './test-files.js';
+import { type Gate, runTrial, testCommands } from './trial.js';
+
+const MOST = 50;
+
+/** Runs the base's version of the edited tests against the new code. */
+export async function runOldTests(gate: Gate, head: Snapshot, edits: Edit[]): Promise<Outcome[]> {
+  const replacements = oldTests(edits);
+  if (replacements.length === 0) return [];
+  const on = await overlay(gate.profile, head, replacements);
+  const again = (red: Outcome) => judge(red, gate.recorded(red.command)).result === 'red';
+  const outcomes = await runTrial(gate, {
+    name: 'old-tests',
+    on,
+    role: 'base-tests',
+    commands: testCommands(gate),
+    again,
+  });
+  return outcomes.filter(({ role }) => role === 'base-tests');
+}
+
+/** The existing tests that are gone, skipped, or fail as the base had them. */
+export function findWeakened(
+  edits: Edit[],
+  checked: Checked,
+  old: Outcome[],
+): { weakened: WeakenedTest[]; runs: CheckRun[] } {
+  const runs = old.map((outcome) => judge(outcome, checked.earlier(outcome.command)));
+  const declared = goneOrSkipped(edits);
+  const suspects = edits.filter(({ before, old }) => before && (isTestFile(before.path) || old.tests.length > 0));
+  const fileOf = (test = '') =>
+    (suspects.find((edit) => edit.old.tests.some(({ name }) => test.endsWith(name))) ?? suspects[0])?.before?.path;
+  const each = (problem: WeakenedTest['problem'], names: string[], command: string): WeakenedTest[] =>
+    (names.length > 0 ? names.slice(0, MOST) : [undefined]).map((test) => ({
+      file: fileOf(test) ?? command,
+      problem,
+      test,
+    }));
+  const failing = old
+    .filter((_, at) => runs[at]?.result === 'red')
+    .flatMap((outcome) => each('fails', newFailures(outcome, checked.earlier(outcome.command)), outcome.command))
+    .filter(({ test }) => !declared.some((known) => known.test && test?.endsWith(known.test)));
+  // The runner's count also catches what no reading of the source can.
+  const unseen =
+    declared.length > 0
+      ? []
+      : checked.shortfalls.flatMap(({ problem, missing, command }) => each(problem, missing, command));
+  return { weakened: [...declared, ...failing, ...unseen].slice(0, MOST), runs };
+}

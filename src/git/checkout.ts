@@ -1,0 +1,61 @@
+import { copyFile, mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { ifPresent } from '../home/inside.js';
+import type { Profile } from '../home/profile.js';
+import { git, tryGit } from './run.js';
+import { fillSubmodules } from './submodules.js';
+import { writeTree } from './write-tree.js';
+
+/**
+ * Makes `dir` hold exactly `commit`, and of its untracked paths only those in `keep`. Its own small `.git` borrows the
+ * user's objects, so their repository never hears of it. Calls for one folder must not overlap.
+ */
+export async function checkOut(profile: Profile, dir: string, commit: string, keep: string[] = []): Promise<void> {
+  const own = join(dir, '.git');
+  if (!(await ifPresent(join(own, 'config')))) await createGitDir(profile, own, commit);
+  await writeTree(profile, { gitDir: profile.gitDir, index: join(own, 'index'), dir, commit, keep });
+  await writeFile(join(own, 'HEAD'), `${commit}\n`, { fsync: false });
+  await fillSubmodules(profile, { gitDir: profile.gitDir, dir, commit, keep, indexes: join(own, 'indexes') });
+}
+
+/** What a checkout holds beyond its commit, ignored or not. A folder with no tracked file is one entry. */
+export async function untrackedPaths(profile: Profile, dir: string): Promise<string[]> {
+  const listing = await git(profile, ['ls-files', '-z', '--others', '--directory'], { cwd: dir });
+  return entriesOf(listing).map((path) => path.replace(/\/$/, ''));
+}
+
+/** The untracked files, ignored or not, that match one of the globs or lie in a folder that does. */
+export async function untrackedFiles(profile: Profile, dir: string, globs: string[]): Promise<string[]> {
+  const pathspecs = globs.map((glob) => (glob.startsWith('!') ? `:(glob,exclude)${glob.slice(1)}` : `:(glob)${glob}`));
+  return entriesOf(await git(profile, ['ls-files', '-z', '--others', '--', ...pathspecs], { cwd: dir }));
+}
+
+export async function trackedFiles(profile: Profile, dir: string): Promise<string[]> {
+  return entriesOf(await git(profile, ['ls-files', '-z'], { cwd: dir }));
+}
+
+/** After files were only redated, so that the next `checkOut` does not write them again. */
+export async function refreshIndex(profile: Profile, dir: string): Promise<void> {
+  const env = { GIT_DIR: profile.gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(dir, '.git', 'index') };
+  await tryGit(profile, ['-c', 'core.splitIndex=false', 'update-index', '-q', '--refresh'], { cwd: dir, env });
+}
+
+const entriesOf = (listing: string): string[] => listing.split('\0').filter(Boolean);
+
+// `config` comes last, so a folder without it is half made.
+async function createGitDir(profile: Profile, own: string, commit: string): Promise<void> {
+  await rm(own, { recursive: true, force: true });
+  await mkdir(join(own, 'refs'), { recursive: true });
+  const write = (path: string, text: string) => writeFile(join(own, path), text, { fsync: false });
+  const shallow = join(profile.gitDir, 'shallow');
+  // Builds read their version from the tags.
+  const tags = await git(profile, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']);
+  await Promise.all([
+    write('objects/info/alternates', `${join(profile.gitDir, 'objects')}\n`),
+    tags && write('packed-refs', `${tags}\n`),
+    (await ifPresent(shallow)) && copyFile(shallow, join(own, 'shallow')),
+  ]);
+  const sha256 = '\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n';
+  await write('config', `[core]\n\tbare = false\n${commit.length === 64 ? sha256 : ''}`);
+}

@@ -1,0 +1,43 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import type { Project } from '../domain/evidence.js';
+import { filesAt, readBlobs } from '../git/diff.js';
+import type { Profile } from '../home/profile.js';
+import { cargo, go } from './ecosystems/compiled.js';
+import type { Base } from './ecosystems/ecosystem.js';
+import { node } from './ecosystems/node.js';
+import { python } from './ecosystems/python.js';
+import { makeChecks, preCommit, verifyScript } from './ecosystems/scripts.js';
+
+/** The project's commands: each list as the settings have it, or else as the files of `commit` suggest. */
+export async function discoverProject(profile: Profile, commit: string): Promise<Project> {
+  const { setup, prepare, format, checks } = profile.settings;
+  const base = await readBase(profile, commit);
+  const found = [node, python, cargo, go].map((ecosystem) => ecosystem(base));
+  const own = found.flatMap((each) => each.checks ?? []);
+  const hooks = checks || verifyScript(base) ? {} : await preCommit(base, profile.env);
+  const made = own.some(({ run }) => /test/.test(run)) ? [] : makeChecks(base);
+  return {
+    setup: setup ?? [...found, hooks].flatMap((each) => each.setup ?? []),
+    prepare: prepare ?? found.flatMap((each) => each.prepare ?? []),
+    format: format ?? found.flatMap((each) => each.format ?? []),
+    checks: checks ?? verifyScript(base) ?? [...(hooks.checks ?? []), ...own, ...made],
+  };
+}
+
+const READ =
+  /^(package\.json|pyproject\.toml|uv\.lock|setup\.cfg|tox\.ini|\.pre-commit-config\.yaml|(GNUm|M|m)akefile|Cargo\.lock|requirements[\w/.-]*\.txt|[\w-]+-requirements\.txt)$/;
+
+async function readBase(profile: Profile, commit: string): Promise<Base> {
+  const files = await filesAt(profile, commit);
+  const wanted = [...files.values()].filter(({ path, mode }) => READ.test(path) && mode.startsWith('100'));
+  const blobs = await readBlobs(
+    profile,
+    wanted.map(({ id }) => id),
+  );
+  return {
+    paths: [...files.keys()],
+    has: (path) => files.has(path),
+    executable: (path) => files.get(path)?.mode === '100755',
+    text: (path) => legacyHookDecode(blobs.get(files.get(path)?.id ?? '') ?? new Uint8Array()).replaceAll('\r\n', '\n'),
+  };
+}

@@ -1,0 +1,29 @@
+import { delimiter, join } from 'node:path';
+import type { Project } from '../../domain/evidence.js';
+import type { Check } from '../../domain/settings.js';
+import { ifPresent } from '../../home/inside.js';
+import type { Env } from '../../home/paths.js';
+import { type Base, checksOf } from './ecosystem.js';
+import { declares } from './python.js';
+
+/** A project's `verify.sh` is its whole word on what to check. */
+export function verifyScript(base: Base): Check[] | undefined {
+  const path = ['verify.sh', 'scripts/verify.sh'].find(base.has);
+  return path ? checksOf(base.executable(path) ? `./${path}` : `bash ${path}`) : undefined;
+}
+
+export function makeChecks(base: Base): Check[] {
+  const text = base.text(['GNUmakefile', 'makefile'].find(base.has) ?? 'Makefile');
+  const target = (name: string) =>
+    new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *::?(?![:=])`, 'm').test(text) && `make ${name}`;
+  return checksOf(target('lint'), target('test') || target('check'));
+}
+
+export async function preCommit(base: Base, env: Env): Promise<Partial<Project>> {
+  if (!base.has('.pre-commit-config.yaml')) return {};
+  const folders = (env.PATH ?? '').split(delimiter);
+  const onPath = (await Promise.all(folders.map((folder) => ifPresent(join(folder, 'pre-commit'))))).some(Boolean);
+  const program = declares(base, 'pre-commit') ? '.venv/bin/pre-commit' : onPath && 'pre-commit';
+  if (!program) return { checks: [{ run: 'pre-commit run --all-files', where: 'ci' }] };
+  return { setup: [`${program} install-hooks`], checks: checksOf(`${program} run --all-files --show-diff-on-failure`) };
+}

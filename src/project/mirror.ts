@@ -1,0 +1,42 @@
+import { constants, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
+import { chmod, copyFile, rm, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { execa } from 'execa';
+
+// Both clone where the file system can, and neither links to the original.
+const COPY = process.platform === 'darwin' ? ['-cRPp'] : ['-a', '--reflink=auto'];
+
+/**
+ * Makes `to` equal `from`, following no link. A file is trusted only if its inode has not changed since `cleanAt`,
+ * which no program can fake, so the cost of a second call is one walk.
+ */
+export async function mirror(from: string, to: string, cleanAt = 0): Promise<void> {
+  const source = lstatSync(from);
+  const target = lstatSync(to, { throwIfNoEntry: false });
+  if (source.isDirectory() && target?.isDirectory() && cleanAt > 0) {
+    if (source.mode !== target.mode) await chmod(to, source.mode);
+    const names = new Set(readdirSync(from));
+    for (const name of readdirSync(to)) if (!names.has(name)) await remove(join(to, name));
+    for (const name of names) await mirror(`${from}/${name}`, `${to}/${name}`, cleanAt);
+    return setImmediate();
+  }
+  if (source.isSymbolicLink() && target?.isSymbolicLink() && readlinkSync(from) === readlinkSync(to)) return;
+  if (source.isFile() && target && target.ctimeMs <= cleanAt && alike(source, target)) return;
+  if (target) await remove(to);
+  if (source.isFile()) {
+    await copyFile(from, to, constants.COPYFILE_FICLONE);
+    await utimes(to, source.atime, source.mtimeMs / 1000);
+  } else if (source.isDirectory() || source.isSymbolicLink()) await execa('cp', [...COPY, from, to]);
+}
+
+const alike = (one: Stats, other: Stats): boolean =>
+  one.mode === other.mode && one.size === other.size && Math.abs(one.mtimeMs - other.mtimeMs) < 0.01;
+
+/** Removes a tree, also one that a test left read-only. */
+export async function remove(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true }).catch(async () => {
+    if (lstatSync(path).isDirectory()) await execa('chmod', ['-R', 'u+rwx', path]);
+    await rm(path, { recursive: true, force: true });
+  });
+}
