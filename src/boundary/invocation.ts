@@ -3,6 +3,7 @@ import { unwrap } from './shell.js';
 
 /** What one simple command sets going. Paths are as the command spells them. */
 export type Use =
+  /** `bare` is given no input of its own, as a checker is and the product under test seldom is. */
   | { kind: 'script'; path: string; bare: boolean; shell: boolean }
   /** Configuration, or code that is loaded ahead of the program. */
   | { kind: 'option'; path: string }
@@ -26,18 +27,23 @@ export function usesOf(words: string[]): Use[] {
   const name = posix.basename(program);
   const options = optionsOf(words.flatMap((word) => (/^\w+=|^--[\w-]+=/.test(word) ? word.split(/[= ]/) : word)));
   if (name === 'cd' || name === 'pushd') return [{ kind: 'cd', folder: args[0] ?? '.' }];
-  if (name === 'for') return args.filter((arg) => /\.(ba)?sh$/.test(arg)).map((path) => script(path, false, true));
+  if (name === 'for') return args.filter((arg) => /\.(ba)?sh$/.test(arg)).map((path) => script(path, [], true));
   if (name === 'concurrently') return args.map((arg) => ({ kind: 'shell', text: arg.replace(/^(\w+):/, '$1 run ') }));
   if (/^(g?make|just)$/.test(name)) return [makeUse(name, args)];
   return [
     ...(/^(pip[\d.]*|cp|rm|grep|wc|test|\[+|(ba|z)?sh)$/.test(name) ? [] : options),
-    ...(program.includes('/') ? [script(program, args.length === 0, false)] : []),
+    ...(program.includes('/') ? [script(program, args, false)] : []),
     ...(PACKAGE_MANAGER.test(name) ? packageUses(name, args) : []),
     ...(SHELL.test(name) || INTERPRETER.test(name) ? interpreterUses(name, args) : []),
   ];
 }
 
-const script = (path: string, bare: boolean, shell: boolean): Use => ({ kind: 'script', path, bare, shell });
+const script = (path: string, args: string[], shell: boolean): Use => ({
+  kind: 'script',
+  path,
+  bare: /^(test|check|lint|ci|\$@|)$/.test(args[0] ?? ''),
+  shell,
+});
 
 const optionsOf = (words: string[]): Use[] =>
   words.flatMap((path, at) =>
@@ -54,7 +60,7 @@ function interpreterUses(name: string, args: string[]): Use[] {
     // These name files to check or hold code of their own; neither runs a script.
     if (shell ? arg === '-n' : /^(-[celp]|--(test|check|eval|print)|test)$/.test(arg)) return [];
     const isValue = LOADS.test(args[at - 1] ?? '') || /^-(\w*o|[WXI])$/.test(args[at - 1] ?? '');
-    if (!arg.startsWith('-') && arg !== 'run' && !isValue) return [script(arg, at === args.length - 1, shell)];
+    if (!arg.startsWith('-') && arg !== 'run' && !isValue) return [script(arg, args.slice(at + 1), shell)];
   }
   return [];
 }

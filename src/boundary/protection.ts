@@ -71,11 +71,13 @@ function byName({ files }: Base, path: string): string | undefined {
   return undefined;
 }
 
+const PARSING = { dot: true, fastpaths: false, maxLength: 1000 };
+
 /** A folder's name also counts as a file's, since a symlink of that name acts as the folder. */
 function matcher(names: Names, start: string): (folded: string) => string | undefined {
   const patterns = Object.entries(names).map(([what, list]) => {
     const sources = (list.match(/\S+/g) ?? []).map((glob) => {
-      const { output } = picomatch.parse(glob.replace(/\/$/, ''), { dot: true, fastpaths: false });
+      const { output } = picomatch.parse(glob.replace(/\/$/, ''), PARSING);
       return `${output}${glob.endsWith('/') ? '(?:/|$)' : '$'}`;
     });
     return [what, new RegExp(`${start}(?:${sources.join('|')})`, 's')] as const;

@@ -59,16 +59,16 @@ class Tracer implements Reach {
         this.folders.add(place.cwd);
         return;
       case 'option':
-        for (const path of this.filesFor(use.path, place)) await this.script(path, place, false);
+        for (const path of this.filesFor(use.path, place)) await this.script(path, place);
         return;
       case 'module':
         for (const path of this.filesFor(use.name.replaceAll('.', '/'), place))
           if (path.endsWith('.py') && (!place.doneCheck || this.judgesTask(path, false)))
-            await this.script(path, place, false);
+            await this.script(path, place);
         return;
       case 'script':
         for (const path of this.filesFor(use.path, place))
-          if (!place.doneCheck || this.judgesTask(path, use.bare)) await this.script(path, place, use.shell);
+          if (!place.doneCheck || this.judgesTask(path, use.bare)) await this.script(path, place, use);
         return;
       case 'package':
         return this.packageScripts(use, place);
@@ -81,16 +81,20 @@ class Tracer implements Reach {
     return this.base.files.has(path) && (isChecker(path) || (bare && isInToolingFolder(path)));
   }
 
-  private async script(path: string, { cwd, doneCheck }: Place, shell: boolean): Promise<void> {
+  private async script(
+    path: string,
+    { cwd, doneCheck }: Place,
+    { shell, bare } = { shell: false, bare: true },
+  ): Promise<void> {
     if (doneCheck && !this.base.files.has(path)) return;
-    if (!this.isNew('script', path, cwd) || !(await isTooling(this.base, path))) return;
+    if (!this.isNew('script', path, cwd, bare) || !(await isTooling(this.base, path, bare))) return;
     const real = resolveLinks(this.base.links, path) ?? path;
     this.paths.add(path).add(real);
     const text = await this.base.text(path);
     const place = { cwd, home: posix.dirname(real) };
     if (shell || /\.(ba|z)?sh$/.test(real) || /^#!.*sh\b/.test(text)) return this.shell(text, place);
     for (const imported of importsOf(real, text))
-      if (isInToolingFolder(imported) || isChecker(imported)) await this.script(imported, place, false);
+      if (isInToolingFolder(imported) || isChecker(imported)) await this.script(imported, place);
   }
 
   private async packageScripts(use: Use & { kind: 'package' }, place: Place): Promise<void> {

@@ -7,13 +7,15 @@ import { foldersOf, isInSource, isProjectTop } from './places.js';
 const TOOLING_FOLDER = /(^|\/)\.?(scripts?|tools?|tooling|ci|hack|dev|build)\//i;
 const CHECKER = /(^|[._-])(checks?|verify|validate|tests?|lint|smoke|assert|accept(ance)?|done|ci)([._-]|$)/i;
 const RUNNER = /^(run|runner|run[_-]?(all|tests?)[\w-]*|test[_-]?runner|harness|check|setup|register)(\.\w+)?$/i;
+const CHORE =
+  /^(run\w*|build|setup|install|bootstrap|prepare|gen(erate)?|codegen|format|fmt|gate|rspec|rake|rubocop)([._-]|$)/i;
 const ENTRY_POINT = /^(index|main|app|cli|server)\.\w+$/i;
 
 export const isInToolingFolder = (path: string): boolean => TOOLING_FOLDER.test(path);
 export const isChecker = (path: string): boolean => CHECKER.test(posix.basename(path));
 
 /** Whether a file that a check runs does the checking, as opposed to being a test or the product under test. */
-export async function isTooling(base: Base, path: string): Promise<boolean> {
+export async function isTooling(base: Base, path: string, bare: boolean): Promise<boolean> {
   const name = posix.basename(path);
   const top = foldersOf(path).find((folder) => isProjectTop(base.files, folder)) ?? '.';
   const { main, bin } = await readManifest(base, posix.join(top, 'package.json'));
@@ -22,7 +24,7 @@ export async function isTooling(base: Base, path: string): Promise<boolean> {
   if (isInSource(base.files, path)) return /(^|\/)scripts\//.test(path);
   if (isInToolingFolder(posix.relative(top, path))) return true;
   if (isTestFile(path)) return RUNNER.test(name) || /^(all|tests?)(\.(ba)?sh)?$/.test(name);
-  return !ENTRY_POINT.test(name);
+  return isChecker(path) || CHORE.test(name) || (bare && !ENTRY_POINT.test(name));
 }
 
 const RELATIVE_IMPORT = /["'](\.{1,2}\/[\w./-]+)["']|require_relative ["']([\w./-]+)["']/g;

@@ -104,7 +104,7 @@ function wide(text: string, find: Finder): Secret[] {
 }
 
 // A replacement by pattern would keep a list of all the matches, which for a large file is millions.
-export function withoutNuls(text: string): string {
+function withoutNuls(text: string): string {
   const signs = new Uint16Array(text.length);
   let length = 0;
   for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) !== 0) signs[length++] = text.charCodeAt(at);

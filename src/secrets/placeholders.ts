@@ -1,6 +1,6 @@
 const FILLER =
   /x{3,}|0{4,}|example|sample|dummy|fake|mock|test(?:ing)?|your|here|goes|token|key|secret|pass(?:word|wd)?|placeholder|redacted|change(?:me|it)?|replace(?:me)?|insert|api|local|dev(?:elopment)?/gi;
-const WORD = /^(?:[A-Z]?[a-z]{0,14}|[A-Z]{1,14})\d{0,3}$/;
+const WORD = /^(?=.{0,14}$)(?:[A-Z]?[a-z]{0,14}|[A-Z]{1,14})\d{0,3}$/;
 
 // The start of a value tells what it is, however long it runs.
 const SAMPLE = 2000;
@@ -17,6 +17,7 @@ export function looksRandom(value: string, least = 8): boolean {
 /** Whether a value could be a generated secret when nothing but its place says so. Names in camel case are not. */
 export function looksGenerated(value: string): boolean {
   const sample = value.slice(0, SAMPLE);
+  if (!/\d[a-z]|[A-Z]{2}|[^A-Za-z0-9]/.test(sample)) return false;
   const switches = sample.match(/\d[A-Za-z]|[A-Za-z]\d/g)?.length ?? 0;
   const shortRuns = sample.match(/[A-Z][a-z]?(?=[A-Z])/g)?.length ?? 0;
   return new Set(sample).size >= 10 && (switches >= 5 || shortRuns >= 8) && looksRandom(sample, 16);

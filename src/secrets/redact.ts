@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { userHome, worktreesDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { createFinder, escapeRegExp, type Secret } from './find.js';
+import { createFinder, escapeRegExp, type Finder, type Secret } from './find.js';
 import { knownSecrets } from './known.js';
 
 export interface Redactor {
@@ -15,7 +15,7 @@ export interface Redactor {
 
 export function createRedactor(profile: Profile, host: string = hostname()): Redactor {
   const find = createFinder(knownSecrets(profile));
-  const text = (input: string): string => blank(input, find(input));
+  const text = (input: string): string => redact(input, find);
   const deep = (value: unknown): unknown => {
     if (typeof value === 'string') return text(value);
     if (Array.isArray(value)) return value.map(deep);
@@ -28,6 +28,19 @@ export function createRedactor(profile: Profile, host: string = hostname()): Red
     deep: <T>(value: T) => deep(value) as T,
     published: (input) => local.reduce((rest, [pattern, name]) => rest.replace(pattern, name), text(input)),
   };
+}
+
+const MOST_ROUNDS = 5;
+
+/** Removing a secret can lay bare one that was glued to it. Text that keeps doing so goes whole. */
+function redact(input: string, find: Finder): string {
+  let text = input;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const secrets = find(text);
+    if (secrets.length === 0) return text;
+    text = blank(text, secrets);
+  }
+  return '[redacted]';
 }
 
 function blank(text: string, secrets: Secret[]): string {
