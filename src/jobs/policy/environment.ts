@@ -1,9 +1,8 @@
 import { type Env, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
+import { words } from './text.js';
 
 type Variables = Record<string, string>;
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Variables that name a toolchain's or a certificate's path, which jobs may therefore read. */
 export const PATH_VARIABLES = words(`

@@ -30,7 +30,11 @@ export function rulesFor({ profile, sandbox, spec, env, temp, socat, granted, gi
   const { cwd, access = {} } = spec;
   const homes = homesOf(profile);
   const own = tempFiles(temp);
-  const chosen = (path: string): string => resolve(profile.repo, path.replace(/^~(?=\/|$)/, userHome(profile.env)));
+  const chosen = (path: string): string =>
+    resolve(
+      profile.repo,
+      path.replace(/^~(?=\/|$)/, () => userHome(profile.env)),
+    );
   const writable = sandbox.write.map(chosen);
   writable.forEach(create);
   // In order of precedence, the weakest first.
@@ -45,9 +49,9 @@ export function rulesFor({ profile, sandbox, spec, env, temp, socat, granted, gi
       ...all('read', [cwd, own.files, own.bridges, ...sandbox.read.map(chosen), ...(access.read ?? [])]),
       ...granted,
       ...all('write', [own.tmp, ...(spec.readOnly ? [] : [cwd]), ...writable, ...(access.write ?? [])]),
+      ...git,
       ...all('lock', [...[join(cwd, '.git'), profile.gitDir].filter(existsSync), ...(access.denyWrite ?? [])]),
       ...all('lock', spec.readOnly ? [cwd] : []),
-      ...git,
       ...all('hide', socat ? socketPaths(profile) : []),
     ],
     temp,

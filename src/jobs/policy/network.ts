@@ -3,16 +3,14 @@ import { z } from 'zod';
 import type { Settings } from '../../domain/settings.js';
 import type { Profile } from '../../home/profile.js';
 import type { Network } from '../launch.js';
-import { readText } from './text.js';
+import { readText, words } from './text.js';
 
 export type SandboxSettings = Exclude<Settings['sandbox'], false>;
 
-const PUBLIC_REGISTRIES = `
+const PUBLIC_REGISTRIES = words(`
   registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com jsr.io npm.jsr.io pypi.org files.pythonhosted.org
   index.crates.io static.crates.io proxy.golang.org sum.golang.org rubygems.org index.rubygems.org
-  repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org repo.packagist.org repo.hex.pm pub.dev`
-  .trim()
-  .split(/\s+/);
+  repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org repo.packagist.org repo.hex.pm pub.dev`);
 
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)$/i;
 
@@ -34,14 +32,14 @@ export function networkFor(profile: Profile, sandbox: SandboxSettings, more: str
   };
 }
 
-const stateSchema = z.object({ ports: z.record(z.string(), z.number()).default({}) });
+const stateSchema = z.object({ ports: z.array(z.number()).default([]) });
 
 /** The ports of this machine on which Temporal takes orders. */
 export function temporalPorts(profile: Profile): number[] {
   const state = stateSchema.parse(JSON.parse(readText(join(profile.home, 'service', 'state.json')) || '{}'));
   const port = Number(LOOPBACK.exec(temporalAddress(profile))?.[1]);
   // A development server's Web UI is 1000 above it.
-  return [...Object.values(state.ports), ...(port ? [port, port + 1000] : [])];
+  return [...state.ports, ...(port ? [port, port + 1000] : [])];
 }
 
 const temporalAddress = ({ env: { TEMPORAL_ADDRESS: address = '' } }: Profile): string =>

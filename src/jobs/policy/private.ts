@@ -5,8 +5,7 @@ import { recordsDir, userHome, worktreesDir } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { cargoHome } from './caches.js';
 import { lookAt, trace } from './resolve.js';
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
+import { words } from './text.js';
 
 // Named as well as hidden with the rest, since a dotfile manager makes them links into a visible folder.
 const CREDENTIALS = words(`.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .pgpass .npmrc .pypirc .claude

@@ -4,9 +4,7 @@ import { userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { cargoHome } from './caches.js';
 import { expand, pick } from './environment.js';
-import { readText } from './text.js';
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
+import { readText, words } from './text.js';
 
 const IN_HOME = words('.npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .gemrc .bundle/config');
 const IN_CONFIG = words('pnpm/rc pnpm/auth.ini pip/pip.conf uv/uv.toml pypoetry/config.toml pypoetry/auth.toml go/env');

@@ -11,6 +11,7 @@ const MOST_LINKS = 40;
 export function resolveRules(wanted: Rule[], temp: string): Rule[] {
   const writable = wanted.filter(({ mode }) => mode === 'write').map(({ path }) => trace(path).real);
   const byPath = new Map<string, Rule>();
+  const opened = new Set<string>();
   for (const rule of wanted) {
     const { real, links, exists } = trace(rule.path);
     if (!exists && rule.mode !== 'lock' && !isWithin(real, temp)) continue;
@@ -19,8 +20,8 @@ export function resolveRules(wanted: Rule[], temp: string): Rule[] {
     if (opens && links.some(({ path }) => writable.some((folder) => isWithin(path, folder)))) continue;
     if (opens) for (const link of links) byPath.set(link.path, link);
     // Locking only takes away writing: it shows nothing that is hidden.
-    const earlier = byPath.get(real)?.mode;
-    if (rule.mode === 'lock' && earlier === 'hide') continue;
+    if (rule.mode === 'lock' && byPath.get(real)?.mode === 'hide') continue;
+    if (opens) opened.add(real);
     if (real !== '/') byPath.set(real, { ...rule, path: real });
   }
 
@@ -32,7 +33,7 @@ export function resolveRules(wanted: Rule[], temp: string): Rule[] {
       if (hidden) rules.push(rule);
     } else if (rule.mode === 'lock') {
       if (around === 'write') rules.push(...pins(rules, rule.path), rule);
-      else if (writable.includes(rule.path) && hidden) rules.push({ path: rule.path, mode: 'read' });
+      else if (opened.has(rule.path) && hidden) rules.push({ path: rule.path, mode: 'read' });
     } else if (rule.mode !== around) rules.push(rule);
   }
   return rules;

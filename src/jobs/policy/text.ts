@@ -9,3 +9,5 @@ export function readText(path: string): string {
     return '';
   }
 }
+
+export const words = (text: string): string[] => text.trim().split(/\s+/);

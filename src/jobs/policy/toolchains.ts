@@ -1,14 +1,13 @@
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { PATH_VARIABLES } from './environment.js';
 import { lookAt, trace } from './resolve.js';
+import { words } from './text.js';
 
-const IN_HOME = `
+const IN_HOME = words(`
   .nvm .fnm .volta .nodenv .n .bun .deno/bin .yarn/bin .yarn/releases .asdf .tool-versions .pyenv .python-version .rbenv
   .rvm .rustup .cargo/bin .sdkman .jenv .goenv .ghcup .opam .nix-profile .linuxbrew .local/bin .local/lib .local/pipx
   .local/share/pipx .local/share/mise .local/share/fnm .local/share/pnpm .local/share/uv/python .local/share/uv/tools
-  .config/mise .cache/ms-playwright Library/pnpm Library/Python Library/Java Library/Developer`
-  .trim()
-  .split(/\s+/);
+  .config/mise .cache/ms-playwright Library/pnpm Library/Python Library/Java Library/Developer`);
 
 // Not a program's whole parent folder: ~/.docker/bin lies beside a login.
 const BESIDE_PROGRAMS = ['lib', 'lib64', 'libexec', 'include', 'share', 'versions', 'pyvenv.cfg'];

@@ -33,7 +33,10 @@ export async function confineOnMac(
     proxyAuthToken: password,
     allowLocalBinding: listen,
     allowUnixSockets: [tmp],
-    readConfig: { denyOnly: paths('hide'), allowWithinDeny: paths('read', 'write', 'lock', 'link', 'replace') },
+    readConfig: {
+      denyOnly: paths('hide').map(asPattern),
+      allowWithinDeny: paths('read', 'write', 'lock', 'link', 'replace'),
+    },
     writeConfig: {
       allowOnly: ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/dtracehelper', ...paths('write')],
       denyWithinAllow: paths('lock'),
@@ -41,3 +44,6 @@ export async function confineOnMac(
   });
   return { argv: ['/bin/sh', '-c', `exec /usr/bin/${command}`], env: { SSL_CERT_FILE: '/etc/ssl/cert.pem', ...env } };
 }
+
+/** The library lets an allowed path show through a denied pattern, but not through a nested literal. */
+const asPattern = (path: string): string => path.replace(/\w(?=\W*$)/, '[$&]');

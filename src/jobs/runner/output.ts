@@ -28,7 +28,7 @@ export function captureOutput({ folder, temp, mergeOutput, lastLine }: Launch): 
     tail.push(chunk);
     tailBytes += chunk.length;
     // Only a line break with text after it starts a new last line.
-    const restarts = /\n\s*\S/.test(chunk.toString('latin1'));
+    const restarts = chunk.toString('latin1').trimEnd().includes('\n');
     while (tail.length > 1 && (restarts || tailBytes > TAIL_BYTES)) tailBytes -= tail.shift()?.length ?? 0;
   };
   const streams = names.map((name) => {

@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { Denial } from '../domain/briefing.js';
+import { userHome, worktreesDir } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import { sandboxDenial } from './denial.js';
+import { isWithin } from './launch.js';
+import { isForbidden, isPassed } from './policy/environment.js';
+import { temporalPorts } from './policy/network.js';
+import { credentialPaths } from './policy/private.js';
+import { lookAt } from './policy/resolve.js';
+import type { JobResult } from './spec.js';
+
+export { settingsFor } from './allowances.js';
+
+const MOST_DENIALS = 30;
+const LONGEST_LINE = 2000;
+const UNWRITABLE = /EROFS|read-only file system|operation not permitted|\bEPERM\b/i;
+const MISSING = /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|nonexistent/i;
+const UNREACHABLE = /refused|failed to connect|couldn't connect|could not connect|cannot connect|can't connect/i;
+const UNSET = /not set|unset|missing|required|undefined|not defined|must be|KeyError|unbound|empty|env(ironment)?\b/i;
+const SHELL_OWN = /^(HOME|PWD|OLDPWD|TERM|TMPDIR|PORT|CI|SHLVL|XDG_\w+|NIGHTSHIFT_\w+)$/;
+
+/** What the sandbox refused a failed job: the hosts that it noted, and what the job's `output` complains of. */
+export function recogniseRefusals(profile: Profile, job: Pick<JobResult, 'denials'>, output: string): Denial[] {
+  const found = new Map(job.denials.map((denial) => [denial.call, denial]));
+  for (const whole of new Set(output.split('\n'))) {
+    if (found.size >= MOST_DENIALS) break;
+    const line = whole.slice(0, LONGEST_LINE);
+    const confined = profile.settings.sandbox ? [...ports(profile, line), ...paths(profile, line)] : [];
+    for (const denial of [...confined, ...variables(profile, line)]) found.set(denial.call, denial);
+  }
+  return [...found.values()];
+}
+
+function ports(profile: Profile, line: string): Denial[] {
+  if (process.platform === 'darwin' && /(listen|bind).*(EPERM|not permitted)/i.test(line)) {
+    const call = 'listen on a port (allowing it lets jobs reach every server on localhost, Temporal included)';
+    return [{ call, setting: 'sandbox: {listen: true}' }];
+  }
+  if (!UNREACHABLE.test(line)) return [];
+  const port = Number(/(?:localhost|127\.0\.0\.1|::1)(?:\]?:|[^:]{0,30}?\bport[ =])(\d{2,5})\b/.exec(line)?.[1]);
+  if (!port || port > 65_535) return [];
+  const call = `connect to port ${port} of this machine`;
+  if (temporalPorts(profile).includes(port)) return [{ call: `${call}, which is Temporal's` }];
+  const forwarded = profile.settings.sandbox && profile.settings.sandbox.ports.includes(port);
+  return forwarded ? [] : [sandboxDenial(call, 'ports', port)];
+}
+
+function paths(profile: Profile, line: string): Denial[] {
+  const unwritable = UNWRITABLE.test(line);
+  if (!unwritable && !MISSING.test(line) && !UNREACHABLE.test(line)) return [];
+  const named = line.matchAll(/['"`‘](\/[^'"`’]+)['"`’]|(?:^|[\s(=]|unix:\/\/)(\/[^\s'"`:,()]+)/g);
+  return [...named].flatMap(({ 0: text, 1: quoted, 2: bare = '', index }): Denial[] => {
+    const path = quoted ?? bare.replace(/\.$/, '');
+    // A shell starts its complaint with its own name.
+    if (index === 0 && /sh$/.test(text)) return [];
+    if (/\.s\.PGSQL\.\d+$|docker\.sock$/.test(path) || lookAt(path)?.isSocket()) return [socketDenial(path)];
+    return fileDenial(profile, path, unwritable) ?? [];
+  });
+}
+
+function socketDenial(path: string): Denial {
+  const call = `connect to the socket ${path}`;
+  const port = Number(/\.s\.PGSQL\.(\d+)$/.exec(path)?.[1]);
+  if (port) return { call, setting: `{sandbox: {ports: [${port}]}, env: {PGHOST: 127.0.0.1}}` };
+  return { call: `${call}; start the service with services.up and name its TCP port in sandbox.ports` };
+}
+
+function fileDenial(profile: Profile, path: string, unwritable: boolean): Denial | undefined {
+  const { repo, home: state, env } = profile;
+  const home = userHome(env);
+  const call = `${unwritable ? 'write' : 'read'} ${path}`;
+  if (isWithin(path, state) || isWithin(path, worktreesDir(repo)) || path.includes('/nightshift-jobs-')) return;
+  const hidden = [repo, '/tmp', '/var/tmp', '/run'].some((folder) => isWithin(path, folder));
+  const hiddenInHome = path.startsWith(`${home}/.`) || isWithin(path, join(home, 'Library'));
+  if (!unwritable && !((hidden || hiddenInHome) && existsSync(path))) return;
+  // No advice ever opens a login or the history.
+  if ([...credentialPaths(profile), profile.gitDir].some((secret) => isWithin(path, secret))) return { call };
+  if (isWithin(path, repo)) {
+    return unwritable ? { call } : { call, setting: `copy: [${JSON.stringify(relative(repo, path))}]` };
+  }
+  const wider = unwritable && !existsSync(path) && ![home, '/'].includes(dirname(path)) && /\w\.\w+$/.test(path);
+  const entry = wider ? dirname(path) : path;
+  return sandboxDenial(
+    call,
+    unwritable ? 'write' : 'read',
+    isWithin(entry, home) ? `~${entry.slice(home.length)}` : entry,
+  );
+}
+
+function variables({ env, settings }: Profile, line: string): Denial[] {
+  if (!UNSET.test(line)) return [];
+  return (line.match(/\b[A-Z][A-Z\d_]{2,}\b/g) ?? [])
+    .filter((name) => name in env && !(name in settings.env) && !isPassed(name) && !SHELL_OWN.test(name))
+    .map((name) => ({
+      call: `read the variable ${name}`,
+      ...(!isForbidden(name) && { setting: `env: {${name}: $${name}}` }),
+    }));
+}
