@@ -10,15 +10,13 @@ import { cacheFile, fail, readOptional, root } from './project.mjs';
 
 const dist = join(root, 'dist');
 const chunkGraceMs = 8 * 24 * 3600_000;
-// These find native code and other files beside their own sources.
-const unbundled = ['@anthropic-ai/sandbox-runtime', '@temporalio/worker'];
 
 // The long-lived programs are one file each, so a rebuild never takes anything from under them.
 const targets = {
   nightshift: () => buildCli(),
   client: () => bundle('client', 'src/client.ts', { packages: 'external', banner: {} }),
   // The worker must share one copy of the SDK with @temporalio/worker.
-  worker: () => bundle('worker', 'src/worker.ts', { external: [...unbundled, '@temporalio/*'] }),
+  worker: () => bundle('worker', 'src/worker.ts', { external: ['@temporalio/*'] }),
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
   runner: () => buildRunner(bundle),
   workflows: buildWorkflows,
@@ -34,12 +32,13 @@ await writeBuildId();
 
 /** Bundles the dependencies too: Node takes far longer to find and read a thousand files than one. */
 async function bundle(name, source, options) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: { [name]: source },
     outdir: dist,
     bundle: true,
-    external: unbundled,
+    // It finds native code and other files beside its own sources.
+    external: ['@temporalio/worker'],
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
@@ -47,8 +46,16 @@ async function bundle(name, source, options) {
       js: "import { createRequire as __createRequire } from 'node:module';const require = __createRequire(import.meta.url);",
     },
     write: false,
+    metafile: true,
     ...options,
   });
+  for (const { entryPoint } of Object.values(metafile.outputs)) {
+    if (metafile.inputs[entryPoint]?.format !== 'cjs') continue;
+    fail(
+      `A bundled import() of ${entryPoint} loses its named exports.`,
+      'Import it statically in a module of ours, and import() that.',
+    );
+  }
   const entry = outputFiles.find(({ path }) => path === join(dist, `${name}.js`));
   const chunks = outputFiles.filter((file) => file !== entry);
   await Promise.all(chunks.map(({ path, text }) => writeFile(path, text, { fsync: false })));

@@ -1,28 +1,28 @@
 import { type ServiceStatus, serviceStatus } from '../service/status.js';
+import { print, say } from './output.js';
 
 type Action = 'start' | 'stop' | 'status' | 'install' | 'uninstall';
 
 const { env } = process;
-const tell = (line: string): void => console.error(line);
 
 const actions: Record<Action, () => Promise<unknown>> = {
   status: async () => {},
-  start: async () => (await import('../service/ensure.js')).ensureService(env, tell),
+  start: async () => (await import('../service/ensure.js')).ensureService(env, say),
   stop: async () => (await import('../service/stop.js')).stopService(env),
   async install() {
-    const file = await (await import('../service/install.js')).installService(env, tell);
-    tell(`Wrote ${file}. The service now starts when you log in.`);
+    const file = await (await import('../service/install.js')).installService(env, say);
+    say(`Wrote ${file}. The service now starts when you log in.`);
   },
   async uninstall() {
     const file = await (await import('../service/install.js')).uninstallService(env);
-    tell(file ? `Removed ${file}.` : 'The service was not installed.');
+    say(file ? `Removed ${file}.` : 'The service was not installed.');
   },
 };
 
 export async function service(action: Action, options: { json?: boolean }): Promise<void> {
   await actions[action]();
   const status = await serviceStatus(env);
-  console.log(options.json ? JSON.stringify(status) : describe(status));
+  print(options, status, describe(status));
 }
 
 function describe({ running, address, ui, pids, problem }: ServiceStatus): string {

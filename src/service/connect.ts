@@ -14,7 +14,7 @@ const noRetries = { interceptors: [] };
 
 /** The caller closes it, with `client.connection.close()`. */
 export async function connectClient({ address, namespace }: Service, env: Env): Promise<Client> {
-  const { Client } = await import('@temporalio/client');
+  const { Client } = await import('./sdk.js');
   return new Client({ connection: await openConnection(address, (await readLaunch(env))?.external), namespace });
 }
 
@@ -70,7 +70,7 @@ async function openConnection(
   external: Launch['external'],
   options?: ConnectionOptions,
 ): Promise<Connection> {
-  const { Connection } = await import('@temporalio/client');
+  const { Connection } = await import('./sdk.js');
   // gRPC would send even a loopback connection to the shell's proxy.
   const channelArgs = { 'grpc.enable_http_proxy': external ? 1 : 0, 'grpc.initial_reconnect_backoff_ms': 100 };
   return Connection.lazy({ address, channelArgs, ...options, ...(await credentials(external)) });

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { NativeConnectionOptions } from '@temporalio/worker';
-import { messageOf, Refusal } from '../domain/refusal.js';
 import { type Env, userHome } from '../home/paths.js';
 import type { Launch } from './files.js';
 
@@ -29,16 +29,5 @@ export async function credentials(external: Launch['external']): Promise<Options
   return { tls, apiKey, metadata };
 }
 
-async function loadConfig(
-  variables: Record<string, string>,
-): Promise<{ connectionOptions: NativeConnectionOptions; namespace?: string }> {
-  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
-  try {
-    return loadClientConnectConfig({ overrideEnvVars: variables });
-  } catch (error) {
-    throw new Refusal(
-      `The TEMPORAL_* settings cannot be used: ${messageOf(error)}`,
-      'Correct them, or unset them to use the embedded server.',
-    );
-  }
-}
+const loadConfig = async (variables: Record<string, string>): Promise<ClientConnectConfig> =>
+  (await import('./env-config.js')).readEnvConfig(variables);
