@@ -16,11 +16,16 @@ export function clockIn(timeZone?: string): Clock {
     day: '2-digit',
     hour: '2-digit',
     minute: '2-digit',
-    second: '2-digit',
   });
+  // Formatting is slow, and a timeline has many events to a minute.
+  const minutes = new Map<string, Record<string, string>>();
   return (iso) => {
-    const part = Object.fromEntries(format.formatToParts(new Date(iso)).map(({ type, value }) => [type, value]));
-    return { date: `${part.year}-${part.month}-${part.day}`, time: `${part.hour}:${part.minute}:${part.second}` };
+    const key = iso.slice(0, 16);
+    const part =
+      minutes.get(key) ??
+      Object.fromEntries(format.formatToParts(new Date(iso)).map(({ type, value }) => [type, value]));
+    minutes.set(key, part);
+    return { date: `${part.year}-${part.month}-${part.day}`, time: `${part.hour}:${part.minute}:${iso.slice(17, 19)}` };
   };
 }
 

@@ -16,17 +16,12 @@ const TYPE_BY_VERB: [RegExp, string][] = [
 export function commitMessage(agentMessage: string | undefined, taskTitle: string): string {
   const [first = '', ...rest] = clip(plain(agentMessage ?? '').trim(), 10_000).split('\n');
   const subject = defuseBare(conventional(oneLine(first) || clip(oneLine(taskTitle), 1000) || 'work on the task'));
-  const body = [...(subject.length > SUBJECT ? [subject.replace(CONVENTIONAL, '$4'), ''] : []), ...rest]
-    .filter((line) => !/^\s*(nightshift-[\w-]+|[\w-]+-by)\s*:/i.test(line))
-    // Git takes a divider or a scissors line for the end of the message, which would hide our trailers.
-    .filter((line) => !/^(---|\S -+ >8 -+|diff -|Index: )/.test(line))
-    .map((line) => line.trimEnd())
-    .join('\n');
-  const message = `${shorten(subject)}\n\n${body.trim().replace(/\n{3,}/g, '\n\n')}`;
-  const [head = '', ...lines] = defuseAcross(message).split('\n');
-  return [head, ...lines.map((line) => line.replace(/^([\w-]+)[ \t]*:(?!\/\/)[ \t]*/, '$1 - ').trimEnd())]
-    .join('\n')
-    .trimEnd();
+  const short = shorten(subject);
+  const body = bodyOf(short === subject ? rest : [subject.replace(CONVENTIONAL, '$4'), '', ...rest]);
+  if (!body) return short;
+  // A keyword that ends the subject would pair with a reference that starts the body.
+  const joined = `${short}\n\n${body}`;
+  return defuseBare(joined) === joined ? joined : `${short}\n\nSee ${body}`;
 }
 
 function conventional(subject: string): string {
@@ -36,14 +31,18 @@ function conventional(subject: string): string {
   return `${guessed}: ${subject.replace(/^[A-Z](?=[a-z]+\b)/, (letter) => letter.toLowerCase())}`;
 }
 
-/** Cuts between words, unless that would lose most of it. */
+/** Cuts between words, unless the last one is long. */
 const shorten = (subject: string): string =>
-  clip(subject, SUBJECT).replace(subject.length > SUBJECT ? /(?<!:) \S{0,15}…$/ : /^$/, '…');
+  subject.length <= SUBJECT ? subject : clip(subject, SUBJECT).replace(/(?<![: ]) +\S{0,15}…$/, '…');
 
-/** A keyword that ends the subject would pair with a reference that starts the body, and the subject cannot grow. */
-function defuseAcross(message: string): string {
-  const end = message.indexOf('\n');
-  const [subject, body] = [message.slice(0, end), defuseBare(message.slice(end).trimStart())];
-  const joined = `${subject}\n\n${body}`;
-  return defuseBare(joined).startsWith(`${subject}\n`) ? joined : `${subject}\n\nSee ${body}`;
+function bodyOf(lines: string[]): string {
+  const kept = lines
+    .filter((line) => !/^\s*(nightshift-[\w-]+|[\w-]+-by)\s*:/i.test(line))
+    // Git takes a divider or a scissors line for the end of the message, which would hide our trailers.
+    .filter((line) => !/^\s*(---|\S -+ >8 -+)/.test(line));
+  return defuseBare(kept.join('\n').trim())
+    .split('\n')
+    .map((line) => line.replace(/^([\w-]+)[ \t]*:(?=\s|$)/, '$1 -').trimEnd())
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n');
 }

@@ -12,7 +12,7 @@ export function decisionEntry(decision: NightRecord['decisions'][number]): strin
     heading(3, `${inline(id)} — ${inline(question)}`),
     context ? `${scope} ${inline(context)}` : scope,
     rows.length > 0 && table(['Option', 'Pros', 'Cons'], rows),
-    bullets([`**Chose** ${inline(chose)}`, `**Why** ${inline(why)}`, `**To reverse** ${inline(reverse)}`]),
+    bullets([`**Chose**: ${inline(chose)}`, `**Why**: ${inline(why)}`, `**To reverse**: ${inline(reverse)}`]),
   ]);
 }
 

@@ -14,7 +14,7 @@ export const cell = (text: string, most = 500): string => render(text, most, tru
 /** `inline`, for the start of a line, where more characters mean something. */
 export const opening = (text: string, most?: number): string =>
   inline(text, most)
-    .replace(/^(?=[>[|]|#{1,6}(?: |$)|[-+] |\+$|[-=:][-=:| ]*$)/, '\\')
+    .replace(/^(?=[>[|]|#{1,6}(?: |$)|[-+*] |\+$|[-=:][-=:| ]*$)/, '\\')
     .replace(/^(\d+)(?=[.)](?: |$))/, '$1\\');
 
 /** A command, a path or a branch as inline code. */
@@ -28,10 +28,14 @@ export const ticksAround = (text: string, least: number): string =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
 function render(text: string, most: number, inTable: boolean): string {
-  return joinCode(splitCode(clip(oneLine(text), most)).flatMap(quoteWords))
-    .map((piece) => {
+  const line = clip(oneLine(text), most);
+  // Most of a long log is plain words.
+  if (!/[\\`*_~<\]&|@]|:\/\/|www\./i.test(line)) return line;
+  return joinCode(splitCode(line).flatMap(quoteWords))
+    .map((piece, at) => {
       if (piece.code) return inTable ? cellSpan(piece.text) : span(piece.text);
-      return inTable ? escapeMarkup(piece.text).replaceAll('|', '\\|') : escapeMarkup(piece.text);
+      const escaped = at === 0 ? escapeAfterSpace(piece.text) : escapeMarkup(piece.text);
+      return inTable ? escaped.replaceAll('|', '\\|') : escaped;
     })
     .join('');
 }
@@ -40,6 +44,7 @@ function render(text: string, most: number, inTable: boolean): string {
 const MARKUP =
   /\\(?![\p{L}\p{N} ])|`|(?<! )\*|\*(?! )|_(?!_{0,3}[\p{L}\p{N}])|(?<! )~|<(?!=? )|(?<=\])\(|&(?=#?\w{1,32};)/gu;
 const escapeMarkup = (text: string): string => text.replace(MARKUP, '\\$&');
+const escapeAfterSpace = (text: string): string => escapeMarkup(` ${text}`).slice(1);
 
 function splitCode(text: string): Piece[] {
   const parts = text.split(/(`+)/);
@@ -67,7 +72,7 @@ function quoteWords(piece: Piece): Piece[] {
     if (index % 2 === 1) return [{ text: part, code: true }];
     return part.split(PATH).map((text, at) => ({
       text,
-      code: at % 2 === 1 && /[./]/.test(text) && escapeMarkup(` ${text}`) !== ` ${text}`,
+      code: at % 2 === 1 && /[./]/.test(text) && escapeAfterSpace(text) !== text,
     }));
   });
 }

@@ -16,7 +16,7 @@ export function renderPull(record: NightRecord, taskNumber: number): { title: st
   const task = taskOf(record, taskNumber);
   const prefix = isUnfinished(task) ? `[${task.status}] ` : '';
   const ending = paragraphs([issueLines(record, task), marker(task)]);
-  const body = fit(ROOM - ending.length, {
+  const body = withinRoom(ROOM - ending.length, {
     '': banners(record, task),
     Blockers: blockers(record, task),
     'What changed': whatChanged(task),
@@ -34,7 +34,7 @@ export function renderPull(record: NightRecord, taskNumber: number): { title: st
 /** The one comment on a blocked task's issue. */
 export function renderParkedComment(record: NightRecord, taskNumber: number): string {
   const task = taskOf(record, taskNumber);
-  return fit(ROOM, {
+  return withinRoom(ROOM, {
     '': [
       '**Nightshift could not finish this, and has parked it.** To queue it again, supply what it needs and remove the parked label.',
       task.pr || task.pushed ? `The work so far: ${whereabouts(task)}` : 'Nothing was pushed.',
@@ -117,7 +117,7 @@ function marker({ key, covers, textHash, status }: TaskRecord): string {
 }
 
 /** Keeps whole blocks, the smallest first, so that what is cut is bulk and never a warning or half a fence. */
-function fit(room: number, sections: Record<string, Maybe[]>): string {
+function withinRoom(room: number, sections: Record<string, Maybe[]>): string {
   const defused = Object.entries(sections).map(([title, all]) => ({
     title,
     blocks: present(all).map((block) => ({ text: defuse(block) })),

@@ -57,13 +57,14 @@ export function renderStatus(record: NightRecord, { now, width = Infinity, color
 }
 
 export function headline(record: NightRecord, now: Date): Maybe[] {
-  const { status, repository, tasks, endedBy, asleepMs } = record;
+  const { status, repository, tasks, endedBy, refusal, asleepMs } = record;
   const state = status === 'paused' || status === 'stopped' ? status : STATUS_WORDS[status];
   const took = duration(new Date(record.finished ?? now).getTime() - Date.parse(record.started));
   return [
     `Nightshift on ${oneLine(repository)}: ${state} (${took}${asleepMs > 0 ? `, ${duration(asleepMs)} asleep` : ''})`,
     tasks.length > 0 ? tally(tasks) : nothingToDo(record),
-    endedBy && `Ended early: ${oneLine(endedBy)}`,
+    refusal ? `No task could start: ${oneLine(refusal.text)}` : endedBy && `Ended early: ${oneLine(endedBy)}`,
+    refusal && oneLine(refusal.repair),
   ];
 }
 

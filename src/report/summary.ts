@@ -44,25 +44,23 @@ function headline(record: NightRecord): string {
   ]).join(' ');
 }
 
-function caveats({ tasks, endedBy, status, asleepMs, setup }: NightRecord): Maybe[] {
+function caveats({ tasks, endedBy, refusal, status, asleepMs, setup }: NightRecord): Maybe[] {
   const flaky = (runs: CheckRun[] = []) => runs.filter(({ result }) => result === 'flaky').map((run) => run.command);
   const flakyChecks = [
     ...flaky(setup.baseline?.runs).map((command) => `${code(command)} (baseline)`),
     ...tasks.flatMap((task) => flaky(task.receipt?.runs).map((command) => `${code(command)} (task ${task.number})`)),
   ];
-  const names = (wanted: (task: TaskRecord) => boolean) => firstOf(tasks.filter(wanted), MOST, named).join(', ');
+  const blocked = tasks.filter((task) => task.status === 'blocked');
+  const unverified = tasks.filter((task) => task.status === 'done' && isUnverified(task));
+  const pending = tasks.filter((task) => task.reviewsPending);
   return [
-    labelled('Ended early', endedBy ? inline(endedBy) : status === 'stopped' && 'the night was stopped'),
-    labelled(
-      'Blocked',
-      names((task) => task.status === 'blocked'),
-    ),
-    labelled('Finished but unverified', names(isDoneUnverified)),
+    refusal
+      ? `**No task could start:** ${inline(refusal.text)} → ${inline(refusal.repair)}`
+      : labelled('Ended early', endedBy ? inline(endedBy) : status === 'stopped' && 'the night was stopped'),
+    labelled('Blocked', firstOf(blocked, MOST, unfinished).join('; ')),
+    labelled('Finished but unverified', firstOf(unverified, MOST, named).join('; ')),
     labelled('Flaky checks', firstOf(flakyChecks, MOST, String).join(', ')),
-    labelled(
-      'Review pending',
-      names((task) => task.reviewsPending),
-    ),
+    labelled('Review pending', firstOf(pending, MOST, named).join('; ')),
     labelled('Machine asleep', asleepMs > 0 && `${duration(asleepMs)} while there was work`),
   ];
 }
@@ -109,7 +107,7 @@ function leftBehind({ tasks, left }: NightRecord): string[] {
     ...firstOf(
       dropped,
       MOST,
-      (task) => `${task.status === 'stopped' ? 'Stopped' : 'Skipped'}: ${named(task)}${reason(task.note)}`,
+      (task) => `${task.status === 'stopped' ? 'Stopped' : 'Skipped'}: ${unfinished(task)}${reason(task.note)}`,
       ' stopped or skipped',
     ),
     ...firstOf(
@@ -121,14 +119,17 @@ function leftBehind({ tasks, left }: NightRecord): string[] {
     ...firstOf(
       left,
       10,
-      (item) => `Not tonight: ${inline(item.title, 120)} (${inline(item.source)})${reason(item.reason)}`,
+      (item) => `Not tonight: ${inline(item.title, 120)} ${inline(`(${item.source})`)}${reason(item.reason)}`,
       ' items, listed in `nightshift status --json`',
     ),
   ];
 }
 
-const isDoneUnverified = (task: TaskRecord): boolean => task.status === 'done' && isUnverified(task);
 const named = (task: TaskRecord): string => `${inline(task.title, 120)} (task ${task.number})`;
+const unfinished = (task: TaskRecord): string =>
+  task.pr || (task.branch && task.head && task.head !== task.baseCommit)
+    ? `${named(task)}, work so far in ${whereabouts(task)}`
+    : named(task);
 const reason = (text?: string): string => (text ? ` — ${inline(text, 300)}` : '');
 const labelled = (label: string, text: Maybe): Maybe => text && `**${label}:** ${text}`;
 const titled = (title: string, list: string): Maybe => list && `**${title}**\n\n${list}`;

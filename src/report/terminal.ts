@@ -41,7 +41,7 @@ export function renderPlan(record: NightRecord): string {
   const tasks = record.tasks.flatMap(({ number, title, source, dependsOn, status, note, doneCheck, command }) => {
     const facts = present([oneLine(source), dependsOn.length > 0 && `after ${dependsOn.join(', ')}`]).join(', ');
     const isOff = status === 'blocked' || status === 'skipped' || status === 'stopped';
-    const goal = present([doneCheck, command && !doneCheck?.includes(command) && `\`${command}\``]).join(' ');
+    const goal = present([doneCheck, command && !doneCheck?.includes(command) && `\`${command}\``]).join(' — ');
     return [
       `  ${String(number).padStart(digits)}  ${oneLine(title)} (${facts})`,
       isOff ? under + present([status, oneLine(note ?? '')]).join(': ') : goal && `${under}done when: ${oneLine(goal)}`,
