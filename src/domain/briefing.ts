@@ -1,4 +1,5 @@
 import type { Answer, Finding, Step } from './answers.js';
+import type { Outage } from './outage.js';
 
 export interface TaskText {
   number: number;
@@ -65,16 +66,7 @@ interface Briefings {
 }
 export type Briefing<S extends Step = Step> = { [K in S]: { step: K } & Briefings[K] }[S];
 
-export interface Outage {
-  cause: 'limit' | 'outage' | 'login' | 'missing';
-  message: string;
-  /** ISO time, when the agent named one. */
-  retryAt?: string;
-  /** Set once `retryAt` is always filled in: whether that time is the agent's own. */
-  named?: boolean;
-  /** What the user must do, where waiting will not help. */
-  repair?: string;
-}
+export type { Outage };
 
 export interface Spend {
   /** Dollars for this run alone; absent when the agent prices nothing. */
