@@ -43,8 +43,8 @@ function ports(profile: Profile, line: string): Denial[] {
   if (!port || port > 65_535) return [];
   const call = `connect to port ${port} of this machine`;
   if (temporalPorts(profile).includes(port)) return [{ call: `${call}, which is Temporal's` }];
-  const forwarded = profile.settings.sandbox && profile.settings.sandbox.ports.includes(port);
-  return forwarded ? [] : [sandboxDenial(call, 'ports', port)];
+  const { sandbox } = profile.settings;
+  return !sandbox || sandbox.ports.includes(port) ? [] : [sandboxDenial(call, 'ports', port)];
 }
 
 function paths(profile: Profile, line: string): Denial[] {
@@ -56,7 +56,8 @@ function paths(profile: Profile, line: string): Denial[] {
     // A shell starts its complaint with its own name.
     if (index === 0 && /sh$/.test(text)) return [];
     if (/\.s\.PGSQL\.\d+$|docker\.sock$/.test(path) || lookAt(path)?.isSocket()) return [socketDenial(path)];
-    return fileDenial(profile, path, unwritable) ?? [];
+    const denial = fileDenial(profile, path, unwritable);
+    return denial ? [denial] : [];
   });
 }
 

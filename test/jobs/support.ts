@@ -1,4 +1,8 @@
+import { execFileSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { worktreesDir } from '../../src/home/paths.js';
@@ -33,4 +37,27 @@ export async function until(condition) {
   for (const deadline = Date.now() + 30_000; !(await condition()); await sleep(20)) {
     if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
   }
+}
+
+/** A server of the test's own, on a loopback port or a socket's path. */
+export async function serve(answer, path = undefined) {
+  const server = createServer(answer).unref();
+  await once(path ? server.listen(path) : server.listen(0, '127.0.0.1'), 'listening');
+  servers.push(server);
+  return server.address().port;
+}
+
+const servers = [];
+afterAll(() => {
+  for (const server of servers) server.close().closeAllConnections();
+});
+
+/** Shell text for a process that sleeps for long under a name of its own, and a count of those that live. */
+export function sleeper() {
+  const seconds = `300.${randomInt(1e9)}`;
+  const count = () =>
+    execFileSync('ps', ['-A', '-o', 'args='], { encoding: 'utf8' })
+      .split('\n')
+      .filter((line) => line.trim() === `sleep ${seconds}`).length;
+  return { sleep: `sleep ${seconds}`, count };
 }

@@ -1,14 +1,16 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { symlink } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { parse, stringify } from 'smol-toml';
 import { z } from 'zod';
+import { Refusal } from '../../domain/refusal.js';
 import { type Env, repoDir, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
 import type { Rule } from '../launch.js';
 import type { JobSpec } from '../spec.js';
+import { entriesOf } from './resolve.js';
 import { readText } from './text.js';
 
 /** Caches that their tool must be able to write. */
@@ -85,7 +87,7 @@ export async function cachesFor(
 export const cargoHome = (env: Env): string => env.CARGO_HOME || join(userHome(env), '.cargo');
 
 const isFilled = (folder: string): boolean =>
-  existsSync(folder) && readdirSync(folder).some((name) => !CARGO_SETTINGS.includes(name));
+  entriesOf(folder).some((path) => !CARGO_SETTINGS.includes(basename(path)));
 
 // Unknown keys, tokens among them, are dropped.
 const place = z.object({ index: z.string(), registry: z.string(), 'replace-with': z.string() }).partial();
@@ -95,9 +97,21 @@ const cargoSources = z
 
 /** Every job must agree on the registries' names. The link to their tokens leads nowhere except in a setup. */
 async function configureCargo(env: Env, folder: string): Promise<void> {
-  const sources = cargoSources.parse(parse(readText(join(cargoHome(env), 'config.toml'))));
+  const sources = readCargoSources(join(cargoHome(env), 'config.toml'));
   await writeFile(join(folder, 'config.toml'), stringify(sources).replace(/\/\/[^/@\s"]*@/g, '//'));
   await symlink(join(cargoHome(env), 'credentials.toml'), join(folder, 'credentials.toml')).catch((error) => {
     if (error.code !== 'EEXIST') throw error;
   });
+}
+
+function readCargoSources(file: string): z.infer<typeof cargoSources> {
+  try {
+    return cargoSources.parse(parse(readText(file)));
+  } catch {
+    // The parser's own message would quote the file, which may hold a token.
+    throw new Refusal(
+      `${file} is not valid Cargo configuration.`,
+      'Run `cargo metadata` to see where, and correct it.',
+    );
+  }
 }

@@ -1,5 +1,5 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { basename, dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
@@ -7,7 +7,7 @@ import type { Rule } from '../launch.js';
 import type { JobSpec } from '../spec.js';
 import type { SandboxSettings } from './network.js';
 import { credentialPaths, homesOf, nightPaths, socketPaths } from './private.js';
-import { resolveRules } from './resolve.js';
+import { entriesOf, resolveRules } from './resolve.js';
 import { programPaths, toolchainPaths } from './toolchains.js';
 
 interface Job {
@@ -63,9 +63,7 @@ const all = (mode: 'hide' | 'scratch' | 'read' | 'write' | 'lock', paths: string
 
 /** Logins live in a home's dot-entries, and in the folders where applications keep their data. */
 const ordinaryEntries = (home: string): string[] =>
-  (existsSync(home) ? readdirSync(home) : [])
-    .filter((name) => !name.startsWith('.') && name !== 'Library' && name !== 'snap')
-    .map((name) => join(home, name));
+  entriesOf(home).filter((path) => !/^(\.|Library$|snap$)/.test(basename(path)));
 
 /** A job's /tmp is its own, but for the entries that its command or its variables mention. */
 const scratchInUse = (texts: string[]): string[] => [

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import type { Rule } from '../launch.js';
+import { entriesOf } from './resolve.js';
 import { readText } from './text.js';
 
 const HISTORY = 'HEAD objects refs packed-refs reftable shallow info worktrees modules lfs'.split(' ');
@@ -41,11 +42,10 @@ export function sensitiveGitConfigs({ gitDir }: Profile): string[] {
 
 function configsBelow(folder: string): string[] {
   const isRepository = existsSync(join(folder, 'HEAD'));
-  const parent = isRepository ? join(folder, 'modules') : folder;
-  const entries = existsSync(parent) ? readdirSync(parent, { withFileTypes: true }) : [];
+  const parents = isRepository ? [join(folder, 'modules'), join(folder, 'worktrees')] : [folder];
   return [
     ...(isRepository ? [join(folder, 'config'), join(folder, 'config.worktree')] : []),
-    ...entries.filter((entry) => entry.isDirectory()).flatMap(({ name }) => configsBelow(join(parent, name))),
+    ...parents.flatMap(entriesOf).flatMap(configsBelow),
   ];
 }
 
