@@ -39,3 +39,7 @@ export async function excludeRecords(gitDir: string): Promise<void> {
   await mkdir(dirname(file), { recursive: true });
   await appendFile(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}.nightshift/\n`);
 }
+
+export async function hasCommits(repo: Repo): Promise<boolean> {
+  return (await tryGit(repo, ['rev-list', '--all', '--max-count=1'])).stdout !== '';
+}

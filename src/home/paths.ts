@@ -23,10 +23,13 @@ export const homeDir = (env: Env): string =>
   resolve(env.NIGHTSHIFT_HOME || join(env.XDG_STATE_HOME || join(userHome(env), '.local', 'state'), 'nightshift'));
 
 /** A readable name for a path that no other path has. */
-export const repoIdOf = (repo: string): string =>
+export const repoIdOf = (repo: string, owner = ''): string =>
   `${basename(repo)
     .replace(/[^\w-]+/g, '-')
-    .slice(0, 30)}-${createHash('sha256').update(repo).digest('hex').slice(0, 8)}`;
+    .slice(0, 30)}-${createHash('sha256')
+    .update(owner + repo)
+    .digest('hex')
+    .slice(0, 8)}`;
 
 /** What outlives a night: caches and the gate's checkouts. */
 export const repoDir = ({ home, repoId }: Omit<NightPlace, 'nightId'>): string => join(home, 'repos', repoId);

@@ -36,4 +36,4 @@ export async function loadProfile(place: NightPlace): Promise<Profile> {
   return makeProfile(JSON.parse(await readFile(profileFile(place), 'utf8')));
 }
 
-const profileFile = (place: NightPlace): string => join(nightDir(place), 'profile.json');
+export const profileFile = (place: NightPlace): string => join(nightDir(place), 'profile.json');

@@ -1,0 +1,42 @@
+import type { Briefing, ReviewOrder, Session, WorkOrder } from '../domain/briefing.js';
+import { Refusal } from '../domain/refusal.js';
+import type { Role } from '../domain/settings.js';
+import { slowestCheckMs } from '../gate/baseline.js';
+import type { Metered } from './ledger.js';
+import type { Night } from './nights.js';
+import { readyWorktree, type TaskStep } from './worktree.js';
+
+export type AgentOrder = ({ step: 'implement' | 'fix' } & WorkOrder) | ({ step: 'review' | 'challenge' } & ReviewOrder);
+
+/** One run of an agent in a task's worktree. */
+export async function askAgent(
+  night: Night,
+  step: TaskStep,
+  { role, order, session, label }: { role: Role; order: AgentOrder; session?: Session; label: string },
+): Promise<Metered<AgentOrder['step']>> {
+  const { profile, opening, store } = night;
+  const { number, id, slot } = step;
+  const agent = profile.settings.agents[role];
+  if (!agent) throw new Refusal(`No ${role} is set.`);
+  store.mention(id, { type: 'task', task: number, set: { step: label } });
+  const [{ project }, { title, body, doneCheck, command, instruction }, { dir }] = await Promise.all([
+    night.planned(),
+    night.assignment(number),
+    readyWorktree(night, step),
+  ]);
+  const briefing = {
+    ...order,
+    instruction,
+    task: { number, title, body },
+    doneCheck,
+    command,
+    checks: project.checks.filter(({ where }) => where !== 'ci').map(({ run }) => run),
+    allowed: profile.settings.boundary.allow,
+    taskFiles: opening.tonight.taskFiles,
+  } as Briefing<AgentOrder['step']>;
+  const { baseline } = store.record.setup;
+  return night.ledger.run(
+    { id, agent, cwd: dir, slot, briefing, session, minTimeoutMs: baseline && 3 * slowestCheckMs(baseline) },
+    number,
+  );
+}

@@ -1,0 +1,22 @@
+import type { Baseline } from '../domain/evidence.js';
+import { NIGHT_JOBS } from '../domain/task.js';
+import { runBaseline } from '../gate/baseline.js';
+import { bringServices } from '../jobs/services.js';
+import type { Night } from './nights.js';
+
+/** Round 1 runs beside the planner; round 2 is for commands that only the planner found. Gives why it is unusable. */
+export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['unusable']> {
+  const { profile, opening, store } = night;
+  const { commit } = opening.origin.base;
+  const project = round === 1 ? opening.project : (await night.planned()).project;
+  await bringServices(profile, 'up');
+  const id = `${NIGHT_JOBS}baseline${round}`;
+  const result = await runBaseline(profile, { id, project, commit });
+  const red = result.runs.filter((run) => run.result !== 'green').map(({ command }) => command);
+  const text =
+    red.length > 0
+      ? `Baseline: not green in ${red.join(', ')}`
+      : `Baseline: ${result.runs.length > 0 ? 'green' : 'nothing to run'}`;
+  await store.add(id, { type: 'setup', set: { baseline: result } }, { type: 'note', text });
+  return result.unusable;
+}

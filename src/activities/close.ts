@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { endingEvents } from '../domain/endings.js';
+import type { NightEvent } from '../domain/events.js';
+import type { NightRecord } from '../domain/record.js';
+import { messageOf } from '../domain/refusal.js';
+import { type Ending, jobPrefix, type NightRef } from '../domain/task.js';
+import { markClosed } from '../home/open-nights.js';
+import { profileFile } from '../home/profile.js';
+import { endJobs } from '../jobs/end.js';
+import { bringServices } from '../jobs/services.js';
+import { openingFile } from '../preflight/opening.js';
+import { markTasksIssue } from './issues.js';
+import { type Night, type Nights, plannedFile } from './nights.js';
+
+/** Ends what the night started, finishes its record, and deletes the secrets that it was given. */
+export async function closeNight(
+  nights: Nights,
+  ref: NightRef,
+  set: Pick<NightRecord, 'status' | 'endedBy'>,
+): Promise<void> {
+  const place = { ...ref, home: nights.home };
+  if (existsSync(profileFile(place)) && existsSync(openingFile(place))) {
+    const night = await nights.get(ref);
+    await finish(night, set);
+    await rm(plannedFile(night.profile), { force: true });
+  }
+  await Promise.all([profileFile(place), openingFile(place)].map((file) => rm(file, { force: true })));
+  await markClosed(place);
+  nights.forget(ref);
+}
+
+/** For a task whose workflow was terminated. Its worktree stays as it is, for the next night. */
+export async function salvage(night: Night, task: { number: number; run: number }, ending?: Ending): Promise<void> {
+  await endJobs(night.profile, jobPrefix(task));
+  const events: NightEvent[] = ending
+    ? endingEvents(task.number, ending, new Date().toISOString())
+    : [{ type: 'task', task: task.number, set: { step: null } }];
+  await night.store.add(`${jobPrefix(task)}salvage`, ...events);
+  if (ending) await markTasksIssue(night, task.number, ending.status).catch(() => {});
+}
+
+async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>): Promise<void> {
+  const { profile, store } = night;
+  const troubles: NightEvent[] = [];
+  const tolerate = (error: unknown): void => void troubles.push({ type: 'needsYou', text: messageOf(error) });
+  const unfinished = store.record.tasks.filter(({ status }) => status === 'todo' || status === 'running');
+  const parkedAtOnce = store.record.tasks.filter(({ status, started }) => status === 'blocked' && !started);
+  await endJobs(profile, '');
+  await bringServices(profile, 'down').catch(tolerate);
+  for (const { number, status } of [...parkedAtOnce, ...unfinished]) {
+    await markTasksIssue(night, number, status === 'blocked' ? status : 'stopped').catch(tolerate);
+  }
+  const finished = new Date().toISOString();
+  await store.add(
+    'closed',
+    ...unfinished.flatMap(({ number }) =>
+      endingEvents(number, { status: 'stopped', note: set.endedBy ?? 'The night ended.' }, finished),
+    ),
+    ...troubles,
+    { type: 'note', text: set.endedBy ? `The night was ended by ${set.endedBy}` : 'The night is complete' },
+    { type: 'night', set: { ...set, finished } },
+  );
+}

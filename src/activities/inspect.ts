@@ -1,0 +1,13 @@
+import { inspect } from '../boundary/inspect.js';
+import type { Inspection } from '../domain/evidence.js';
+import type { Night } from './nights.js';
+
+/** The boundary rules, for one task's commit. */
+export async function inspectCommit(
+  night: Night,
+  number: number,
+  commit: { base: string; head: string; message: string },
+): Promise<Inspection> {
+  const [{ project }, { command }] = await Promise.all([night.planned(), night.assignment(number)]);
+  return inspect(night.profile, { ...commit, project, command, taskFiles: night.opening.tonight.taskFiles });
+}

@@ -1,0 +1,52 @@
+import { snapshotTree, treeOf, writeCommit } from '../git/commit.js';
+import { mergeTrees } from '../git/merge.js';
+import { isAncestor } from '../git/run.js';
+import { moveBranch, writeFiles } from '../git/worktree.js';
+import { commitFor } from './candidate.js';
+import type { Night } from './nights.js';
+import { readyWorktree, type TaskStep } from './worktree.js';
+
+/** `base` is the task's new base. Conflicts are left in the worktree's files, and the branch stays where it was. */
+export type Merge = { base: string } & ({ head: string; tree: string } | { conflicts: string[] });
+
+/** Merges a commit into the task's branch, unless it is there already. Uncommitted work is carried along. */
+export async function mergeIn(
+  night: Night,
+  step: TaskStep,
+  order: { head: string; base: string; commit: string; complete: boolean },
+): Promise<Merge | undefined> {
+  const { profile } = night;
+  const { head, commit } = order;
+  if (await isAncestor(profile, commit, head)) return undefined;
+  const scratch = async (tree: string, parents: string[]): Promise<string> =>
+    (
+      await writeCommit(
+        profile,
+        { ...night.opening.origin, sign: false },
+        { tree, parents, message: 'chore: merge the bases' },
+      )
+    ).commit;
+
+  const worktree = await readyWorktree(night, step);
+  const [merged, files, headTree] = await Promise.all([
+    mergeTrees(profile, head, commit),
+    snapshotTree(worktree),
+    treeOf(profile, head),
+  ]);
+  const base = (await isAncestor(profile, order.base, commit))
+    ? commit
+    : await scratch((await mergeTrees(profile, order.base, commit)).tree, [order.base, commit]);
+  const untouched = files === headTree || files === merged.tree;
+  await writeFiles(
+    worktree,
+    untouched ? merged.tree : (await mergeTrees(profile, await scratch(files, [head]), commit)).tree,
+  );
+  if (merged.conflicts.length > 0) return { base, conflicts: merged.conflicts.slice(0, 100) };
+
+  const draft = { tree: merged.tree, parents: [head, commit], message: 'chore: merge the moved base' };
+  const next = (await isAncestor(profile, head, commit)) ? commit : await commitFor(night, step, draft, order.complete);
+  await moveBranch(worktree, next);
+  await readyWorktree(night, step, { refurnish: true });
+  // A branch with no work of its own yet starts from the merge.
+  return { base: head === order.base ? next : base, head: next, tree: merged.tree };
+}

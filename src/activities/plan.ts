@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import type { Answer } from '../domain/answers.js';
+import type { Card } from '../domain/board.js';
+import { localDecision } from '../domain/decisions.js';
+import type { NightEvent } from '../domain/events.js';
+import type { Project } from '../domain/evidence.js';
+import { applyPlan, forPlanner } from '../domain/plan.js';
+import { cardOf, plannedEvents } from '../domain/roster.js';
+import { NIGHT_JOBS } from '../domain/task.js';
+import { checkOut } from '../git/checkout.js';
+import { repoDir } from '../home/paths.js';
+import type { Assignment, Night } from './nights.js';
+
+/** Asks the planner, checks its answer, and writes the night's tasks into the record. */
+export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: boolean }> {
+  const { profile, opening, store } = night;
+  const { items, carried, resumed, foundations, nextNumber, left } = opening.tonight;
+  await store.add('opened');
+  const { answer, failure } = items.length > 0 ? await askPlanner(night) : {};
+  const made = applyPlan(items, answer, { maxTasks: profile.settings.limits.tasks, nextNumber });
+  const project = withPlannersCommands(night, answer);
+
+  const assignments: Record<number, Assignment> = {};
+  for (const { task, body } of carried) assignments[task.number] = { ...task, body, foundations: [] };
+  for (const task of made.tasks) {
+    assignments[task.number] = {
+      ...task,
+      instruction: resumed[task.number]?.instruction,
+      foundations: foundations[task.number] ?? [],
+    };
+  }
+  await night.savePlanned({ project, assignments });
+
+  await store.add(
+    'plan',
+    ...(failure
+      ? [{ type: 'note' as const, text: `The planner gave no answer, so explicit tasks run in file order: ${failure}` }]
+      : []),
+    ...plannedEvents(
+      { ...made, left: [...left, ...made.left] },
+      { carried, resumed, night: items.length > 0 ? nightDecisions(night) : [] },
+    ),
+    { type: 'setup', set: { project } },
+  );
+  const reviewerIsBack = !(await night.ledger.outageOf(profile.settings.agents.reviewer));
+  const tasks = store.record.tasks.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0));
+  return {
+    cards: tasks.map((task) => cardOf(store.record, task, reviewerIsBack)),
+    newCommands: project !== opening.project,
+  };
+}
+
+async function askPlanner({ profile, opening, ledger }: Night): Promise<{ answer?: Answer<'plan'>; failure?: string }> {
+  const { settings } = profile;
+  const cwd = join(repoDir(profile), opening.record.log ? 'planner' : 'planner-preview');
+  await checkOut(profile, cwd, opening.origin.base.commit);
+  const briefing = {
+    step: 'plan' as const,
+    tasks: forPlanner(opening.tonight.items, settings.limits.tasks),
+    setup: opening.project.setup,
+    checks: opening.project.checks.map(({ run }) => run),
+    allowed: settings.boundary.allow,
+  };
+  const { run, limit } = await ledger.run({ id: `${NIGHT_JOBS}plan`, agent: settings.agents.planner, cwd, briefing });
+  if (run?.end === 'answered') return { answer: run.answer };
+  return { failure: run?.end === 'unavailable' ? run.outage.message : (run?.message ?? limit?.text) };
+}
+
+/** The same object unless the planner adds to it: it may name only commands that nobody set or discovered. */
+function withPlannersCommands(
+  { profile: { settings }, opening: { project } }: Night,
+  answer?: Answer<'plan'>,
+): Project {
+  const setup = settings.setup || project.setup.length > 0 ? [] : (answer?.setup ?? []);
+  const checks = settings.checks || project.checks.length > 0 ? [] : (answer?.checks ?? []);
+  if (setup.length + checks.length === 0) return project;
+  return {
+    ...project,
+    setup: [...project.setup, ...setup],
+    checks: [...project.checks, ...checks.map((run) => ({ run }))],
+  };
+}
+
+function nightDecisions({ profile, opening: { origin, github } }: Night): NightEvent[] {
+  if (origin.push && github) return [];
+  const local = !profile.choices.push
+    ? 'You started the night with --no-push.'
+    : origin.remote
+      ? 'Origin cannot be pushed to.'
+      : 'The repository has no remote.';
+  return [
+    {
+      type: 'decision',
+      decision: localDecision(origin.push, origin.push ? 'There is no GitHub access; Setup says why.' : local),
+    },
+  ];
+}

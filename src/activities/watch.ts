@@ -1,0 +1,48 @@
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { messageOf } from '../domain/refusal.js';
+import { type Ending, taskWorkflowId } from '../domain/task.js';
+import { openNights } from '../home/open-nights.js';
+import type { NightPlace } from '../home/paths.js';
+import { closeNight } from './close.js';
+import type { Night, Nights } from './nights.js';
+
+/** Closes the nights whose workflows were terminated, and gives the others. */
+export async function watchNights(nights: Nights, client: Client): Promise<Night[]> {
+  const open = await Promise.all(
+    (await openNights(nights.home)).map((place) =>
+      watch(nights, client, place).catch((error) => console.error(messageOf(error))),
+    ),
+  );
+  return open.flatMap((night) => night ?? []);
+}
+
+async function watch(nights: Nights, client: Client, place: NightPlace): Promise<Night | undefined> {
+  const night = await nights.get(place);
+  const { record } = night.store;
+  const { workflowId } = record.temporal;
+  if (await runsFor(client, workflowId, place.nightId)) return night;
+
+  const started = record.tasks.filter(({ worktree }) => worktree).map(({ slug }) => taskWorkflowId(workflowId, slug));
+  let saving = false;
+  for (const id of started) {
+    if (!(await runsFor(client, id, place.nightId))) continue;
+    saving = true;
+    await client.workflow
+      .getHandle(id)
+      .signal<[Ending]>('halt', { status: 'stopped', note: 'Its night was terminated.' });
+  }
+  if (saving) return night;
+  await closeNight(nights, place, { status: 'stopped', endedBy: 'a termination in Temporal' });
+  return undefined;
+}
+
+/** Workflow ids are reused from night to night, so each run's memo names its night. */
+async function runsFor(client: Client, workflowId: string, nightId: string): Promise<boolean> {
+  try {
+    const { status, memo } = await client.workflow.getHandle(workflowId).describe();
+    return status.name === 'RUNNING' && memo?.nightId === nightId;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}

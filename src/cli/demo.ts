@@ -1,0 +1,22 @@
+import { cp, mkdir, mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { makeSampleRepo } from '../git/sample.js';
+import { packageFile } from '../home/paths.js';
+import { type Options, say } from './output.js';
+import { start } from './start.js';
+
+export async function demo(options: Options): Promise<void> {
+  const root = await realpath(await mkdtemp(join(tmpdir(), 'nightshift-demo-')));
+  const repo = join(root, 'temperature');
+  await mkdir(repo);
+  await cp(packageFile('examples', 'demo'), repo, { recursive: true });
+  await makeSampleRepo({ repo, env: process.env }, join(root, 'origin.git'));
+  say(`A real night on a sample repository, ${repo}`);
+  say('Its agents are scripted: no model is called and nothing is billed. One task is meant to end blocked.\n');
+  await start({ ...options, repo, wait: true });
+  say(
+    `\nThe other commands take: --repo ${repo}\nThe service stays up for the Web UI; \`nightshift service stop\` ends it.`,
+  );
+  process.exitCode = 0;
+}

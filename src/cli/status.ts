@@ -1,0 +1,24 @@
+import { nightStatus } from '../client/watch.js';
+import { isOpen } from '../domain/record.js';
+import { renderCard, renderStatus } from '../report/terminal.js';
+import { latestActions } from './actions.js';
+import { type Options, print } from './output.js';
+
+export async function status(options: Options & { watch?: boolean }): Promise<void> {
+  const record = await nightStatus({ repo: options.repo, env: process.env });
+  if (options.watch) {
+    const last = await (await import('./follow.js')).follow(record, options);
+    return print(options, last, renderCard(last));
+  }
+  // After a reboot, looking at an open night is enough to set it going again.
+  if (isOpen(record)) await (await import('../service/revive.js')).reviveService(process.env);
+  if (options.json) return print(options, record, '');
+  const { isTTY, columns } = process.stdout;
+  const view = {
+    now: new Date(),
+    width: columns,
+    color: isTTY && process.stdout.hasColors(),
+    actions: await latestActions(record),
+  };
+  print(options, record, renderStatus(record, view));
+}

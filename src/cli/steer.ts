@@ -1,0 +1,19 @@
+import { type Steering, steerNight } from '../client/steer.js';
+import { type Options, print } from './output.js';
+
+export async function steer(steering: Steering, options: Options): Promise<void> {
+  const record = await steerNight({ repo: options.repo, env: process.env }, steering);
+  print(options, record, confirmation(steering));
+}
+
+function confirmation(steering: Steering): string {
+  if (steering.signal === 'skip')
+    return 'Skipping it. Its work is kept on its branch, and the tasks that build on it are skipped too.';
+  if (steering.signal === 'stop')
+    return steering.now
+      ? 'Stopping now. Unfinished work is kept on its branch.'
+      : 'Stopping. Running tasks finish, and no more start.';
+  return steering.signal === 'pause'
+    ? 'Paused. Running tasks finish, and no more start until `nightshift resume`.'
+    : 'Resumed.';
+}

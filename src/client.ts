@@ -1,0 +1,9 @@
+/** The typed API that the CLI uses and the package exports. */
+export { doctor, previewPlan } from './client/preview.js';
+export { type StartOptions, startNight } from './client/start.js';
+export { type Steering, steerNight } from './client/steer.js';
+export { nightStatus, watchNight } from './client/watch.js';
+export type { NightRecord } from './domain/record.js';
+export { Refusal } from './domain/refusal.js';
+export type { Verdict } from './domain/verdict.js';
+export type { NightRequest } from './home/open.js';

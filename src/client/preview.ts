@@ -1,0 +1,69 @@
+import { rm } from 'node:fs/promises';
+import { baseline } from '../activities/baseline.js';
+import { Night } from '../activities/nights.js';
+import { plan } from '../activities/plan.js';
+import type { NightRecord } from '../domain/record.js';
+import { Refusal } from '../domain/refusal.js';
+import { refuse, type Verdict } from '../domain/verdict.js';
+import { type NightRequest, openProfile } from '../home/open.js';
+import { nightDir } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import { endJobs } from '../jobs/end.js';
+import { bringServices } from '../jobs/services.js';
+import { baselineVerdicts } from '../preflight/baseline.js';
+import { runPreflight } from '../preflight/run.js';
+import { refusalOf, type StartOptions } from './start.js';
+
+// The first steps of a night, run in this process and stored nowhere.
+
+/** Whether a night could run: preflight, setup and the baseline. */
+export async function doctor(request: NightRequest, { progress = () => {} }: StartOptions = {}): Promise<Verdict[]> {
+  const verdicts: Verdict[] = [];
+  try {
+    await preview(request, async (profile) => {
+      const { verdicts: probed, opening } = await runPreflight(profile, progress, { always: true });
+      verdicts.push(...probed);
+      if (!opening) return;
+      progress('Running setup and the baseline…');
+      const night = await Night.open(profile, opening);
+      await baseline(night, 1);
+      verdicts.push(...baselineVerdicts(night.store.record.setup));
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    verdicts.push(refuse(error.message, error.repair ?? ''));
+  }
+  return verdicts;
+}
+
+/** The record of a night that is planned and goes no further. */
+export function previewPlan(
+  request: NightRequest,
+  { progress = () => {}, onPreflight }: StartOptions = {},
+): Promise<NightRecord> {
+  return preview(request, async (profile) => {
+    const { verdicts, opening } = await runPreflight(profile, progress);
+    onPreflight?.(verdicts);
+    if (!opening) throw refusalOf(verdicts);
+    const night = await Night.open(profile, opening);
+    await plan(night);
+    return night.store.record;
+  });
+}
+
+async function preview<T>(request: NightRequest, action: (profile: Profile) => Promise<T>): Promise<T> {
+  const profile = await openProfile(request);
+  const clearUp = async (): Promise<void> => {
+    await endJobs(profile, '');
+    await bringServices(profile, 'down').finally(() => rm(nightDir(profile), { recursive: true, force: true }));
+  };
+  // Jobs are detached, so Ctrl-C alone would leave them running.
+  const interrupted = (): void => void clearUp().finally(() => process.kill(process.pid, 'SIGINT'));
+  process.once('SIGINT', interrupted);
+  try {
+    return await action(profile);
+  } finally {
+    process.off('SIGINT', interrupted);
+    await clearUp();
+  }
+}

@@ -1,0 +1,33 @@
+import { findTask } from '../domain/find-task.js';
+import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
+import { Refusal } from '../domain/refusal.js';
+import type { NightRequest } from '../home/open.js';
+import { isRunning, openTemporal } from './temporal.js';
+import { nightStatus } from './watch.js';
+
+export type Steering =
+  { signal: 'stop'; now?: boolean } | { signal: 'skip'; task: string | number } | { signal: 'pause' | 'resume' };
+
+/** Sends a signal to the repository's running night, and gives its record as it was. */
+export async function steerNight(request: NightRequest, steering: Steering): Promise<NightRecord> {
+  const record = await nightStatus(request);
+  const task = steering.signal === 'skip' ? findTask(record, steering.task) : undefined;
+  const over = new Refusal('No night is running in this repository.', 'See the last one with `nightshift status`.');
+  if (!isOpen(record)) throw over;
+  if (task) assertUnfinished(task);
+
+  const temporal = await openTemporal(request.env);
+  try {
+    if (!(await isRunning(temporal, record.temporal.workflowId))) throw over;
+    const args = steering.signal === 'stop' ? [{ now: steering.now === true }] : task ? [task.number] : [];
+    await temporal.client.workflow.getHandle(record.temporal.workflowId).signal(steering.signal, ...args);
+  } finally {
+    await temporal.client.connection.close();
+  }
+  return record;
+}
+
+function assertUnfinished({ number, status }: TaskRecord): void {
+  if (status !== 'todo' && status !== 'running')
+    throw new Refusal(`Task ${number} has ended already, as ${status}.`, 'See: nightshift status');
+}

@@ -1,0 +1,35 @@
+import { stat } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NightRecord } from '../domain/record.js';
+import { Refusal } from '../domain/refusal.js';
+import { locateRepo } from '../git/locate.js';
+import type { NightRequest } from '../home/open.js';
+import type { Env } from '../home/paths.js';
+import { latestRecord, readRecord, recordFileOf } from '../home/records.js';
+
+const POLL_MS = 50;
+const PULSE_MS = 1000;
+
+/** The latest night's record. It needs no service. */
+export async function nightStatus({ repo: folder, env }: NightRequest): Promise<NightRecord> {
+  const { repo } = await locateRepo(folder, env);
+  const record = await latestRecord(repo);
+  if (!record) throw new Refusal(`No night has run in ${repo} yet.`, 'Run: nightshift start');
+  return record;
+}
+
+/** A night's record on each change, and at least once a second, until the caller stops. A dead service is revived. */
+export async function* watchNight(first: NightRecord, env: Env): AsyncGenerator<NightRecord> {
+  const file = recordFileOf(first.log);
+  let [record, version, lastPulse] = [first, '', 0];
+  for (; ; await sleep(POLL_MS)) {
+    const stats = await stat(file).catch(() => undefined);
+    const now = stats ? `${stats.ino}:${stats.mtimeMs}` : version;
+    const quiet = now === version;
+    if (quiet && Date.now() - lastPulse < PULSE_MS) continue;
+    if (!quiet) record = await readRecord(file);
+    [version, lastPulse] = [now, Date.now()];
+    yield record;
+    if (quiet) await (await import('../service/revive.js')).reviveService(env);
+  }
+}

@@ -1,0 +1,73 @@
+import type { Decision, Finding } from './answers.js';
+
+// Decisions that Nightshift records itself, whether or not an agent logged one.
+
+export function approachDecision(finding: Finding, changed: boolean, how?: string): Decision {
+  const keep = 'Keep the approach';
+  const change = 'Change it as the reviewer suggests';
+  return {
+    question: `Keep or change the approach: ${finding.title}`,
+    context: finding.detail,
+    options: [
+      {
+        name: keep,
+        pros: 'It is written already, and nothing shows that it breaks the task.',
+        cons: `The reviewer's objection stands: ${finding.title}`,
+      },
+      {
+        name: change,
+        pros: `It answers the objection: ${finding.title}`,
+        cons: 'The rework costs time and has to be checked and reviewed again.',
+      },
+    ],
+    chose: changed ? change : keep,
+    why: how ?? (changed ? 'The implementer agreed with the objection.' : 'The objection does not break the task.'),
+    reverse: 'Close the PR, and add the approach that you want to the task.',
+    stakes: 'medium',
+  };
+}
+
+export function boundaryDecision(needs: string): Decision {
+  const leave = 'Leave the change to you';
+  return {
+    question: 'Make a change that the boundary covers?',
+    context: needs,
+    options: [
+      {
+        name: leave,
+        pros: 'Dependencies, CI and configuration change only when you have seen it.',
+        cons: 'The task stays blocked until you act.',
+      },
+      {
+        name: 'Make it overnight',
+        pros: 'The task could finish tonight.',
+        cons: 'It would change what runs, or what the checks prove, unseen.',
+      },
+    ],
+    chose: leave,
+    why: 'A night never changes what the boundary covers.',
+    reverse: 'Make the change yourself, or name the path under `boundary.allow` in nightshift.yaml.',
+  };
+}
+
+export function localDecision(pushes: boolean, why: string): Decision {
+  const chose = pushes ? 'Push the branches and open no PRs' : 'Keep the branches local';
+  return {
+    question: pushes ? 'Work without GitHub access?' : 'Work without pushing to a remote?',
+    options: [
+      {
+        name: chose,
+        pros: 'The work is still done, checked and reviewed.',
+        cons: 'There are no draft PRs to read in the morning.',
+      },
+      { name: 'Do not start', pros: 'Nothing is left half published.', cons: 'The night is lost.' },
+    ],
+    chose,
+    why,
+    reverse: `${pushes ? '' : 'Push the nightshift/* branches with `git push origin BRANCH`. '}Open their PRs with \`gh pr create --draft --head BRANCH\`.`,
+  };
+}
+
+/** How a reviewer is told of a decision. */
+export const decisionLine = ({ question, chose, why }: Decision): string =>
+  `${question} Chose: ${chose}. ${why}`.slice(0, 600);

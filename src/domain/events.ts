@@ -1,0 +1,29 @@
+import type { Decision } from './answers.js';
+import type { Spend } from './briefing.js';
+import type { Blocker, NightRecord, TaskRecord } from './record.js';
+
+/** `null` clears a field, since JSON drops `undefined`. */
+export type TaskChange = {
+  [K in keyof TaskRecord]?: undefined extends TaskRecord[K] ? TaskRecord[K] | null : TaskRecord[K];
+};
+
+export type NightEvent =
+  | { type: 'note'; task?: number; text: string }
+  | { type: 'night'; set: Partial<Pick<NightRecord, 'status' | 'endedBy' | 'finished' | 'refusal' | 'underWay'>> }
+  | { type: 'asleep'; ms: number }
+  | { type: 'setup'; set: Partial<NightRecord['setup']> }
+  | { type: 'planned'; tasks: TaskRecord[]; left: NightRecord['left'] }
+  | { type: 'task'; task: number; set: TaskChange }
+  | { type: 'reviewed'; task: number; by: keyof TaskRecord['reviews'] }
+  | { type: 'spent'; task?: number; spend: Spend }
+  | { type: 'decision'; task?: number; decision: Decision }
+  | { type: 'blocker'; task: number; blocker: Omit<Blocker, 'id' | 'task'> }
+  | { type: 'needsYou'; task?: number; text: string }
+  | { type: 'suggestion'; task?: number; text: string };
+
+/** A sender numbers its batches from 1 and sends them in order, so one that arrives twice is folded once. */
+export interface EventBatch {
+  sender: string;
+  batch: number;
+  events: (NightEvent & { at: string })[];
+}

@@ -1,0 +1,112 @@
+import type { EventBatch, NightEvent } from './events.js';
+import type { NightRecord, TaskRecord } from './record.js';
+
+/** Applies a batch to the record, in place, unless it was applied before. */
+export function fold(record: NightRecord, { sender, batch, events }: EventBatch): void {
+  if ((record.folded[sender] ?? 0) >= batch) return;
+  record.folded[sender] = batch;
+  for (const event of events) {
+    apply(record, event);
+    if (event.at > record.updated) record.updated = event.at;
+  }
+  record.mergeOrder = record.tasks
+    .filter(({ status }) => status === 'done')
+    .sort((a, b) => (a.order ?? 0) - (b.order ?? 0))
+    .map(({ number }) => number);
+}
+
+export function taskOf(record: NightRecord, number: number): TaskRecord {
+  const task = record.tasks.find((candidate) => candidate.number === number);
+  if (!task) throw new Error(`The record has no task ${number}.`);
+  return task;
+}
+
+function apply(record: NightRecord, event: NightEvent & { at: string }): void {
+  switch (event.type) {
+    case 'note': {
+      const after = record.timeline.findLastIndex(({ at }) => at <= event.at);
+      record.timeline.splice(after + 1, 0, { at: event.at, task: event.task, text: event.text });
+      break;
+    }
+    case 'night':
+      Object.assign(record, event.set);
+      break;
+    case 'asleep':
+      record.asleepMs += event.ms;
+      break;
+    case 'setup':
+      Object.assign(record.setup, event.set);
+      break;
+    case 'planned':
+      record.planned = true;
+      record.tasks = event.tasks.toSorted((a, b) => a.number - b.number);
+      record.left = event.left.toSorted((a, b) => a.number - b.number);
+      break;
+    case 'task': {
+      const changes = Object.entries(event.set).filter(([, value]) => value !== undefined);
+      Object.assign(
+        taskOf(record, event.task),
+        Object.fromEntries(changes.map(([key, value]) => [key, value ?? undefined])),
+      );
+      break;
+    }
+    case 'reviewed':
+      taskOf(record, event.task).reviews[event.by]++;
+      break;
+    case 'spent':
+      addSpend(record, event);
+      break;
+    case 'decision':
+      addDecision(record, event);
+      break;
+    case 'blocker': {
+      const id = nextId(record, 'B');
+      record.blockers.push({ id, task: event.task, ...event.blocker });
+      addNeed(record, { id, task: event.task, text: event.blocker.needs });
+      break;
+    }
+    case 'needsYou':
+      if (!has(record.needsYou, event))
+        addNeed(record, { id: nextId(record, 'N'), task: event.task, text: event.text });
+      break;
+    case 'suggestion':
+      if (!has(record.suggestions, event)) record.suggestions.push({ task: event.task, text: event.text });
+  }
+}
+
+function addSpend(record: NightRecord, { task, spend }: Extract<NightEvent, { type: 'spent' }>): void {
+  for (const total of task === undefined ? [record] : [record, taskOf(record, task)]) {
+    if (spend.cost === undefined) total.tokens += spend.tokens ?? 0;
+    else total.cost = dollars(total.cost + spend.cost);
+  }
+  if (spend.billed) record.billed = dollars(record.billed + (spend.cost ?? 0));
+}
+
+// An agent repeats its decisions in later answers; the last wording stands under the first id.
+function addDecision(record: NightRecord, { task, decision }: Extract<NightEvent, { type: 'decision' }>): void {
+  const earlier = record.decisions.find((other) => other.task === task && other.question === decision.question);
+  const id = earlier?.id ?? nextId(record, 'D');
+  if (earlier) Object.assign(earlier, decision);
+  else record.decisions.push({ id, task, ...decision });
+  record.needsYou = record.needsYou.filter((need) => need.id !== id);
+  if (decision.stakes !== 'high') return;
+  addNeed(record, { id, task, text: `${decision.question} Chose: ${decision.chose}. To reverse: ${decision.reverse}` });
+}
+
+function addNeed(record: NightRecord, need: NightRecord['needsYou'][number]): void {
+  // What stopped the whole night, then blockers, then other repairs, then decisions.
+  const stakes = ({ id, task }: typeof need): number =>
+    id[0] === 'N' && task === undefined ? -1 : 'BND'.indexOf(id[0] ?? '');
+  record.needsYou.splice(record.needsYou.findLastIndex((other) => stakes(other) <= stakes(need)) + 1, 0, need);
+}
+
+function nextId(record: NightRecord, kind: 'B' | 'D' | 'N'): string {
+  record.folded[kind] = (record.folded[kind] ?? 0) + 1;
+  return `${kind}${record.folded[kind]}`;
+}
+
+type Entry = { task?: number; text: string };
+const has = (entries: Entry[], { task, text }: Entry): boolean =>
+  entries.some((entry) => entry.task === task && entry.text === text);
+
+const dollars = (amount: number): number => Math.round(amount * 1e6) / 1e6;

@@ -1,0 +1,89 @@
+import type { Card } from './board.js';
+import { boundaryDecision, decisionLine } from './decisions.js';
+import { endingEvents } from './endings.js';
+import type { NightEvent } from './events.js';
+import { taskOf } from './fold.js';
+import type { Plan, PlannedTask } from './plan.js';
+import { type NightRecord, type TaskRecord, taskRecordSchema } from './record.js';
+import type { Carried } from './takeover.js';
+import { branchOf } from './task.js';
+
+interface Extras {
+  carried: Carried[];
+  resumed: Record<number, { head: string; baseCommit?: string; pr?: string }>;
+  /** Decisions about the whole night, which follow the order. */
+  night: NightEvent[];
+}
+
+const LONGEST_LABEL = 80;
+
+/** What a plan adds to the record. The order is always its first decision. */
+export function plannedEvents(plan: Plan, { carried, resumed, night }: Extras): NightEvent[] {
+  const fresh = plan.tasks.map((task) =>
+    taskRecordSchema.parse({
+      ...task,
+      ...resumed[task.number],
+      branch: resumed[task.number] && branchOf(task.slug),
+      status: 'todo',
+      reviews: { reviewer: 0, standIn: 0, challenge: 0 },
+      reviewsPending: false,
+    }),
+  );
+  const tasks = [...carried.map(({ task }) => task), ...fresh].map((task, order) => ({ ...task, order }));
+  const decisions = [
+    ...(tasks.length > 0 ? plan.decisions : []),
+    ...carried.flatMap(({ task, decisions }) => decisions.map((decision) => ({ ...decision, task: task.number }))),
+  ].map(({ task, ...decision }): NightEvent => ({ type: 'decision', task, decision }));
+  return [
+    { type: 'planned', tasks, left: plan.left },
+    { type: 'note', text: `Planned ${tasks.length} task${tasks.length === 1 ? '' : 's'}` },
+    ...decisions.slice(0, 1),
+    ...night,
+    ...decisions.slice(1),
+    ...plan.notes.map((text): NightEvent => ({ type: 'note', text })),
+    ...plan.suggestions.map((text): NightEvent => ({ type: 'suggestion', text })),
+    ...plan.tasks.flatMap(endedByPlanner),
+  ];
+}
+
+function endedByPlanner({ number: task, drop, park }: PlannedTask): NightEvent[] {
+  const now = new Date().toISOString();
+  if (drop) return endingEvents(task, { status: 'skipped', note: `The planner dropped it: ${drop}` }, now);
+  if (!park) return [];
+  const blocker = {
+    symptom: 'It needs a change that the boundary covers, so it was parked before any work.',
+    attempts: [],
+    needs: park,
+  };
+  return [
+    { type: 'decision', task, decision: boundaryDecision(park) },
+    ...endingEvents(task, { status: 'blocked', by: 'boundary', blocker }, now),
+  ];
+}
+
+/** A task's card as the night opens. One with a head continues an earlier night's work. */
+export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: boolean): Card {
+  const { number, slug, dependsOn, status, head, pendingReview } = task;
+  const done = status === 'done';
+  const progress = head && {
+    head,
+    base: task.baseCommit,
+    lastReviewed: done ? (pendingReview?.lastReviewed ?? head) : undefined,
+    done,
+    challenged: task.challenge !== undefined,
+    pending: pendingReview && { ...pendingReview, retryAt: reviewerIsBack ? record.started : pendingReview.retryAt },
+    decisions: done ? record.decisions.filter((decision) => decision.task === number).map(decisionLine) : [],
+    settled: task.standing,
+  };
+  return {
+    number,
+    slug,
+    title: [...task.title].slice(0, LONGEST_LABEL).join(''),
+    dependsOn,
+    status,
+    runs: 0,
+    head: done ? head : undefined,
+    progress: progress || undefined,
+    parents: done ? dependsOn.flatMap((parent) => taskOf(record, parent).head ?? []) : [],
+  };
+}

@@ -1,0 +1,48 @@
+import prettyMs from 'pretty-ms';
+import type { Choices, Settings } from './settings.js';
+import type { Rules } from './task.js';
+
+const LONGEST_RESERVE_MS = 300_000;
+
+/** The rules of a night that starts now, with times of day read in this process's time zone. */
+export function rulesFor(
+  { limits, agents, parallel, adversarial }: Settings,
+  { until, force }: Choices,
+  now: number,
+): Rules {
+  const end = until ? nextTime(until, now) : now + limits.night;
+  // The last minutes are for saving work and writing the report.
+  const endsAt = end - Math.min(LONGEST_RESERVE_MS, Math.round((end - now) / 20));
+  return {
+    parallel,
+    adversarial,
+    units: limits.units,
+    blockedInARow: limits.blockedInARow,
+    retryMs: limits.retry,
+    waitingMs: limits.waiting,
+    endsAt,
+    endsBy: until ? `--until ${until}: the night's end` : `limits.night: the end of its ${prettyMs(limits.night)}`,
+    windows: limits.hours ? windowsOf(limits.hours, now, endsAt) : [[0, endsAt]],
+    standIn: agents.standIn !== undefined,
+    fallback: agents.fallback !== undefined,
+    force,
+  };
+}
+
+function windowsOf({ from, to }: { from: string; to: string }, now: number, endsAt: number): Rules['windows'] {
+  const windows: Rules['windows'] = [];
+  // Yesterday's may still be open.
+  for (let start = nextTime(from, now - 25 * 3_600_000); start < endsAt; start = nextTime(from, start)) {
+    const end = nextTime(to, start);
+    if (end > now) windows.push([start, end]);
+  }
+  return windows;
+}
+
+function nextTime(timeOfDay: string, after: number): number {
+  const [hours = 0, minutes = 0] = timeOfDay.split(':').map(Number);
+  const day = new Date(after);
+  const on = (days: number): number =>
+    new Date(day.getFullYear(), day.getMonth(), day.getDate() + days, hours, minutes).getTime();
+  return on(0) > after ? on(0) : on(1);
+}

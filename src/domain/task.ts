@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { type Blocker, pendingReviewSchema } from './record.js';
+
+/** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
+export interface NightRef {
+  repoId: string;
+  nightId: string;
+}
+
+/** The settings that the workflows decide by. Times are epoch milliseconds. */
+export interface Rules {
+  parallel: number;
+  adversarial: 'once' | 'thorough';
+  units: number;
+  blockedInARow: number;
+  retryMs: number;
+  waitingMs: number;
+  /** When running work is stopped, a little before the night's end. */
+  endsAt: number;
+  /** The setting or flag that gave `endsAt`. */
+  endsBy: string;
+  /** The spans in which tasks may start. */
+  windows: [from: number, to: number][];
+  standIn: boolean;
+  fallback: boolean;
+  force: boolean;
+}
+
+/** Where a task stands: all that a follow-up needs to continue it. */
+export const progressSchema = z.object({
+  head: z.string(),
+  /** The commit that the task's own changes are measured from. */
+  base: z.string().optional(),
+  lastReviewed: z.string().optional(),
+  /** Its units are finished and it was published as done. */
+  done: z.boolean().default(false),
+  challenged: z.boolean().default(false),
+  pending: pendingReviewSchema.optional(),
+  /** The implementer's decisions, one line each. */
+  decisions: z.array(z.string()).default([]),
+  /** Titles of findings that did not reproduce or were decided. */
+  settled: z.array(z.string()).default([]),
+});
+export type Progress = z.infer<typeof progressSchema>;
+
+/** Why a task ends short of done. */
+export type Ending =
+  | { status: 'skipped' | 'stopped'; note: string }
+  | {
+      status: 'blocked';
+      blocker: Omit<Blocker, 'id' | 'task'>;
+      /** `boundary` and `parent` blocks keep their work local, and are no sign of a night going wrong. */
+      by: 'work' | 'boundary' | 'parent';
+    };
+
+export interface TaskBrief {
+  night: NightRef;
+  nightWorkflowId: string;
+  rules: Rules;
+  number: number;
+  title: string;
+  /** From 1; each follow-up is another run. */
+  run: number;
+  slot: number;
+  /** The heads of its parents, in order. */
+  parents: string[];
+  /** The parents are published already, so no further word will come. */
+  parentsFinal: boolean;
+  resume?: Progress;
+  /** A published task whose parent has since failed is reopened only to say so. */
+  ending?: Ending;
+}
+
+export interface TaskOutcome {
+  ending?: Ending;
+  progress?: Progress;
+  /** The parents' heads that it holds. */
+  parents: string[];
+}
+
+/** A limit that a task ran into. After a `hard` one no agent runs at all. */
+export interface Limit {
+  text: string;
+  hard: boolean;
+}
+
+/** The start of the ids of one run's jobs. */
+export const jobPrefix = ({ number, run }: { number: number; run: number }): string => `t${number}.r${run}.`;
+
+/** The start of the ids of the planner's and the baseline's jobs. */
+export const NIGHT_JOBS = 'n.';
+
+export const branchOf = (slug: string): string => `nightshift/${slug}`;
+
+export const taskWorkflowId = (nightWorkflowId: string, slug: string): string => `${nightWorkflowId}/${slug}`;

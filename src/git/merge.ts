@@ -1,0 +1,17 @@
+import { git, type Repo, tryGit } from './run.js';
+
+/** The merge of two commits, with no checkout. Where it conflicts, the tree holds git's markers. */
+export async function mergeTrees(
+  repo: Repo,
+  ours: string,
+  theirs: string,
+): Promise<{ tree: string; conflicts: string[] }> {
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+  const { exitCode, stdout, stderr } = await tryGit(repo, args);
+  const [tree, ...conflicts] = stdout.split('\0').filter(Boolean);
+  // A bad ref exits with 1 too, but prints no tree.
+  if (!tree || exitCode === undefined || exitCode > 1) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
+  return { tree, conflicts: exitCode === 1 && conflicts.length === 0 ? ['a renamed folder'] : conflicts };
+}
+
+export const mergeBase = (repo: Repo, a: string, b: string): Promise<string> => git(repo, ['merge-base', a, b]);

@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile, rm, rmdir } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { Refusal } from '../domain/refusal.js';
+import { withRepoLock } from './lock.js';
+import { git, type Repo, resolveCommit, tryGit } from './run.js';
+
+/** A task's worktree and its branch. */
+export interface Worktree {
+  repo: Repo & { gitDir: string };
+  dir: string;
+  branch: string;
+  /** Paths that setup or `copy` put there, and submodules: no commit takes them in and no reset removes them. */
+  foreign: string[];
+}
+
+/** The private ref that keeps a branch's last candidate. */
+export const candidateRef = ({ branch }: Worktree): string => `refs/nightshift/candidates/${branch.split('/').at(-1)}`;
+
+/** Makes the worktree unless it is there and whole, and says whether it did. The branch must exist. */
+export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
+  const { repo, dir, branch } = worktree;
+  // Git writes the index last, so a worktree without one is half made.
+  if (existsSync((await indexOf(worktree)) ?? '')) return false;
+  if (
+    existsSync(dir) &&
+    !existsSync(join(dir, '.git')) &&
+    (await readdir(dir)).length > 0 &&
+    !(await isRegistered(worktree))
+  ) {
+    throw new Refusal(`${dir} is in the way of the task's worktree.`, 'Move it away.');
+  }
+  await deleteWorktree(worktree);
+  const added = await withRepoLock(repo, () => tryGit(repo, ['worktree', 'add', '--no-checkout', dir, branch]));
+  if (/already (checked out|used)/.test(added.stderr))
+    throw new Refusal(`${branch} is checked out elsewhere.`, 'Switch that checkout to another branch.');
+  if (added.exitCode !== 0) throw new Error(`git worktree failed: ${added.stderr}`);
+  // A deleted worktree's last candidate may hold work that is not on the branch yet.
+  const [head, parent] = await Promise.all(
+    [branch, `${candidateRef(worktree)}^`].map((ref) => resolveCommit(repo, ref)),
+  );
+  await writeFiles(worktree, head === parent ? candidateRef(worktree) : 'HEAD');
+  if (head === parent) await inIndex(worktree, ['read-tree', '--reset', 'HEAD']);
+  return true;
+}
+
+export async function assertOnBranch({ repo, dir, branch }: Worktree): Promise<void> {
+  const { stdout } = await tryGit(repo, ['symbolic-ref', 'HEAD'], { cwd: dir });
+  if (stdout !== `refs/heads/${branch}`)
+    throw new Refusal(`The worktree ${dir} is no longer on ${branch}.`, 'Switch it back, or remove it.');
+}
+
+/** Points the branch and the index at a commit, and leaves the files as they are. */
+export async function moveBranch(worktree: Worktree, commit: string): Promise<void> {
+  await Promise.all([
+    setRef(worktree.repo, `refs/heads/${worktree.branch}`, commit),
+    inIndex(worktree, ['read-tree', '--reset', commit]),
+  ]);
+}
+
+/** Makes the files and the index exactly those of a commit or tree. Ignored and foreign files stay. */
+export async function writeFiles(worktree: Worktree, treeish: string): Promise<void> {
+  await inIndex(worktree, ['read-tree', '-u', '--reset', '--no-sparse-checkout', '--no-recurse-submodules', treeish]);
+  const keep = worktree.foreign.flatMap((path) => ['-e', `/${path.replace(/[\\*?[]/g, '\\$&')}`]);
+  await git(worktree.repo, ['clean', '-ffdq', ...keep], { cwd: worktree.dir });
+}
+
+export async function removeWorktree(worktree: Worktree, { withBranch }: { withBranch: boolean }): Promise<void> {
+  const { repo, dir, branch } = worktree;
+  await deleteWorktree(worktree);
+  const refs = [candidateRef(worktree), ...(withBranch ? [`refs/heads/${branch}`] : [])];
+  await withRepoLock(repo, async () => {
+    for (const ref of refs) await setRef(repo, ref, undefined);
+    await rmdir(dirname(dir)).catch(() => {});
+  });
+}
+
+/** Sets or deletes one of our own refs. */
+export async function setRef(repo: Worktree['repo'], ref: string, commit: string | undefined): Promise<void> {
+  await clearStaleLock(join(repo.gitDir, `${ref}.lock`));
+  await git(repo, commit ? ['update-ref', '-m', 'nightshift', ref, commit] : ['update-ref', '-d', ref]);
+}
+
+export async function indexOf({ dir }: Worktree): Promise<string | undefined> {
+  const link = await readFile(join(dir, '.git'), 'utf8').catch(() => undefined);
+  return link && resolve(dir, link.replace(/^gitdir: /, '').trim(), 'index');
+}
+
+async function inIndex(worktree: Worktree, args: string[]): Promise<void> {
+  await clearStaleLock(`${await indexOf(worktree)}.lock`);
+  await git(worktree.repo, args, { cwd: worktree.dir });
+}
+
+// Only this task writes these files. A lock that outlasts a dead worker's last git command was left by a kill.
+async function clearStaleLock(lock: string): Promise<void> {
+  for (let waited = 0; existsSync(lock); waited += 50) {
+    await (waited < 2000 ? setTimeout(50) : rm(lock, { force: true }));
+  }
+}
+
+async function isRegistered({ repo, dir }: Worktree): Promise<boolean> {
+  return (await git(repo, ['worktree', 'list', '--porcelain', '-z'])).split('\0').includes(`worktree ${dir}`);
+}
+
+async function deleteWorktree({ repo, dir }: Worktree): Promise<void> {
+  if (existsSync(join(dir, '.git', 'HEAD'))) throw new Refusal(`${dir} is a repository of its own.`, 'Move it away.');
+  await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  // It fails where nothing is registered. `prune` would drop the user's own missing worktrees too.
+  await withRepoLock(repo, () => tryGit(repo, ['worktree', 'remove', '-f', '-f', dir]));
+}

@@ -1,0 +1,71 @@
+import { basename } from 'node:path';
+import prettyMs from 'pretty-ms';
+import { stringify } from 'yaml';
+import { agentName } from '../agents/name.js';
+import type { Spend } from '../domain/briefing.js';
+import { fold } from '../domain/fold.js';
+import type { NightRecord } from '../domain/record.js';
+import { DEFAULT_COST_LIMIT } from '../domain/settings.js';
+import type { Profile } from '../home/profile.js';
+
+/** A night's record as preflight leaves it. Its log and its place in Temporal are filled in as it starts. */
+export function firstRecord(
+  profile: Profile,
+  setup: Omit<NightRecord['setup'], 'settings' | 'sandbox'>,
+  pings: Spend[],
+): NightRecord {
+  const { implementer, reviewer, standIn } = profile.settings.agents;
+  const at = new Date().toISOString();
+  const record: NightRecord = {
+    version: 1,
+    id: profile.nightId,
+    repository: basename(profile.repo),
+    status: 'running',
+    cost: 0,
+    billed: 0,
+    tokens: 0,
+    log: '',
+    temporal: { namespace: '', workflowId: '' },
+    started: at,
+    updated: at,
+    agents: {
+      implementer: agentName(implementer),
+      reviewer: agentName(reviewer),
+      standIn: standIn && agentName(standIn),
+    },
+    setup: { ...setup, settings: settingsInForce(profile), sandbox: profile.settings.sandbox !== false },
+    planned: false,
+    tasks: [],
+    left: [],
+    needsYou: [],
+    decisions: [],
+    blockers: [],
+    suggestions: [],
+    mergeOrder: [],
+    timeline: [{ at, text: 'Preflight passed' }],
+    asleepMs: 0,
+    folded: {},
+  };
+  fold(record, { sender: 'preflight', batch: 1, events: pings.map((spend) => ({ type: 'spent', spend, at })) });
+  return record;
+}
+
+const DURATIONS = new Set(['night', 'agent', 'check', 'silence', 'retry', 'waiting']);
+
+function settingsInForce({ settings, choices }: Profile): string {
+  const { env, instructions, limits, setup: _, prepare: _p, format: _f, checks: _c, ...rest } = settings;
+  const shown = {
+    ...rest,
+    limits: { ...limits, cost: limits.cost ?? DEFAULT_COST_LIMIT, until: choices.until },
+    env: Object.keys(env),
+    instructions: Object.keys(instructions),
+  };
+  const brief = (key: string, value: unknown): unknown => {
+    if (DURATIONS.has(key) && typeof value === 'number') return prettyMs(value);
+    return Array.isArray(value) && value.length === 0 ? undefined : value;
+  };
+  const lines = Object.entries(JSON.parse(JSON.stringify(shown, brief)) as Record<string, unknown>)
+    .map(([key, value]) => `${key}: ${stringify(value, { collectionStyle: 'flow', lineWidth: 0 }).trim()}`)
+    .filter((line) => !line.endsWith(': {}'));
+  return lines.join('\n');
+}

@@ -1,0 +1,59 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { z } from 'zod';
+import { projectSchema } from '../domain/evidence.js';
+import { itemSchema } from '../domain/item.js';
+import { outageSchema } from '../domain/outage.js';
+import { recordSchema } from '../domain/record.js';
+import { carriedSchema } from '../domain/takeover.js';
+import { originSchema } from '../git/remote.js';
+import { gitHubRepoSchema } from '../github/connect.js';
+import { type NightPlace, nightDir } from '../home/paths.js';
+
+const branchAt = z.object({ branch: z.string(), head: z.string() });
+
+export const tonightSchema = z.object({
+  items: z.array(itemSchema),
+  left: recordSchema.shape.left,
+  resumed: z.record(
+    z.string(),
+    branchAt.extend({
+      baseCommit: z.string().optional(),
+      pr: z.string().optional(),
+      instruction: z.string().optional(),
+    }),
+  ),
+  foundations: z.record(z.string(), z.array(branchAt)),
+  carried: z.array(carriedSchema),
+  taskFiles: z.array(z.string()),
+  /** The first number that no item has. */
+  nextNumber: z.number(),
+});
+/** What the backlog and the earlier nights leave for tonight. */
+export type Tonight = z.infer<typeof tonightSchema>;
+
+const openingSchema = z.object({
+  origin: originSchema,
+  github: gitHubRepoSchema.optional(),
+  project: projectSchema,
+  tonight: tonightSchema,
+  /** By `agentKey`. */
+  outages: z.record(z.string(), outageSchema),
+  /** Of the shell that started the night. */
+  timeZone: z.string().optional(),
+  /** The record before its first event. */
+  record: recordSchema,
+});
+/** What preflight found. It holds the GitHub token and unredacted text, so it stays beside the profile. */
+export type Opening = z.infer<typeof openingSchema>;
+
+export const openingFile = (place: NightPlace): string => join(nightDir(place), 'opening.json');
+
+export async function saveOpening(place: NightPlace, opening: Opening): Promise<void> {
+  await writeFile(openingFile(place), JSON.stringify(opening), { mode: 0o600 });
+}
+
+export async function loadOpening(place: NightPlace): Promise<Opening> {
+  return openingSchema.parse(JSON.parse(await readFile(openingFile(place), 'utf8')));
+}

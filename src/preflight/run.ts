@@ -1,0 +1,75 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { agentKey } from '../agents/name.js';
+import { withRetryTime } from '../domain/outage.js';
+import type { Role } from '../domain/settings.js';
+import { refuses, type Verdict } from '../domain/verdict.js';
+import { nightDir } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import type { Progress } from '../home/tools.js';
+import { discoverProject } from '../project/discover.js';
+import { createRedactor } from '../secrets/redact.js';
+import { type AgentProbes, probeAgents } from './agents.js';
+import { firstRecord } from './first-record.js';
+import { probeGitHub } from './github.js';
+import { probeMachine } from './machine.js';
+import type { Opening } from './opening.js';
+import { probeRepository } from './repository.js';
+import { probeSandbox } from './sandbox.js';
+import { gatherTonight, hasWork } from './tonight.js';
+
+export interface Preflight {
+  verdicts: Verdict[];
+  /** Absent when a probe refuses. */
+  opening?: Opening;
+}
+
+/** Every probe, the backlog and the project's commands. With nothing to do, agents are pinged only if `always`. */
+export async function runPreflight(profile: Profile, progress: Progress, { always = false } = {}): Promise<Preflight> {
+  const [repository, hub, machine] = await Promise.all([
+    probeRepository(profile),
+    probeGitHub(profile),
+    probeMachine(profile),
+  ]);
+  const { origin } = repository;
+  const redactor = createRedactor(profile);
+  if (!origin) return { verdicts: redactor.deep(repository.verdicts) };
+
+  const [{ tonight, looked, verdicts: backlog }, project] = await Promise.all([
+    gatherTonight(profile, origin, hub.github),
+    discoverProject(profile, origin.base.commit),
+  ]);
+  const agents = always || hasWork(tonight) ? await probeJobs(profile, progress) : NO_PROBES;
+  const verdicts = redactor.deep([...repository.verdicts, ...hub.verdicts, ...machine, ...backlog, ...agents.verdicts]);
+  if (refuses(verdicts)) return { verdicts };
+
+  const { settings } = profile;
+  const outages = Object.entries(agents.outages).flatMap(([role, outage]) => {
+    const agent = settings.agents[role as Role];
+    return agent ? [[agentKey(agent), withRetryTime(outage, Date.now(), settings.limits.retry)] as const] : [];
+  });
+  const record = firstRecord(profile, { base: origin.base, preflight: verdicts, project, looked }, agents.spend);
+  return {
+    verdicts,
+    opening: {
+      origin,
+      github: hub.github,
+      project,
+      tonight,
+      outages: Object.fromEntries(outages),
+      timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      record,
+    },
+  };
+}
+
+const NO_PROBES: AgentProbes = { verdicts: [], spend: [], outages: {} };
+
+async function probeJobs(profile: Profile, progress: Progress): Promise<AgentProbes> {
+  const sandbox = await probeSandbox(profile, progress);
+  if (refuses(sandbox)) return { ...NO_PROBES, verdicts: sandbox };
+  const empty = join(nightDir(profile), 'ping');
+  await mkdir(empty, { recursive: true, mode: 0o700 });
+  const agents = await probeAgents(profile, empty);
+  return { ...agents, verdicts: [...sandbox, ...agents.verdicts] };
+}

@@ -1,0 +1,12 @@
+import { existsSync } from 'node:fs';
+import type { Env } from '../home/paths.js';
+import { liveSupervisor } from './claim.js';
+import { readLaunch, stoppedFile } from './files.js';
+import { spawnSupervisor } from './launch.js';
+
+/** Starts the supervisor again, as it last ran, unless it lives or the user stopped it. Says whether it did. */
+export async function reviveService(env: Env): Promise<boolean> {
+  const launch = (await liveSupervisor(env)) || existsSync(stoppedFile(env)) ? undefined : await readLaunch(env);
+  if (launch) spawnSupervisor(launch);
+  return launch !== undefined;
+}

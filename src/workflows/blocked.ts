@@ -1,0 +1,70 @@
+import type { Answer } from '../domain/answers.js';
+import { boundaryDecision } from '../domain/decisions.js';
+import type { Inspection } from '../domain/evidence.js';
+import { Ended } from './line.js';
+import type { Work } from './work.js';
+
+type Trouble = NonNullable<Answer<'implement'>['blocker']>;
+
+const ADDS_DEPENDENCY =
+  /\b(npm (install|i|add)|(pnpm|yarn|bun|uv|poetry|cargo|bundle) add|pip3? install|go get|composer require) +\S/;
+
+/** Ends a task as blocked, with its attempts, what was refused to it and any boundary change that it tried. */
+export function blocked(work: Work, { symptom, cause, needs, boundary }: Trouble): Ended {
+  const crosses = boundary === true || work.crossed !== undefined || ADDS_DEPENDENCY.test(needs);
+  if (crosses) work.decide(boundaryDecision(needs));
+  const denials = work.denials.slice(0, 5);
+  const refused = denials.map(
+    ({ call, setting }) => `Refused: ${call}${setting ? `, which \`${setting}\` in nightshift.yaml would allow` : ''}.`,
+  );
+  const blocker = {
+    symptom,
+    cause,
+    attempts: work.attempts,
+    needs: [needs, ...refused].join(' '),
+    patch: work.crossed?.patch,
+  };
+  return new Ended({ status: 'blocked', by: crosses ? 'boundary' : 'work', blocker });
+}
+
+export function blockedByBoundary(work: Work, { violations }: Inspection, own?: Trouble): Ended {
+  const paths = (kinds: typeof violations): string =>
+    [...new Set(kinds.map(({ path }) => path))].slice(0, 10).join(', ');
+  const guarded = violations.filter(({ kind }) => kind === 'protected');
+  const needs =
+    guarded.length > 0
+      ? `The task changes ${paths(guarded)}. If you want that, apply the blocker's patch to the default branch, or name the paths under \`boundary.allow\`.`
+      : `Look at ${paths(violations)} in the task's worktree; nothing of it was pushed.`;
+  const { ending } = blocked(work, {
+    symptom: own?.symptom ?? `The change crosses the boundary at ${paths(violations)}.`,
+    cause: objections(violations),
+    needs: own ? `${own.needs} ${needs}` : needs,
+  });
+  return new Ended(ending.status === 'blocked' ? { ...ending, by: 'boundary' } : ending);
+}
+
+export const objections = (violations: Inspection['violations']): string =>
+  violations.map(({ path, text }) => (text.includes(path) ? text : `${path}: ${text}`)).join('\n');
+
+/** Tests that are gone, skipped or no longer pass need the implementer's decision and the reviewer's acceptance. */
+export function judgeTestEdits(work: Work): void {
+  const weakened = work.gate?.weakened ?? [];
+  if (weakened.length === 0) return;
+  const verbs = { deleted: 'is gone', skipped: 'is skipped', fails: 'fails as the base had it' };
+  const list = weakened
+    .slice(0, 10)
+    .map(({ file, test, problem }) => `${test ? `"${test}" in ` : ''}${file} ${verbs[problem]}`)
+    .join('; ');
+  if (work.decisions.length > 0 && work.testEditsAccepted !== false) {
+    work.report({ type: 'needsYou', text: `Check the changes to existing tests: ${list}.` });
+    return;
+  }
+  throw blocked(work, {
+    symptom: `It weakens existing tests: ${list}.`,
+    cause:
+      work.decisions.length > 0
+        ? 'The reviewer did not accept the test edits.'
+        : 'The agent recorded no decision for that.',
+    needs: `If these tests are meant to change, say so in the task: ${list}.`,
+  });
+}

@@ -1,0 +1,52 @@
+import type { Candidate } from '../activities/index.js';
+import type { GateResult } from '../domain/evidence.js';
+import { step } from './steps.js';
+import type { Work } from './work.js';
+
+/** Snapshots the worktree as a commit that is not on the branch yet, and applies the boundary rules to it. */
+export async function snapshot(
+  work: Work,
+  message: string | undefined,
+  state: 'complete' | 'unit' | 'unfinished',
+): Promise<Candidate> {
+  const parents = work.merging ? [work.head, work.merging.commit] : [work.head];
+  const candidate = await step('Candidate and boundary').snapshot(work.next('candidate'), {
+    parents,
+    base: work.judgedBase,
+    message,
+    state,
+  });
+  if (candidate.violations.some(({ kind }) => kind === 'protected')) work.crossed = { patch: candidate.patch };
+  return candidate;
+}
+
+/** Moves the branch to a candidate that passed the boundary. To go back to an earlier one, `restore` its files. */
+export async function advance(work: Work, candidate: Candidate, restore = false): Promise<void> {
+  work.decide(...candidate.decisions);
+  await step('Advance the branch').advance(work.next('advance'), { commit: candidate.commit, restore });
+  if (candidate.commit !== work.head) {
+    work.units.push(candidate.subject);
+    work.note(`Committed ${candidate.commit.slice(0, 7)} ${candidate.subject}`);
+  }
+  const { commit: head, tree, editedTests, size } = candidate;
+  Object.assign(work, { head, tree, editedTests, base: work.judgedBase, merging: undefined });
+  work.set({ head, baseCommit: work.base, size });
+}
+
+export async function runGate(work: Work, { commit, tree }: { commit: string; tree: string }): Promise<GateResult> {
+  if (work.gate?.tree === tree && work.gate.green) {
+    work.gate = { ...work.gate, receipt: { ...work.gate.receipt, commit } };
+    return work.gate;
+  }
+  const gate = await step('Checks and proof').verify(work.next('gate'), { base: work.judgedBase, commit });
+  work.line.throwIfHalted();
+  work.gate = { ...gate, tree };
+  work.note(gate.green ? `Checks passed: ${gate.receipt.evidence}` : `Checks failed: ${gate.failure?.symptom}`);
+  return gate;
+}
+
+/** Waits for both, also when one fails, so that no step runs on behind a task's ending. */
+export async function together<A, B>(a: Promise<A> | A, b: Promise<B> | B): Promise<[A, B]> {
+  await Promise.allSettled([a, b]);
+  return [await a, await b];
+}

@@ -1,0 +1,111 @@
+import { TemporalFailure } from '@temporalio/workflow';
+import { endingEvents } from '../domain/endings.js';
+import type { Ending, TaskOutcome } from '../domain/task.js';
+import { advance, snapshot } from './candidate.js';
+import { Ended } from './line.js';
+import { causeOf, patientStep, step } from './steps.js';
+import type { Work } from './work.js';
+
+export async function publish(work: Work): Promise<TaskOutcome> {
+  work.line.throwIfHalted();
+  const { receipt } = work.gate ?? {};
+  work.set({ receipt, evidence: receipt?.evidence });
+  const moved = work.head !== work.brief.resume?.head;
+  const published = await announce(work, 'done', true);
+  await closeWork(work, !published || work.pending !== undefined);
+  work.set({ status: 'done', step: null, finished: new Date().toISOString() });
+  if (!work.brief.resume?.done) work.note(work.pending ? 'Done, with reviews pending' : 'Done');
+  else if (moved || !work.pending)
+    work.note(work.pending ? 'Updated, with reviews pending' : 'Updated, and fully reviewed');
+  return outcomeOf(work);
+}
+
+/** Ends a task that is blocked, skipped or stopped. Its work is kept, and goes through the boundary like any other. */
+export async function endShort(work: Work, error: unknown): Promise<TaskOutcome> {
+  const cause = work.line.halted ?? endingOf(work, error);
+  await work.line.jobsEnded();
+  if (work.brief.resume?.done && cause.status !== 'blocked') return leaveAsPublished(work);
+
+  const kept = await keepWork(work).catch(() => false);
+  await work.line.freeSlot();
+  const publishable = cause.status === 'blocked' && cause.by === 'work' && work.head !== work.base;
+  const push =
+    publishable &&
+    (await work.line.finalParents().then(
+      () => true,
+      () => false,
+    ));
+  work.set({
+    reviewsPending: false,
+    pendingReview: null,
+    evidence: null,
+    receipt: work.gate?.green ? null : undefined,
+  });
+  work.journal.add(...endingEvents(work.brief.number, cause, new Date().toISOString()));
+  const published = await announce(work, cause.status, push);
+  await closeWork(work, !kept || !published);
+  return outcomeOf(work, cause);
+}
+
+function endingOf(work: Work, error: unknown): Ending {
+  if (error instanceof Ended) return error.ending;
+  if (!(error instanceof TemporalFailure)) throw error;
+  const symptom = causeOf(error);
+  return {
+    status: 'blocked',
+    by: 'work',
+    blocker: { symptom, attempts: work.attempts, needs: `Nightshift could not go on: ${symptom}` },
+  };
+}
+
+/** False when something is left that only the worktree holds. */
+async function keepWork(work: Work): Promise<boolean> {
+  if (!work.head) return true;
+  const candidate = await snapshot(work, undefined, 'unfinished');
+  if (candidate.violations.length > 0) return false;
+  await advance(work, candidate);
+  return true;
+}
+
+// An interrupted follow-up takes nothing away from a task that was done: the next one starts from the same place.
+async function leaveAsPublished(work: Work): Promise<TaskOutcome> {
+  const { resume, rules, parents } = work.brief;
+  const retryAt = new Date(Date.now() + rules.retryMs).toISOString();
+  const pending = resume?.pending && { ...resume.pending, retryAt, named: false };
+  if (resume && work.head)
+    await step('Return to the published commit').advance(work.next('advance'), { commit: resume.head, restore: true });
+  work.set({
+    step: null,
+    head: resume?.head,
+    baseCommit: resume?.base,
+    reviewsPending: pending !== undefined,
+    pendingReview: pending ?? null,
+  });
+  await work.journal.written();
+  return { progress: resume && { ...resume, pending }, parents };
+}
+
+/** Tells origin and GitHub how the task stands. False when that failed. */
+async function announce(work: Work, status: 'done' | Ending['status'], push: boolean): Promise<boolean> {
+  // The PR is a rendering of the record.
+  await work.journal.written();
+  try {
+    const order = { status, head: push ? work.head : undefined };
+    return await work.line.unlessHalted(() => patientStep('Push and draft PR').publish(work.next('publish'), order));
+  } catch (error) {
+    work.report({ type: 'needsYou', text: `It could not be published, and its worktree is kept: ${causeOf(error)}` });
+    return false;
+  }
+}
+
+async function closeWork(work: Work, keepWorktree: boolean): Promise<void> {
+  if (keepWorktree || !work.head) return;
+  await step('Remove the worktree')
+    .closeWork(work.next('close'), { empty: work.head === work.base })
+    .catch((error) => work.note(`The worktree could not be removed: ${causeOf(error)}`));
+}
+
+async function outcomeOf(work: Work, ending?: Ending): Promise<TaskOutcome> {
+  await work.journal.written();
+  return { ending, progress: work.head ? work.progress(ending === undefined) : undefined, parents: work.parents };
+}

@@ -1,0 +1,76 @@
+import type { AgentOrder } from '../activities/index.js';
+import type { Answer } from '../domain/answers.js';
+import type { AgentRun, Outage, WorkOrder } from '../domain/briefing.js';
+import { decisionLine } from '../domain/decisions.js';
+import type { Role } from '../domain/settings.js';
+import { Ended } from './line.js';
+import { step } from './steps.js';
+import type { Work } from './work.js';
+
+export type Order = Pick<WorkOrder, 'reason' | 'feedback' | 'findings'>;
+
+/** One agent run. It ends the task if the night's budget lets no run start. */
+export async function ask<O extends AgentOrder>(
+  work: Work,
+  role: Role,
+  order: O,
+  label: string,
+): Promise<AgentRun<O['step']>> {
+  work.line.throwIfHalted();
+  const session = order.step === 'implement' || order.step === 'fix' ? work.sessions[role] : undefined;
+  const { run, limit } = await step(label).askAgent(work.next(order.step), { role, order, session, label });
+  work.line.throwIfHalted();
+  if (limit) await work.line.tell({ news: 'limit', limit });
+  if (!run) throw new Ended({ status: 'stopped', note: limit?.text ?? '' });
+  return run as AgentRun<O['step']>;
+}
+
+/** The implementer's answer, however long its limits take to reset; or why it stopped early. */
+export async function implement(work: Work, order: Order): Promise<Answer<'implement'> | { stoppedEarly: string }> {
+  await work.line.takeSlot();
+  const { judgedBase: base, attempts, units } = work;
+  const kind = order.reason ? 'fix' : 'implement';
+  const label = order.reason ? `Fix (${order.reason})` : 'Implement';
+  const runAs = async (role: Role): Promise<AgentRun<'implement' | 'fix'>> => {
+    const run = await ask(work, role, { step: kind, base, attempts, units, ...order }, label);
+    work.sessions[role] = run.session ?? work.sessions[role];
+    work.denials.push(...run.denials.filter(({ call }) => !work.denials.some((known) => known.call === call)));
+    return run;
+  };
+
+  for (;;) {
+    const first = await runAs('implementer');
+    const run = first.end === 'unavailable' && work.brief.rules.fallback ? await runAs('fallback') : first;
+    if (run.end === 'answered') return heard(work, run.answer);
+    if (run.end === 'unavailable')
+      await waitOut(work, first.end === 'unavailable' ? sooner(first.outage, run.outage) : run.outage);
+    // A run that used up its share of the budget goes on with another share.
+    else if (run.cause !== 'budget') return { stoppedEarly: run.message };
+  }
+}
+
+function heard(work: Work, answer: Answer<'implement'>): Answer<'implement'> {
+  for (const decision of answer.decisions ?? []) {
+    const line = decisionLine(decision);
+    if (!work.decisions.includes(line)) work.decisions.push(line);
+    work.decide(decision);
+  }
+  for (const text of answer.suggestions ?? []) work.report({ type: 'suggestion', text });
+  return answer;
+}
+
+// An outage that waiting cannot cure names no time.
+const backAt = ({ retryAt }: Outage): number =>
+  retryAt === undefined ? Number.POSITIVE_INFINITY : Date.parse(retryAt);
+const sooner = (a: Outage, b: Outage): Outage => (backAt(b) < backAt(a) ? b : a);
+
+async function waitOut(work: Work, outage: Outage): Promise<void> {
+  if (outage.repair || backAt(outage) >= work.brief.rules.endsAt) {
+    const text = `the implementer is unavailable${outage.repair ? '' : " until after the night's end"}: ${outage.message}`;
+    await work.line.tell({ news: 'limit', limit: { text, hard: false } });
+    throw new Ended({ status: 'stopped', note: text });
+  }
+  work.note(`Waiting for the implementer: ${outage.message}`);
+  work.set({ step: 'Waiting for the implementer' });
+  await work.line.sleep(backAt(outage) - Date.now());
+}

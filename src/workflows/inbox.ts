@@ -1,0 +1,52 @@
+import { CancellationScope, setHandler } from '@temporalio/workflow';
+import type { Card } from '../domain/board.js';
+import type { TaskOutcome } from '../domain/task.js';
+import {
+  handOverSignal,
+  newsSignal,
+  pauseSignal,
+  resumeSignal,
+  skipSignal,
+  stopSignal,
+  type TaskNews,
+} from './messages.js';
+
+export type Letter =
+  | { is: 'stop'; now: boolean; by: string }
+  | { is: 'skip'; task: string | number }
+  | { is: 'pause' | 'resume' | 'handOver' }
+  | ({ is: 'news'; number: number; run: number } & TaskNews)
+  | { is: 'ended'; card: Card; outcome: TaskOutcome };
+
+/** Everything that reaches a night, in order of arrival. Letters that come before the plan wait for it. */
+export class Inbox {
+  readonly letters: Letter[] = [];
+
+  constructor(nightId: string) {
+    const post = (letter: Letter): void => void this.letters.push(letter);
+    setHandler(stopSignal, (options) => {
+      const now = options === true || options === 'now' || String(field(options, 'now')) === 'true';
+      post({ is: 'stop', now, by: now ? 'stop --now' : 'stop' });
+    });
+    setHandler(skipSignal, (value) => {
+      const task = field(value, 'task') ?? value;
+      post({ is: 'skip', task: typeof task === 'number' ? task : String(task).slice(0, 200) });
+    });
+    setHandler(pauseSignal, () => post({ is: 'pause' }));
+    setHandler(resumeSignal, () => post({ is: 'resume' }));
+    setHandler(handOverSignal, () => post({ is: 'handOver' }));
+    setHandler(newsSignal, (news) => {
+      if (news?.nightId === nightId) post({ is: 'news', ...news });
+    });
+    CancellationScope.current().cancelRequested.catch(() =>
+      post({ is: 'stop', now: true, by: 'a cancellation in Temporal' }),
+    );
+  }
+
+  holdsStop(): boolean {
+    return this.letters.some(({ is }) => is === 'stop');
+  }
+}
+
+const field = (value: unknown, name: string): unknown =>
+  typeof value === 'object' && value !== null ? (value as Record<string, unknown>)[name] : undefined;

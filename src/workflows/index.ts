@@ -1,0 +1,2 @@
+export { night } from './night.js';
+export { task } from './task.js';

@@ -1,0 +1,102 @@
+import { CancellationScope, condition, getExternalWorkflowHandle, setHandler } from '@temporalio/workflow';
+import { type Ending, jobPrefix, type TaskBrief } from '../domain/task.js';
+import { haltSignal, newsSignal, parentsSignal, slotSignal, type TaskNews } from './messages.js';
+import { step } from './steps.js';
+
+/** Unwinds a task to its last steps. */
+export class Ended extends Error {
+  readonly ending: Ending;
+
+  constructor(ending: Ending) {
+    super(ending.status);
+    this.ending = ending;
+  }
+}
+
+/** A task's line to its night: its slot, the word about its parents, and the order to halt. */
+export class Line {
+  slot: number | undefined;
+  halted: Ending | undefined;
+  readonly #brief: TaskBrief;
+  #parents: string[] | undefined;
+  #jobsEnded: Promise<void> | undefined;
+
+  constructor(brief: TaskBrief) {
+    this.#brief = brief;
+    this.slot = brief.slot;
+    this.halted = brief.ending;
+    this.#parents = brief.parentsFinal ? brief.parents : undefined;
+    setHandler(slotSignal, (slot) => {
+      this.slot = slot;
+    });
+    setHandler(parentsSignal, (parents) => {
+      this.#parents = parents;
+    });
+    setHandler(haltSignal, (ending) => this.halt(ending));
+  }
+
+  /** Kills the task's jobs, so that whichever step is running returns at once. */
+  halt(ending: Ending): void {
+    this.halted ??= ending;
+    this.#jobsEnded ??= CancellationScope.nonCancellable(() =>
+      step('End its processes').endJobs(this.#brief.night, jobPrefix(this.#brief)),
+    );
+  }
+
+  async jobsEnded(): Promise<void> {
+    await this.#jobsEnded;
+  }
+
+  throwIfHalted(): void {
+    if (this.halted) throw new Ended(this.halted);
+  }
+
+  async takeSlot(): Promise<number> {
+    if (this.slot === undefined) await this.tell({ news: 'wantsSlot' });
+    await this.#until(() => this.slot !== undefined);
+    return this.slot ?? 0;
+  }
+
+  /** With a head, dependents may start from it. */
+  async freeSlot(head?: string): Promise<void> {
+    if (this.slot === undefined) return;
+    this.slot = undefined;
+    await this.tell({ news: 'freesSlot', head });
+  }
+
+  /** The parents' final heads, once they are published. */
+  async finalParents(): Promise<string[]> {
+    await this.#until(() => this.#parents !== undefined);
+    return this.#parents ?? [];
+  }
+
+  async sleep(ms: number): Promise<void> {
+    await condition(() => this.halted !== undefined, Math.max(ms, 1));
+    this.throwIfHalted();
+  }
+
+  /** Runs a step that may retry for hours. After a halt it has a few more seconds. */
+  async unlessHalted<T>(action: () => Promise<T>): Promise<T> {
+    const scope = new CancellationScope();
+    let settled = false;
+    const result = scope.run(action).finally(() => {
+      settled = true;
+    });
+    result.catch(() => {});
+    await condition(() => settled || this.halted !== undefined);
+    if (!settled && !(await condition(() => settled, '10s'))) scope.cancel();
+    return result;
+  }
+
+  async tell(news: TaskNews): Promise<void> {
+    const { night, nightWorkflowId, number, run } = this.#brief;
+    await getExternalWorkflowHandle(nightWorkflowId)
+      .signal(newsSignal, { ...news, nightId: night.nightId, number, run })
+      .catch(() => this.halt({ status: 'stopped', note: 'Its night was terminated.' }));
+  }
+
+  async #until(done: () => boolean): Promise<void> {
+    await condition(() => done() || this.halted !== undefined);
+    this.throwIfHalted();
+  }
+}

@@ -1,0 +1,21 @@
+import { defineSignal } from '@temporalio/workflow';
+import type { Ending, Limit } from '../domain/task.js';
+
+// From people, who may type them into the Web UI: their arguments can be anything.
+export const stopSignal = defineSignal<[unknown?]>('stop');
+export const skipSignal = defineSignal<[unknown]>('skip');
+export const pauseSignal = defineSignal('pause');
+export const resumeSignal = defineSignal('resume');
+
+/** From the next night, which takes over the reviews that this one only waits for. */
+export const handOverSignal = defineSignal('handOver');
+
+export type TaskNews = { news: 'freesSlot'; head?: string } | { news: 'wantsSlot' } | { news: 'limit'; limit: Limit };
+
+/** From a task to its night. The night's workflow id is reused, so the message names the night that it is for. */
+export const newsSignal = defineSignal<[TaskNews & { nightId: string; number: number; run: number }]>('taskNews');
+
+// From the night to a task.
+export const slotSignal = defineSignal<[number]>('slot');
+export const parentsSignal = defineSignal<[string[]]>('parentsPublished');
+export const haltSignal = defineSignal<[Ending]>('halt');

@@ -1,0 +1,79 @@
+import { CancellationScope, condition, continueAsNew, TemporalFailure, workflowInfo } from '@temporalio/workflow';
+import { newShift, Shift, type ShiftState } from '../domain/shift.js';
+import { NIGHT_JOBS, type NightRef, type Rules } from '../domain/task.js';
+import { together } from './candidate.js';
+import { Crew } from './crew.js';
+import { Inbox } from './inbox.js';
+import { Journal } from './journal.js';
+import { causeOf, step } from './steps.js';
+
+export interface NightInput {
+  night: NightRef;
+  rules: Rules;
+  /** With an empty backlog there is only the log to write. */
+  hasWork: boolean;
+  /** Set when the night continues as new. */
+  state?: ShiftState;
+}
+
+/** One run over one repository's backlog. */
+export async function night(input: NightInput): Promise<void> {
+  const journal = new Journal(input.night);
+  const inbox = new Inbox(input.night.nightId);
+  await CancellationScope.nonCancellable(async () => {
+    const state = input.state ?? (await plan(input, inbox, journal));
+    const crew = new Crew(input, new Shift(state, input.rules), inbox, journal);
+    while (crew.act() !== 'over') {
+      if (workflowInfo().continueAsNewSuggested && (await crew.quiet()))
+        await continueAsNew<typeof night>({ ...input, state });
+      await crew.nextChange();
+    }
+    await crew.quiet();
+    await step('Close the night').closeNight(input.night, crew.closing());
+  });
+}
+
+/** Plans the tasks while setup and the baseline run. A night that cannot go on gets a limit instead. */
+async function plan({ night, rules, hasWork }: NightInput, inbox: Inbox, journal: Journal): Promise<ShiftState> {
+  const state = newShift();
+  let planned = false;
+  const stopped = condition(() => planned || inbox.holdsStop()).then(async () => {
+    if (!planned) await step('End its processes').endJobs(night, NIGHT_JOBS);
+  });
+  try {
+    const planning = step('Plan')
+      .plan(night)
+      .then(({ cards, newCommands }) => {
+        state.cards = cards;
+        return newCommands;
+      });
+    const [newCommands, first] = await together(
+      planning,
+      hasWork ? step('Setup and baseline').baseline(night, 1) : undefined,
+    );
+    const unusable = newCommands
+      ? await step('Setup and baseline, as the planner found them').baseline(night, 2)
+      : first;
+    if (
+      unusable &&
+      !rules.force &&
+      !inbox.holdsStop() &&
+      state.cards.some(({ status }) => status === 'todo' || status === 'done')
+    ) {
+      journal.add(
+        { type: 'needsYou', text: `${unusable.text} ${unusable.repair}` },
+        { type: 'night', set: { refusal: unusable } },
+      );
+      state.limit = { text: 'the baseline: the project does not work here', hard: true };
+    }
+  } catch (error) {
+    if (!(error instanceof TemporalFailure)) throw error;
+    const refusal = { text: `The night could not open: ${causeOf(error)}`, repair: 'Put that right and start again.' };
+    journal.add({ type: 'needsYou', text: refusal.text }, { type: 'night', set: { refusal } });
+    state.limit = { text: 'a failure while it opened', hard: true };
+  }
+  planned = true;
+  await stopped;
+  if (!state.limit) journal.add({ type: 'night', set: { underWay: true } });
+  return state;
+}

@@ -1,0 +1,68 @@
+import { CancellationScope } from '@temporalio/workflow';
+import type { TaskBrief, TaskOutcome } from '../domain/task.js';
+import { blocked, judgeTestEdits } from './blocked.js';
+import { challenge, reviewBranch } from './branch-review.js';
+import { endShort, publish } from './finish.js';
+import { ensureGreen, mergeIn } from './merge.js';
+import { step } from './steps.js';
+import { Unit } from './unit.js';
+import { Work } from './work.js';
+
+/** One task, from its worktree to its draft PR. A follow-up is the same story from a later starting point. */
+export async function task(brief: TaskBrief): Promise<TaskOutcome> {
+  const work = new Work(brief);
+  CancellationScope.current().cancelRequested.catch(() =>
+    work.line.halt({ status: 'stopped', note: 'It was cancelled in Temporal.' }),
+  );
+  return CancellationScope.nonCancellable(async () => {
+    try {
+      await openWork(work);
+      await buildUnits(work);
+      await work.line.freeSlot(work.head);
+      await reviewBranch(work);
+      await challenge(work);
+      await joinParents(work);
+      return await publish(work);
+    } catch (error) {
+      return endShort(work, error);
+    }
+  });
+}
+
+async function openWork(work: Work): Promise<void> {
+  const { parents, resume } = work.brief;
+  if (!resume?.done) work.note(resume ? 'Continued from its earlier work' : 'Started');
+  const { toMerge, ...opened } = await step('Worktree').openWork(work.next('open'), { parents, resume });
+  Object.assign(work, opened, { lastReviewed: resume?.lastReviewed ?? opened.base });
+  work.line.throwIfHalted();
+  await mergeIn(work, toMerge, { complete: resume?.done === true });
+  work.parents = parents;
+}
+
+async function buildUnits(work: Work): Promise<void> {
+  const { resume, rules } = work.brief;
+  if (resume?.done) return;
+  for (let count = 0; count < rules.units; count++) {
+    const unit = new Unit(work, 'build');
+    await unit.build({});
+    if (unit.complete) return;
+  }
+  throw blocked(work, {
+    symptom: `It is still unfinished after ${rules.units} units.`,
+    needs: 'Split the task, or raise `limits.units` in nightshift.yaml.',
+  });
+}
+
+async function joinParents(work: Work): Promise<void> {
+  const parents = await work.line.finalParents();
+  await mergeIn(
+    work,
+    parents.filter((head) => !work.parents.includes(head)),
+    { complete: true },
+  );
+  work.parents = parents;
+  // A catch-up that changed nothing still has the receipt that it was published with.
+  if (work.head !== work.brief.resume?.head || !work.brief.resume.done || work.editedTests.length > 0)
+    await ensureGreen(work);
+  judgeTestEdits(work);
+}
