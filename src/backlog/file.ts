@@ -1,5 +1,6 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { messageOf } from '../domain/refusal.js';
 import { type Verdict, warn } from '../domain/verdict.js';
@@ -38,7 +39,9 @@ export async function readTextFile(repo: string, name: string): Promise<TextFile
     return {
       path,
       bytes,
-      lines: text.replace(/[^\P{Cc}\t\r\n]|[\u2028\u2029]/gu, ' ').split(LINE_BREAK),
+      lines: stripVTControlCharacters(text)
+        .replace(/[^\P{Cc}\t\r\n]|[\u2028\u2029]/gu, ' ')
+        .split(LINE_BREAK),
     };
   } catch (error) {
     return refused(

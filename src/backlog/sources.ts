@@ -2,11 +2,12 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { Refusal } from '../domain/refusal.js';
+import type { Repo } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 import { pathIn } from './file.js';
 
 /** What the readers need of a profile, so that they also work outside a repository. */
-export type Reading = Pick<Profile, 'repo' | 'env'> & {
+export type Reading = Repo & {
   settings: Pick<Profile['settings'], 'sources'>;
   choices: Pick<Profile['choices'], 'tasks'>;
 };
@@ -22,7 +23,7 @@ export interface Sources {
 
 const TODO_FILES = ['TODO.md', 'TODO', 'TODO.txt', 'TODO.org'];
 const USUAL = [...TODO_FILES, 'PLAN.md', 'docs/plans/', 'ROADMAP.md'];
-const ISSUE_WORDS = ['issues', 'labelled', 'assigned'];
+export const ISSUE_WORDS = ['issues', 'labelled', 'assigned'];
 const SHELVED = /^(?:\..*|node_modules|_?(?:archived?|archives|completed?|done|finished|old|templates?))$/i;
 const IN_A_FOLDER = /^(?!(?:readme|index|.*template)\.)[^.].*\.(?:md|markdown|txt|org)$/i;
 

@@ -16,8 +16,8 @@ export const TRAILERS = { key: 'Nightshift-Task', text: 'Nightshift-Text', statu
 export const trailers = ({ keys, textHash, complete }: CommitMarker): string =>
   [...keys.map(keyTrailer), textTrailer(textHash), `${TRAILERS.status}: ${complete ? 'done' : 'partial'}`].join('\n');
 
-export const keyTrailer = (key: string): string => `${TRAILERS.key}: ${key}`;
-export const textTrailer = (hash: string): string => `${TRAILERS.text}: ${hash}`;
+const keyTrailer = (key: string): string => `${TRAILERS.key}: ${key}`;
+const textTrailer = (hash: string): string => `${TRAILERS.text}: ${hash}`;
 
 // A squash merge keeps each commit's trailers in the middle of its message, and git's own indents them.
 const BLOCK = new RegExp(

@@ -21,14 +21,15 @@ export function tidyBullets(lines: string[]): string[] {
   });
 }
 
-/** Moves indented lists, which Markdown would take for code, to the margin. */
-export function unindentLists(lines: string[]): string[] {
+/** Moves indented lists to the margin, since Markdown would take them for code; in plain text, paragraphs too. */
+export function unindent(lines: string[], paragraphs: boolean): string[] {
   let margin: number | undefined;
-  return lines.map((raw) => {
+  return lines.map((raw, index) => {
     if (!raw.trim()) return '';
     const line = raw.replace(/^([ \t]+)o(?=[ \t])/, '$1-');
     const indent = indentOf(line);
-    if (margin === undefined || indent <= margin) margin = BULLET.test(line) ? indent : undefined;
+    const starts = BULLET.test(line) || (paragraphs && indent > 0 && (indent === margin || !lines[index - 1]?.trim()));
+    if (margin === undefined || indent <= margin) margin = starts ? indent : undefined;
     return margin === undefined ? line : ' '.repeat(indent - margin) + line.trimStart();
   });
 }

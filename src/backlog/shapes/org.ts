@@ -6,7 +6,7 @@ const HEADLINE = /^(\*+) +(\S+)(.*)/;
 export const isOrg = (path: string, lines: string[]): boolean =>
   /\.org$/i.test(path) ||
   (!/\.(?:md|markdown)$/i.test(path) &&
-    lines.some((line) => /^#\+(?:title|todo):|-\*- .{0,10}org|^\*{2,} (?:TODO|DONE) /i.test(line)));
+    lines.some((line) => /^#\+(?:title|todo):|-\*- .{0,10}org|^\*{2,} [^*]+$/i.test(line)));
 
 /** Headlines with a keyword. What is under one belongs to it. */
 export function readOrg(lines: string[]): Entry[] {

@@ -12,18 +12,28 @@ interface Scope {
   done: boolean;
   background: boolean;
   /** With no lists to go by, headings over prose are the tasks, or else the bare lines. */
-  fallback?: 'headings' | 'lines';
+  fallback?: Fallback;
 }
+type Fallback = 'headings' | 'lines';
+
+// This few plain bullets, among this many times as much prose, are a detail of the prose.
+const STRAY_BULLETS = 5;
 
 /** The tasks of a document that lists several. */
-export function readSections(lines: string[], root: Block, bareLinesCount: boolean): Entry[] {
-  const read = (fallback?: Scope['fallback']): Entry[] =>
+export function readSections(lines: string[], root: Block, fallbacks: Fallback[]): Entry[] {
+  const read = (fallback?: Fallback): Entry[] =>
     readSection(lines, root, { topics: [], done: false, background: false, fallback });
   const isListed = ({ line }: Entry): boolean => !NOTE.test(lines[line] ?? '');
   const listed = read();
-  if (listed.some(isListed)) return listed;
-  const headed = read('headings');
-  return headed.some(isListed) || !bareLinesCount ? headed : read('lines');
+  const isProse = ({ line, id, explicit }: Entry): boolean => !id && !explicit && /^#/.test(lines[line] ?? '');
+  if (listed.length > 0 && listed.every(isProse)) return read('headings');
+  const count = listed.filter(isListed).length;
+  if (listed.some((entry) => isListed(entry) && (entry.explicit || entry.done))) return listed;
+  for (const fallback of count > STRAY_BULLETS ? [] : fallbacks) {
+    const entries = read(fallback);
+    if (entries.filter(isListed).length > count * STRAY_BULLETS) return entries;
+  }
+  return listed;
 }
 
 function readSection(lines: string[], section: Block, scope: Scope): Entry[] {

@@ -1,0 +1,51 @@
+import { resolve } from 'node:path';
+import { type Backlog, readBacklog, readSources } from '../backlog/read.js';
+import { ISSUE_WORDS } from '../backlog/sources.js';
+import type { Item } from '../domain/item.js';
+import { locateRepo } from '../git/locate.js';
+import { openProfile } from '../home/open.js';
+import { renderVerdicts } from '../report/terminal.js';
+import { findGitHub } from './backlog-github.js';
+import { type Options, print, say } from './output.js';
+
+/** Shows what the readers find, with no model and no Temporal. */
+export async function tasks(files: string[], options: Options): Promise<void> {
+  const { items, looked, verdicts } = await (files.length > 0 ? readNamed(files, options) : readAll(options));
+  if (verdicts.length > 0) say(renderVerdicts(verdicts));
+  const shown = items.map(({ number, title, body, source, slug, explicit, doneWhen, dependsOn, held }) => ({
+    number,
+    title,
+    body,
+    source,
+    slug,
+    explicit,
+    doneWhen,
+    dependsOn,
+    held,
+  }));
+  const width = String(items.length).length;
+  const lines = items.map((item) => describe(item, width)).join('\n');
+  print(options, shown, lines || `No open tasks. Looked in: ${looked.join(', ') || 'nothing'}.`);
+}
+
+async function readAll({ repo }: Options): Promise<Backlog> {
+  const profile = await openProfile({ repo, env: process.env });
+  const readsIssues = profile.settings.sources?.some((source) => ISSUE_WORDS.includes(source)) ?? true;
+  return readBacklog(profile, readsIssues ? await findGitHub(profile) : undefined);
+}
+
+async function readNamed(files: string[], options: Options): Promise<Backlog> {
+  const { env } = process;
+  const { repo } = await locateRepo(options.repo, env).catch(() => ({ repo: resolve(options.repo) }));
+  return readSources({ repo, env, settings: {}, choices: { tasks: files.map((file) => resolve(file)) } });
+}
+
+function describe({ number, title, source, doneWhen, dependsOn, held }: Item, width: number): string {
+  const details = [
+    doneWhen && `Done when: ${doneWhen.replace(/\p{Cc}/gu, ' ')}`,
+    dependsOn.length > 0 && `After: ${dependsOn.join(', ')}`,
+    held,
+  ];
+  const indent = `\n${' '.repeat(width + 2)}`;
+  return [`${String(number).padStart(width)}  ${title}  (${source})`, ...details.filter(Boolean)].join(indent);
+}

@@ -1,0 +1,37 @@
+import { tickMerged } from '../backlog/tick.js';
+import { Refusal } from '../domain/refusal.js';
+import { localBranches } from '../git/branches.js';
+import { originUrls } from '../git/config.js';
+import { isAncestor } from '../git/run.js';
+import { listNightPulls } from '../github/pulls.js';
+import { openProfile } from '../home/open.js';
+import type { Profile } from '../home/profile.js';
+import { readRecords } from '../home/records.js';
+import { probeBase } from '../preflight/base.js';
+import { findGitHub } from './backlog-github.js';
+import { type Options, print } from './output.js';
+
+/** Ticks what has merged in the working copy's task files. */
+export async function tick(options: Options): Promise<void> {
+  const profile = await openProfile({ repo: options.repo, env: process.env });
+  const [records, github, base] = await Promise.all([
+    readRecords(profile.repo),
+    findGitHub(profile),
+    latestBase(profile),
+  ]);
+  const ticks = await tickMerged(profile, { records, pulls: github ? await listNightPulls(github) : [], base });
+  const lines = [
+    ...ticks.ticked.map(({ title, source }) => `Ticked ${title}  (${source})`),
+    ...ticks.unticked.map(({ title, source, reason }) => `Merged, but not ticked, as ${reason}: ${title}  (${source})`),
+  ];
+  print(options, ticks, lines.join('\n') || 'Nothing to tick: no open item has merged.');
+}
+
+/** The default branch on origin, or here when it has merges that are not pushed yet. */
+async function latestBase(profile: Profile): Promise<{ branch: string; commit: string }> {
+  const local = await localBranches(profile);
+  const { base, verdicts } = await probeBase(profile, local, (await originUrls(profile)).length > 0);
+  if (!base) throw new Refusal(verdicts[0]?.text ?? 'There is no default branch.', verdicts[0]?.repair);
+  const ours = local.commits.get(base.branch);
+  return ours && (await isAncestor(profile, base.commit, ours)) ? { ...base, commit: ours } : base;
+}

@@ -1,0 +1,82 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { build } from 'esbuild';
+import { execa } from 'execa';
+import { pullMarker } from '../../src/domain/markers.js';
+import { startGitHub } from '../support/github.js';
+import { makeRepo, scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
+
+let program = '';
+beforeAll(async () => {
+  const contents = `
+    import { tasks } from './src/cli/tasks.ts';
+    import { tick } from './src/cli/tick.ts';
+    const [command, ...files] = process.argv.slice(2);
+    const options = { repo: '.', json: true };
+    await (command === 'tick' ? tick(options) : tasks(files, options));`;
+  const folder = tempDir();
+  symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
+  program = join(folder, 'commands.mjs');
+  await build({
+    stdin: { contents, resolveDir: '.' },
+    bundle: true,
+    packages: 'external',
+    format: 'esm',
+    platform: 'node',
+    outfile: program,
+  });
+});
+
+const run = async (cwd, env, ...args) =>
+  JSON.parse((await execa(process.execPath, [program, ...args], { cwd, env, extendEnv: false })).stdout);
+
+async function onGitHub(files) {
+  const made = makeRepo(files);
+  const hub = await startGitHub({ origin: made.origin });
+  writeFiles(made.repo, { 'nightshift.yaml': JSON.stringify({ github: hub.settings }) });
+  return { ...made, hub, nightshift: (...args) => run(made.repo, { ...made.env, GH_TOKEN: hub.token }, ...args) };
+}
+
+test('tasks FILE works outside a repository', async () => {
+  const folder = tempDir();
+  writeFiles(folder, { 'notes.md': '- [ ] Parse\n' });
+  expect(await run(folder, scrubbedEnv(), 'tasks', 'notes.md')).toMatchObject([
+    { number: 1, title: 'Parse', body: '', source: 'notes.md:1' },
+  ]);
+});
+
+test('issues take their place among the files, and wait for open issues that are no task', async () => {
+  const { hub, nightshift } = await onGitHub({ 'TODO.md': '- [ ] Todo\n  After: #2\n', 'ROADMAP.md': '- Roadmap\n' });
+  hub.addIssue({ title: 'Assigned', labels: [], assignees: [hub.login] });
+  hub.addIssue({ title: 'Labelled', body: 'Done when: `npm test`\r\nAfter: #4' });
+  hub.addIssue({ title: 'Unlabelled', labels: [] });
+  hub.addIssue({ title: 'Closed', state: 'closed' });
+  hub.addIssue({ title: 'Blocked', blockedBy: [2, 3] });
+  const found = await nightshift('tasks').finally(hub.close);
+  expect(found.map(({ title, dependsOn, held }) => [title, dependsOn, held])).toEqual([
+    ['Todo', [2], undefined],
+    ['Labelled', [], undefined],
+    ['Blocked', [2], expect.stringContaining('#3')],
+    ['Roadmap', [], undefined],
+    ['Assigned', [], undefined],
+  ]);
+  expect(found[1].doneWhen).toBe('`npm test`');
+  expect(hub.violations).toEqual([]);
+});
+
+test('tick finds a squashed PR that has not been pulled yet', async () => {
+  const { hub, nightshift, git, commit, repo } = await onGitHub({ 'TODO.md': '- [ ] Parse\n- [ ] Format\n' });
+  git('switch', '-c', 'nightshift/parse');
+  commit({ 'parse.js': '' });
+  git('push', 'origin', 'nightshift/parse');
+  const body = pullMarker({ keys: ['TODO.md:parse'], textHash: 'hash', status: 'done' });
+  hub.mergePull(hub.addPull({ branch: 'nightshift/parse', title: 'Parse', body }).number, {
+    squash: true,
+    deleteBranch: true,
+  });
+  expect(await nightshift('tick').finally(hub.close)).toEqual({
+    ticked: [{ title: 'Parse', source: 'TODO.md:1' }],
+    unticked: [],
+  });
+  expect(readFileSync(join(repo, 'TODO.md'), 'utf8')).toBe('- [x] Parse\n- [ ] Format\n');
+});

@@ -1,0 +1,155 @@
+import fc from 'fast-check';
+import { commandIn } from '../../src/domain/done-when.js';
+import { applyPlan, forPlanner } from '../../src/domain/plan.js';
+
+const item = (number, changes = {}) => ({
+  number,
+  key: `key-${number}`,
+  slug: `slug-${number}`,
+  title: `Item ${number}`,
+  body: 'Read the file. Write the file.',
+  source: `TODO.md:${number}`,
+  textHash: 'hash',
+  explicit: true,
+  dependsOn: [],
+  ...changes,
+});
+const plan = (items, tasks, maxTasks = 20) => applyPlan(items, tasks && { tasks }, { maxTasks, nextNumber: 100 });
+const graph = ({ tasks }) => tasks.map(({ number, dependsOn }) => [number, ...dependsOn]);
+const parts = [
+  { title: 'Read', quote: 'Read the file', files: ['r.js'] },
+  { title: 'Write', quote: 'write  the file.', files: ['w.js'] },
+];
+
+test('with no answer, explicit tasks run in file order and the others are left', () => {
+  const result = plan([item(1), item(2, { explicit: false }), item(3), item(4, { dependsOn: [2] })], undefined);
+  expect(graph(result)).toEqual([[1], [3]]);
+  expect(result.left.map(({ number }) => number)).toEqual([2, 4]);
+  expect(result.decisions[0].chose).toBe('File order: 1, 3');
+});
+
+test("the user's After: and Done when: win, and unknown numbers are noted", () => {
+  const items = [item(1, { doneWhen: '`make test` passes' }), item(2, { dependsOn: [1] })];
+  const result = plan(items, [
+    { number: 2 },
+    { number: 9 },
+    { number: 1, dependsOn: [2, 8], doneCheck: 'x', command: 'true' },
+  ]);
+  expect(graph(result)).toEqual([[1], [2, 1]]);
+  expect(result.tasks[0]).toMatchObject({ doneCheck: '`make test` passes', command: 'make test' });
+  expect(result.notes).toHaveLength(3);
+});
+
+test.each([
+  ['`npm test -- dates` passes', 'npm test -- dates'],
+  ['`pytest` passes and `ruff check .` is clean', '(pytest) && (ruff check .)'],
+  ['`./verify.sh`', './verify.sh'],
+  ['`node cli.js` prints `hello world`', 'node cli.js'],
+  ['`parse(a, b)` returns `null` and `README.md` says so', undefined],
+  ['`cli --bad` exits 2', undefined],
+])('the command in "%s" is %s', (doneWhen, command) => {
+  expect(commandIn(doneWhen)).toBe(command);
+});
+
+test('tasks that touch the same files are stacked, but never on a dropped one', () => {
+  const files = [['src/'], ['./src/a.js'], ['src/a.js'], ['docs']];
+  const tasks = files.map((each, index) => ({
+    number: index + 1,
+    files: each,
+    drop: index === 1 ? 'Done' : undefined,
+  }));
+  expect(
+    graph(
+      plan(
+        [1, 2, 3, 4].map((number) => item(number)),
+        tasks,
+      ),
+    ),
+  ).toEqual([[1], [3, 1], [4], [2]]);
+});
+
+test("a dropped task frees the planner's dependents and holds the user's", () => {
+  const result = plan(
+    [item(1), item(2), item(3, { dependsOn: [1] })],
+    [
+      { number: 1, drop: 'Obsolete' },
+      { number: 2, dependsOn: [1] },
+    ],
+  );
+  expect(graph(result)).toEqual([[2], [1]]);
+  expect(result.left).toMatchObject([{ number: 3, reason: expect.stringContaining('task 1') }]);
+});
+
+test('a merged item and a reading join the body', () => {
+  const result = plan(
+    [item(1), item(2), item(3, { dependsOn: [2] })],
+    [
+      { number: 1, reading: 'A report' },
+      { number: 2, mergeInto: 1 },
+    ],
+  );
+  expect(graph(result)).toEqual([[1], [3, 1]]);
+  expect(result.tasks[0]).toMatchObject({ covers: ['key-2'], body: expect.stringMatching(/A report.*Item 2/s) });
+  expect(result.decisions[1]).toMatchObject({ task: 1, chose: 'A report' });
+});
+
+test('a split needs quotes from the item and disjoint files', () => {
+  const split = (change) =>
+    graph(plan([item(1), item(2, { dependsOn: [1] })], [{ number: 1, split: [parts[0], { ...parts[1], ...change }] }]));
+  expect(split({})).toEqual([[100], [101], [2, 100, 101]]);
+  for (const change of [{ quote: 'Add a cache' }, { quote: '' }, { files: ['r.js'] }, { files: [] }]) {
+    expect(split(change)).toEqual([[1], [2, 1]]);
+  }
+});
+
+test('a huge backlog is cut for the planner and for the night', () => {
+  const body = 'x'.repeat(200_000);
+  const items = Array.from({ length: 10_000 }, (_, n) => item(n + 1, { body, dependsOn: n < 9999 ? [n + 2] : [] }));
+  const shown = forPlanner(items, 20);
+  expect(shown[0].body).toBe(body);
+  expect(JSON.stringify(shown).length).toBeLessThan(500_000);
+  expect(graph(plan(items, [], 2))).toEqual([[10_000], [9999, 10_000]]);
+});
+
+test('whatever the planner answers, no item is lost or invented, and parents come first', () => {
+  const number = fc.integer({ min: 1, max: 7 });
+  const numbers = fc.uniqueArray(number, { maxLength: 2 });
+  const fields = {
+    number,
+    dependsOn: numbers,
+    mergeInto: number,
+    files: fc.subarray(['a', 'b']),
+    split: fc.constant(parts),
+  };
+  const proposal = fc.record(
+    { ...fields, drop: fc.constantFrom('', '', 'x'), park: fc.constantFrom('', '', 'x') },
+    { requiredKeys: ['number'] },
+  );
+  fc.assert(
+    fc.property(
+      fc.array(numbers, { minLength: 6, maxLength: 6 }),
+      fc.array(proposal),
+      number,
+      (afters, proposals, maxTasks) => {
+        const items = afters.map((after, index) =>
+          item(index + 1, { dependsOn: after.filter((parent) => parent <= index) }),
+        );
+        const before = structuredClone(items);
+        const { tasks, left } = plan(items, proposals, maxTasks);
+        expect(items).toEqual(before);
+        expect(new Set([...tasks, ...left].map(({ source }) => source))).toEqual(
+          new Set(items.map(({ source }) => source)),
+        );
+        expect(left.filter(({ reason }) => reason.includes('cycle'))).toEqual([]);
+        for (const field of ['number', 'key', 'slug'])
+          expect(new Set(tasks.map((task) => task[field])).size).toBe(tasks.length);
+        const running = tasks.filter(({ drop, park }) => !drop && !park);
+        expect(running.length).toBeLessThanOrEqual(maxTasks);
+        running.forEach(({ dependsOn }, index) => {
+          expect(running.slice(0, index).map((task) => task.number)).toEqual(expect.arrayContaining(dependsOn));
+        });
+      },
+    ),
+    { seed: 3, numRuns: 300 },
+  );
+});
