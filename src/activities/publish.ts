@@ -37,7 +37,7 @@ export async function publish(
     if (github && task.branch && task.base && ((head && task.pushed) || (task.pr && status === 'blocked'))) {
       const { title, body } = renderPull(withStatus(store.record, number, status), number);
       const draft = { title: night.redactor.published(title), body: night.redactor.published(body) };
-      const { url } = await upsertPull(github, { ...draft, branch: task.branch, base: task.base });
+      const { url } = await upsertPull(github, { ...draft, branch: task.branch, base: task.base, head });
       store.mention(
         `${id}:pull`,
         { type: 'task', task: number, set: { pr: url } },

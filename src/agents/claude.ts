@@ -82,11 +82,12 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
 function turnFlags({ briefing: { step }, writes, session, budget }: Turn, sandboxed: boolean): string[] {
   if (step === 'ping') return ['--tools', ''];
   const tools = ['Bash', 'Read', 'Glob', 'Grep', 'Skill', 'Task'];
-  // The sandbox confines writes, and leaves the job its temp folder.
-  const edit = sandboxed ? 'Edit' : 'Edit(./**)';
+  const editors = writes ? ['Edit', 'Write', 'NotebookEdit'] : [];
+  // The sandbox confines writes, and leaves the job its temp folder. Without it, Claude has to.
+  const allowed = sandboxed ? ['Edit', 'Write', 'NotebookEdit'] : writes ? ['Edit(./**)'] : [];
   return [
-    ...['--tools', [...tools, ...(writes ? ['Edit', 'Write', 'NotebookEdit'] : [])].join()],
-    ...['--allowedTools', [...tools, ...(writes ? [edit] : [])].join()],
+    ...['--tools', [...tools, ...editors].join()],
+    ...['--allowedTools', [...tools, ...allowed].join()],
     ...['--json-schema', JSON.stringify(modelSchema(step))],
     ...(session ? ['--resume', session.id] : []),
     ...(budget === undefined ? [] : ['--max-budget-usd', Math.max(budget, 0.01).toFixed(2)]),

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { z } from 'zod';
 import { userHome } from '../home/paths.js';
@@ -79,7 +80,8 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
       '-',
     ],
     stdin: prompt,
-    env: { ...env, CODEX_HOME: home },
+    // With no refresh token to send, a refresh should fail here, in words that read as a login's fault.
+    env: { ...env, CODEX_HOME: home, CODEX_REFRESH_TOKEN_URL_OVERRIDE: 'about:login-expired' },
     access: { network, read: [join(userHome(profile.env), '.agents', 'skills')] },
     lastLine: CODEX_LAST_LINE,
     home: {
@@ -97,9 +99,9 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     argv: [...exec, '--sandbox', 'read-only', '--disable', 'shell_tool', '--ephemeral', '-'],
     stdin: RENEWAL_PROMPT,
     env: { ...env, ...refreshUrl, CODEX_HOME: home },
-    // Codex rewrites auth.json in place, so a link to it is enough.
+    // Codex follows the link, and saves by renaming a new file over its target.
     access: {
-      write: [join(dir, 'auth.json')],
+      write: [dirname(realpathSync(join(dir, 'auth.json')))],
       network: [...network, 'auth.openai.com', ...hostsOf(...Object.values(refreshUrl))],
     },
     home: { files: { 'config.toml': stringify(jobConfig) }, links: linksTo(dir, ['auth.json']) },

@@ -1,5 +1,3 @@
-import { statSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import type { Step } from '../domain/answers.js';
 import type { Agent } from '../domain/settings.js';
@@ -35,19 +33,10 @@ export function openCommand({ run, model }: Extract<Agent, { kind: 'command' }>)
     launch: (turn) => ({
       argv: run,
       stdin: `${JSON.stringify({ ...requestOf(turn), model })}\n`,
-      access: { read: run.filter(isFile) },
       lastLine: LAST_LINES[turn.briefing.step],
     }),
     read: readCommand,
   };
-}
-
-function isFile(word: string): boolean {
-  try {
-    return isAbsolute(word) && statSync(word).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function requestOf({ id, briefing, prompt, budget }: Turn): object {

@@ -22,8 +22,9 @@ export async function runLaunch(
   if (!contents) return runJob(profile, { kind: 'agent', ...frame, ...rest, access });
   const home = jobHome(profile, frame.id);
   const linked = await makeHome(home, contents, conversations);
-  const write = [home, ...(conversations ? [conversations] : []), ...(await realPaths(access.write ?? []))];
-  const read = [...(access.read ?? []), ...linked.filter((path) => !write.includes(path))];
+  const write = [home, ...(conversations ? [conversations] : []), ...(access.write ?? [])];
+  // A mount on the file alone would stop a rename in its writable folder.
+  const read = [...(access.read ?? []), ...linked.filter((path) => !write.includes(dirname(path)))];
   const result = await runJob(profile, { kind: 'agent', ...frame, ...rest, access: { ...access, read, write } });
   // It holds a copy of the login.
   await rm(home, { recursive: true, force: true, maxRetries: 3 });

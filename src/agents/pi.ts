@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -53,9 +54,9 @@ export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter>
     argv: [...argv, '--no-tools', '--no-session'],
     stdin: RENEWAL_PROMPT,
     env: { PI_CODING_AGENT_DIR: home },
-    // pi rewrites auth.json in place, so a link to it is enough. Copilot's tokens come from GitHub's API.
+    // Copilot's tokens come from GitHub's API.
     access: {
-      write: [join(dir, 'auth.json')],
+      write: [dirname(realpathSync(join(dir, 'auth.json')))],
       network: [...network, ...(login.provider === 'github-copilot' ? ['api.github.com'] : [])],
     },
     home: {

@@ -51,4 +51,4 @@ export function outageOf(message: string, loginRepair: string): Outage | undefin
 }
 
 const LOGGED_OUT =
-  /no api key|authentication failed|missing environment variable|could not be refreshed|refresh token|(log|sign) in again|not logged in|no models? (available|selected)/i;
+  /no api key|authentication failed|missing environment variable|could not be refreshed|refresh token|login-expired|(log|sign) in again|not logged in|no models? (available|selected)/i;

@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { expand } from '../jobs/policy/environment.js';
 
 /** An agent CLI's own file cannot be read, which makes that agent unavailable. */
 export class BadConfig extends Refusal {}
@@ -24,7 +25,11 @@ export async function readConfig<T>(
   }
 }
 
-export const userEnv = ({ env, settings }: Profile): Env => ({ ...env, ...settings.env });
+/** The starting shell's variables under the `env` setting. */
+export function userEnv({ env, settings }: Profile): Env {
+  const chosen = Object.entries(settings.env).map(([name, value]) => [name, expand(value, env)]);
+  return { ...env, ...Object.fromEntries(chosen) };
+}
 
 export function pickEnv(env: Env, wanted: (name: string) => boolean): Record<string, string> {
   return Object.fromEntries(

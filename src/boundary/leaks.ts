@@ -33,11 +33,17 @@ export async function leaks(
   ].filter(({ secrets }) => secrets.length > 0);
   if (places.length === 0) return [];
 
-  const earlier = changes.flatMap(({ before }) => (before && before.mode !== GITLINK ? [before.id] : []));
-  const earlierBlobs = [...(await readBlobs(repo, earlier)).values()];
+  const suspects = new Set(places.map(({ path }) => path));
+  const earlier = changes.flatMap(({ path, before }) =>
+    before && before.mode !== GITLINK ? [{ path, id: before.id }] : [],
+  );
+  const own = new Set(earlier.filter(({ path }) => suspects.has(path)).map(({ id }) => id));
+  // The search below cannot see into UTF-16, so changed files with NULs are read too.
+  const ids = earlier.map(({ id }) => id);
+  const earlierBlobs = [...(await readBlobs(repo, ids))].filter(([id, bytes]) => own.has(id) || bytes.includes(0));
   const old = new Set([
     ...partsOf(find([...files.keys()].join('\n'))),
-    ...earlierBlobs.flatMap((bytes) => partsOf(secretsIn(find, bytes))),
+    ...earlierBlobs.flatMap(([, bytes]) => partsOf(secretsIn(find, bytes))),
   ]);
   const unseen = new Set(places.flatMap(({ secrets }) => partsOf(secrets)).filter((part) => !old.has(part)));
   for (const part of await foundAt(repo, base, [...unseen].slice(0, MOST_LOOKUPS))) old.add(part);

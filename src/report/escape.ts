@@ -62,7 +62,8 @@ function splitCode(text: string): Piece[] {
 }
 
 // An autolink would swallow our backslashes, and a mention would notify someone. As code they do neither.
-const ACTIVE = /((?:https?:\/\/|www\.)(?:\S*[^\s.,;:!?)'"])?|(?<![a-z\d])@[a-z\d](?:[\w/-]*\w)?)/gi;
+const ACTIVE =
+  /((?:https?:\/\/|www\.)(?:\S*[^\s.,;:!?)'"])?|@(?:(?<![a-z\d]@)|(?<=@\S{1,300}@))[a-z\d](?:[\w/-]*\w)?)/gi;
 // `__init__.py` and `src/**/*.ts` would need backslashes, which grep would trip over.
 const PATH = /(?<![^ (])([\w./*~-]*[\w*/])(?=[.,;:)]?(?: |$))/g;
 

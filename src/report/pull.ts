@@ -1,4 +1,5 @@
 import { pullMarker } from '../domain/markers.js';
+import { issueKey } from '../domain/names.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { defuse, defuseBare } from './defuse.js';
 import { blockerEntry, decisionEntry, pullLink, whereabouts } from './entries.js';
@@ -98,12 +99,15 @@ const blockers = (record: NightRecord, task: TaskRecord): string[] =>
 
 function issueLines({ tasks }: NightRecord, task: TaskRecord): Maybe {
   if (task.status !== 'done') return undefined;
-  const keys = [...(task.issue === undefined ? [] : [`#${task.issue}`]), ...task.covers];
+  const keys = [...(task.issue === undefined ? [] : [issueKey(task.issue)]), ...task.covers];
   // An issue that was split stays open while one of its other parts is unfinished.
   const open = new Set(tasks.filter(({ status }) => status !== 'done').flatMap(({ covers }) => covers));
-  return [...new Set(keys.filter((key) => /^#\d{1,12}$/.test(key)))]
+  return [...new Set(keys)]
+    .flatMap((key) => {
+      const number = Number(/\d+$/.exec(key)?.[0]);
+      return number > 0 && key === issueKey(number) ? [`${open.has(key) ? 'Part of' : 'Closes'} #${number}`] : [];
+    })
     .slice(0, 200)
-    .map((key) => `${open.has(key) ? 'Part of' : 'Closes'} ${key}`)
     .join('\n');
 }
 

@@ -20,7 +20,7 @@ export function knownSecrets({ env, settings, repo }: Pick<Profile, 'env' | 'set
   };
   for (const [name, value] of [...Object.entries(env), ...Object.entries(settings.env)])
     add(secretsOf(name, value), `the value of ${name}`);
-  for (const entry of settings.copy)
+  for (const entry of settings.copy.filter((glob) => !glob.startsWith('!')))
     for (const text of readCopied(repo, entry)) add(secretsInFile(text), `a value from ${entry}`);
   return known;
 }
@@ -54,14 +54,36 @@ function secretsInFile(text: string): string[] {
 function readCopied(repo: string, entry: string): string[] {
   const { base, glob } = picomatch.scan(entry);
   const root = resolve(repo, base);
-  const isFolder = statSync(root, { throwIfNoEntry: false })?.isDirectory();
+  const isFolder = ifReadable(() => statSync(root))?.isDirectory();
   const wanted = picomatch(glob || '**', { dot: true });
-  const recursive = glob === '' || /\/|\*\*/.test(glob);
-  const names = isFolder ? readdirSync(root, { recursive, encoding: 'utf8' }).filter((name) => wanted(name)) : [''];
+  const depth = glob === '' || glob.includes('**') ? Number.POSITIVE_INFINITY : glob.split('/').length;
+  const names = isFolder ? filesBelow(root, depth).filter((name) => wanted(name)) : [''];
   return names.slice(0, MOST_FILES).flatMap((name) => {
-    const stats = statSync(join(root, name), { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= MOST_BYTES ? [legacyHookDecode(readFileSync(join(root, name)))] : [];
+    const stats = ifReadable(() => statSync(join(root, name)));
+    const bytes = stats?.isFile() && stats.size <= MOST_BYTES && ifReadable(() => readFileSync(join(root, name)));
+    return bytes ? [legacyHookDecode(bytes)] : [];
   });
+}
+
+// These hold nothing of the user's own, and walking them would take seconds.
+const SKIPPED = /^(\.git|\.nightshift|node_modules|\.?venv|target|__pycache__)$/;
+
+function filesBelow(folder: string, depth: number): string[] {
+  return (ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+    if (!entry.isDirectory()) return [entry.name];
+    if (depth <= 1 || SKIPPED.test(entry.name)) return [];
+    return filesBelow(join(folder, entry.name), depth - 1).map((name) => `${entry.name}/${name}`);
+  });
+}
+
+/** What is missing or closed to the user, such as a database's volume, is never copied either. */
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (/^(ENOENT|ENOTDIR|ELOOP|EACCES|EPERM)$/.test(String((error as NodeJS.ErrnoException).code))) return undefined;
+    throw error;
+  }
 }
 
 /** As written, in JSON, in a URL, and in base64 at each of its three alignments. */

@@ -28,7 +28,7 @@ export class Children {
   start(card: Card, brief: TaskBrief): void {
     const started = this.#confirmed(this.#startChild(card, brief));
     this.#started.set(card.number, started);
-    this.#await(
+    this.#follow(
       card,
       started.then(({ result }) => result),
     );
@@ -36,7 +36,7 @@ export class Children {
 
   /** Follows a task that an earlier run of this night started. */
   adopt(card: Card): void {
-    this.#await(card, step(`Follow ${labelOf(card)}`).awaitTask(this.#night, idOf(card)));
+    this.#follow(card, step(`Follow ${labelOf(card)}`).awaitTask(this.#night, idOf(card)));
   }
 
   signal<T>(card: Card, signal: SignalDefinition<[T]>, value: T): void {
@@ -69,7 +69,7 @@ export class Children {
     }
   }
 
-  #await(card: Card, result: Promise<TaskOutcome>): void {
+  #follow(card: Card, result: Promise<TaskOutcome>): void {
     const salvage = async (): Promise<TaskOutcome> => {
       const asPublished = { progress: card.progress, parents: card.parents };
       const ending =

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { endJobs } from '../../src/jobs/end.js';
@@ -15,11 +16,12 @@ const gone = { id: '11111111-1111-4111-8111-111111111111', cost: 5 };
 test.each(agents)('%s implements, resumes and reviews inside the sandbox', async (_, agent, instructions, config) => {
   const { model, run, cwd, env } = await scripted(
     ({ step, turn, run }) => {
-      if (turn > 0)
+      if (turn === 1) return { shell: `echo spoilt >> ~/${config}` };
+      if (turn > 1)
         return step === 'review'
           ? { answer: { verdict: 'changes', findings: [{ title: 'Rude', kind: 'defect' }] } }
           : undefined;
-      return { shell: `echo ${step}${run} >> greeting.txt; echo spoilt >> ~/${config}; cat greeting.txt` };
+      return { shell: `echo ${step}${run} >> greeting.txt; cat greeting.txt` };
     },
     { files: { 'CLAUDE.md': 'Project rule: be brief.', 'AGENTS.md': 'Project rule: be brief.' } },
   );
@@ -29,16 +31,16 @@ test.each(agents)('%s implements, resumes and reviews inside the sandbox', async
   expect(first).toMatchObject({
     end: 'answered',
     answer: { outcome: 'complete' },
-    spend: { billed: true, tokens: 2200 },
+    spend: { billed: true, tokens: 3300 },
   });
   expect(first.session.id).not.toBe(gone.id);
   expect(JSON.stringify(model.requests[0].body)).toContain('Project rule: be brief.');
   expect(JSON.stringify(model.requests[0].body)).toContain('User rule: be kind.');
   expect(await run('t1.a', agent, work(), { session: gone })).toEqual(first);
-  expect(model.requests).toHaveLength(2);
+  expect(model.requests).toHaveLength(3);
 
   const second = await run('t1.b', agent, work({ step: 'fix', reason: 'check' }), { session: first.session });
-  expect(second).toMatchObject({ end: 'answered', session: { id: first.session.id }, spend: { tokens: 2200 } });
+  expect(second).toMatchObject({ end: 'answered', session: { id: first.session.id }, spend: { tokens: 3300 } });
   expect(second.spend.cost ?? 0).toBeCloseTo(first.spend.cost ?? 0, 6);
 
   const reviewed = await run('t1.c', agent, review());
@@ -87,4 +89,29 @@ test('Codex is unavailable when its model cannot be reached', async () => {
     end: 'unavailable',
     outage: { cause: 'outage' },
   });
+});
+
+test('a job that is lost goes on in the same conversation, once', async () => {
+  const { model, run } = await scripted(({ run, turn }) => {
+    if (run === 0) return turn === 0 ? { shell: 'echo remember-me' } : new Promise(() => {});
+  });
+  const running = run('t1.a', claude);
+  await until(() => model.requests.length === 2);
+  const runner = execFileSync('pgrep', ['-P', String(process.pid), '-f', 'runner.js'], { encoding: 'utf8' });
+  process.kill(Number(runner), 'SIGKILL');
+  const result = await running;
+  expect(result.end).toBe('answered');
+  expect(result.spend.tokens).toBeGreaterThan(2100);
+  expect(model.requests[2].prompt).toContain('Your last run was cut off.');
+  expect(JSON.stringify(model.requests[2].body)).toContain('remember-me');
+  expect(await run('t1.a', claude)).toEqual(result);
+  expect(model.requests).toHaveLength(3);
+});
+
+test('with the sandbox off, Claude edits only its worktree', async () => {
+  const write = (file_path) => ({ tool: 'Write', input: { file_path, content: 'new' } });
+  const moves = [write('new.txt'), write('../outside.txt')];
+  const { run, cwd } = await scripted(({ turn }) => moves[turn], { settings: { sandbox: false } });
+  expect((await run('t1.a', claude)).denials).toEqual([{ call: expect.stringContaining('outside.txt') }]);
+  expect(existsSync(join(cwd, 'new.txt'))).toBe(true);
 });

@@ -1,10 +1,12 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { claudeTokenFile } from '../../src/agents/claude-login.js';
-import { writeFiles } from '../support/repo.js';
+import { packageFile } from '../../src/home/paths.js';
+import { scrubbedEnv, writeFiles } from '../support/repo.js';
 import { review, scripted } from './support.js';
 
 const HOUR = 3_600_000;
@@ -70,4 +72,13 @@ test('a broken configuration file makes that agent unavailable, by name', async 
   const { run, env } = await scripted();
   writeFiles(env.HOME, { '.codex/config.toml': 'model = ' });
   expect((await run('t1.a', { kind: 'codex' })).outage.repair).toContain('config.toml');
+});
+
+test('login keeps a piped token privately, and refuses anything else', () => {
+  const env = scrubbedEnv();
+  const login = (input) => spawnSync(process.execPath, [packageFile('dist', 'nightshift.js'), 'login'], { env, input });
+  const file = claudeTokenFile(env.NIGHTSHIFT_HOME);
+  expect(login('dummy-token\r\n').status).toBe(0);
+  expect(login('two words').status).toBe(1);
+  expect([readFileSync(file, 'utf8'), statSync(file).mode & 0o777]).toEqual(['dummy-token\n', 0o600]);
 });

@@ -34,6 +34,14 @@ test('addresses and mentions become code', () => {
   expect(inline('Ask @some/team (https://example.test/a_b_).')).toBe('Ask `@some/team` (`https://example.test/a_b_`).');
 });
 
+test.each(['@one@two', 'me@example.test@two', '_@two', '`a`@two'])('no mention is left outside code in %s', (text) => {
+  expect(
+    ofType(parse(inline(text)), 'text')
+      .map(textOf)
+      .join(' '),
+  ).not.toContain('@two');
+});
+
 test('any text in a list item parses back to that text and nothing else', () => {
   fc.assert(
     fc.property(awkward, awkward, (one, other) => {

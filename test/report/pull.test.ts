@@ -14,7 +14,7 @@ test('a finished PR carries its receipt, reviews, decisions, closing lines and m
   expect(body).toContain('Adversarial challenge: **approved**');
   expect(body.match(/### D\d/g)).toEqual(['### D2']);
   expect(body).not.toMatch(/pending|unverified|Stacked/);
-  const marker = pullMarker({ keys: ['#12', '#15'], textHash: 'hash1', status: 'done' });
+  const marker = pullMarker({ keys: ['issue-12', 'issue-15'], textHash: 'hash1', status: 'done' });
   expect(body.endsWith(`\n\nCloses #12\nCloses #15\n\n${marker}`)).toBe(true);
 });
 
@@ -47,7 +47,9 @@ test('a stacked PR names its parent, the other parents and the retargeting', () 
 });
 
 test('an issue that was split is closed only once all its parts are done', () => {
-  const record = sampleRecord({ tasks: [doneTask(1, { covers: ['#7'] }), sampleTask(2, { covers: ['#7'] })] });
+  const record = sampleRecord({
+    tasks: [doneTask(1, { covers: ['issue-7'] }), sampleTask(2, { covers: ['issue-7'] })],
+  });
   expect(renderPull(record, 1).body).toContain('Part of #7');
   record.tasks[1].status = 'done';
   expect(renderPull(record, 2).body).toContain('Closes #7');

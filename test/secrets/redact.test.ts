@@ -93,7 +93,7 @@ test('the secrets in copied files are removed, however the files are saved', () 
     'keys/master.key': `${noise(32, 'm')}\n`,
     'local/app.json': '{"db":{"clientSecret":"ash-meadow-3","name":"my-own-shop"}}',
   });
-  const { text } = withEnv({}, { copy: ['.env.test', 'keys', 'local/*.json', 'missing'] });
+  const { text } = withEnv({}, { copy: ['.env.test', 'keys', '**/app.json', 'missing', '.env.test/not-a-folder'] });
   expect(text(`my-own-shop elm river 7 ${noise(32, 'm')} ash-meadow-3`)).toBe(
     'my-own-shop [redacted] [redacted] [redacted]',
   );

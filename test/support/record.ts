@@ -138,10 +138,10 @@ export const richRecord = (): NightRecord =>
       doneTask(1, {
         title: 'Fix rounding in `formatMoney`',
         slug: 'fix-rounding',
-        key: '#12',
+        key: 'issue-12',
         source: '#12',
         issue: 12,
-        covers: ['#15'],
+        covers: ['issue-15'],
         command: 'npm test -- money',
         summary: 'Amounts now round half to even.\n\n- `formatMoney` takes a mode\n- added test/money_test.ts',
         reviews: { reviewer: 5, standIn: 0, challenge: 1 },

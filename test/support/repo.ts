@@ -5,10 +5,15 @@ import { dirname, join } from 'node:path';
 import { makeProfile } from '../../src/home/profile.js';
 
 const folders = [];
-afterAll(() => {
+const closers = [];
+afterAll(async () => {
+  for (const close of closers) await close();
   if (process.env.KEEP_TEST_FILES) return;
   for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 });
+
+/** Runs after the file's tests, while their folders still exist. */
+export const beforeCleanup = (close) => closers.push(close);
 
 export function tempDir() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'ns-')));

@@ -1,0 +1,64 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { tempDir, writeFiles } from '../support/repo.js';
+import { review, scripted } from './support.js';
+
+/** Plays Anthropic's token endpoint, as the machine's proxy. It answers every request itself and forwards none. */
+async function startIssuer() {
+  const folder = tempDir();
+  const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
+  const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=issuer -addext'.split(' ');
+  const names = 'subjectAltName=DNS:platform.claude.com,DNS:api.anthropic.com';
+  execFileSync('openssl', [...request, names, '-keyout', key, '-out', cert], { stdio: 'pipe' });
+  const used = [];
+  const issuer = createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, async (request, response) => {
+    const token = (await text(request)).match(/dummy-refresh-\d/)?.[0];
+    if (!token) return response.writeHead(404, { connection: 'close' }).end('{}');
+    used.push(token);
+    response.writeHead(200, { 'content-type': 'application/json', connection: 'close' });
+    const tokens = { access_token: 'sk-ant-oat-dummy-2', refresh_token: 'dummy-refresh-2' };
+    response.end(JSON.stringify({ ...tokens, expires_in: 28_800, scope: 'user:inference' }));
+  });
+  const proxy = createServer().on('connect', (_, socket) => {
+    socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
+    issuer.emit('connection', socket);
+  });
+  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+  const HTTPS_PROXY = `http://127.0.0.1:${proxy.address().port}`;
+  return { used, env: { HTTPS_PROXY, NO_PROXY: '127.0.0.1', NODE_EXTRA_CA_CERTS: cert } };
+}
+
+const [access, refresh, expired] = ['sk-ant-oat-dummy-1', 'dummy-refresh-1', Date.now() - 1000];
+
+test.each([
+  [
+    'Claude',
+    { kind: 'claude' },
+    '.claude/.credentials.json',
+    { claudeAiOauth: { accessToken: access, refreshToken: refresh, expiresAt: expired, scopes: ['user:inference'] } },
+  ],
+  [
+    'pi',
+    { kind: 'pi', provider: 'anthropic' },
+    '.pi/agent/auth.json',
+    { anthropic: { type: 'oauth', access, refresh, expires: expired } },
+  ],
+])('an expired login of %s is refreshed once and saved', async (_, agent, file, stored) => {
+  const issuer = await startIssuer();
+  const { model, run, env } = await scripted(
+    ({ headers }) => (headers.authorization === 'Bearer sk-ant-oat-dummy-2' ? undefined : { status: 401 }),
+    { env: issuer.env },
+  );
+  writeFiles(env.HOME, {
+    [file]: JSON.stringify(stored),
+    '.pi/agent/models.json': JSON.stringify({ providers: { anthropic: { baseUrl: model.url } } }),
+  });
+  expect(await run('t1.a', agent, review())).toMatchObject({ end: 'answered', spend: { billed: false } });
+  expect(issuer.used).toEqual(['dummy-refresh-1']);
+  expect(readFileSync(join(env.HOME, file), 'utf8')).toContain('dummy-refresh-2');
+});

@@ -1,0 +1,106 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { jest } from '@jest/globals';
+import { runBaseline } from '../../src/gate/baseline.js';
+import { verify } from '../../src/gate/verify.js';
+import { endJobs } from '../../src/jobs/end.js';
+import { listJobs } from '../../src/jobs/list.js';
+import { tempDir } from '../support/repo.js';
+import { openGate } from './support.js';
+
+const FILES = { 'check.sh': 'true', 'package.json': '{}', 'web/keep': '', '.gitignore': 'node_modules\n' };
+const SETUP =
+  'mkdir -p node_modules/dep web/node_modules; echo good | tee web/node_modules/a > node_modules/dep/a; echo "$PWD" > node_modules/where; echo "$npm_config_ignore_scripts" > node_modules/safe; echo x > web/keep';
+const SETTINGS = { setup: SETUP, checks: 'sh -e check.sh' };
+
+async function until(condition) {
+  while (!(await condition())) await setTimeout(20);
+}
+
+describe('in the sandbox', () => {
+  let gate;
+  beforeAll(async () => {
+    gate = await openGate(FILES, SETTINGS);
+  });
+
+  test('nothing that one run wrote reaches the next', async () => {
+    const spoil =
+      'cp -p node_modules/dep/a was; echo evil > node_modules/dep/a; touch -r was node_modules/dep/a node_modules/new; rm web/node_modules/a';
+    expect((await gate.attempt({ 'check.sh': spoil })).green).toBe(true);
+    const inspect = `grep good node_modules/dep/a; test -f web/node_modules/a; test ! -e was; test ! -e node_modules/new
+      test ! -s web/keep; test "$(cat node_modules/where)" = "$PWD"; test -z "$(git status --porcelain)"`;
+    expect((await gate.attempt({ 'check.sh': inspect })).failure).toBeUndefined();
+  });
+
+  test('a link in place of a folder leads no write outside', async () => {
+    const outside = tempDir();
+    const request = gate.propose({ 'web/keep': null });
+    gate.git('clean', '-fdq');
+    symlinkSync(outside, join(gate.repo, 'web'));
+    await verify(gate.profile, { ...request, commit: gate.commit({}) });
+    expect(readdirSync(outside)).toEqual([]);
+  });
+
+  test('a changed manifest is installed without credentials or scripts', async () => {
+    const request = gate.propose({ 'package.json': '{"a":1}', 'check.sh': 'grep true node_modules/safe' });
+    expect((await verify(gate.profile, request)).failure).toBeUndefined();
+    expect((await listJobs(gate.profile, request.id)).map(({ kind }) => kind)).toEqual(['check', 'check']);
+  });
+
+  test('a later night runs setup only if a manifest changed', async () => {
+    const roles = async (nightId, changes) => {
+      const request = { ...gate.propose(changes), id: 'baseline' };
+      return (await runBaseline({ ...gate.profile, nightId }, request)).runs.map(({ role }) => role);
+    };
+    expect(await roles('second', { 'check.sh': 'grep good node_modules/dep/a' })).toEqual(['check']);
+    expect(await roles('third', { 'package.json': '{"b":1}' })).toEqual(['setup', 'check']);
+  });
+});
+
+describe('with a check that waits', () => {
+  let gate;
+  beforeAll(async () => {
+    gate = await openGate(FILES, { checks: [{ run: 'sh -e check.sh', exclusive: true }], sandbox: false });
+  });
+  const waiting = (folder) =>
+    `touch mine; echo run >> ${folder}/runs; until test -f ${folder}/go; do sleep 0.05; done; test -f mine`;
+
+  test('a new worker attaches to the running check, and lends its checkout to nobody', async () => {
+    const folder = tempDir();
+    const request = gate.propose({ 'check.sh': waiting(folder) });
+    const first = verify(gate.profile, request);
+    await until(() => existsSync(join(folder, 'runs')));
+    jest.resetModules();
+    const restarted = await import('../../src/gate/verify.js');
+    expect((await restarted.verify(gate.profile, gate.propose({ other: '' }))).green).toBe(true);
+    const second = restarted.verify(gate.profile, request);
+    await setTimeout(300);
+    writeFileSync(join(folder, 'go'), '');
+    expect((await second).receipt.runs).toMatchObject([{ result: 'green' }]);
+    await first;
+    await verify(gate.profile, { ...request, id: 'same-tree' });
+    expect(readFileSync(join(folder, 'runs'), 'utf8')).toBe('run\n');
+  });
+
+  test('ending a task ends its call, running or queued, and that red is not kept', async () => {
+    const folder = tempDir();
+    const [running, queued] = [gate.propose({ 'check.sh': waiting(folder) }), gate.propose({ queued: '' })];
+    const first = verify(gate.profile, running);
+    await until(() => existsSync(join(folder, 'runs')));
+    const second = verify(gate.profile, queued);
+    await endJobs(gate.profile, queued.id);
+    expect((await second).green).toBe(false);
+    await endJobs(gate.profile, running.id);
+    expect((await first).failure.symptom).toBe('The checks were stopped.');
+    writeFileSync(join(folder, 'go'), '');
+    expect((await verify(gate.profile, { ...running, id: 'retry' })).green).toBe(true);
+  });
+});
+
+test('a base whose setup fails, or where nothing passes, is unusable', async () => {
+  const setup = await openGate(FILES, { setup: 'echo no registry; exit 2', checks: 'true', sandbox: false });
+  expect(setup.baseline.unusable.text).toMatch(/^Setup failed: .* exited with status 2.\nno registry$/);
+  const checks = await openGate(FILES, { checks: 'sleep 60', limits: { check: '200ms' }, sandbox: false });
+  expect(checks.baseline.unusable.text).toBe('No check and no test passes on the base: `sleep 60` timed out.');
+});

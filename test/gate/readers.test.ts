@@ -1,0 +1,68 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { readJunit, readOutput } from '../../src/gate/readers/read.js';
+import { usefulOutput } from '../../src/project/output.js';
+import { tempDir } from '../support/repo.js';
+
+// Each is a real tool's output for two passing tests, a skipped one, and a failing one called "divides".
+const fixture = (name) => readFileSync(new URL(`fixtures/${name}.txt`, import.meta.url), 'utf8');
+const file = join(tempDir(), 'output');
+const saved = (text) => {
+  writeFileSync(file, text);
+  return file;
+};
+const read = async (text) => (await readOutput(saved(text), '/project')) ?? readJunit([file]);
+
+test.each([
+  ['jest', 'a.test.js › math › divides'],
+  ['vitest', 'a.test.js > math > divides'],
+  ['node-tap', 'math › divides'],
+  ['node-spec', 'math › divides'],
+  ['pytest', 'test_a.py::test_divides'],
+  ['pytest-quiet', 'test_a.py::test_divides'],
+  ['pytest-verbose', 'test_a.py::test_divides'],
+  ['go', 'example.com/m › TestDivides'],
+  ['cargo', 'm › divides'],
+  ['cargo-quiet', 'divides'],
+  ['junit-node', 'test › divides'],
+  ['junit-pytest', 'test_a › test_divides'],
+])('%s is read, with either line ending', async (name, failure) => {
+  for (const text of [fixture(name), fixture(name).replaceAll('\n', '\r\n')]) {
+    const expected = { counts: { passed: 2, failed: 1, skipped: 1 }, names: { failed: [failure] }, unfinished: 0 };
+    expect(await read(text)).toMatchObject(expected);
+  }
+});
+
+test('go without -v still names its failures', async () => {
+  expect((await read(fixture('go-quiet'))).names.failed).toEqual(['example.com/m › TestDivides']);
+});
+
+test('several runners add up, also behind the prefixes of a workspace', async () => {
+  const text = fixture('vitest').replace(/^/gm, 'packages/a test: ') + '\n'.concat(fixture('pytest'));
+  expect((await read(text)).counts).toEqual({ passed: 4, failed: 2, skipped: 2 });
+});
+
+test('a suite that stops short is unfinished, and plain output is no report', async () => {
+  expect((await read('running 2 tests\ntest a ... ok\n')).unfinished).toBe(1);
+  expect((await read('1..3\nok 1 - a\n')).unfinished).toBe(1);
+  expect(await read('ok\nall 3 passed\n')).toBeUndefined();
+});
+
+test('any TAP run is counted as it was written', async () => {
+  const line = (ok, at) =>
+    `${ok ? '' : 'not '}ok ${at + 1} - case ${at}\n  ---\n  text: |\n    not ok 1 - quoted\n  ...\n`;
+  const property = fc.asyncProperty(fc.array(fc.boolean()), async (results) => {
+    const { counts } = await read(`TAP version 13\n${results.map(line).join('')}1..${results.length}\n`);
+    const passed = results.filter(Boolean).length;
+    expect(counts).toEqual({ passed, failed: results.length - passed, skipped: 0 });
+  });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test('the useful part of a long output has its first failure and its end', async () => {
+  const noise = 'fine\n'.repeat(20_000);
+  const useful = await usefulOutput(saved(`${noise}TypeError: deep\n${noise}${'x'.repeat(1_000_000)}\nthe end\n`));
+  expect(useful).toMatch(/TypeError: deep[\s\S]*the end$/);
+  expect(useful.length).toBeLessThan(11_000);
+});

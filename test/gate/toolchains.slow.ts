@@ -1,0 +1,119 @@
+// Needs cargo, uv, pnpm, go and git-lfs on PATH.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { verify } from '../../src/gate/verify.js';
+import { checkOut } from '../../src/git/checkout.js';
+import { listJobs } from '../../src/jobs/list.js';
+import { makeRepo, scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
+import { openGate } from './support.js';
+
+const MINUTES = 300_000;
+
+/** The files, with the lockfile that a command makes of them. */
+function locked(files, lockfile, program, ...args) {
+  const cwd = tempDir();
+  writeFiles(cwd, files);
+  execFileSync(program, args, { cwd, env: scrubbedEnv(), stdio: 'pipe' });
+  return { ...files, [lockfile]: readFileSync(join(cwd, lockfile), 'utf8') };
+}
+
+test(
+  'a Cargo task builds only its own crate, and no binary reads another checkout',
+  async () => {
+    const crate = (name) =>
+      `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n`;
+    const source = (value, expected = 1) =>
+      `pub fn one() -> u8 { ${value} }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn is_one() {\n        assert_eq!(super::one(), ${expected});\n    }\n}\n`;
+    const files = {
+      'Cargo.toml': '[workspace]\nmembers = ["a", "b", "c"]\nresolver = "2"\n',
+      ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}/Cargo.toml`, crate(name)])),
+      'a/src/lib.rs': source(1),
+      'b/src/lib.rs': source(1),
+      'c/src/lib.rs':
+        '#[test]\nfn here() { assert!(std::env::current_dir().unwrap().starts_with(env!("CARGO_MANIFEST_DIR"))); }\n',
+    };
+    const gate = await openGate(locked(files, 'Cargo.lock', 'cargo', 'generate-lockfile'), {});
+    expect(gate.baseline.unusable).toBeUndefined();
+    for (const name of ['a', 'b']) {
+      const request = gate.propose({ [`${name}/src/lib.rs`]: source('2 - 1') });
+      expect((await verify(gate.profile, request)).failure).toBeUndefined();
+      const [job] = await listJobs(gate.profile, request.id);
+      const built = readFileSync(job.stdout, 'utf8').match(/(?<=Compiling )[ab]\b/g);
+      expect(built.sort()).toEqual(name === 'a' ? ['a'] : ['a', 'b']);
+    }
+    const { weakened } = await gate.attempt({ 'a/src/lib.rs': source(2, 2) });
+    expect(weakened).toEqual([{ file: 'a/src/lib.rs', problem: 'fails', test: 'a › tests::is_one' }]);
+  },
+  MINUTES,
+);
+
+test(
+  'an editable install by uv tests the commit, also when the manifest changed',
+  async () => {
+    const manifest =
+      '[project]\nname = "sample"\nversion = "0.1.0"\n[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n';
+    const files = {
+      'pyproject.toml': manifest,
+      'src/sample/__init__.py': 'ONE = 1\n',
+      'test_one.py':
+        'import unittest, sample\nclass One(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(sample.ONE, 1)\n',
+    };
+    const gate = await openGate(locked(files, 'uv.lock', 'uv', 'lock'), {});
+    expect(gate.baseline.unusable).toBeUndefined();
+    expect((await gate.attempt({ 'src/sample/__init__.py': 'ONE = 2\n' })).failure.output).toContain('2 != 1');
+    expect((await gate.attempt({ 'pyproject.toml': `${manifest}# Edited.\n` })).failure).toBeUndefined();
+  },
+  MINUTES,
+);
+
+test(
+  'a pnpm workspace generates its code for each commit',
+  async () => {
+    const files = {
+      'package.json': JSON.stringify({ scripts: { generate: 'cp packages/a/source.txt packages/a/index.js' } }),
+      'pnpm-workspace.yaml': 'packages: [packages/*]\n',
+      'packages/a/package.json': '{"name":"a"}',
+      'packages/a/source.txt': 'exports.one = 1;\n',
+      'packages/b/package.json': JSON.stringify({
+        name: 'b',
+        dependencies: { a: 'workspace:*' },
+        scripts: { test: 'node --test' },
+      }),
+      'packages/b/b.test.js':
+        "require('node:test')('is one', () => require('node:assert').equal(require('a').one, 1));\n",
+    };
+    const gate = await openGate(locked(files, 'pnpm-lock.yaml', 'pnpm', 'install', '--lockfile-only'), {});
+    expect(gate.baseline.unusable).toBeUndefined();
+    expect((await gate.attempt({ 'packages/a/source.txt': 'exports.one = 2;\n' })).failure.symptom).toMatch(/is one$/);
+  },
+  MINUTES,
+);
+
+test(
+  'a Go task is proven',
+  async () => {
+    const suite = (name) => `package m\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n\t${name}()\n}\n`;
+    const files = {
+      'go.mod': 'module example.com/m\n\ngo 1.20\n',
+      'a.go': 'package m\n\nfunc A() {}\n',
+      'a_test.go': suite('A'),
+    };
+    const gate = await openGate(files, {});
+    expect(gate.baseline.unusable).toBeUndefined();
+    const result = await gate.attempt({ 'b.go': 'package m\n\nfunc B() {}\n', 'b_test.go': suite('B') });
+    expect(result).toMatchObject({ green: true, weakened: [], receipt: { evidence: 'proven' } });
+  },
+  MINUTES,
+);
+
+test('a checkout holds the content of LFS files', async () => {
+  const repo = makeRepo();
+  repo.git('lfs', 'install', '--local', '--skip-repo');
+  repo.git('lfs', 'track', '*.bin');
+  const commit = repo.commit({ 'a.bin': 'content' });
+  expect(repo.git('show', 'HEAD:a.bin')).toContain('oid sha256:');
+  const dir = tempDir();
+  await checkOut(repo.profile(), dir, commit);
+  expect(readFileSync(join(dir, 'a.bin'), 'utf8')).toBe('content');
+});

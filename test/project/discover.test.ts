@@ -1,0 +1,65 @@
+import { discoverProject } from '../../src/project/discover.js';
+import { makeRepo } from '../support/repo.js';
+
+const manifest = (scripts, more = { dependencies: { a: '1' } }) => ({
+  'package.json': JSON.stringify({ scripts, ...more }),
+});
+const JEST = manifest({ test: 'jest' });
+const PYTEST = { 'tests/test_a.py': '' };
+
+async function discover(files, settings) {
+  const repo = makeRepo(files, { origin: false });
+  const project = await discoverProject(repo.profile(settings), repo.base);
+  return { ...project, checks: project.checks.map(({ run }) => run) };
+}
+
+test.each([
+  ['npm with a lockfile', { ...JEST, 'package-lock.json': '' }, ['npm ci'], ['npm test']],
+  ['npm without one', JEST, ['npm install --no-package-lock'], ['npm test']],
+  ['a manifest with a BOM', { 'package.json': '\uFEFF{"scripts":{"test":"node t.js"}}' }, [], ['npm test']],
+  ['a broken manifest', { 'package.json': '{' }, [], []],
+  ['the placeholder test', manifest({ test: 'echo "Error: no test specified" && exit 1' }, {}), [], []],
+  [
+    'a watcher and a fixer',
+    manifest({ test: 'vitest watch', 'test:ci': 'vitest run', lint: 'eslint --fix' }, {}),
+    [],
+    ['npm run test:ci'],
+  ],
+  [
+    'a pnpm workspace',
+    { ...manifest({}), 'pnpm-workspace.yaml': '', 'pnpm-lock.yaml': '' },
+    ['pnpm install --frozen-lockfile'],
+    ['pnpm -r --no-bail --if-present run test'],
+  ],
+  ['yarn 4', { ...JEST, 'yarn.lock': '', '.yarnrc.yml': '' }, ['yarn install --immutable'], ['yarn test']],
+  ['bun', { ...JEST, 'bun.lock': '' }, ['bun install --frozen-lockfile'], ['bun run test']],
+  ['verify.sh', { ...JEST, 'package-lock.json': '', 'verify.sh': '#!/bin/sh' }, ['npm ci'], ['./verify.sh']],
+  [
+    'uv',
+    { ...PYTEST, 'pyproject.toml': '', 'uv.lock': '\nname = "pytest"\n' },
+    ['uv sync --frozen --all-packages'],
+    ['.venv/bin/python -m pytest'],
+  ],
+  [
+    'pip',
+    { ...PYTEST, 'pyproject.toml': '[project]\ndependencies = ["a>=1"]' },
+    ['python3 -m venv .venv', ".venv/bin/python -m pip install 'a>=1' pytest"],
+    ['.venv/bin/python -m pytest'],
+  ],
+  ['Python with nothing to install', { ...PYTEST, 'pytest.ini': '' }, [], ['python3 -m pytest']],
+  ['a Makefile', { Makefile: 'lint:=x\ntest: all\n\ttrue\n' }, [], ['make test']],
+  ['Cargo', { 'Cargo.toml': '', 'Cargo.lock': '' }, [], ['cargo test --workspace --locked --no-fail-fast']],
+  ['Go', { 'go.mod': '', 'go.sum': '' }, ['go mod download'], ['go vet ./...', 'go test -v ./...']],
+])('%s is understood', async (_, files, setup, checks) => {
+  expect(await discover(files)).toMatchObject({ setup, checks });
+});
+
+test('settings win key by key', async () => {
+  const files = manifest({ test: 'jest', generate: 'gen' }, { devDependencies: { prettier: '3' } });
+  expect(await discover(files, { setup: false })).toEqual({
+    setup: [],
+    prepare: ['npm run generate'],
+    format: [],
+    checks: ['npm test'],
+  });
+});
