@@ -1,0 +1,3 @@
+import type { Define } from './define.js';
+
+export function followUpCommands(_command: Define): void {}
