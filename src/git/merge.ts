@@ -1,12 +1,18 @@
 import { git, type Repo, tryGit } from './run.js';
+import { scratchCommit } from './scratch.js';
 
-/** The merge of two commits, with no checkout. Where it conflicts, the tree holds git's markers. */
-export async function mergeTrees(
-  repo: Repo,
-  ours: string,
-  theirs: string,
-): Promise<{ tree: string; conflicts: string[] }> {
-  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+export interface Merged {
+  tree: string;
+  conflicts: string[];
+}
+
+/**
+ * The merge of two commits, with no checkout. Where it conflicts, the tree holds git's markers. `squashed` are commits
+ * whose changes `theirs` holds without their history, as after a squash or a rebase.
+ */
+export async function mergeTrees(repo: Repo, ours: string, theirs: string, squashed: string[] = []): Promise<Merged> {
+  const other = squashed.length > 0 ? await scratchCommit(repo, `${theirs}^{tree}`, [theirs, ...squashed]) : theirs;
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, other];
   const { exitCode, stdout, stderr } = await tryGit(repo, args);
   const [tree, ...conflicts] = stdout.split('\0').filter(Boolean);
   // A bad ref exits with 1 too, but prints no tree.
