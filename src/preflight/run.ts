@@ -1,9 +1,10 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { agentKey } from '../agents/name.js';
 import { withRetryTime } from '../domain/outage.js';
 import type { Role } from '../domain/settings.js';
 import { refuses, type Verdict } from '../domain/verdict.js';
+import { checkOut } from '../git/checkout.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Progress } from '../home/tools.js';
@@ -39,7 +40,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
     gatherTonight(profile, origin, hub.github),
     discoverProject(profile, origin.base.commit),
   ]);
-  const agents = always || hasWork(tonight) ? await probeJobs(profile, progress) : NO_PROBES;
+  const agents = always || hasWork(tonight) ? await probeJobs(profile, origin.base.commit, progress) : NO_PROBES;
   const verdicts = redactor.deep([...repository.verdicts, ...hub.verdicts, ...machine, ...backlog, ...agents.verdicts]);
   if (refuses(verdicts)) return { verdicts };
 
@@ -65,11 +66,15 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
 
 const NO_PROBES: AgentProbes = { verdicts: [], spend: [], outages: {} };
 
-async function probeJobs(profile: Profile, progress: Progress): Promise<AgentProbes> {
+async function probeJobs(profile: Profile, base: string, progress: Progress): Promise<AgentProbes> {
   const sandbox = await probeSandbox(profile, progress);
   if (refuses(sandbox)) return { ...NO_PROBES, verdicts: sandbox };
-  const empty = join(nightDir(profile), 'ping');
-  await mkdir(empty, { recursive: true, mode: 0o700 });
-  const agents = await probeAgents(profile, empty);
+  const cwd = join(nightDir(profile), 'ping');
+  await mkdir(cwd, { recursive: true, mode: 0o700 });
+  // A `command` agent may be a file of the repository.
+  if (Object.values(profile.settings.agents).some((agent) => agent?.kind === 'command'))
+    await checkOut(profile, cwd, base);
+  const agents = await probeAgents(profile, cwd);
+  await rm(cwd, { recursive: true, force: true });
   return { ...agents, verdicts: [...sandbox, ...agents.verdicts] };
 }
