@@ -54,3 +54,12 @@ export function readPartKey(key: string): Part | undefined {
   const [, whole, index, count, split] = /^(.+) part (\d+)\/(\d+) (\w+)$/.exec(key) ?? [];
   return whole && split ? { whole, split, index: Number(index), count: Number(count) } : undefined;
 }
+
+/** A task that the night made itself: a `lever` on an objective, or the promotion of `ideas`. */
+export type Kind = 'lever' | 'ideas';
+
+// No file's key has a space before its colon.
+export const madeKey = (kind: Kind | 'idea', title: string): string => `${kind} ${normalise(title)}`;
+
+export const kindOf = (key: string): Kind | undefined =>
+  (['lever', 'ideas'] as const).find((kind) => key.startsWith(`${kind} `));
