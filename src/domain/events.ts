@@ -9,10 +9,17 @@ export type TaskChange = {
 
 export type NightEvent =
   | { type: 'note'; task?: number; text: string }
-  | { type: 'night'; set: Partial<Pick<NightRecord, 'status' | 'endedBy' | 'finished' | 'refusal' | 'underWay'>> }
+  | {
+      type: 'night';
+      set: Partial<Pick<NightRecord, 'status' | 'endedBy' | 'finished' | 'refusal' | 'underWay' | 'rehearsal'>>;
+    }
+  | { type: 'restarted' }
   | { type: 'asleep'; ms: number }
   | { type: 'setup'; set: Partial<NightRecord['setup']> }
   | { type: 'planned'; tasks: TaskRecord[]; left: NightRecord['left'] }
+  | { type: 'added'; tasks: TaskRecord[] }
+  | { type: 'answered'; id: string; text: string }
+  | { type: 'reopened'; task: number }
   | { type: 'task'; task: number; set: TaskChange }
   | { type: 'reviewed'; task: number; by: keyof TaskRecord['reviews'] }
   | { type: 'spent'; task?: number; spend: Spend }

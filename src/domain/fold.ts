@@ -9,8 +9,9 @@ export function fold(record: NightRecord, { sender, batch, events }: EventBatch)
     apply(record, event);
     if (event.at > record.updated) record.updated = event.at;
   }
+  const dropped = new Set(record.rehearsal?.dropped.map(({ task }) => task));
   record.mergeOrder = record.tasks
-    .filter(({ status }) => status === 'done')
+    .filter(({ status, number, settled }) => status === 'done' && !settled && !dropped.has(number))
     .sort((a, b) => (a.order ?? 0) - (b.order ?? 0))
     .map(({ number }) => number);
 }
@@ -31,6 +32,9 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
     case 'night':
       Object.assign(record, event.set);
       break;
+    case 'restarted':
+      record.restarts = [...(record.restarts ?? []), event.at];
+      break;
     case 'asleep':
       record.asleepMs += event.ms;
       break;
@@ -42,7 +46,19 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       record.tasks = event.tasks.toSorted((a, b) => a.number - b.number);
       record.left = event.left.toSorted((a, b) => a.number - b.number);
       break;
+    case 'added':
+      record.tasks = [...record.tasks, ...event.tasks].sort((a, b) => a.number - b.number);
+      break;
+    case 'answered':
+      for (const blocker of record.blockers) if (blocker.id === event.id) blocker.answer = event.text;
+      for (const decision of record.decisions) if (decision.id === event.id) decision.overruled = event.text;
+      record.needsYou = record.needsYou.filter(({ id }) => id !== event.id);
+      break;
+    case 'reopened':
+      reopen(record, taskOf(record, event.task));
+      break;
     case 'task': {
+      if (event.set.step !== undefined) trackStep(record, event.task, event.set.step, event.at);
       const changes = Object.entries(event.set).filter(([, value]) => value !== undefined);
       Object.assign(
         taskOf(record, event.task),
@@ -72,6 +88,19 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
     case 'suggestion':
       if (!has(record.suggestions, event)) record.suggestions.push({ task: event.task, text: event.text });
   }
+}
+
+function reopen(record: NightRecord, task: TaskRecord): void {
+  Object.assign(task, { status: 'todo', note: undefined, blockedBy: undefined, finished: undefined });
+  for (const blocker of record.blockers) if (blocker.task === task.number) blocker.lifted = true;
+  record.needsYou = record.needsYou.filter((need) => need.task !== task.number || need.id.startsWith('D'));
+}
+
+function trackStep(record: NightRecord, task: number, step: string | null, at: string): void {
+  record.spans ??= [];
+  const last = taskOf(record, task).step ? record.spans.findLast((span) => span.task === task) : undefined;
+  if (last) last.to ??= at > last.from ? at : last.from;
+  if (step) record.spans.push({ task, step, from: at });
 }
 
 function addSpend(record: NightRecord, { task, spend }: Extract<NightEvent, { type: 'spent' }>): void {

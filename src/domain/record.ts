@@ -61,6 +61,14 @@ export const taskRecordSchema = z.object({
   size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   pushed: z.boolean().default(false),
   pr: z.string().optional(),
+  /** Its work has since merged, or its PR was closed or undone. */
+  settled: z.enum(['merged', 'closed']).optional(),
+  /** What its PR's CI last said of its head. */
+  ci: z.enum(['none', 'pending', 'green', 'red']).optional(),
+  /** The name of the worker that holds it, where that is not the night's own. */
+  worker: z.string().optional(),
+  /** How many times its workflow has run since the record was last opened. */
+  runs: z.number().optional(),
   /** Set while the worktree exists. */
   worktree: z.string().optional(),
   /** What it is doing now. */
@@ -82,13 +90,31 @@ const blockerSchema = z.object({
   needs: z.string(),
   /** The boundary change that the task needs. */
   patch: z.string().optional(),
+  /** What the user answered. */
+  answer: z.string().optional(),
+  /** Its task was taken up again, so it stands in the way no more. */
+  lifted: z.boolean().optional(),
 });
 export type Blocker = z.infer<typeof blockerSchema>;
+
+const rehearsalSchema = z.object({
+  /** The default branch's commit that the tasks were merged onto. */
+  base: z.string(),
+  order: z.array(z.number()),
+  /** By task number. The result holds for these heads only. */
+  heads: z.record(z.string(), z.string()),
+  result: z.enum(['green', 'red', 'unchecked']),
+  /** Done tasks that left the merge order, since they could not be made to fit. */
+  dropped: z.array(z.object({ task: z.number(), why: z.string() })),
+});
 
 /** The whole of one night. The log, PR bodies and `status` are renderings of it. */
 export const recordSchema = z.object({
   version: z.literal(1),
+  /** Names the night's folder of jobs. A follow-up that reopens the record gives it a new one. */
   id: z.string(),
+  /** The ids that it had before, oldest first. */
+  earlierIds: z.array(z.string()).optional(),
   /** The repository's folder name. */
   repository: z.string(),
   status: z.enum(['running', 'paused', 'waiting', 'complete', 'stopped']),
@@ -97,6 +123,8 @@ export const recordSchema = z.object({
   /** All dollars, API-equivalent ones included; `billed` is the part that is paid per call. */
   cost: z.number(),
   billed: z.number(),
+  /** What was spent before the record was last reopened, which counts against no limit now. */
+  spentBefore: z.object({ cost: z.number(), billed: z.number() }).optional(),
   tokens: z.number(),
   log: z.string(),
   temporal: z.object({ namespace: z.string(), workflowId: z.string(), ui: z.string().optional() }),
@@ -126,11 +154,18 @@ export const recordSchema = z.object({
   left: z.array(z.object({ number: z.number(), title: z.string(), source: z.string(), reason: z.string() })),
   /** An entry shares the id of its blocker or decision; others are N1…. Highest stakes first. */
   needsYou: z.array(z.object({ id: z.string(), task: z.number().optional(), text: z.string() })),
-  decisions: z.array(decisionSchema.extend({ id: z.string(), task: z.number().optional() })),
+  decisions: z.array(
+    decisionSchema.extend({ id: z.string(), task: z.number().optional(), overruled: z.string().optional() }),
+  ),
   blockers: z.array(blockerSchema),
   suggestions: z.array(z.object({ task: z.number().optional(), text: z.string() })),
   mergeOrder: z.array(z.number()),
+  rehearsal: rehearsalSchema.optional(),
   timeline: z.array(z.object({ at: time, task: z.number().optional(), text: z.string() })),
+  /** Each task's steps and waits. */
+  spans: z.array(z.object({ task: z.number(), step: z.string(), from: time, to: time.optional() })).optional(),
+  /** When the worker came back after its death. */
+  restarts: z.array(time).optional(),
   /** Time that the machine slept while the night had work. */
   asleepMs: z.number().default(0),
   /** What the fold needs to stay idempotent: each sender's last event, and the last id of each kind. */

@@ -81,6 +81,10 @@ const limitsSchema = z.strictObject({
   retry: duration.prefault('5m'),
   /** How long a night waits for its last reviews. */
   waiting: duration.prefault('7d'),
+  /** A night that has not looked at its repository and backlog for this long does so before it goes on. */
+  stale: duration.prefault('24h'),
+  /** How long another machine's worker may be away before its tasks are reopened elsewhere. */
+  absence: duration.prefault('1m'),
 });
 
 const sandboxSchema = z.strictObject({
@@ -123,7 +127,13 @@ export const settingsSchema = z.strictObject({
         .optional(),
       apiUrl: httpUrl.optional(),
       label: line.default('ready-for-agent'),
+      /** The URL of a project board to keep in step with the issues. */
+      project: httpUrl.optional(),
     })
+    .prefault({}),
+  /** The URLs are secrets. */
+  notify: z
+    .strictObject({ ntfy: httpUrl.optional(), webhook: httpUrl.optional(), desktop: z.boolean().optional() })
     .prefault({}),
 });
 export type Settings = z.infer<typeof settingsSchema>;

@@ -50,15 +50,16 @@ export function firstRecord(
   return record;
 }
 
-const DURATIONS = new Set(['night', 'agent', 'check', 'silence', 'retry', 'waiting']);
+const DURATIONS = new Set(['night', 'agent', 'check', 'silence', 'retry', 'waiting', 'stale', 'absence']);
 
 function settingsInForce({ settings, choices }: Profile): string {
-  const { env, instructions, limits, setup: _, prepare: _p, format: _f, checks: _c, ...rest } = settings;
+  const { env, instructions, notify, limits, setup: _, prepare: _p, format: _f, checks: _c, ...rest } = settings;
   const shown = {
     ...rest,
     limits: { ...limits, cost: limits.cost ?? DEFAULT_COST_LIMIT, until: choices.until },
     env: Object.keys(env),
     instructions: Object.keys(instructions),
+    notify: Object.keys(notify),
   };
   const brief = (key: string, value: unknown): unknown => {
     if (DURATIONS.has(key) && typeof value === 'number') return prettyMs(value);

@@ -1,7 +1,7 @@
 import type { TaskStep } from '../activities/index.js';
 import type { Answer, Decision } from '../domain/answers.js';
 import type { Denial, Session } from '../domain/briefing.js';
-import type { NightEvent, TaskChange } from '../domain/events.js';
+import type { TaskChange } from '../domain/events.js';
 import type { GateResult } from '../domain/evidence.js';
 import type { PendingReview } from '../domain/record.js';
 import type { Role } from '../domain/settings.js';
@@ -77,7 +77,7 @@ export class Work {
     return { head, base, lastReviewed, done, challenged, pending: done ? pending : undefined, decisions, settled };
   }
 
-  report(event: Omit<Extract<NightEvent, { text: string }>, 'task'>): void {
+  report(event: { type: 'note' | 'needsYou' | 'suggestion'; text: string }): void {
     this.journal.add({ ...event, task: this.brief.number });
   }
 
