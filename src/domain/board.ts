@@ -1,3 +1,4 @@
+import type { Kind } from './names.js';
 import type { TaskStatus } from './record.js';
 import type { Ending, Progress } from './task.js';
 
@@ -6,6 +7,7 @@ export interface Card {
   number: number;
   slug: string;
   title: string;
+  kind?: Kind;
   dependsOn: number[];
   /** A task that is reopened after it was done stays `done` meanwhile. */
   status: TaskStatus;

@@ -11,7 +11,9 @@ export type NightEvent =
   | { type: 'note'; task?: number; text: string }
   | {
       type: 'night';
-      set: Partial<Pick<NightRecord, 'status' | 'endedBy' | 'finished' | 'refusal' | 'underWay' | 'rehearsal'>>;
+      set: Partial<
+        Pick<NightRecord, 'status' | 'endedBy' | 'finished' | 'refusal' | 'underWay' | 'rehearsal' | 'objective'>
+      >;
     }
   | { type: 'restarted' }
   | { type: 'asleep'; ms: number }
@@ -20,6 +22,7 @@ export type NightEvent =
   | { type: 'added'; tasks: TaskRecord[] }
   | { type: 'answered'; id: string; text: string }
   | { type: 'reopened'; task: number }
+  | { type: 'settled'; task: number; as: NonNullable<TaskRecord['settled']> }
   | { type: 'task'; task: number; set: TaskChange }
   | { type: 'reviewed'; task: number; by: keyof TaskRecord['reviews'] }
   | { type: 'spent'; task?: number; spend: Spend }

@@ -54,6 +54,10 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       for (const decision of record.decisions) if (decision.id === event.id) decision.overruled = event.text;
       record.needsYou = record.needsYou.filter(({ id }) => id !== event.id);
       break;
+    case 'settled':
+      taskOf(record, event.task).settled = event.as;
+      record.needsYou = record.needsYou.filter(({ task }) => task !== event.task);
+      break;
     case 'reopened':
       reopen(record, taskOf(record, event.task));
       break;

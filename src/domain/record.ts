@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { decisionSchema } from './answers.js';
 import { baselineSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
+import { objectiveMapSchema } from './objective.js';
 import { verdictSchema } from './verdict.js';
 
 const time = z.iso.datetime();
@@ -161,6 +162,7 @@ export const recordSchema = z.object({
   suggestions: z.array(z.object({ task: z.number().optional(), text: z.string() })),
   mergeOrder: z.array(z.number()),
   rehearsal: rehearsalSchema.optional(),
+  objective: objectiveMapSchema.optional(),
   timeline: z.array(z.object({ at: time, task: z.number().optional(), text: z.string() })),
   /** Each task's steps and waits. */
   spans: z.array(z.object({ task: z.number(), step: z.string(), from: time, to: time.optional() })).optional(),

@@ -3,6 +3,7 @@ import { boundaryDecision, decisionLine } from './decisions.js';
 import { endingEvents } from './endings.js';
 import type { NightEvent } from './events.js';
 import { taskOf } from './fold.js';
+import { kindOf } from './names.js';
 import type { Plan, PlannedTask } from './plan.js';
 import { type NightRecord, type TaskRecord, taskRecordSchema } from './record.js';
 import type { Carried } from './takeover.js';
@@ -79,6 +80,7 @@ export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: bo
     number,
     slug,
     title: [...task.title].slice(0, LONGEST_LABEL).join(''),
+    kind: kindOf(task.key),
     dependsOn,
     status,
     runs: 0,

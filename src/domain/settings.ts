@@ -1,5 +1,6 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
+import { objectiveSettingsSchema } from './objective.js';
 
 const DURATION = 'expected a duration with its unit, such as 90m or 2s';
 const duration = z
@@ -110,9 +111,13 @@ export const settingsSchema = z.strictObject({
     .default({}),
   services: z.strictObject({ up: command, down: command.optional() }).optional(),
   agents: agentsSchema.prefault({}),
-  instructions: z.partialRecord(z.enum(['all', 'plan', 'implement', 'fix', 'review', 'challenge']), line).default({}),
+  instructions: z
+    .partialRecord(z.enum(['all', 'plan', 'propose', 'implement', 'fix', 'review', 'challenge']), line)
+    .default({}),
   parallel: count(64).default(4),
   adversarial: z.enum(['once', 'thorough']).default('once'),
+  objective: objectiveSettingsSchema.optional(),
+  whenEmpty: z.enum(['report', 'curate', 'ideate']).default('report'),
   sources: listOf(line).optional(),
   boundary: z.strictObject({ allow: listOf(line).default([]) }).prefault({}),
   limits: limitsSchema.prefault({}),
@@ -127,8 +132,10 @@ export const settingsSchema = z.strictObject({
         .optional(),
       apiUrl: httpUrl.optional(),
       label: line.default('ready-for-agent'),
-      /** The URL of a project board to keep in step with the issues. */
-      project: httpUrl.optional(),
+      /** A project board to keep in step with the issues. */
+      project: z
+        .union([z.int().positive(), z.string().regex(/^[\w.-]+\/\d+$/, 'expected a number or owner/number')])
+        .optional(),
     })
     .prefault({}),
   /** The URLs are secrets. */

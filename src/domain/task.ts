@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Kind } from './names.js';
 import { type Blocker, pendingReviewSchema } from './record.js';
 
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
@@ -59,6 +60,7 @@ export interface TaskBrief {
   rules: Rules;
   number: number;
   title: string;
+  kind?: Kind;
   /** From 1; each follow-up is another run. */
   run: number;
   slot: number;

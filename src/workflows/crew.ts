@@ -135,6 +135,7 @@ export class Crew {
       rules: card.status === 'done' ? { ...rules, endsAt: rules.endsAt + rules.waitingMs } : rules,
       number: card.number,
       title: card.title,
+      kind: card.kind,
       run: card.runs,
       slot,
       parents: board.parentHeads(card),
