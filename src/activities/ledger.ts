@@ -23,7 +23,7 @@ export interface Metered<S extends Step> {
 
 const knownSchema = z.object({
   outages: z.record(z.string(), outageSchema),
-  hardLimit: z.object({ text: z.string(), hard: z.boolean() }).optional(),
+  limit: z.object({ text: z.string(), hard: z.boolean() }).optional(),
 });
 type Known = z.infer<typeof knownSchema>;
 
@@ -45,8 +45,9 @@ export class Ledger {
     const { settings } = this.#profile;
     const { record } = this.#store;
     const known = await this.#known;
-    const spent = known.hardLimit ?? limitReached(settings, record);
-    const away = await this.outageOf(call.agent);
+    const binds = known.limit?.hard || opensTask(call as AgentCall);
+    const spent = limitReached(settings, record) ?? (binds ? known.limit : undefined);
+    const away = await this.outageOf(call.agent, call.briefing.step);
     // A run that began before a restart is paid for already.
     if ((spent || away) && (await listJobs(this.#profile, call.id)).length === 0) {
       if (spent || !away) return { limit: spent };
@@ -57,20 +58,21 @@ export class Ledger {
     const run = await this.#runWithinBudget(call);
     if (run.end === 'unavailable') {
       run.outage = withRetryTime(run.outage, Date.now(), settings.limits.retry);
-      known.outages[agentKey(call.agent)] = run.outage;
+      known.outages[outageKey(call.agent, call.briefing.step)] = run.outage;
     }
     const repair = run.end === 'unavailable' ? repairOf(call.agent, run.outage) : [];
     const written = this.#store.add(`${call.id}:spent`, { type: 'spent', task, spend: run.spend }, ...repair);
     const limit = limitReached(settings, record, run.spend);
-    if (limit?.hard) known.hardLimit = limit;
-    if (limit?.hard || run.end === 'unavailable') await writeNote(this.#file(), known);
+    if (limit && !known.limit?.hard) known.limit = limit;
+    if (limit || run.end === 'unavailable') await writeNote(this.#file(), known);
     await written;
     return { run, limit };
   }
 
   /** Why an agent is not to be asked now. */
-  async outageOf(agent: Agent): Promise<Outage | undefined> {
-    const outage = (await this.#known).outages[agentKey(agent)];
+  async outageOf(agent: Agent, step: Step = 'review'): Promise<Outage | undefined> {
+    const { outages } = await this.#known;
+    const outage = outages[outageKey(agent, step)] ?? outages[agentKey(agent)];
     return outage && Date.now() < Date.parse(outage.retryAt ?? '') ? outage : undefined;
   }
 
@@ -92,6 +94,26 @@ export class Ledger {
     return join(nightDir(this.#profile), 'ledger.json');
   }
 }
+
+// A limit that only starts no more tasks may be known before the night has heard of it, as from the planner's run.
+const opensTask = ({ briefing, session }: AgentCall): boolean =>
+  briefing.step === 'implement' &&
+  !session &&
+  !briefing.interrupted &&
+  briefing.units.length + briefing.attempts.length === 0;
+
+const DUTIES: Record<Step, string> = {
+  ping: 'ping',
+  plan: 'plan',
+  implement: 'work',
+  fix: 'work',
+  review: 'review',
+  challenge: 'review',
+};
+
+// One program may pass its steps on to different models, so a review's outage says nothing of its implementer.
+const outageKey = (agent: Agent, step: Step): string =>
+  agent.kind === 'command' ? `${agentKey(agent)} ${DUTIES[step]}` : agentKey(agent);
 
 // Worded without the agent's own message, so that every run that meets it makes the same one entry.
 function repairOf(agent: Agent, { cause, repair }: Outage): NightEvent[] {

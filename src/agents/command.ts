@@ -46,7 +46,7 @@ function requestOf({ id, briefing, prompt, budget }: Turn): object {
     return { ...request, tasks: briefing.tasks.map(({ number, title, body }) => ({ number, title, body })) };
   }
   const { number, title, body } = briefing.task;
-  const about = { ...request, base: briefing.base, task: { number, title, body } };
+  const about = { ...request, base: briefing.base, task: { number, title, body }, instruction: briefing.instruction };
   if (briefing.step === 'review' || briefing.step === 'challenge') {
     return { ...about, scope: briefing.scope, editedTests: briefing.editedTests };
   }

@@ -15,7 +15,8 @@ export async function writePrompt(profile: Profile, briefing: Briefing, interrup
   if (step === 'ping') return render(step, {});
   const { instructions } = profile.settings;
   const own = [instructions.all, instructions[step]].filter(Boolean).join('\n\n');
-  return render(step, { ...(await valuesOf(profile, briefing)), instructions: own, interrupted: when(interrupted) });
+  const cutOff = interrupted || ('interrupted' in briefing && briefing.interrupted === true);
+  return render(step, { ...(await valuesOf(profile, briefing)), instructions: own, interrupted: when(cutOff) });
 }
 
 async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'ping' }>): Promise<Values> {
@@ -38,6 +39,7 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     task: fence(`${task.title}\n\n${task.body}`.trim()),
     doneCheck: fence(briefing.doneCheck),
     command: fence(briefing.command),
+    instruction: fence(briefing.instruction),
     taskFiles: listed(briefing.taskFiles),
   };
   if (briefing.step === 'implement' || briefing.step === 'fix') {
@@ -48,15 +50,15 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
       findings: fence(briefing.findings?.map((finding) => JSON.stringify(finding)).join('\n')),
       attempts: listed(briefing.attempts),
       units: listed(briefing.units),
-      instruction: fence(briefing.instruction),
     };
   }
-  const { head, editedTests } = briefing;
-  const diff = editedTests.length > 0 ? await diffOfPaths(profile, base, head, editedTests) : '';
+  const { head, taskBase, editedTests } = briefing;
+  const diff = editedTests.length > 0 ? await diffOfPaths(profile, taskBase, head, editedTests) : '';
   return {
     ...facts,
     head,
     [`scope-${briefing.scope}`]: when(true),
+    fixing: listed(briefing.fixing ?? []),
     editedTests: listed(editedTests),
     testDiff: fence(
       diff.length > LONGEST_DIFF ? `${diff.slice(0, LONGEST_DIFF)}\n[cut: read the rest with git diff]` : diff,

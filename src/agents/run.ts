@@ -1,9 +1,12 @@
 import type { Step } from '../domain/answers.js';
-import type { AgentRun, Briefing, Session, Spend } from '../domain/briefing.js';
+import type { AgentRun, Briefing, Denial, RunEnd, Session, Spend } from '../domain/briefing.js';
 import type { Agent } from '../domain/settings.js';
 import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
+import { recogniseRefusals } from '../jobs/refusals.js';
+import type { JobResult } from '../jobs/spec.js';
 import { endOf } from './ending.js';
+import { readTail } from './lines.js';
 import { openAdapter } from './open.js';
 import { renewLogin } from './renew.js';
 import { takeTurn } from './turn.js';
@@ -78,8 +81,17 @@ async function runJobs<S extends Step>(profile: Profile, call: AgentCall<S>): Pr
       }
     }
     const end = await endOf(agent, call.briefing.step as S, job, reading);
-    return { ...end, spend, ms, session, denials: denials.slice(0, 20) };
+    denials.push(...(await refusalsBehind(profile, job, end)));
+    const distinct = new Map(denials.map((denial) => [denial.call, denial]));
+    return { ...end, spend, ms, session, denials: [...distinct.values()].slice(0, 20) };
   }
+}
+
+/** The sandbox does not log a refused path or port, so they are read from what a blocked agent quotes. */
+async function refusalsBehind(profile: Profile, job: JobResult, end: RunEnd<Step>): Promise<Denial[]> {
+  if (end.end !== 'answered' || !('outcome' in end.answer) || end.answer.outcome !== 'blocked') return [];
+  const { symptom, cause, needs } = end.answer.blocker ?? {};
+  return recogniseRefusals(profile, job, [symptom, cause, needs, await readTail(job.stderr, 8000)].join('\n'));
 }
 
 function add(before: Spend, now: Spend): Spend {

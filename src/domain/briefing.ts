@@ -21,14 +21,16 @@ export interface WorkOrder {
   attempts: string[];
   /** The subjects of the units on the branch so far. */
   units: string[];
-  /** The user's word, for a follow-up. */
-  instruction?: string;
+  /** The run before it was cut off by a limit, and may have left work in the worktree. */
+  interrupted?: boolean;
 }
 
 /** What a reviewer is told about this run. Its working folder holds `head`. */
 export interface ReviewOrder {
   base: string;
   head: string;
+  /** The commit that the whole task is measured from, which is before `base` for a later unit. */
+  taskBase: string;
   scope: 'unit' | 'fix' | 'branch';
   /** Existing test files that the branch edits or deletes; `testEditsAccepted` answers for these. */
   editedTests: string[];
@@ -44,6 +46,8 @@ export interface TaskFacts {
   task: TaskText;
   doneCheck?: string;
   command?: string;
+  /** For a follow-up: the user's answer, an overruled decision, review comments or a CI log. */
+  instruction?: string;
   checks: string[];
   /** Paths that the user lets a night change although the boundary covers them. */
   allowed: string[];

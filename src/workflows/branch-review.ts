@@ -3,7 +3,7 @@ import type { PendingReview } from '../domain/record.js';
 import { judgeTestEdits } from './blocked.js';
 import { breaksTask, leaveUnfixed, toFix } from './findings.js';
 import { ensureGreen } from './merge.js';
-import { askReviewer, type Review } from './review.js';
+import { askReviewer, type Review, reportPending } from './review.js';
 import { Unit } from './unit.js';
 import type { Work } from './work.js';
 
@@ -20,13 +20,14 @@ export async function challenge(work: Work): Promise<void> {
   const thorough = work.brief.rules.adversarial === 'thorough';
   for (let round = 1; !work.challenged && !work.pending; round++) {
     const review = await askAboutHead(work, 'challenge', work.base);
-    if (!review) return;
+    if (!review) break;
     work.set({ challenge: review.verdict });
     const findings = toFix(work, review, thorough ? undefined : breaksTask);
     if (round === CHALLENGE_ROUNDS) leaveUnfixed(work, findings);
     else await fix(work, findings);
     work.challenged = !thorough || findings.length === 0 || round === CHALLENGE_ROUNDS;
   }
+  if (work.brief.resume?.pending) reportPending(work);
 }
 
 async function reviewHead(work: Work, point: 'unit' | 'branch', base: string): Promise<void> {
@@ -41,6 +42,7 @@ function askAboutHead(work: Work, point: PendingReview['point'], base: string): 
   return askReviewer(work, {
     point,
     base,
+    complete: true,
     subject: { commit: work.head, tree: work.tree, editedTests: work.editedTests },
   });
 }

@@ -23,6 +23,8 @@ export async function snapshot(
 /** Moves the branch to a candidate that passed the boundary. To go back to an earlier one, `restore` its files. */
 export async function advance(work: Work, candidate: Candidate, restore = false): Promise<void> {
   work.decide(...candidate.decisions);
+  // A decision is on record before the work that rests on it is on the branch.
+  if (work.decisions.length + candidate.decisions.length > 0) await work.journal.written();
   await step('Advance the branch').advance(work.next('advance'), { commit: candidate.commit, restore });
   if (candidate.commit !== work.head) {
     work.units.push(candidate.subject);

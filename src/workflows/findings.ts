@@ -9,6 +9,12 @@ export const breaksTask = ({ kind }: Finding): boolean => kind === 'breaks-task'
 export const describe = ({ title, file, line, detail }: Finding): string =>
   `${title}${file ? ` (${file}${line ? `:${line}` : ''})` : ''}${detail ? `: ${detail}` : ''}`;
 
+const disproved = ({ title }: Pick<Finding, 'title'>): string => `${title} (did not reproduce)`;
+
+/** A finding that was only set aside comes back if it is now said to break the task. */
+export const isSettled = ({ settled }: Work, finding: Omit<Finding, 'id'>): boolean =>
+  settled.includes(disproved(finding)) || (finding.kind !== 'breaks-task' && settled.includes(finding.title));
+
 /** The findings that go back to the implementer. An approval's remarks, and all others not wanted, are set aside. */
 export function toFix(
   work: Work,
@@ -24,17 +30,25 @@ export function toFix(
 
 /** Takes the implementer's word on each finding, and gives those that it reproduced. */
 export function weigh(work: Work, findings: Finding[], answer: Answer<'fix'>, changed: boolean): Finding[] {
+  let ownDecisions = (answer.decisions ?? []).filter(({ options }) => options.length > 1).length;
   return findings.filter((finding) => {
     const { reproduced = true, how } = answer.findings?.find(({ id }) => id === finding.id) ?? {};
     if (how) work.reproductions.set(finding.title, how);
     if (finding.kind === 'approach') {
-      if (!answer.decisions?.length) work.decide(approachDecision(finding, reproduced && changed, how));
+      if (ownDecisions-- <= 0) work.decide(approachDecision(finding, reproduced && changed, how));
+      work.settled.push(finding.title);
     } else if (reproduced) return true;
-    else work.note(`Finding did not reproduce: ${finding.title}${how ? ` (${how})` : ''}`);
-    work.settled.push(finding.title);
+    else {
+      work.note(`Finding did not reproduce: ${finding.title}${how ? ` (${how})` : ''}`);
+      work.settled.push(finding.title, disproved(finding));
+    }
     return false;
   });
 }
+
+/** After a fix was thrown away: those of its findings that it did not disprove. */
+export const stillOpen = ({ settled }: Work, findings: Finding[]): Finding[] =>
+  findings.filter((finding) => !settled.includes(disproved(finding)));
 
 /** What is left when the rounds are over: a finding that breaks the task blocks it, and the rest stand. */
 export function leaveUnfixed(work: Work, findings: Finding[]): void {
@@ -57,6 +71,6 @@ function setAside(work: Work, finding: Finding, stands = false): void {
   const how = work.reproductions.get(finding.title);
   work.report({ type: 'suggestion', text: `${describe(finding)}${how ? ` To reproduce: ${how}` : ''}` });
   if (!stands) return;
-  work.standing.push(finding.title);
+  if (!work.standing.includes(finding.title)) work.standing.push(finding.title);
   work.set({ standing: work.standing });
 }

@@ -31,8 +31,10 @@ export async function implement(work: Work, order: Order): Promise<Answer<'imple
   const { judgedBase: base, attempts, units } = work;
   const kind = order.reason ? 'fix' : 'implement';
   const label = order.reason ? `Fix (${order.reason})` : 'Implement';
+  let interrupted = false;
   const runAs = async (role: Role): Promise<AgentRun<'implement' | 'fix'>> => {
-    const run = await ask(work, role, { step: kind, base, attempts, units, ...order }, label);
+    const run = await ask(work, role, { step: kind, base, attempts, units, interrupted, ...order }, label);
+    interrupted ||= run.ms > 0;
     work.sessions[role] = run.session ?? work.sessions[role];
     work.denials.push(...run.denials.filter(({ call }) => !work.denials.some((known) => known.call === call)));
     return run;
@@ -40,7 +42,9 @@ export async function implement(work: Work, order: Order): Promise<Answer<'imple
 
   for (;;) {
     const first = await runAs('implementer');
-    const run = first.end === 'unavailable' && work.brief.rules.fallback ? await runAs('fallback') : first;
+    const handOver = first.end === 'unavailable' && work.brief.rules.fallback;
+    if (handOver && first.ms > 0) work.note(`The fallback agent takes over: ${first.outage.message}`);
+    const run = handOver ? await runAs('fallback') : first;
     if (run.end === 'answered') return heard(work, run.answer);
     if (run.end === 'unavailable')
       await waitOut(work, first.end === 'unavailable' ? sooner(first.outage, run.outage) : run.outage);
@@ -49,23 +53,22 @@ export async function implement(work: Work, order: Order): Promise<Answer<'imple
   }
 }
 
+/** Records the answer's decisions and suggestions, and gives it back with only the decisions that are new. */
 function heard(work: Work, answer: Answer<'implement'>): Answer<'implement'> {
-  for (const decision of answer.decisions ?? []) {
-    const line = decisionLine(decision);
-    if (!work.decisions.includes(line)) work.decisions.push(line);
-    work.decide(decision);
-  }
+  const decisions = (answer.decisions ?? []).filter((decision) => !work.decisions.includes(decisionLine(decision)));
+  work.decisions.push(...decisions.map(decisionLine));
+  work.decide(...decisions);
   for (const text of answer.suggestions ?? []) work.report({ type: 'suggestion', text });
-  return answer;
+  return { ...answer, decisions };
 }
 
-// An outage that waiting cannot cure names no time.
-const backAt = ({ retryAt }: Outage): number =>
-  retryAt === undefined ? Number.POSITIVE_INFINITY : Date.parse(retryAt);
+// Waiting does not cure an outage that needs a repair.
+const backAt = ({ retryAt, repair }: Outage): number =>
+  repair || retryAt === undefined ? Number.POSITIVE_INFINITY : Date.parse(retryAt);
 const sooner = (a: Outage, b: Outage): Outage => (backAt(b) < backAt(a) ? b : a);
 
 async function waitOut(work: Work, outage: Outage): Promise<void> {
-  if (outage.repair || backAt(outage) >= work.brief.rules.endsAt) {
+  if (backAt(outage) >= work.brief.rules.endsAt) {
     const text = `the implementer is unavailable${outage.repair ? '' : " until after the night's end"}: ${outage.message}`;
     await work.line.tell({ news: 'limit', limit: { text, hard: false } });
     throw new Ended({ status: 'stopped', note: text });

@@ -1,6 +1,7 @@
 import type { Answer, Finding } from '../domain/answers.js';
 import type { Outage, ReviewOrder } from '../domain/briefing.js';
 import type { PendingReview } from '../domain/record.js';
+import { isSettled } from './findings.js';
 import { ask } from './implement.js';
 import type { Work } from './work.js';
 
@@ -23,15 +24,16 @@ interface Question {
   base: string;
   subject: Subject;
   fixing?: string[];
+  /** The task's last unit, or a change after it. */
+  complete: boolean;
 }
 
 /** Reviews a unit or a fix. While the reviewer is away the stand-in does, and the review stays owed. */
-export async function reviewChange(work: Work, question: Question): Promise<Review | undefined> {
+export async function reviewChange(work: Work, question: Question, afterUnits: boolean): Promise<Review | undefined> {
   // The reviewer starts from the last commit that it saw, which takes in any that it missed.
-  const review = await askReviewer(work, {
-    ...question,
-    base: question.base === work.head ? work.lastReviewed : question.base,
-  });
+  const base = question.base === work.head ? work.lastReviewed : question.base;
+  // An answer now would settle the debt, although no branch review or challenge follows this one.
+  const review = afterUnits && work.pending ? undefined : await askReviewer(work, { ...question, base });
   if (review || !work.brief.rules.standIn) return review;
   const answer = await answerOf(work, 'standIn', question);
   return 'verdict' in answer ? reviewFrom(work, 'standIn', question, answer) : undefined;
@@ -43,27 +45,37 @@ export async function askReviewer(work: Work, question: Question): Promise<Revie
   const answer = await answerOf(work, 'reviewer', question);
   const { pending: before } = work;
   work.pending = 'verdict' in answer ? undefined : postponed(work, question, answer);
-  if (before || work.pending)
-    work.set({ reviewsPending: work.pending !== undefined, pendingReview: work.pending ?? null });
+  // A published task goes on saying that reviews are pending until it has had them all.
+  if (work.pending || (before && !work.brief.resume?.done)) reportPending(work);
   if (work.pending && !before) work.note(`Review postponed: ${work.pending.error}`);
   return 'verdict' in answer ? reviewFrom(work, 'reviewer', question, answer) : undefined;
 }
 
+export function reportPending(work: Work): void {
+  work.set({ reviewsPending: work.pending !== undefined, pendingReview: work.pending ?? null });
+}
+
+/** The reviewer is there, and failed on this question alone. */
+type NoVerdict = Outage & { noVerdict?: true };
+
 async function answerOf(
   work: Work,
   by: Review['by'],
-  { point, base, subject, fixing }: Question,
-): Promise<Answer<'review'> | Outage> {
+  { point, base, subject, fixing, complete }: Question,
+): Promise<Answer<'review'> | NoVerdict> {
   const kind = point === 'challenge' ? 'challenge' : 'review';
   const key = [by, kind, base, subject.tree].join();
   const known = work.reviews.get(key);
   if (known) return known;
 
-  const scope = point === 'challenge' ? 'branch' : point;
+  // A review that sees all of a finished task is reused as its branch review, so it is asked as one.
+  const whole = complete && base === work.judgedBase;
+  const scope = whole || point === 'challenge' ? 'branch' : point;
   const { decisions, settled } = work;
   const order: ReviewOrder = {
     base,
     head: subject.commit,
+    taskBase: work.judgedBase,
     scope,
     editedTests: subject.editedTests,
     decisions,
@@ -74,7 +86,8 @@ async function answerOf(
   let run = await ask(work, by, { step: kind, ...order }, label);
   if (run.end === 'failed') run = await ask(work, by, { step: kind, ...order }, label);
   if (run.end === 'unavailable') return run.outage;
-  if (run.end === 'failed') return { cause: 'outage', message: `It gave no valid verdict, twice: ${run.message}` };
+  if (run.end === 'failed')
+    return { cause: 'outage', noVerdict: true, message: `It gave no valid verdict, twice: ${run.message}` };
 
   const { answer } = run;
   work.reviews.set(key, answer);
@@ -89,18 +102,19 @@ function reviewFrom(work: Work, by: Review['by'], { point }: Question, answer: A
   const unnamed = { title: 'The reviewer asked for changes and named none', kind: 'defect' as const };
   const named = answer.findings?.length ? answer.findings : answer.verdict === 'changes' ? [unnamed] : [];
   const findings = named
-    .filter(({ title }) => !work.settled.includes(title))
+    .filter((finding) => !isSettled(work, finding))
     .map((finding) => ({ ...finding, id: work.nextFindingId() }));
   return { by, verdict: answer.verdict, findings };
 }
 
-function postponed(work: Work, { point }: Question, outage: Outage): PendingReview {
+function postponed(work: Work, { point }: Question, outage: NoVerdict): PendingReview {
   return {
     point: work.pending?.point ?? point,
     error: outage.message,
     retryAt: outage.retryAt ?? new Date(Date.now() + work.brief.rules.retryMs).toISOString(),
     named: outage.named,
-    since: work.pending?.since ?? new Date().toISOString(),
+    // Catching up goes oldest first, and a task that the reviewer cannot answer for must not hold up the others.
+    since: (outage.noVerdict ? undefined : work.pending?.since) ?? new Date().toISOString(),
     lastReviewed: work.lastReviewed,
   };
 }

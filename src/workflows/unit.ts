@@ -3,7 +3,7 @@ import type { Answer, Finding } from '../domain/answers.js';
 import type { GateResult } from '../domain/evidence.js';
 import { blocked, blockedByBoundary, judgeTestEdits, objections } from './blocked.js';
 import { advance, runGate, snapshot, together } from './candidate.js';
-import { breaksTask, leaveUnfixed, toFix, weigh } from './findings.js';
+import { breaksTask, leaveUnfixed, stillOpen, toFix, weigh } from './findings.js';
 import { implement, type Order } from './implement.js';
 import { Ended } from './line.js';
 import { reviewChange } from './review.js';
@@ -58,8 +58,9 @@ export class Unit {
       if (!this.#fallback || work.line.halted || !(error instanceof Ended) || error.ending.status !== 'blocked')
         throw error;
       work.note(`Kept the last green commit, since the fix failed: ${error.ending.blocker.symptom}`);
-      work.gate = this.#fallback.gate;
-      await this.#accept(this.#fallback, true);
+      // The conversation would remember a fix that is gone.
+      Object.assign(work, { gate: this.#fallback.gate, crossed: undefined, sessions: {} });
+      await this.#accept({ ...this.#fallback, findings: stillOpen(work, this.#fallback.findings) }, true);
     }
     judgeTestEdits(work);
   }
@@ -84,18 +85,20 @@ export class Unit {
       subject,
       base: this.#purpose === 'build' ? work.head : work.judgedBase,
       fixing: reproduced.map(({ title }) => title),
+      complete: this.complete,
     } as const;
     const [review, gate] = await together(
-      nothingNew ? undefined : reviewChange(work, question),
+      nothingNew ? undefined : reviewChange(work, question, this.#purpose === 'mend'),
       this.complete ? runGate(work, candidate) : undefined,
     );
     const findings = nothingNew ? reproduced : toFix(work, review);
     const reviewed = nothingNew ? work.lastReviewed === work.head : review?.by === 'reviewer';
 
     if (gate?.green === false) return this.#afterRed(gate, findings);
+    if (findings.length > 0)
+      work.attempts.push(`${this.#approach} The review found: ${findings.map(({ title }) => title).join('; ')}`.trim());
     if (findings.length > 0 && this.#rounds++ < REVIEW_ROUNDS) {
       this.#keepAsFallback(candidate, findings, reviewed);
-      work.attempts.push(`${this.#approach} The review found: ${findings.map(({ title }) => title).join('; ')}`.trim());
       return { reason: 'findings', findings };
     }
     this.#fallback = undefined;
@@ -120,6 +123,7 @@ export class Unit {
     const candidate = await snapshot(work, this.#message ?? mending, this.complete ? 'complete' : 'unit');
     work.line.throwIfHalted();
     if (answer.outcome !== 'blocked') return candidate;
+    if (this.#approach) work.attempts.push(this.#approach);
     const trouble = answer.blocker ?? {
       symptom: answer.summary ?? 'The agent gave up and named no cause.',
       needs: `Read why: \`nightshift logs ${work.brief.number}\``,
@@ -152,12 +156,13 @@ export class Unit {
     if (this.#stoppedEarly) {
       throw blocked(work, {
         symptom: `The agent stopped early twice: ${why}`,
+        cause: why,
         needs: `Read where it stopped: \`nightshift logs ${work.brief.number}\``,
       });
     }
     this.#stoppedEarly = true;
     work.sessions = {};
-    return order;
+    return order.reason ? order : { ...order, feedback: why };
   }
 
   #afterRed({ failure, receipt }: GateResult, findings: Finding[]): Order {

@@ -102,7 +102,7 @@ test('a job that is lost goes on in the same conversation, once', async () => {
   const result = await running;
   expect(result.end).toBe('answered');
   expect(result.spend.tokens).toBeGreaterThan(2100);
-  expect(model.requests[2].prompt).toContain('Your last run was cut off.');
+  expect(model.requests[2].prompt).toContain('was cut off.');
   expect(JSON.stringify(model.requests[2].body)).toContain('remember-me');
   expect(await run('t1.a', claude)).toEqual(result);
   expect(model.requests).toHaveLength(3);

@@ -32,10 +32,19 @@ test('the planner is asked only for the commands that were not found', async () 
   expect(prompt).not.toContain('No check was found');
 });
 
-test('a reviewer is shown the diff of edited tests', async () => {
-  const head = repo.commit({ 'a.test.js': 'expect(2)\n' });
-  const prompt = await writePrompt(profile, review({ base: repo.base, head, editedTests: ['a.test.js'] }));
+test("a later unit's reviewer is shown the edits that earlier units made to tests", async () => {
+  const base = repo.commit({ 'a.test.js': 'expect(2)\n' });
+  const head = repo.commit({ 'b.js': 'b\n' });
+  const prompt = await writePrompt(profile, review({ taskBase: repo.base, base, head, editedTests: ['a.test.js'] }));
   expect(prompt).toContain('-expect(1)\n+expect(2)');
+});
+
+test("a follow-up's instruction reaches the implementer and both reviews", async () => {
+  for (const briefing of [work(), work({ step: 'fix' }), review(), review({ step: 'challenge' })]) {
+    expect(await writePrompt(profile, { ...briefing, instruction: 'Use tabs.' })).toContain('\nUse tabs.\n');
+    expect(await writePrompt(profile, briefing)).not.toContain('has come in since');
+  }
+  expect(await writePrompt(profile, work())).toContain('`blocker.boundary`');
 });
 
 test('task text and check output stay inside their fences', async () => {
