@@ -105,6 +105,7 @@ const opensTask = ({ briefing, session }: AgentCall): boolean =>
 const DUTIES: Record<Step, string> = {
   ping: 'ping',
   plan: 'plan',
+  propose: 'plan',
   implement: 'work',
   fix: 'work',
   review: 'review',

@@ -5,6 +5,7 @@ import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
 import { answerSchema } from './answer.js';
 import { parseObject, readTail } from './lines.js';
+import { proposeRequest } from './propose.js';
 
 const UNAVAILABLE = 75;
 const LONGEST_ANSWER = 8 * 1024 * 1024;
@@ -16,6 +17,7 @@ const COST = '"cost"\\s*:\\s*[\\d.eE+-]+\\s*';
 const LAST_LINES: Record<Step, string> = {
   ping: `^\\s*\\{\\s*(${COST})?\\}\\s*$`,
   plan: `^\\s*\\{\\s*((${COST},\\s*)?"(tasks|decisions|checks|setup|suggestions)"\\s*:\\s*\\[.*)?\\}\\s*$`,
+  propose: '^\\s*\\{.*"(levers|ideas)"\\s*:\\s*\\[.*\\}\\s*$',
   implement: WORK,
   fix: WORK,
   review: REVIEW,
@@ -42,6 +44,7 @@ export function openCommand({ run, model }: Extract<Agent, { kind: 'command' }>)
 function requestOf({ id, briefing, prompt, budget }: Turn): object {
   const request = { step: briefing.step, job: id, prompt, schema: answerSchema(briefing.step), budget };
   if (briefing.step === 'ping') return request;
+  if (briefing.step === 'propose') return { ...request, ...proposeRequest(briefing) };
   if (briefing.step === 'plan') {
     return { ...request, tasks: briefing.tasks.map(({ number, title, body }) => ({ number, title, body })) };
   }

@@ -4,6 +4,7 @@ import { diffOfPaths } from '../git/path-diff.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { fence, listed } from './fence.js';
+import { proposeValues } from './propose.js';
 
 /** Text for each `{{name}}`. A paragraph with an empty one is left out. */
 type Values = Record<string, string | undefined>;
@@ -21,6 +22,7 @@ export async function writePrompt(profile: Profile, briefing: Briefing, interrup
 
 async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'ping' }>): Promise<Values> {
   const shared = { allowed: listed(briefing.allowed), checks: listed(briefing.checks) };
+  if (briefing.step === 'propose') return { ...shared, ...proposeValues(briefing) };
   if (briefing.step === 'plan') {
     const { tasks, setup, checks } = briefing;
     return {

@@ -61,6 +61,33 @@ const plan = z.object({
   cost,
 });
 
+const propose = z.object({
+  levers: list(
+    z.object({
+      title: text(200),
+      detail: text().optional(),
+      direction: text(100).optional(),
+      predicted: z.number(),
+      killTest: text(500),
+    }),
+  ).optional(),
+  /** `number` is the raw idea's. */
+  ideas: list(
+    z.object({
+      number: z.number().int().optional(),
+      title: text(200),
+      detail: text().optional(),
+      score: z.number(),
+      why: text(300).optional(),
+      doneCheck: text(500),
+    }),
+    100,
+  ).optional(),
+  questions: list(text(500)).optional(),
+  traps: list(text(500)).optional(),
+  cost,
+});
+
 const work = z.object({
   outcome: z.enum(['unit', 'complete', 'blocked']),
   commit: text().optional(),
@@ -92,6 +119,14 @@ const review = z.object({
 });
 
 /** What an agent answers at each step. */
-export const answerSchemas = { ping: z.object({ cost }), plan, implement: work, fix: work, review, challenge: review };
+export const answerSchemas = {
+  ping: z.object({ cost }),
+  plan,
+  propose,
+  implement: work,
+  fix: work,
+  review,
+  challenge: review,
+};
 export type Step = keyof typeof answerSchemas;
 export type Answer<S extends Step> = z.infer<(typeof answerSchemas)[S]>;

@@ -1,5 +1,6 @@
 import type { Answer, Finding, Step } from './answers.js';
 import type { Outage } from './outage.js';
+import type { ProposeOrder } from './proposals.js';
 
 export interface TaskText {
   number: number;
@@ -63,6 +64,7 @@ interface Briefings {
     checks: string[];
     allowed: string[];
   };
+  propose: ProposeOrder;
   implement: TaskFacts & WorkOrder;
   fix: TaskFacts & WorkOrder;
   review: TaskFacts & ReviewOrder;

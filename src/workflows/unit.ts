@@ -165,13 +165,12 @@ export class Unit {
     return order.reason ? order : { ...order, feedback: why };
   }
 
-  #afterRed({ failure, receipt }: GateResult, findings: Finding[]): Order {
+  #afterRed({ failure }: GateResult, findings: Finding[]): Order {
     const work = this.#work;
     const symptom = failure?.symptom ?? 'A check failed.';
     work.attempts.push(`${this.#approach} Result: ${symptom}`.trim());
     if (!this.#fallback && ++this.#reds < APPROACHES)
       return { reason: 'check', feedback: `${symptom}\n${failure?.output ?? ''}`, findings };
-    if (!this.#fallback) work.set({ receipt });
     throw blocked(work, {
       symptom,
       cause: failure?.output.slice(-1500),
