@@ -12,28 +12,33 @@ const ROLES: Record<CheckRun['role'], string> = {
   proof: "proof, on the base's code",
   'base-tests': "the base's tests, on this code",
 };
-const MOST_RUNS = 40;
+export const MOST_RUNS = 40;
+export const RUN_COLUMNS = ['Command', 'Run as', 'Result', 'Exit status', 'Duration', 'Tests'];
 
 /** How a task was verified, as Markdown blocks. */
-export function receiptBlocks({ receipt, head, doneCheck }: TaskRecord): Maybe[] {
+export function receiptBlocks(task: TaskRecord): Maybe[] {
+  const { receipt, head = '', doneCheck } = task;
   const goal = doneCheck && `Done-check: ${inline(doneCheck)}`;
   if (!receipt) return ['No check result is on record for this branch.', goal];
   const { commit, evidence, reason, runs, notVerified } = receipt;
   const failures = runs.filter(({ role }) => role !== 'proof').flatMap((run) => run.failures);
   return [
     `Evidence: **${evidence}** at ${code(commit)}. ${inline(reason)}`,
-    head && head !== commit && `**The branch is now at ${code(head)}, which this receipt does not cover.**`,
+    uncovered(task) && `**The branch is now at ${code(head)}, which this receipt does not cover.**`,
     goal,
     runs.length > 0 &&
-      table(['Command', 'Run as', 'Result', 'Exit status', 'Duration', 'Tests'], runs.slice(0, MOST_RUNS).map(row)),
+      table(RUN_COLUMNS, runs.slice(0, MOST_RUNS).map((run) => [cellCode(run.command), ...runCells(run)])),
     runs.length > MOST_RUNS && `${runs.length - MOST_RUNS} more runs are in the night's record.`,
     ...listed('Tests that failed:', [...new Set(failures)]),
     ...listed('**Not verified:**', notVerified),
   ];
 }
 
-const row = (run: CheckRun): string[] => [
-  cellCode(run.command),
+/** The branch has moved on from the commit that was checked. */
+export const uncovered = ({ head, receipt }: TaskRecord): boolean => head !== undefined && head !== receipt?.commit;
+
+/** A run's columns after its command. */
+export const runCells = (run: CheckRun): string[] => [
   ROLES[run.role],
   run.role === 'proof' && run.result === 'red' && run.exitCode !== undefined
     ? 'failed without this change'

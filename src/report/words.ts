@@ -12,6 +12,10 @@ export const STATUS_WORDS: Record<NightRecord['status'], string> = {
   stopped: 'complete',
 };
 
+/** Unlike the log's `Status:`, this tells a pause and a stop apart. */
+export const stateOf = ({ status }: NightRecord): string =>
+  status === 'paused' || status === 'stopped' ? status : STATUS_WORDS[status];
+
 export const RESULT_WORDS: Record<CheckRun['result'], string> = {
   green: 'passed',
   red: 'failed',
@@ -77,6 +81,14 @@ export const isUnverified = (task: TaskRecord): boolean =>
   task.evidence === 'unverified' || (task.status === 'done' && !task.evidence);
 
 export const evidenceOf = (task: TaskRecord): string => (isUnverified(task) ? 'unverified' : (task.evidence ?? ''));
+
+/** A task's done-check with its command, or nothing. */
+export const goalOf = ({ doneCheck, command }: TaskRecord): string =>
+  [doneCheck, command && !doneCheck?.includes(command) && `\`${command}\``].filter(Boolean).join(' — ');
+
+/** A decision with no stakes given may matter more than one that is known to be small. */
+export const byStakes = ({ decisions }: NightRecord): NightRecord['decisions'] =>
+  ['high', 'medium', undefined, 'low'].flatMap((stakes) => decisions.filter((decision) => decision.stakes === stakes));
 
 export const exitOf = ({ exitCode }: CheckRun): string =>
   exitCode === undefined ? 'timed out or killed' : `exit ${exitCode}`;

@@ -1,0 +1,46 @@
+import type { NightRecord, TaskRecord } from '../domain/record.js';
+import { inMergeOrder, shortCommit } from './words.js';
+
+export interface MergeClaim {
+  result: 'green' | 'red' | 'unchecked' | 'untried';
+  text: string;
+}
+
+/** What was shown of the merge order. A rehearsal counts only for the order and the heads that it tried. */
+export function mergeClaim(record: NightRecord): MergeClaim | undefined {
+  const { rehearsal, setup, status } = record;
+  const tasks = inMergeOrder(record);
+  const one = tasks.length === 1;
+  if (tasks.length === 0 || (one && !rehearsal)) return undefined;
+  const [singular, many] = tasks.every(({ pr }) => pr) ? ['PR', 'PRs'] : ['branch', 'branches'];
+  const these = one ? `This ${singular}` : `These ${many}`;
+  const isTried = ({ number, head }: TaskRecord, at: number): boolean =>
+    rehearsal?.order[at] === number && head !== undefined && rehearsal.heads[number] === head;
+  if (rehearsal?.order.length !== tasks.length || !tasks.every(isTried)) {
+    const yet = status === 'running' || status === 'paused' ? ' yet' : '';
+    const since = rehearsal ? ': something has changed since the rehearsal' : '';
+    return { result: 'untried', text: `${these} ${one ? 'has not been rehearsed' : 'have not been tried together'}${yet}${since}.` };
+  }
+  const merges = `${these} ${one ? 'merges' : 'merge in this order'}`;
+  const texts = {
+    green: `${merges}, and the checks pass on the result`,
+    unchecked: `${merges}, but no check could tell whether the result works`,
+    red: `${merges}, but the checks fail on the result`,
+  };
+  const onto = `rehearsed on ${setup.base.branch} at ${shortCommit(rehearsal.base)}`;
+  return { result: rehearsal.result, text: `${texts[rehearsal.result]} (${onto}).` };
+}
+
+/** Finished tasks that are not in the merge order. */
+export function outOfOrder({ tasks, mergeOrder }: NightRecord): TaskRecord[] {
+  const ordered = new Set(mergeOrder);
+  return tasks.filter(({ status, number }) => status === 'done' && !ordered.has(number));
+}
+
+export const whyDropped = ({ rehearsal }: NightRecord, { number }: TaskRecord): string | undefined =>
+  rehearsal?.dropped.find(({ task }) => task === number)?.why;
+
+const CI_WORDS = { none: '', pending: 'CI pending', green: 'CI passed', red: 'CI failed' };
+
+/** Empty when its CI has said nothing. */
+export const ciOf = ({ ci }: TaskRecord): string => CI_WORDS[ci ?? 'none'];

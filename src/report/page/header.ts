@@ -1,0 +1,37 @@
+import { isOpen, type NightRecord } from '../../domain/record.js';
+import { type Clock, toMinute } from '../clock.js';
+import { needsCount } from '../needs.js';
+import { duration, inMergeOrder, nightCost, nothingToDo, plural, stateOf, tally } from '../words.js';
+import { TONES } from './chips.js';
+import { chip, type Html, html, type Part, prose } from './html.js';
+
+/** The night in one sentence, and whatever qualifies it. */
+export function header(record: NightRecord, clock: Clock): Html {
+  const { repository, tasks, started, updated, finished } = record;
+  const end = finished ?? updated;
+  const took = duration(Date.parse(end) - Date.parse(started));
+  const marks = tasks.map(
+    ({ number, title, status }) =>
+      html`<a class="${TONES[status]}" href="#task-${number}" tabindex="-1" title="${number}. ${title}: ${status}"></a>`,
+  );
+  return html`<header><p class="brand"><b>Nightshift</b> <span>${repository}</span> ${chip(isOpen(record) ? 'busy' : 'quiet', stateOf(record))}
+<span class="when">${toMinute(clock(started))} ${finished ? 'to' : '· last update'} ${clock(end).time.slice(0, 5)} · ${took}</span></p>
+<h1>${headline(record)}</h1>
+${marks.length > 0 && html`<div class="marks" aria-hidden="true">${marks}</div>`}
+<p class="totals"><span>${tasks.length > 0 ? tally(tasks) : prose(nothingToDo(record))}</span> <span>${nightCost(record)}</span></p>
+${warnings(record).map((text) => text && html`<p class="note warn">${text}</p>`)}</header>`;
+}
+
+function headline(record: NightRecord): string {
+  if (record.refusal) return 'No task could start.';
+  const ready = inMergeOrder(record);
+  const what = ready.every(({ pr }) => pr) ? plural(ready.length, 'PR') : plural(ready.length, 'finished task');
+  return `${needsCount(record)}${isOpen(record) && record.needsYou.length === 0 ? ' so far' : ''}.${ready.length > 0 ? ` ${what} to review.` : ''}`;
+}
+
+const warnings = ({ refusal, endedBy, status, asleepMs, setup }: NightRecord): Part[] => [
+  refusal ? prose(`${refusal.text} ${refusal.repair}`) : endedBy && html`Ended early by ${prose(endedBy)}.`,
+  status === 'paused' && prose('The night is paused: `nightshift resume` continues it.'),
+  asleepMs > 0 && `The machine slept for ${duration(asleepMs)} while there was work.`,
+  !setup.sandbox && 'The sandbox is off: agents, setup and checks run with all of your own access.',
+];

@@ -1,0 +1,60 @@
+import { isWebAddress } from '../markdown.js';
+import { clip, oneLine, plain } from '../text.js';
+
+/** Markup of our own. Any other value in an `html` template is text. */
+export class Html {
+  readonly markup: string;
+
+  constructor(markup: string) {
+    this.markup = markup;
+  }
+}
+
+export type Part = Html | string | number | false | undefined | Part[];
+
+/** Attributes must be written in double quotes. */
+export const html = (ours: TemplateStringsArray, ...parts: Part[]): Html =>
+  new Html(ours.reduce((markup, next, at) => markup + markupOf(parts[at - 1]) + next));
+
+/** Anyone's text, in which only inline code is markup. */
+export const prose = (text: string, most = 4000): Part =>
+  clip(plain(text).trim(), most)
+    .split(/(?<!`)`([^`\n]+)`(?!`)/)
+    .map((part, at) => (at % 2 === 1 ? html`<code>${part}</code>` : part));
+
+/** Only a plain web address becomes a link. */
+export const anchor = (label: Part, url: string): Html =>
+  isWebAddress(url) ? html`<a href="${url}" rel="noreferrer">${label}</a>` : html`<code>${oneLine(url)}</code>`;
+
+export type Tone = 'good' | 'warn' | 'bad' | 'busy' | 'quiet';
+
+export const chip = (tone: Tone, text: string): Html => html`<span class="chip ${tone}">${text}</span>`;
+
+export const copyable = (command: string): Html =>
+  html`<div class="command"><code>${command}</code><button type="button" aria-label="Copy: ${command}">Copy</button></div>`;
+
+export const list = (items: Part[]): Part => {
+  const shown = items.filter(Boolean);
+  return shown.length > 0 && html`<ul>${shown.map((item) => html`<li>${item}</li>`)}</ul>`;
+};
+
+export const grid = (header: string[], rows: Part[][]): Html =>
+  html`<div class="scroll"><table><tr>${header.map((text) => html`<th>${text}</th>`)}</tr>${rows.map(
+    (row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`,
+  )}</table></div>`;
+
+/** Labelled values; one that is absent takes its label along. */
+export const facts = (all: Record<string, Part>): Html =>
+  html`<dl>${Object.entries(all).map(([label, value]) => (value ? html`<dt>${label}</dt><dd>${value}</dd>` : false))}</dl>`;
+
+export const section = (id: string, title: string, body: Part): Part =>
+  body && html`<section id="${id}"><h2>${title}</h2>${body}</section>`;
+
+function markupOf(part: Part): string {
+  if (part instanceof Html) return part.markup;
+  if (Array.isArray(part)) return part.map(markupOf).join('');
+  if (typeof part === 'number') return String(part);
+  if (!part) return '';
+  // Most of a long page is plain words.
+  return /^[\w .,:;/#$%()+=@-]*$/.test(part) ? part : plain(part).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}

@@ -1,0 +1,80 @@
+import type { Blocker, NightRecord, TaskRecord } from '../../domain/record.js';
+import { type Clock, toMinute } from '../clock.js';
+import { present } from '../markdown.js';
+import { MOST_RUNS, RUN_COLUMNS, runCells, uncovered } from '../receipt.js';
+import { firstOf, goalOf, plural, shortCommit, taskCost } from '../words.js';
+import { evidenceChip, pullAnchor, sizeMark, TONES, verdictChip } from './chips.js';
+import { patchLines } from './diff.js';
+import { chip, copyable, facts, grid, type Html, html, list, type Part, prose } from './html.js';
+
+/** Each task with its blockers, its receipt and its diff. */
+export function taskEntries(record: NightRecord, clock: Clock, diffOf: (task: TaskRecord) => Html | undefined): Part {
+  const blockers = new Map(record.tasks.map(({ number }) => [number, [] as Blocker[]]));
+  for (const blocker of record.blockers) blockers.get(blocker.task)?.push(blocker);
+  const entry = (task: TaskRecord): Part =>
+    html`<details id="task-${task.number}"><summary><span class="place">${task.number}</span><span class="title">${prose(task.title, 300)}
+${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(TONES[task.status], task.status === 'todo' ? 'to do' : task.status)}</summary>
+<div class="body">${[
+      overview(task, record, clock),
+      blockers.get(task.number)?.map(blockerEntry),
+      receipt(task),
+      changes(task, diffOf(task)),
+      html`<div class="commands">${commands(task).map(copyable)}</div>`,
+    ]}</div></details>`;
+  return record.tasks.length > 0 && html`<div class="panel">${record.tasks.map(entry)}</div>`;
+}
+
+function overview(task: TaskRecord, { agents }: NightRecord, clock: Clock): Part {
+  const { reviews, pendingReview, branch, pr } = task;
+  const counts = present([
+    reviews.reviewer > 0 && `${reviews.reviewer} by ${agents.reviewer}`,
+    reviews.standIn > 0 && `${reviews.standIn} by the stand-in`,
+    reviews.challenge > 0 && plural(reviews.challenge, 'adversarial challenge'),
+    task.reviewsPending && pendingReview && `next try ${toMinute(clock(pendingReview.retryAt))} (${pendingReview.error})`,
+  ]).join(', ');
+  return facts({
+    Why: task.note && prose(task.note),
+    'The implementer': task.summary && html`<span class="text">${prose(task.summary)}</span>`,
+    Source: task.source,
+    After: task.dependsOn.join(', '),
+    'Done when': goalOf(task) && prose(goalOf(task)),
+    Branch: branch && html`<code>${branch}</code> ${pr ? pullAnchor(pr) : !task.pushed && '(local only)'}`,
+    Reviews: counts && html`${verdictChip(task)} ${counts}`,
+    'Standing findings': list(firstOf(task.standing, 20, String).map((text) => prose(text, 600))),
+    Worktree: task.worktree && html`<code>${task.worktree}</code>`,
+    Cost: taskCost(task),
+  });
+}
+
+const blockerEntry = ({ id, symptom, cause, attempts, needs, patch, answer, lifted }: Blocker): Part =>
+  html`<h4 id="${id}">Blocker ${id}${lifted && ', lifted'}</h4>${facts({
+    Symptom: html`<span class="text">${prose(symptom)}</span>`,
+    Cause: prose(cause || 'not established'),
+    Attempts: list(firstOf(attempts, 10, String).map((text) => prose(text, 600))),
+    [lifted ? 'It needed' : 'Needs from you']: html`<span class="text">${prose(needs)}</span>`,
+    'You answered': answer && prose(answer),
+  })}${patch && !lifted && html`<div class="file">${patchLines(patch.trimEnd().split('\n'))}</div>`}`;
+
+function receipt(task: TaskRecord): Part {
+  if (!task.receipt) return task.status === 'done' && html`<h4>Receipt</h4><p>No check result is on record.</p>`;
+  const { commit, reason, runs, notVerified, evidence } = task.receipt;
+  const rows = runs.slice(0, MOST_RUNS).map((run) => [html`<code>${run.command}</code>`, ...runCells(run)]);
+  return html`<h4>Receipt for <code>${shortCommit(commit)}</code></h4><p>${evidenceChip({ ...task, evidence })} ${prose(reason)}</p>
+${uncovered(task) && html`<p class="note warn">The branch is now at <code>${shortCommit(task.head ?? '')}</code>, which this receipt does not cover.</p>`}
+${rows.length > 0 && grid(RUN_COLUMNS, rows)}${facts({ 'Not verified': list(firstOf(notVerified, 20, String).map((text) => prose(text, 400))) })}`;
+}
+
+function changes(task: TaskRecord, diff: Html | undefined): Part {
+  const { baseCommit, head } = task;
+  if (!baseCommit || !head || head === baseCommit) return false;
+  const command = `git diff ${shortCommit(baseCommit)} ${shortCommit(head)}`;
+  return html`<h4>Changes <span class="size">${sizeMark(task)}</span></h4>${diff}<p class="dim">${diff ? 'In full' : 'The diff is not in this page'}: <code>${command}</code></p>`;
+}
+
+const commands = ({ number, status, started, branch }: TaskRecord): string[] =>
+  present([
+    (status === 'blocked' || status === 'stopped') && 'retry',
+    started && 'logs',
+    started && branch && status !== 'running' && 'open',
+    started && branch && status !== 'running' && 'undo',
+  ]).map((name) => `nightshift ${name} ${number}`);
