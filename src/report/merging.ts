@@ -19,7 +19,10 @@ export function mergeClaim(record: NightRecord): MergeClaim | undefined {
   if (rehearsal?.order.length !== tasks.length || !tasks.every(isTried)) {
     const yet = status === 'running' || status === 'paused' ? ' yet' : '';
     const since = rehearsal ? ': something has changed since the rehearsal' : '';
-    return { result: 'untried', text: `${these} ${one ? 'has not been rehearsed' : 'have not been tried together'}${yet}${since}.` };
+    return {
+      result: 'untried',
+      text: `${these} ${one ? 'has not been rehearsed' : 'have not been tried together'}${yet}${since}.`,
+    };
   }
   const merges = `${these} ${one ? 'merges' : 'merge in this order'}`;
   const texts = {

@@ -27,7 +27,10 @@ export function receiptBlocks(task: TaskRecord): Maybe[] {
     uncovered(task) && `**The branch is now at ${code(head)}, which this receipt does not cover.**`,
     goal,
     runs.length > 0 &&
-      table(RUN_COLUMNS, runs.slice(0, MOST_RUNS).map((run) => [cellCode(run.command), ...runCells(run)])),
+      table(
+        RUN_COLUMNS,
+        runs.slice(0, MOST_RUNS).map((run) => [cellCode(run.command), ...runCells(run)]),
+      ),
     runs.length > MOST_RUNS && `${runs.length - MOST_RUNS} more runs are in the night's record.`,
     ...listed('Tests that failed:', [...new Set(failures)]),
     ...listed('**Not verified:**', notVerified),

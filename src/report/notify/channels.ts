@@ -42,9 +42,17 @@ export async function toDesktop(env: Env, { title, body }: Notice): Promise<Fail
       ? ['osascript', [...script.flatMap((line) => ['-e', line]), '--', title, body]]
       : // notify-send reads backslash escapes in a body, and the desktop reads markup.
         ['notify-send', ['--app-name=Nightshift', '--', title, escapeEntities(body).replaceAll('\\', '\\\\')]];
-  const run = await execa(program, args, { env, extendEnv: false, stdin: 'ignore', timeout: TIMEOUT_MS, reject: false });
+  const run = await execa(program, args, {
+    env,
+    extendEnv: false,
+    stdin: 'ignore',
+    timeout: TIMEOUT_MS,
+    reject: false,
+  });
   if (!run.failed) return undefined;
-  return { cause: run.code === 'ENOENT' ? `${program} is not installed` : `${program} failed: ${run.stderr || 'no answer'}` };
+  return {
+    cause: run.code === 'ENOENT' ? `${program} is not installed` : `${program} failed: ${run.stderr || 'no answer'}`,
+  };
 }
 
 const SUPPRESS_EMBEDS = 4;
@@ -53,7 +61,10 @@ async function post(url: URL, type: string, body: string): Promise<Failure | und
   // fetch refuses an address with a login in it.
   const login = (url.username || url.password) && `${decode(url.username)}:${decode(url.password)}`;
   Object.assign(url, { username: '', password: '' });
-  const headers = { 'content-type': type, ...(login && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }) };
+  const headers = {
+    'content-type': type,
+    ...(login && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }),
+  };
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });

@@ -21,7 +21,10 @@ export async function notify(
 ): Promise<string[]> {
   const { ntfy, webhook, desktop } = profile.settings.notify;
   // ntfy turns a message over 4,096 bytes into a file.
-  const notice = { title: clip(oneLine(redactor.published(title)), 150), body: clip(plain(redactor.published(body)), 1300) };
+  const notice = {
+    title: clip(oneLine(redactor.published(title)), 150),
+    body: clip(plain(redactor.published(body)), 1300),
+  };
   const channels = {
     ntfy: ntfy && (() => toNtfy(ntfy, notice)),
     webhook: webhook && (() => toWebhook(webhook, notice)),
@@ -36,7 +39,11 @@ export async function notify(
 }
 
 /** The mark is there only while the notice may have arrived, so that a crash in a pause does not lose it. */
-async function once(folder: string, name: string, send: () => Promise<Failure | undefined>): Promise<string | undefined> {
+async function once(
+  folder: string,
+  name: string,
+  send: () => Promise<Failure | undefined>,
+): Promise<string | undefined> {
   const mark = join(folder, name);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   for (let tries = 0; await claim(mark); tries++) {

@@ -33,7 +33,9 @@ export function chart(record: NightRecord, clock: Clock): Part {
   const used = new Set(spans.map(kindOf));
   return html`<div class="chart panel"><div class="rules">${[
     scale.ticks.map(({ left, label }) => html`<span style="left:${left}%">${label}</span>`),
-    restarts.map((at) => html`<i class="restart" style="left:${scale.at(at)}%" title="Restart at ${clock(at).time}"></i>`),
+    restarts.map(
+      (at) => html`<i class="restart" style="left:${scale.at(at)}%" title="Restart at ${clock(at).time}"></i>`,
+    ),
   ]}</div>${worked.map(row)}</div>
 <p class="legend">${[
     KINDS.map(([kind]) => used.has(kind) && html`<span><i class="${kind}"></i>${kind}</span>`),

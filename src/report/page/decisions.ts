@@ -11,7 +11,10 @@ export const decisions = (record: NightRecord): Part =>
 function entry(decision: NightRecord['decisions'][number]): Part {
   const { id, task, stakes, question, context, options, chose, why, reverse, overruled } = decision;
   const command = overruled === undefined && overruleCommand(decision);
-  const mark = overruled === undefined ? stakes && chip(stakes === 'high' ? 'warn' : 'quiet', `${stakes} stakes`) : chip('busy', 'overruled');
+  const mark =
+    overruled === undefined
+      ? stakes && chip(stakes === 'high' ? 'warn' : 'quiet', `${stakes} stakes`)
+      : chip('busy', 'overruled');
   return html`<details id="${id}"><summary><span class="place">${id}</span><span class="title">${prose(question)} <small>→ ${prose(overruled ?? chose, 120)}</small></span>${mark}</summary>
 <div class="body">${facts({
     About: task === undefined ? 'the whole night' : taskAnchor(task),
@@ -22,6 +25,9 @@ function entry(decision: NightRecord['decisions'][number]): Part {
     'You overruled': overruled && prose(overruled),
   })}${
     options.length > 0 &&
-    grid(['Option', 'Pros', 'Cons'], options.map(({ name, pros, cons }) => [prose(name), prose(pros), prose(cons)]))
+    grid(
+      ['Option', 'Pros', 'Cons'],
+      options.map(({ name, pros, cons }) => [prose(name), prose(pros), prose(cons)]),
+    )
   }${command && copyable(command)}</div></details>`;
 }

@@ -14,7 +14,7 @@ export function renderDiff(patch: string, redact: (text: string) => string): Htm
   const files = patch.split(/\n(?=diff --git )/).filter(Boolean);
   let room = TASK_SIGNS;
   const shown = files.slice(0, MOST_FILES).map((file) => {
-    const start = file.indexOf("\n@@ ");
+    const start = file.indexOf('\n@@ ');
     const [header, hunks] = start === -1 ? [file, ''] : [file.slice(0, start), file.slice(start + 1)];
     const lines = linesWithin(hunks, Math.min(room, TASK_SIGNS / 3), redact);
     room -= lines.reduce((sum, line) => sum + line.length + 1, 0);

@@ -56,5 +56,7 @@ function markupOf(part: Part): string {
   if (typeof part === 'number') return String(part);
   if (!part) return '';
   // Most of a long page is plain words.
-  return /^[\w .,:;/#$%()+=@-]*$/.test(part) ? part : plain(part).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  return /^[\w .,:;/#$%()+=@-]*$/.test(part)
+    ? part
+    : plain(part).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }

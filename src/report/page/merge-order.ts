@@ -8,7 +8,12 @@ const TONES = { green: 'good', red: 'bad', unchecked: 'warn', untried: 'quiet' }
 
 /** The finished tasks in merge order, under what the rehearsal showed of them. */
 export function mergeOrder(record: NightRecord): Part {
-  const [ordered, others, claim, parentOf] = [inMergeOrder(record), outOfOrder(record), mergeClaim(record), stackedOn(record)];
+  const [ordered, others, claim, parentOf] = [
+    inMergeOrder(record),
+    outOfOrder(record),
+    mergeClaim(record),
+    stackedOn(record),
+  ];
   const row = (task: TaskRecord, place: Part): Part => {
     const parent = parentOf(task);
     const why = whyDropped(record, task);

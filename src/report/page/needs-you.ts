@@ -13,7 +13,10 @@ export function needsYou(record: NightRecord): Part {
   const card = (need: Need): Part => {
     const { id, task, text } = need;
     const [blocker, decision, command] = [blockers.get(id), decisions.get(id), commandOf(need)];
-    const about = task === undefined ? 'The whole night' : html`<a href="#task-${task}">${prose(titles.get(task) ?? `Task ${task}`, 200)}</a>`;
+    const about =
+      task === undefined
+        ? 'The whole night'
+        : html`<a href="#task-${task}">${prose(titles.get(task) ?? `Task ${task}`, 200)}</a>`;
     const body = decision
       ? html`<p>${prose(decision.question)}</p><p class="dim">Chose: ${prose(decision.chose)}. <a href="#${id}">See why</a></p>`
       : html`${blocker && html`<p class="dim">${prose(blocker.symptom, 200)}</p>`}<p class="text">${prose(text, 10_000)}${blocker?.patch && html` <a href="#${id}">See the patch</a>`}</p>`;
@@ -24,7 +27,8 @@ export function needsYou(record: NightRecord): Part {
   return (
     cards.length > 0 &&
     html`<div class="cards">${cards.slice(0, FIRST)}</div>${
-      more > 0 && html`<details class="more"><summary>${more} more</summary><div class="cards">${cards.slice(FIRST)}</div></details>`
+      more > 0 &&
+      html`<details class="more"><summary>${more} more</summary><div class="cards">${cards.slice(FIRST)}</div></details>`
     }`
   );
 }

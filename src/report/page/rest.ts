@@ -17,22 +17,34 @@ export function theRest(record: NightRecord, clock: Clock): Part {
     folded(
       'Not tonight',
       left.length,
-      list(firstOf(left, 100, ({ title, source, reason }) => `${title} (${source}): ${reason}`).map((text) => prose(text, 600))),
+      list(
+        firstOf(left, 100, ({ title, source, reason }) => `${title} (${source}): ${reason}`).map((text) =>
+          prose(text, 600),
+        ),
+      ),
     ),
     folded('Setup', undefined, setup(record)),
     folded('Events', timeline.length, [
-      events.length < timeline.length && html`<p class="dim">These are the last ${MOST_EVENTS}; the log has them all.</p>`,
-      list(events.map(({ at, task, text }) => html`<time title="${toMinute(clock(at))}">${clock(at).time}</time> ${about(task)}${prose(text, 600)}`)),
+      events.length < timeline.length &&
+        html`<p class="dim">These are the last ${MOST_EVENTS}; the log has them all.</p>`,
+      list(
+        events.map(
+          ({ at, task, text }) =>
+            html`<time title="${toMinute(clock(at))}">${clock(at).time}</time> ${about(task)}${prose(text, 600)}`,
+        ),
+      ),
     ]),
   ]}</div><p class="dim foot">Log: <code>${log}</code> ${temporal.ui && anchor('Temporal Web UI', temporal.ui)}</p>`;
 }
 
 const folded = (title: string, count: number | undefined, body: Part): Part =>
-  count !== 0 && html`<details><summary><span class="title">${title} <small>${count}</small></span></summary><div class="body">${body}</div></details>`;
+  count !== 0 &&
+  html`<details><summary><span class="title">${title} <small>${count}</small></span></summary><div class="body">${body}</div></details>`;
 
 function setup({ setup: { base, preflight, baseline, settings }, agents }: NightRecord): Part {
   const verdicts = preflight.map(
-    ({ verdict, text, repair }) => html`${chip(verdict === 'ok' ? 'good' : 'warn', verdict)} ${prose(text)} ${repair && prose(repair)}`,
+    ({ verdict, text, repair }) =>
+      html`${chip(verdict === 'ok' ? 'good' : 'warn', verdict)} ${prose(text)} ${repair && prose(repair)}`,
   );
   const runs = baseline?.runs.map((run) => [html`<code>${run.command}</code>`, ...runCells(run)]) ?? [];
   return facts({

@@ -45,5 +45,3 @@ export function scaleOf({ started, updated, finished, spans = [] }: NightRecord,
   }
   return { at: (time) => percent(Date.parse(time)), ticks, cut: gaps.length > 0 };
 }
-
-

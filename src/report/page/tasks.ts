@@ -30,7 +30,9 @@ function overview(task: TaskRecord, { agents }: NightRecord, clock: Clock): Part
     reviews.reviewer > 0 && `${reviews.reviewer} by ${agents.reviewer}`,
     reviews.standIn > 0 && `${reviews.standIn} by the stand-in`,
     reviews.challenge > 0 && plural(reviews.challenge, 'adversarial challenge'),
-    task.reviewsPending && pendingReview && `next try ${toMinute(clock(pendingReview.retryAt))} (${pendingReview.error})`,
+    task.reviewsPending &&
+      pendingReview &&
+      `next try ${toMinute(clock(pendingReview.retryAt))} (${pendingReview.error})`,
   ]).join(', ');
   return facts({
     Why: task.note && prose(task.note),
