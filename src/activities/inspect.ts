@@ -1,6 +1,7 @@
 import { inspect } from '../boundary/inspect.js';
 import type { Inspection } from '../domain/evidence.js';
 import type { Night } from './nights.js';
+import { outOfScope } from './scope.js';
 
 /** The boundary rules, for one task's commit. */
 export async function inspectCommit(
@@ -9,5 +10,9 @@ export async function inspectCommit(
   commit: { base: string; head: string; message: string },
 ): Promise<Inspection> {
   const [{ project }, { command }] = await Promise.all([night.planned(), night.assignment(number)]);
-  return inspect(night.profile, { ...commit, project, command, taskFiles: night.opening.tonight.taskFiles });
+  const [inspection, beyond] = await Promise.all([
+    inspect(night.profile, { ...commit, project, command, taskFiles: night.opening.tonight.taskFiles }),
+    outOfScope(night, number, commit),
+  ]);
+  return { ...inspection, violations: [...inspection.violations, ...beyond] };
 }

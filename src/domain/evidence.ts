@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Decision } from './answers.js';
+import type { Denial } from './briefing.js';
 import { checkSchema } from './settings.js';
 
 /** The project's own commands: set by the user, or discovered on the base. */
@@ -56,8 +57,8 @@ export interface WeakenedTest {
 export interface GateResult {
   green: boolean;
   receipt: Receipt;
-  /** When red: one line, and the useful part of the output for the agent. */
-  failure?: { symptom: string; output: string };
+  /** When red: one line, the useful part of the output for the agent, and what the sandbox refused the checks. */
+  failure?: { symptom: string; output: string; denials?: Denial[] };
   /** Existing tests that are gone, skipped, or fail as the base had them. */
   weakened: WeakenedTest[];
 }

@@ -5,6 +5,8 @@ import { checkRunSchema } from '../domain/evidence.js';
 import { untrackedFiles } from '../git/checkout.js';
 import { ifPresent } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
+import { recogniseRefusals } from '../jobs/refusals.js';
+import { usefulOutput } from '../project/output.js';
 import { runShell, type ShellJob, succeeded } from '../project/shell.js';
 import { remembered } from '../project/steps.js';
 import { Ended } from './ended.js';
@@ -35,8 +37,10 @@ export const passed = (outcome: Outcome): boolean =>
 /** Runs a command and reads its tests. */
 export function runCommand(profile: Profile, job: ShellJob, role: Outcome['role']): Promise<Outcome> {
   return remembered(profile, job.id, outcomeSchema, async () => {
-    const { end, exitCode, ms, stdout: output, denials } = await runShell(profile, job);
+    const result = await runShell(profile, job);
+    const { end, exitCode, ms, stdout: output } = result;
     if (end === 'killed') throw new Ended();
+    const denials = recogniseRefusals(profile, result, succeeded(result) ? '' : await usefulOutput(output));
     const report = role === 'setup' || role === 'prepare' ? undefined : await readReport(profile, job.cwd, output);
     return { command: job.command, role, end, exitCode, ms, output, denials, report };
   });

@@ -2,9 +2,10 @@ import type { CheckRun } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
 import { usefulOutput } from '../project/output.js';
 import { type Checked, type Red, redOf } from './checks.js';
-import { judge, newFailures, ranToEnd, without } from './judge.js';
+import { judge, newFailures, ranToEnd } from './judge.js';
 import { type Outcome, passed } from './outcome.js';
 import { type Edit, newTests } from './test-edits.js';
+import { isTestFile } from './test-files.js';
 import { type Gate, localChecks, runTrial, testCommands } from './trial.js';
 
 /** The runs on the base's code with the branch's tests, and the done-check's on the branch. */
@@ -54,7 +55,12 @@ export async function attemptProof(
   return { ...attempt, here };
 }
 
-export async function judgeProof({ tests, there, here }: Attempt, checked: Checked, command?: string): Promise<Proof> {
+export async function judgeProof(
+  { tests, there, here }: Attempt,
+  checked: Checked,
+  edits: Edit[],
+  command?: string,
+): Promise<Proof> {
   const runs = [...new Set([...tests, ...(there ? [there] : [])])].map((each) =>
     judge(each, checked.earlier(each.command)),
   );
@@ -67,17 +73,27 @@ export async function judgeProof({ tests, there, here }: Attempt, checked: Check
       proof.notVerified.push(`The done-check \`${command}\` ${broken ? 'cannot run' : 'fails'}, here as on the base.`);
   }
   if (here) runs.unshift({ ...judge(here), ...(passed(here) || proof.red ? {} : { result: 'unclear' }) });
-  if (done && passed(done) && there && (await reallyRed(there)))
+  if (done && steady(done) && there && (await reallyRed(there)))
     proof.shown = `The done-check \`${command}\` fails on the base and passes here`;
+  const editsTests = edits.some(({ before }) => before && isTestFile(before.path));
   for (const outcome of tests) {
     const earlier = checked.earlier(outcome.command);
     const now = checked.outcomes.find((each) => each.command === outcome.command);
     if (!now || judge(outcome, earlier).result !== 'red' || !(await reallyRed(outcome))) continue;
-    const fixed = without(newFailures(outcome, earlier), now.report?.names.failed ?? []);
-    if (fixed.length > 0 || passed(now)) proof.shown = "The branch's tests fail on the base's code and pass here";
+    const failing = newFailures(outcome, earlier);
+    // A test that also failed here, or that passed as it is on the same code, is flaky and shows nothing.
+    const unsteady = new Set([
+      ...(now.report?.names.failed ?? []),
+      ...(now.failedFirst ?? []),
+      ...(editsTests ? [] : (earlier.at(-1)?.report?.names.passed ?? [])),
+    ]);
+    if (failing.length > 0 ? failing.some((name) => !unsteady.has(name)) : steady(now))
+      proof.shown = "The branch's tests fail on the base's code and pass here";
   }
   return proof;
 }
+
+const steady = (outcome: Outcome): boolean => passed(outcome) && !outcome.failedFirst;
 
 const reallyRed = async (outcome: Outcome): Promise<boolean> =>
   !passed(outcome) && ranToEnd(outcome) && !(await cannotRun(outcome));

@@ -72,7 +72,7 @@ export function oldTests(edits: Edit[]): Replacement[] {
   );
   // Where code moved, the base's test would fail on its import alone.
   const followsMove = (edit: Edit) =>
-    (sourceMoved || edit.status === 'renamed') && edit.old.tests.length > 0 && keepsTests(edit);
+    (sourceMoved || edit.status === 'renamed') && edit.old.tests.length > 0 && keepsTests(edit) && keepsData(edit);
   const altered = edits.filter((edit) => edit.before && edit.before.id !== edit.after?.id && !followsMove(edit));
   const restored = altered.flatMap((edit) =>
     isTestFile(edit.before?.path ?? '') ? swap(edit.after, edit.before) : graft(edit),
@@ -86,6 +86,22 @@ export function oldTests(edits: Edit[]): Replacement[] {
 function keepsTests({ old, new: now }: Edit): boolean {
   const bodies = new Set(now.tests.map(({ body }) => body));
   return old.tests.every(({ body }) => bodies.has(body));
+}
+
+const NAMES_ONLY = /\b(import|from|require\w*|use|using|package|namespace|mod|class|describe|suite|context)\b|mock|\//i;
+
+/** Whether what lies around the tests, such as a table of expected values, is still there. Names and paths may change. */
+function keepsData({ old, new: now }: Edit): boolean {
+  const words = (text: string): string => ` ${(text.match(/\w+/g) ?? []).join(' ')} `;
+  const kept = words(now.text);
+  const lines = new Set(now.text.split('\n'));
+  const isTitle = (line: string): boolean => old.tests.some(({ name }) => line.includes(name));
+  return old.text
+    .split('\n')
+    .every(
+      (line) =>
+        lines.has(line) || !/\w/.test(line) || NAMES_ONLY.test(line) || isTitle(line) || kept.includes(words(line)),
+    );
 }
 
 function swap(out: Entry | undefined, into: Entry | undefined): Replacement[] {

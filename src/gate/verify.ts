@@ -55,7 +55,7 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
     goOn ? attemptProof(gate, { base, head, edits, command, prove }) : { tests: [] },
     goOn && prove ? runOldTests(gate, head, edits) : [],
   ]);
-  const proof = await judgeProof(attempt, checked, command);
+  const proof = await judgeProof(attempt, checked, edits, command);
   const { weakened, runs } = prove ? findWeakened(edits, checked, old) : { weakened: [], runs: [] };
   const reds = [...checked.reds, ...(proof.red ? [proof.red] : [])];
   const doubts = doubtsOn(checked, edits);
@@ -108,8 +108,11 @@ function grade(
 async function failureOf(reds: Red[]): Promise<GateResult['failure']> {
   const describe = async ({ outcome, symptom, failures }: Red) => {
     const refused = outcome.denials.slice(0, 5).map(({ call }) => `The sandbox refused: ${call}`);
-    return [symptom, await usefulOutput(outcome.output, failures), ...refused].join('\n');
+    const advice =
+      refused.length > 0 ? ['If the task depends on that, answer `blocked`, and try no way around it.'] : [];
+    return [symptom, await usefulOutput(outcome.output, failures), ...refused, ...advice].join('\n');
   };
   const parts = await Promise.all(reds.slice(0, 3).map(describe));
-  return reds[0] && { symptom: reds[0].symptom.replace(/\s+/g, ' '), output: parts.join('\n\n') };
+  const denials = reds.flatMap(({ outcome }) => outcome.denials).slice(0, 5);
+  return reds[0] && { symptom: reds[0].symptom.replace(/\s+/g, ' '), output: parts.join('\n\n'), denials };
 }

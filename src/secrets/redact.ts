@@ -3,6 +3,7 @@ import { userHome, worktreesDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder, escapeRegExp, type Finder, type Secret } from './find.js';
 import { knownSecrets } from './known.js';
+import { createStumpFinder } from './stumps.js';
 
 export interface Redactor {
   /** Replaces each secret with `[redacted]`, and changes nothing else. */
@@ -14,7 +15,9 @@ export interface Redactor {
 }
 
 export function createRedactor(profile: Profile, host: string = hostname()): Redactor {
-  const find = createFinder(knownSecrets(profile));
+  const known = knownSecrets(profile);
+  const [whole, stumps] = [createFinder(known), createStumpFinder(known)];
+  const find: Finder = (input) => [...whole(input), ...stumps(input)].sort((a, b) => a.start - b.start);
   const text = (input: string): string => redact(input, find);
   const deep = (value: unknown): unknown => {
     if (typeof value === 'string') return text(value);

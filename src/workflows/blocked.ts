@@ -1,4 +1,5 @@
 import type { Answer } from '../domain/answers.js';
+import { asksForBoundaryChange, gistOf } from '../domain/crossing.js';
 import { boundaryDecision } from '../domain/decisions.js';
 import type { Inspection } from '../domain/evidence.js';
 import { Ended } from './line.js';
@@ -6,14 +7,11 @@ import type { Work } from './work.js';
 
 type Trouble = NonNullable<Answer<'implement'>['blocker']>;
 
-const ADDS_DEPENDENCY =
-  /\b(npm (install|i|add)|(pnpm|yarn|bun|uv|poetry|cargo|bundle) add|pip3? install|go get|composer require) +\S/;
-
 /** Ends a task as blocked, with its attempts, what was refused to it and any boundary change that it tried. */
 export function blocked(work: Work, { symptom, cause, needs, boundary }: Trouble): Ended {
-  const crosses = boundary === true || work.crossed !== undefined || ADDS_DEPENDENCY.test(needs);
+  const crosses = boundary === true || work.crossed !== undefined;
   if (crosses) work.decide(boundaryDecision(needs));
-  const denials = work.denials.slice(0, 5);
+  const denials = [...(work.gate?.failure?.denials ?? []), ...work.denials];
   const refused = denials.map(
     ({ call, setting }) => `Refused: ${call}${setting ? `, which \`${setting}\` in nightshift.yaml would allow` : ''}.`,
   );
@@ -21,19 +19,25 @@ export function blocked(work: Work, { symptom, cause, needs, boundary }: Trouble
     symptom,
     cause,
     attempts: work.attempts,
-    needs: [needs, ...refused].join(' '),
+    needs: [needs, ...gistOf(work.crossed?.patch), ...[...new Set(refused)].slice(0, 5)].join(' '),
     patch: work.crossed?.patch,
   };
   return new Ended({ status: 'blocked', by: crosses ? 'boundary' : 'work', blocker });
 }
 
-export function blockedByBoundary(work: Work, { violations }: Inspection, own?: Trouble): Ended {
+/** Ends a task whose implementer answered `blocked`. */
+export function blockedByAgent(work: Work, candidate: Inspection, trouble: Trouble): Ended {
+  if (candidate.violations.length > 0) return blockedByBoundary(work, candidate, trouble);
+  return blocked(work, { ...trouble, boundary: trouble.boundary || asksForBoundaryChange(trouble.needs) });
+}
+
+export function blockedByBoundary(work: Work, { violations, patch }: Inspection, own?: Trouble): Ended {
   const paths = (kinds: typeof violations): string =>
     [...new Set(kinds.map(({ path }) => path))].slice(0, 10).join(', ');
   const guarded = violations.filter(({ kind }) => kind === 'protected');
   const needs =
     guarded.length > 0
-      ? `The task changes ${paths(guarded)}. If you want that, apply the blocker's patch to the default branch, or name the paths under \`boundary.allow\`.`
+      ? `The task changes ${paths(guarded)}. If you want that, ${patch ? "apply the blocker's patch to" : 'make that change on'} the default branch, or name the paths under \`boundary.allow\`.`
       : `Look at ${paths(violations)} in the task's worktree; nothing of it was pushed.`;
   const { ending } = blocked(work, {
     symptom: own?.symptom ?? `The change crosses the boundary at ${paths(violations)}.`,
