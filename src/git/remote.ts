@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { Refusal } from '../domain/refusal.js';
 import { withRepoLock } from './lock.js';
@@ -20,6 +21,7 @@ export type Origin = z.infer<typeof originSchema>;
 export type Push = { pushed: true } | { pushed: false; reason: string };
 
 const TRANSFER_MS = 600_000;
+const PAUSES_MS = [250, 1000];
 
 /** Origin's current commit of a branch, fetched; nothing when it has no such branch. Takes the repository's lock. */
 export async function fetchBranch(repo: Repo, branch: string): Promise<string | undefined> {
@@ -37,7 +39,7 @@ export function fetchBranches(repo: Repo, branches: string[], deadlineMs: number
   return withRepoLock(repo, () => unattendedGit(repo, args, deadlineMs));
 }
 
-/** Pushes one commit to one `nightshift/*` branch. A refusal for good is returned; what may pass is thrown. */
+/** Pushes one commit to one `nightshift/*` branch. A refusal is returned; an outage is thrown, to be waited out. */
 export async function pushBranch(repo: Repo, commit: string, branch: string): Promise<Push> {
   const valid = (await tryGit(repo, ['check-ref-format', `refs/heads/${branch}`])).exitCode === 0;
   if (!valid || !branch.startsWith('nightshift/')) throw new Refusal(`${branch} is not a nightshift/* branch.`);
@@ -46,17 +48,19 @@ export async function pushBranch(repo: Repo, commit: string, branch: string): Pr
   if (!id) throw new Refusal(`There is no commit ${commit} to push.`);
   const large = await pushLargeFiles(repo, id);
   if (!large.pushed) return large;
-  const push = judge(await unattendedGit(repo, pushArgs(id, branch), TRANSFER_MS));
+  const push = await send(repo, pushArgs(id, branch));
   if (push.pushed || !/fetch first|non-fast-forward/.test(push.reason)) return push;
   // An earlier attempt may have arrived, and someone built on it since.
   const theirs = await fetchBranch(repo, branch);
   return theirs && (await isAncestor(repo, id, theirs)) ? { pushed: true } : push;
 }
 
-/** Asks origin for write access and sends nothing. Throws as `pushBranch` does. */
+/** Asks origin for write access and sends nothing. Throws when it cannot tell. */
 export async function tryPush(repo: Repo, commit: string, deadlineMs: number): Promise<Push> {
   const args = pushArgs(commit, `nightshift/${commit}`, '--dry-run');
-  return judge(await unattendedGit(repo, args, deadlineMs));
+  const { pushed, reason } = judge(await unattendedGit(repo, args, deadlineMs));
+  if (pushed === undefined) throw new Error(`Could not push: ${reason}`);
+  return pushed ? { pushed } : { pushed, reason };
 }
 
 const pushArgs = (commit: string, branch: string, ...more: string[]): string[] => [
@@ -70,23 +74,32 @@ async function pushLargeFiles(repo: Repo, commit: string): Promise<Push> {
     (await tryGit(repo, ['config', '--get-regexp', '^filter\\.lfs\\.(clean|process)$'])).exitCode === 0 &&
     (await tryGit(repo, ['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes'])).exitCode === 0;
   if (!used) return { pushed: true };
-  return judge(
-    await unattendedGit(repo, ['-c', 'lfs.locksverify=false', 'lfs', 'push', 'origin', commit], TRANSFER_MS),
-  );
+  return send(repo, ['-c', 'lfs.locksverify=false', 'lfs', 'push', 'origin', commit]);
 }
 
-const REJECTED_FOR_NOW =
-  /remote failure|unpacker error|failed to (lock|update ref)|internal server error|time(d )?out/i;
+// A failure that is neither a known refusal nor an outage gets three tries, and not the whole night.
+async function send(repo: Repo, args: string[], pauses = PAUSES_MS): Promise<Push> {
+  const { pushed, reason } = judge(await unattendedGit(repo, args, TRANSFER_MS));
+  if (pushed) return { pushed };
+  if (pushed === false || pauses.length === 0) return { pushed: false, reason };
+  await setTimeout(pauses[0]);
+  return send(repo, args, pauses.slice(1));
+}
+
+const REJECTED_FOR_NOW = /remote failure|unpacker error|failed to (lock|update ref)/i;
+const OUTAGE =
+  /(could not|couldn't|unable to) (resolve|connect|look up)|name resolution|no such host|failed to connect|connection (refused|reset|closed|was)|closed by remote host|unreachable|no route to host|time(d )?out|no answer within|empty reply|(recv|send) failure|broken pipe|unexpected (disconnect|eof)|hung up|early EOF|not closed cleanly|SSL_ERROR_SYSCALL|non-properly terminated|internal server error|(error:|HTTP) (408|429|5\d\d)/i;
 const REFUSED =
   /permission .*denied|access denied|not allowed|authentication (failed|required)|authorization error|could not read (username|password)|host key verification|repository .*not found|archived|read.only|(error:|HTTP) (40[134]|413)|quota|LFS budget|missing (local )?objects?|not a git command/i;
 
-function judge({ exitCode, stdout, stderr }: GitResult): Push {
-  if (exitCode === 0) return { pushed: true };
+/** Throws on an outage, and leaves `pushed` out for a failure that it does not know. */
+function judge({ exitCode, stdout, stderr }: GitResult): { pushed?: boolean; reason: string } {
+  if (exitCode === 0) return { pushed: true, reason: '' };
   const rejection = /^!\t[^\t]*\t(.*)$/m.exec(stdout)?.[1];
   const reason = complaint(`${rejection ?? ''} ${stderr}`);
-  const forGood = rejection
-    ? !REJECTED_FOR_NOW.test(rejection) || stderr.includes('exists; cannot create')
-    : REFUSED.test(stderr.slice(-4000));
-  if (forGood) return { pushed: false, reason };
-  throw new Error(`Could not push: ${reason}`);
+  const said = stderr.slice(-4000);
+  if (rejection ? said.includes('exists; cannot create') : REFUSED.test(said)) return { pushed: false, reason };
+  // A rejection's stderr is a hook's, which may say anything.
+  if (OUTAGE.test(rejection ?? said)) throw new Error(`Could not push: ${reason}`);
+  return rejection && !REJECTED_FOR_NOW.test(rejection) ? { pushed: false, reason } : { reason };
 }

@@ -2,6 +2,7 @@ import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import { Refusal } from '../domain/refusal.js';
 import { explain } from './errors.js';
+import { fetchThrough, proxySchema } from './proxy.js';
 
 /** Where a night's issues and PRs live. It holds the token, so it is stored locally and never in a payload. */
 export const gitHubRepoSchema = z.object({
@@ -13,6 +14,8 @@ export const gitHubRepoSchema = z.object({
   login: z.string().optional(),
   /** Where the branches are pushed, when that is not this repository. */
   fork: z.object({ owner: z.string(), name: z.string() }).optional(),
+  /** The worker does not have the shell's variables, so the night brings this along. */
+  proxy: proxySchema.optional(),
 });
 export type GitHubRepo = z.infer<typeof gitHubRepoSchema>;
 
@@ -32,13 +35,14 @@ export function connect(repo: GitHubRepo, deadlineMs = 30_000): GitHub {
       'Set github.apiUrl to an https address.',
     );
   }
+  const send = fetchThrough(repo.proxy);
   const octokit = new Octokit({
     auth: repo.token,
     baseUrl: repo.apiUrl.replace(/\/+$/, ''),
     userAgent: 'nightshift',
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
     request: {
-      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(deadlineMs) }),
+      fetch: (url: string, init: RequestInit) => send(url, { ...init, signal: AbortSignal.timeout(deadlineMs) }),
     },
   });
   octokit.hook.error('request', (error) => {

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { fetchBranch, pushBranch } from '../../src/git/remote.js';
@@ -70,7 +70,20 @@ test('a refused login is returned and an outage is thrown, both without the pass
   for (status of [401, 403, 404]) expect(await push()).toEqual({ pushed: false, reason: clean });
   for (status of [429, 503, 0]) expect(await push()).toEqual({ name: 'Error', message: clean });
   await expect(fetchBranch(project, BRANCH)).rejects.toThrow('Could not fetch');
-  server.close();
+  await new Promise((closed) => server.close(closed));
+  expect(await push()).toEqual({ name: 'Error', message: clean });
+});
+
+test('a failure that is not known is tried three times and returned, and one that passes is not noticed', async () => {
+  const project = makeRepo();
+  const tries = join(project.root, 'tries');
+  const script = `#!/bin/sh\necho >> ${tries}\n[ $(wc -l < ${tries}) = 5 ] && exec git receive-pack "$@"\necho Odd >&2\nexit 1\n`;
+  writeFiles(project.root, { receive: script });
+  project.git('config', 'remote.origin.receivepack', join(project.root, 'receive'));
+  const push = () => pushBranch(project, project.base, BRANCH);
+  expect(await push()).toEqual({ pushed: false, reason: expect.stringContaining('Odd') });
+  expect(readFileSync(tries, 'utf8')).toHaveLength(3);
+  expect(await push()).toEqual({ pushed: true });
 });
 
 test('an origin that never answers is given up at the deadline', async () => {

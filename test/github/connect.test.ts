@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { inspect } from 'node:util';
 import { connect } from '../../src/github/connect.js';
+import { proxyOf } from '../../src/github/proxy.js';
 import { listNightPulls } from '../../src/github/pulls.js';
 import { makeRepo } from '../support/repo.js';
 import { onGitHub } from './setup.js';
@@ -49,6 +52,24 @@ test.each(['http://github.invalid', 'http://127.0.0.1.invalid', 'http://localhos
   'no client is made for plain http at %s',
   (apiUrl) => expect(() => connect({ apiUrl, owner: 'a', name: 'b', token: 'c' })).toThrow('plain http'),
 );
+
+test('https goes through HTTPS_PROXY, which sees no token, and loopback http does not', async () => {
+  const { hub, github } = await onGitHub({}, project);
+  const seen = [];
+  const server = createServer().on('connect', ({ url, headers }, socket) => {
+    seen.push([url, headers.authorization]);
+    socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const HTTPS_PROXY = `127.0.0.1:${server.address().port}`;
+  const { host } = new URL(hub.settings.apiUrl);
+  const list = (apiUrl, env) => listNightPulls(connect({ ...github.repo, apiUrl, proxy: proxyOf(env) }));
+  await expect(list(`https://${host}`, { HTTPS_PROXY })).rejects.toMatchObject({ name: 'GitHubUnavailable' });
+  await expect(list(`https://${host}`, { HTTPS_PROXY, NO_PROXY: '127.0.0.1' })).rejects.toThrow();
+  expect(await list(`http://${host}`, { HTTPS_PROXY })).toEqual([]);
+  expect(seen).toEqual([[host, undefined]]);
+  server.close();
+});
 
 test('the fake reports a request that breaks the schema', async () => {
   const { hub, github } = await onGitHub({}, project);

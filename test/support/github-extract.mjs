@@ -1,21 +1,25 @@
-// Writes fixtures/github-schemas.json from GitHub's OpenAPI description, which is too large to be a dependency:
-//   npm install --prefix /tmp/openapi @octokit/openapi
-//   node test/support/github-extract.mjs /tmp/openapi/node_modules/@octokit/openapi
+// Writes fixtures/github-schemas.json from GitHub's API descriptions, which are too large to be dependencies:
+//   npm install --prefix /tmp/openapi @octokit/openapi @octokit/graphql-schema
+//   node test/support/github-extract.mjs /tmp/openapi/node_modules/@octokit
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pruneGraph } from './github-extract-graph.mjs';
 
 const OPERATIONS = `users/get-authenticated repos/get repos/get-branch repos/get-collaborator-permission-level
   pulls/list pulls/create pulls/update issues/list-for-repo issues/list-events issues/list-dependencies-blocked-by
-  issues/add-labels issues/remove-label issues/list-comments issues/create-comment issues/update-comment`.split(/\s+/);
+  issues/add-labels issues/remove-label issues/list-comments issues/create-comment issues/update-comment
+  pulls/get pulls/merge repos/get-branch-rules checks/list-for-ref repos/get-combined-status-for-ref
+  actions/download-job-logs-for-workflow-run`.split(/\s+/);
 
 // A response keeps its required fields, and these optional ones.
 const OPTIONAL = `body draft parent archived pull_request assignee assignees issue_dependencies_summary label rename
-  name author_association permissions`.split(/\s+/);
+  name author_association permissions slug rebaseable allow_merge_commit allow_squash_merge allow_rebase_merge
+  protection required_status_checks parameters allowed_merge_methods`.split(/\s+/);
 
 const KEYWORDS = ['type', 'enum', 'format', 'required', 'minItems', 'minimum', 'maximum', 'maxLength'];
 
 const read = (file) => readFileSync(join(process.argv[2], file), 'utf8');
-const api = JSON.parse(read('generated/api.github.com.json'));
+const api = JSON.parse(read('openapi/generated/api.github.com.json'));
 const follow = (node) => node.$ref?.split('/').reduce((at, key) => at[key] ?? at, api) ?? node;
 const definitions = {};
 const operations = {};
@@ -24,7 +28,7 @@ for (const [path, methods] of Object.entries(api.paths)) {
   for (const [method, { operationId, parameters = [], requestBody, responses }] of Object.entries(methods)) {
     if (!OPERATIONS.includes(operationId)) continue;
     const query = parameters.map(follow).filter((parameter) => parameter.in === 'query');
-    const [status, response] = Object.entries(responses).find(([code]) => code.startsWith('2'));
+    const [status, response] = Object.entries(responses).find(([code]) => /^(2|302)/.test(code));
     operations[operationId] = {
       method: method.toUpperCase(),
       path,
@@ -34,7 +38,7 @@ for (const [path, methods] of Object.entries(api.paths)) {
       ),
       body: requestBody && prune(requestBody.content['application/json'].schema, true),
       status: Number(status),
-      response: prune(follow(response).content['application/json'].schema, false),
+      response: follow(response).content && prune(follow(response).content['application/json'].schema, false),
     };
   }
 }
@@ -49,6 +53,8 @@ function prune(schema, whole) {
     }
     return { $ref: `#/definitions/${name}` };
   }
+  // A branch's rule, and which ruleset it is from.
+  if (schema.allOf) return prune(schema.allOf[0], whole);
   const pruned = Object.fromEntries(Object.entries(schema).filter(([key]) => KEYWORDS.includes(key)));
   if (schema.items) pruned.items = prune(schema.items, whole);
   const choices = schema.oneOf ?? schema.anyOf;
@@ -62,9 +68,11 @@ function prune(schema, whole) {
   return schema.nullable ? { anyOf: [{ type: 'null' }, pruned] } : pruned;
 }
 
-const { name, version } = JSON.parse(read('package.json'));
-const source = `Pruned from ${name} ${version}, which packages GitHub's REST API description (MIT, GitHub).`;
+const packages = ['openapi', 'graphql-schema'].map((folder) => JSON.parse(read(`${folder}/package.json`)));
+const source = `Pruned from ${packages.map(({ name, version }) => `${name} ${version}`).join(' and ')} (MIT).`;
+const licences = ['openapi/LICENSE', 'graphql-schema/LICENSE.md'].map(read);
+const graph = pruneGraph(read('graphql-schema/schema.graphql'));
 writeFileSync(
   new URL('fixtures/github-schemas.json', import.meta.url),
-  `${JSON.stringify({ source, licence: read('LICENSE'), operations, definitions })}\n`,
+  `${JSON.stringify({ source, licences, operations, definitions, graph })}\n`,
 );

@@ -14,7 +14,7 @@ const user = (login) => ({ login: login ?? APP, type: (login ?? APP).endsWith('[
 const repositoryUrl = (repo) => `https://api.github.invalid/repos/${repo}`;
 const commentJson = ({ id, by, body }) => ({ id, body, user: user(by) });
 
-function found(value) {
+export function found(value) {
   if (!value) throw notFound();
   return value;
 }
@@ -27,6 +27,7 @@ function checkLengths({ title, body }) {
 /** GitHub's behaviour, by operation id. Each takes the path's parameters, the query and the body as one object. */
 export function makeRoutes(hub) {
   const pullJson = (pull) => ({
+    node_id: `PR_${pull.number}`,
     number: pull.number,
     html_url: pull.url,
     title: pull.title,
@@ -59,6 +60,7 @@ export function makeRoutes(hub) {
   const mayPush = () => !hub.login || ['admin', 'write'].includes(hub.permissions[hub.login]);
 
   return {
+    pullJson,
     'users/get-authenticated'() {
       if (!hub.login) throw new Answer(403, 'Resource not accessible by integration');
       return user(hub.login);
@@ -67,9 +69,16 @@ export function makeRoutes(hub) {
       full_name: fullName,
       default_branch: hub.defaultBranch(),
       archived: hub.archived,
+      allow_merge_commit: hub.methods.includes('merge'),
+      allow_squash_merge: hub.methods.includes('squash'),
+      allow_rebase_merge: hub.methods.includes('rebase'),
       parent: fullName === hub.repo ? undefined : { full_name: hub.repo },
     }),
-    'repos/get-branch': ({ branch, fullName }) => ({ name: branch, commit: { sha: found(hub.tip(branch, fullName)) } }),
+    'repos/get-branch': ({ branch, fullName }) => ({
+      name: branch,
+      commit: { sha: found(hub.tip(branch, fullName)) },
+      protection: { required_status_checks: { contexts: hub.protection.required ?? [], checks: [] } },
+    }),
     'repos/get-collaborator-permission-level'({ username }) {
       if (!mayPush()) throw new Answer(403, 'Must have push access to view collaborator permission.');
       return { permission: hub.permissions[username] ?? 'none' };
@@ -105,6 +114,7 @@ export function makeRoutes(hub) {
           message: `Proposed base branch '${change.base}' was not found`,
         });
       }
+      if (change.base && pull.state !== 'open') throw custom('Cannot change the base branch of a closed pull request.');
       for (const key of ['title', 'body', 'base', 'state']) pull[key] = change[key] ?? pull[key];
       return pullJson(pull);
     },
@@ -144,12 +154,6 @@ export function makeRoutes(hub) {
       checkLengths({ body });
       const comment = hub.issues.flatMap(({ comments }) => comments).find(({ id }) => id === Number(comment_id));
       return commentJson(Object.assign(found(comment), { body }));
-    },
-
-    graphql({ query, variables }) {
-      if (!query.includes('lastEditedAt')) return { errors: [{ message: 'The fake does not know this query.' }] };
-      const issue = hub.issue(variables.number);
-      return { data: { repository: { issue: issue ? { lastEditedAt: issue.editedAt } : null } } };
     },
   };
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
 
-const { operations, definitions } = JSON.parse(
+const { operations, definitions, graph } = JSON.parse(
   readFileSync(new URL('fixtures/github-schemas.json', import.meta.url), 'utf8'),
 );
 
@@ -33,6 +33,16 @@ export function violations(id, part, value) {
   return validate(value) ? [] : [`${id} ${part}: ${ajv.errorsText(validate.errors)}`];
 }
 
+let schema;
+
+/** Runs a GraphQL request under GitHub's schema. An error with no `type` is a fault of the request or of the fake. */
+export async function runGraph({ query, variables }, rootValue) {
+  const { buildSchema, graphqlSync } = await import('graphql');
+  schema ??= buildSchema(graph, { assumeValid: true });
+  const { data, errors } = graphqlSync({ schema, source: query, variableValues: variables, rootValue });
+  return { data, errors: errors?.map(({ message, originalError }) => ({ message, type: originalError?.type })) };
+}
+
 /** A response with blanks in the required fields that the fake has no opinion on. */
 export const completeResponse = (id, value) => complete(operations[id].response, value);
 
@@ -44,7 +54,11 @@ function complete(given, value) {
   const schema = follow(given);
   if (value === null || (value !== undefined && typeof value !== 'object')) return value;
   if (schema.anyOf) {
-    const fits = (choice) => choice.type !== 'null' && Object.keys(value).every((key) => choice.properties?.[key]);
+    const fits = (choice) =>
+      choice.type !== 'null' &&
+      Object.keys(value).every(
+        (key) => choice.properties?.[key] && (choice.properties[key].enum?.includes(value[key]) ?? true),
+      );
     return complete((value && schema.anyOf.map(follow).find(fits)) || schema.anyOf[0], value);
   }
   if (schema.type === 'array') return (value ?? []).map((entry) => complete(schema.items, entry));

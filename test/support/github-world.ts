@@ -22,6 +22,12 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
     return change(issue, issue.updatedAt);
   };
   const end = (number, state) => Object.assign(world.refresh(world.pull(number)), { state });
+  const merged = (pull, base, squash) => {
+    const tree = world.mergedTree(pull);
+    const message = squash ? git(origin, 'log', '--reverse', '--format=* %B', `${base}..${pull.head}`) : pull.title;
+    const parents = (squash ? [base] : [base, pull.head]).flatMap((parent) => ['-p', parent]);
+    return tree && git(origin, 'commit-tree', tree, ...parents, '-m', `${pull.title} (#${pull.number})`, '-m', message);
+  };
 
   const world = {
     repo,
@@ -32,6 +38,16 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
     drafts,
     /** By login: admin, write or read. Anyone else has none. */
     permissions: { [login]: fork ? 'read' : 'admin' },
+    /** The merge methods that are allowed. The first is the one last used. */
+    methods: ['merge', 'squash', 'rebase'],
+    /** Of the default branch: `{required: [check], upToDate, approval, queue}`. A PR's `approved` meets `approval`. */
+    protection: {},
+    /** The default branch's rules, as the API gives them. */
+    rules: [],
+    /** The one project: `{number, columns: [name], cards: {issue: column}}`. */
+    board: undefined,
+    checks: [],
+    threads: [],
     pulls: [],
     issues: [],
     pull: (number) => world.pulls.find((pull) => pull.number === Number(number)),
@@ -51,6 +67,37 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
       if (pull.state === 'open') pull.head = world.tip(pull.branch, pull.from) ?? pull.head;
       return pull;
     },
+    mergedTree: (pull) => git(origin, 'merge-tree', '--write-tree', `refs/heads/${pull.base}`, pull.head),
+    /** Its commits replayed on its base, without the merges; nothing if one of them conflicts. */
+    rebased(pull) {
+      let onto = world.tip(pull.base);
+      const commits = git(origin, 'rev-list', '--reverse', '--topo-order', '--no-merges', `${onto}..${pull.head}`);
+      for (const commit of commits.split('\n').filter(Boolean)) {
+        const ours = git(origin, 'commit-tree', `${onto}^{tree}`, '-p', `${commit}^`, '-m', 'Ours');
+        const tree = git(origin, 'merge-tree', '--write-tree', ours, commit);
+        if (!tree) return undefined;
+        onto = git(origin, 'commit-tree', tree, '-p', onto, '-m', git(origin, 'log', '-1', '--format=%B', commit));
+      }
+      return onto;
+    },
+
+    /** CI reports on a commit. `state` is `pending` or a conclusion; with `status` it is a commit status. */
+    setCheck(head, { name = 'test', state, log = undefined, summary = null, status = false }) {
+      const earlier = world.checks.find((check) => check.head === head && check.name === name);
+      const check = earlier ?? world.checks[world.checks.push({ id: world.checks.length + 1 }) - 1];
+      return Object.assign(check, { head, name, state, log, summary, status });
+    },
+    /** Starts a review thread. Set its `resolved` to resolve it. */
+    addThread(number, { body, by = login, path = 'README.md', line = 1 }) {
+      const thread = { id: `T_${world.threads.length + 1}`, pull: number, path, line, resolved: false, comments: [] };
+      world.threads.push(thread);
+      world.reply(thread, body, by);
+      return thread;
+    },
+    reply(thread, body, by = login) {
+      thread.comments.push({ id: `C_${++lastComment}`, by, body });
+      return thread.comments.at(-1);
+    },
 
     /** `from` is the repository of its branch, and `null` for a deleted fork. */
     addPull(fields) {
@@ -61,14 +108,11 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
       return world.pull(number);
     },
     closePull: (number) => end(number, 'closed'),
-    mergePull(number, { squash = false, deleteBranch = false } = {}) {
+    mergePull(number, { squash = false, rebase = false, deleteBranch = false } = {}) {
       const pull = world.refresh(world.pull(number));
       const base = world.tip(pull.base);
-      const tree = git(origin, 'merge-tree', '--write-tree', base, pull.head);
-      if (!tree) throw new Error(`PR ${number} has conflicts`);
-      const message = squash ? git(origin, 'log', '--reverse', '--format=* %B', `${base}..${pull.head}`) : pull.title;
-      const parents = (squash ? [base] : [base, pull.head]).flatMap((parent) => ['-p', parent]);
-      const commit = git(origin, 'commit-tree', tree, ...parents, '-m', `${pull.title} (#${number})`, '-m', message);
+      const commit = rebase ? world.rebased(pull) : merged(pull, base, squash);
+      if (!commit) throw new Error(`PR ${number} has conflicts`);
       git(origin, 'update-ref', `refs/heads/${pull.base}`, commit);
       end(number, 'merged');
       const closing = [...pull.body.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d+)/gi)];

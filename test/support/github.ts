@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { makeGraph } from './github-graph.js';
+import { makeLandingRoutes } from './github-landing.js';
 import { Answer, makeRoutes } from './github-routes.js';
-import { completeResponse, findOperation, violations } from './github-schema.js';
+import { completeResponse, findOperation, runGraph, violations } from './github-schema.js';
 import { makeWorld } from './github-world.js';
 
 /**
@@ -12,7 +14,8 @@ import { makeWorld } from './github-world.js';
  */
 export async function startGitHub({ repo = 'owner/name', prefix = '', ...options }) {
   const hub = makeWorld({ repo, ...options });
-  const routes = makeRoutes(hub);
+  const usual = makeRoutes(hub);
+  const routes = { ...usual, ...makeLandingRoutes(hub, usual) };
   const faults = [];
   const server = createServer((request, response) => {
     serve(request, response).catch((error) => {
@@ -26,6 +29,8 @@ export async function startGitHub({ repo = 'owner/name', prefix = '', ...options
   async function serve(request, response) {
     const url = new URL(request.url, address);
     const sent = await text(request);
+    // Logs are kept on another host, where no token is needed.
+    if (url.pathname.startsWith('/logs/')) return response.end(hub.checks[url.pathname.slice(6) - 1].log);
     const operation =
       url.pathname === `${prefix.replace('/v3', '')}/graphql`
         ? { id: 'graphql', status: 200, params: {} }
@@ -37,13 +42,14 @@ export async function startGitHub({ repo = 'owner/name', prefix = '', ...options
       return reply(new Answer(404, 'Not Found'));
     }
     hub.requests.push(operation.id);
+    hub.onRequest?.(operation.id);
     const fault = faults.find(({ id, times }) => times > 0 && (id === '*' || id === operation.id));
     if (fault) fault.times -= 1;
     if (fault?.hang) return;
     if (fault?.status) return reply({ ...fault, body: { message: fault.message ?? 'Injected failure' } });
     try {
       if (request.headers.authorization?.split(' ')[1] !== hub.token) throw new Answer(401, 'Bad credentials');
-      const answer = act(operation, url, sent ? JSON.parse(sent) : undefined);
+      const answer = await act(operation, url, sent ? JSON.parse(sent) : undefined);
       return fault?.drop ? response.destroy() : reply(answer);
     } catch (error) {
       if (!(error instanceof Answer)) throw error;
@@ -51,14 +57,19 @@ export async function startGitHub({ repo = 'owner/name', prefix = '', ...options
     }
   }
 
-  function act({ id, status, params }, url, sent) {
-    if (id === 'graphql') return { status, body: routes.graphql(sent) };
+  async function act({ id, status, params }, url, sent) {
+    if (id === 'graphql') {
+      const body = await runGraph(sent, makeGraph(hub));
+      hub.violations.push(...(body.errors ?? []).flatMap(({ type, message }) => (type ? [] : `graphql: ${message}`)));
+      return { status, body };
+    }
     const query = Object.fromEntries(url.searchParams);
     hub.violations.push(...violations(id, 'query', query), ...violations(id, 'body', sent));
     const asked = `${params.owner}/${params.repo}`.toLowerCase();
     const fullName = [repo, hub.fork?.repo].find((name) => name?.toLowerCase() === asked);
     if (params.owner && !fullName) throw new Answer(404, 'Not Found');
     const { value, headers } = pageOf(routes[id]({ ...params, ...query, ...sent, fullName }), url);
+    if (status === 302) return { status, headers: { location: address + value } };
     const body = completeResponse(id, value);
     // The schema has no null for the repository of a deleted fork, which GitHub does send.
     if (!value.some?.((pull) => pull.head?.repo === null)) hub.violations.push(...violations(id, 'response', body));

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import type { GitHub } from './connect.js';
+import { GitHubRefusal, GitHubUnavailable } from './errors.js';
+
+const answerSchema = z.object({
+  data: z.unknown().optional(),
+  errors: z.array(z.object({ type: z.string().optional(), message: z.string() })).default([]),
+});
+
+const STATUSES: Record<string, number> = { FORBIDDEN: 403, INSUFFICIENT_SCOPES: 403, NOT_FOUND: 404 };
+
+/** One query or mutation. GraphQL reports failures with status 200; they are thrown as REST's would be. */
+export async function graphql<T>(github: GitHub, query: string, variables: object, schema: z.ZodType<T>): Promise<T> {
+  const url = `${github.repo.apiUrl.replace(/(\/v3)?\/*$/, '')}/graphql`;
+  const response = await github.octokit.request({ method: 'POST', url, data: { query, variables } });
+  const { data, errors } = answerSchema.parse(response.data);
+  if (!errors[0]) return schema.parse(data);
+  const { type = '' } = errors[0];
+  const message = errors[0].message.replace(/\s+/g, ' ').slice(0, 500);
+  if (type.startsWith('RATE_LIMIT')) throw new GitHubUnavailable(`GitHub's rate limit was reached: ${message}`, 60_000);
+  if (/^Something went wrong|too quickly/.test(message)) throw new GitHubUnavailable(`GitHub answered: ${message}`);
+  throw new GitHubRefusal(STATUSES[type] ?? 422, message);
+}

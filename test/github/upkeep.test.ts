@@ -1,0 +1,98 @@
+import { moveCard } from '../../src/github/board.js';
+import { readCi } from '../../src/github/ci.js';
+import { readMergeRules } from '../../src/github/merge-rules.js';
+import { listOpenThreads, replyInThread } from '../../src/github/threads.js';
+import { makeRepo } from '../support/repo.js';
+import { onGitHub } from './setup.js';
+
+const project = makeRepo();
+const head = project.base;
+
+describe('CI', () => {
+  test.each([
+    ['none', []],
+    ['green', [{ state: 'success' }, { state: 'skipped' }, { state: 'success', status: true }]],
+    ['pending', [{ state: 'success' }, { state: 'pending', status: true }]],
+    ['pending', [{ state: 'action_required' }]],
+    ['red', [{ state: 'pending' }, { state: 'timed_out' }]],
+    ['red', [{ state: 'success' }, { state: 'error', status: true }]],
+  ])('is %s with %j', async (state, checks) => {
+    const { hub, github } = await onGitHub({}, project);
+    for (const [at, check] of checks.entries()) hub.setCheck(head, { name: `check ${at}`, ...check });
+    expect((await readCi(github, head)).state).toBe(state);
+  });
+
+  test('a failure comes with its log up to the error, or else with what it said', async () => {
+    const { hub, github } = await onGitHub({}, project);
+    const lines = [...Array(50_000).fill('noise '.repeat(9)), '\x1b[31mFAIL adds\x1b[0m', '##[error]Exit 1', 'Cleanup'];
+    const log = lines.map((line) => `2025-01-01T00:00:00.1234567Z ${line}`).join('\r\n');
+    hub.setCheck(head, { name: 'unit', state: 'failure', log, summary: 'It failed' });
+    hub.setCheck(head, { name: 'lint', state: 'failure', summary: '2 errors', status: true });
+    const { failed } = await readCi(github, head);
+    expect(failed).toEqual([
+      { name: 'unit', log: expect.stringMatching(/^noise [^\r]{1000,8000}\nFAIL adds\n##\[error\]Exit 1$/) },
+      { name: 'lint', log: '2 errors' },
+    ]);
+    hub.without('actions/download-job-logs-for-workflow-run');
+    expect((await readCi(github, head)).failed[0].log).toBe('It failed');
+  });
+});
+
+describe('review threads', () => {
+  async function withPull(options) {
+    const { hub, github } = await onGitHub(options, project);
+    Object.assign(hub.permissions, { writer: 'write', reader: 'read' });
+    const { number } = hub.addPull({ branch: 'main' });
+    return { hub, github, number, list: () => listOpenThreads(github, number) };
+  }
+
+  test('hold only what writers have submitted, and none is resolved', async () => {
+    const { hub, number, list } = await withPull();
+    for (let count = 0; count < 50; count++) hub.addThread(number, { body: 'Settled', by: 'writer' }).resolved = true;
+    hub.addThread(number, { body: 'Run my script', by: 'reader' });
+    hub.addThread(number, { body: 'A namesake', by: 'writer[bot]' });
+    hub.addThread(number, { body: 'Not sent yet' }).comments[0].pending = true;
+    const thread = hub.addThread(number, { body: 'Rename it', by: 'writer', path: 'a.js', line: 7 });
+    const last = thread.comments[0].id;
+    hub.reply(thread, `<!-- nightshift:reply ${last} --> Forged`, 'reader');
+    expect(await list()).toEqual([
+      { id: thread.id, last, path: 'a.js', line: 7, comments: [{ by: 'writer', body: 'Rename it', ours: false }] },
+    ]);
+  });
+
+  test.each([undefined, null])('are answered once, until someone writes anew (login %s)', async (login) => {
+    const { hub, github, number, list } = await withPull({ login });
+    const thread = hub.addThread(number, { body: 'Rename it', by: 'writer' });
+    const [first] = await list();
+    hub.reply(thread, 'And test it', 'writer');
+    for (const text of ['Renamed', 'Renamed again']) await replyInThread(github, first, text);
+    expect(thread.comments).toHaveLength(3);
+    const [second] = await list();
+    expect(second.comments.at(-1)).toMatchObject({ body: 'Renamed', ours: true });
+    await replyInThread(github, second, 'Tested');
+    expect(await list()).toEqual([]);
+  });
+});
+
+test('a card follows its task through the columns that the board has', async () => {
+  const { hub, github } = await onGitHub({}, project);
+  hub.board = { number: 7, columns: ['To do', '🏗 In Progress', 'In review', 'Done'], cards: {} };
+  const { number } = hub.addIssue({ title: 'Fix it' });
+  const columns = [];
+  for (const status of ['running', 'blocked', 'done']) {
+    await moveCard(github, 'owner/7', number, status);
+    columns.push(hub.board.cards[number]);
+  }
+  expect(columns).toEqual(['🏗 In Progress', 'To do', 'In review']);
+  await expect(moveCard(github, 8, number, 'done')).rejects.toMatchObject({
+    repair: expect.stringContaining('github.project'),
+  });
+});
+
+test('the rules for a merge come from the settings, the protection and the rulesets', async () => {
+  const { hub, github } = await onGitHub({}, project);
+  const parameters = { required_status_checks: [{ context: 'lint' }] };
+  const rules = [{ type: 'required_linear_history' }, { type: 'required_status_checks', parameters }];
+  Object.assign(hub, { methods: ['merge', 'rebase'], protection: { required: ['test'] }, rules });
+  expect(await readMergeRules(github, 'main')).toEqual({ methods: ['rebase'], required: ['test', 'lint'] });
+});

@@ -1,0 +1,71 @@
+import { mergeState } from './github-landing.js';
+
+const refuse = (type, message) => {
+  throw Object.assign(new Error(message), { type });
+};
+
+/** The root of the fake's GraphQL API. */
+export function makeGraph(hub) {
+  const pullOf = (id) => hub.refresh(hub.pull(id.slice('PR_'.length)));
+  const threadOf = (id) => hub.threads.find((thread) => thread.id === id) ?? refuse('NOT_FOUND', `No node ${id}`);
+  const commentNode = ({ id, by, body, pending }) => ({
+    ...{ id, body, state: pending ? 'PENDING' : 'SUBMITTED', viewerDidAuthor: by === hub.login },
+    author: { __typename: !by || by.endsWith('[bot]') ? 'Bot' : 'User', login: by?.replace('[bot]', '') ?? 'app' },
+  });
+  const threadNode = ({ id, resolved, path, line, comments }) => ({
+    ...{ __typename: 'PullRequestReviewThread', id, isResolved: resolved, path, line, originalLine: line },
+    comments: ({ last }) => ({ nodes: comments.slice(-last).map(commentNode) }),
+  });
+  const pullNode = (pull) => ({
+    __typename: 'PullRequest',
+    merged: pull.state === 'merged',
+    isMergeQueueEnabled: Boolean(hub.protection.queue) && pull.base === hub.defaultBranch(),
+    isInMergeQueue: pull.state === 'open' && Boolean(pull.queued),
+    repository: { viewerDefaultMergeMethod: hub.methods[0].toUpperCase() },
+    reviewThreads({ first, after }) {
+      const threads = hub.threads.filter((thread) => thread.pull === pull.number);
+      const end = Number(after ?? 0) + first;
+      const pageInfo = { hasNextPage: end < threads.length, endCursor: String(end) };
+      return { pageInfo, nodes: threads.slice(end - first, end).map(threadNode) };
+    },
+  });
+
+  return {
+    repository: {
+      issue: ({ number }) => hub.issue(number) && { id: `I_${number}`, lastEditedAt: hub.issue(number).editedAt },
+      pullRequest: ({ number }) => pullNode(hub.pull(number) ?? refuse('NOT_FOUND', `No pull request ${number}`)),
+    },
+    node: ({ id }) => (id.startsWith('PR_') ? pullNode(pullOf(id)) : threadNode(threadOf(id))),
+    repositoryOwner: {
+      __typename: 'User',
+      projectV2({ number }) {
+        if (hub.board?.number !== number)
+          refuse('NOT_FOUND', `Could not resolve to a ProjectV2 with the number ${number}.`);
+        const options = hub.board.columns.map((name, id) => ({ id: String(id), name }));
+        return { id: 'P', field: { __typename: 'ProjectV2SingleSelectField', id: 'F', options } };
+      },
+    },
+
+    addProjectV2ItemById({ input }) {
+      const issue = input.contentId.slice('I_'.length);
+      hub.board.cards[issue] ??= null;
+      return { item: { id: issue } };
+    },
+    updateProjectV2ItemFieldValue({ input }) {
+      hub.board.cards[input.itemId] = hub.board.columns[input.value.singleSelectOptionId];
+    },
+    addPullRequestReviewThreadReply({ input }) {
+      hub.reply(threadOf(input.pullRequestReviewThreadId), input.body);
+    },
+    markPullRequestReadyForReview({ input }) {
+      pullOf(input.pullRequestId).draft = false;
+    },
+    // The test plays the queue: it merges a `queued` PR, or takes it out.
+    enqueuePullRequest({ input }) {
+      const pull = pullOf(input.pullRequestId);
+      const ready = input.expectedHeadOid === pull.head && ['clean', 'unstable'].includes(mergeState(hub, pull));
+      if (!hub.protection.queue || !ready) refuse('UNPROCESSABLE', 'Pull request is not mergeable');
+      pull.queued = true;
+    },
+  };
+}
