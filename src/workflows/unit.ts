@@ -1,7 +1,7 @@
 import type { Candidate } from '../activities/index.js';
 import type { Answer, Finding } from '../domain/answers.js';
 import type { GateResult } from '../domain/evidence.js';
-import { blocked, blockedByBoundary, judgeTestEdits, objections } from './blocked.js';
+import { blocked, blockedByAgent, blockedByBoundary, judgeTestEdits, objections } from './blocked.js';
 import { advance, runGate, snapshot, together } from './candidate.js';
 import { breaksTask, leaveUnfixed, stillOpen, toFix, weigh } from './findings.js';
 import { implement, type Order } from './implement.js';
@@ -128,7 +128,7 @@ export class Unit {
       symptom: answer.summary ?? 'The agent gave up and named no cause.',
       needs: `Read why: \`nightshift logs ${work.brief.number}\``,
     };
-    throw candidate.violations.length > 0 ? blockedByBoundary(work, candidate, trouble) : blocked(work, trouble);
+    throw blockedByAgent(work, candidate, trouble);
   }
 
   #handBack(candidate: Candidate, findings: Finding[]): Order {

@@ -84,7 +84,7 @@ function situation(entries) {
   const since = entries.slice(start + 1);
   return {
     step: prompt.match(PROMPT)?.[1].toLowerCase() ?? 'ping',
-    title: prompt.match(/^## Task \d+\n`+text\n(.*)/m)?.[1],
+    title: prompt.match(/^## Task \d+\n+`+text\n(.*)/m)?.[1],
     turn: since.filter(({ from }) => from === 'model').length,
     run: Math.max(entries.filter(isPrompt).length - 1, 0),
     prompt,
