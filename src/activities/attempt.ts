@@ -1,14 +1,20 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { GitHubUnavailable } from '../github/errors.js';
+import { fullFolder } from '../home/disk.js';
+import type { Profile } from '../home/profile.js';
 import type { Redactor } from '../secrets/redact.js';
 
 const HEARTBEAT_MS = 4000;
+const FULL_DISK_MS = 3000;
+const MOST_FAULTS = 25;
 
 const running = new Map<string, Promise<unknown>>();
+/** Temporal's own count of attempts would include each restart, each sleep and each look at a full disk. */
+const faults = new Map<string, number>();
 
 /** One attempt of an activity. Nothing leaves it unredacted, and it joins an earlier attempt that still runs here. */
-export async function attempt<T>(action: () => Promise<T>, redactor?: Redactor): Promise<T> {
+export async function attempt<T>(action: () => Promise<T>, redactor?: Redactor, profile?: Profile): Promise<T> {
   const context = Context.current();
   const key = `${context.info.workflowExecution?.runId}/${context.info.activityId}`;
   const result = (running.get(key) as Promise<T> | undefined) ?? action().finally(() => running.delete(key));
@@ -16,16 +22,28 @@ export async function attempt<T>(action: () => Promise<T>, redactor?: Redactor):
   const heart = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
   try {
     const value = await result;
+    faults.delete(key);
     return redactor ? redactor.deep(value) : value;
   } catch (error) {
-    const message = `${messageOf(error)} ${error instanceof Refusal ? (error.repair ?? '') : ''}`.trim();
-    const failure = ApplicationFailure.create({
-      message: (redactor?.text(message) ?? message).slice(0, 4000),
-      nonRetryable: error instanceof Refusal,
+    const text = `${messageOf(error)} ${error instanceof Refusal ? (error.repair ?? '') : ''}`.trim();
+    const message = (redactor?.text(text) ?? text).slice(0, 4000);
+    if (isFullDisk(error, profile)) throw ApplicationFailure.create({ message, nextRetryDelay: FULL_DISK_MS });
+    throw ApplicationFailure.create({
+      message,
+      // A step with an overall deadline is meant to wait until then.
+      nonRetryable: error instanceof Refusal || (!context.info.scheduleToCloseTimeoutMs && isLastFault(key)),
       nextRetryDelay: error instanceof GitHubUnavailable ? error.retryAfterMs : undefined,
     });
-    throw failure;
   } finally {
     clearInterval(heart);
   }
+}
+
+const isFullDisk = (error: unknown, profile?: Profile): boolean =>
+  (error as NodeJS.ErrnoException | undefined)?.code === 'ENOSPC' || Boolean(profile && fullFolder(profile));
+
+function isLastFault(key: string): boolean {
+  const count = (faults.get(key) ?? 0) + 1;
+  faults.set(key, count);
+  return count >= MOST_FAULTS && faults.delete(key);
 }

@@ -10,8 +10,9 @@ import { profileFile } from '../home/profile.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
 import { openingFile } from '../preflight/opening.js';
+import { releaseReserve } from './full-disk.js';
 import { markTasksIssue } from './issues.js';
-import { type Night, type Nights, plannedFile } from './nights.js';
+import type { Night, Nights } from './nights.js';
 
 /** Ends what the night started, finishes its record, and deletes the secrets that it was given. */
 export async function closeNight(
@@ -21,9 +22,7 @@ export async function closeNight(
 ): Promise<void> {
   const place = { ...ref, home: nights.home };
   if (existsSync(profileFile(place)) && existsSync(openingFile(place))) {
-    const night = await nights.get(ref);
-    await finish(night, set);
-    await rm(plannedFile(night.profile), { force: true });
+    await finish(await nights.get(ref), set);
   }
   await Promise.all([profileFile(place), openingFile(place)].map((file) => rm(file, { force: true })));
   await markClosed(place);
@@ -51,6 +50,7 @@ async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>
   for (const { number, status } of [...parkedAtOnce, ...unfinished]) {
     await markTasksIssue(night, number, status === 'blocked' ? status : 'stopped').catch(tolerate);
   }
+  await releaseReserve(profile);
   const finished = new Date().toISOString();
   await store.add(
     'closed',

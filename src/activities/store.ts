@@ -1,4 +1,6 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import type { EventBatch, NightEvent } from '../domain/events.js';
@@ -8,32 +10,50 @@ import { readRecord, recordFileOf } from '../home/records.js';
 import { renderLog } from '../report/log.js';
 import type { Redactor } from '../secrets/redact.js';
 
-/** The one writer of a night's record and log. A record with no `log` is kept in memory only. */
+const PAUSE_MS = 100;
+
+/**
+ * The one writer of a night's record and log. An event is safe once it is appended to a file in the night's folder,
+ * so no step waits for a rendering. A record with no `log` is kept in memory only.
+ */
 export class Store {
   readonly record: NightRecord;
   readonly #redactor: Redactor;
   readonly #timeZone: string | undefined;
+  readonly #events: string;
   #writing: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
+  #hurry = new AbortController();
+  #behind = false;
 
-  private constructor(record: NightRecord, redactor: Redactor, timeZone?: string) {
+  private constructor(record: NightRecord, redactor: Redactor, timeZone: string | undefined, events: string) {
     this.record = record;
     this.#redactor = redactor;
     this.#timeZone = timeZone;
+    this.#events = events;
   }
 
-  static async open(first: NightRecord, redactor: Redactor, timeZone?: string): Promise<Store> {
+  static async open(first: NightRecord, redactor: Redactor, timeZone?: string, folder = dirname(first.log)): Promise<Store> {
     const file = recordFileOf(first.log);
-    return new Store(first.log && existsSync(file) ? await readRecord(file) : redactor.deep(first), redactor, timeZone);
+    const stored = first.log && existsSync(file) ? await readRecord(file) : undefined;
+    const record = stored?.id === first.id ? stored : redactor.deep(first);
+    const store = new Store(record, redactor, timeZone, join(folder, `events-${first.id}.jsonl`));
+    if (!first.log || !existsSync(store.#events)) return store;
+    for (const batch of batchesIn(await readFile(store.#events, 'utf8'))) fold(record, batch);
+    await removeDrafts([first.log, file]);
+    store.#render();
+    return store;
   }
 
-  /** The record holds the batch at once, and the files do when this resolves. */
-  fold(batch: EventBatch): Promise<void> {
-    fold(this.record, this.#redactor.deep(batch));
-    if (!this.record.log) return Promise.resolve();
-    // Changes that come while a write is under way share the next one.
-    this.#next ??= this.#writing.then(() => this.#write());
-    return this.#next;
+  /** The record holds the batch at once. A change of the night's own state is also in the files when this resolves. */
+  async fold(given: EventBatch): Promise<void> {
+    const batch = this.#redactor.deep(given);
+    const line = `\n${JSON.stringify(batch)}`;
+    fold(this.record, batch);
+    if (!this.record.log) return;
+    this.#render();
+    appendFileSync(this.#events, line, { mode: 0o600 });
+    if (batch.events.some(({ type }) => type === 'night')) await this.flush();
   }
 
   /** An activity's own events. `sender` is its step's id, so that a second attempt adds nothing. */
@@ -42,22 +62,58 @@ export class Store {
     return this.fold({ sender, batch: 1, events: events.map((event) => ({ ...event, at })) });
   }
 
-  /** As `add`, for what no step should wait for. The next write takes it along if this one fails. */
+  /** As `add`, for what no step should fail over. The next write takes it along. */
   mention(sender: string, ...events: NightEvent[]): void {
     this.add(sender, ...events).catch(() => {});
   }
 
+  /** Resolves once the files show every event so far. */
+  async flush(): Promise<void> {
+    if (!this.#behind) return;
+    this.#hurry.abort();
+    await this.#render();
+  }
+
+  // Changes that come while a write is under way share the next one.
+  #render(): Promise<void> {
+    this.#behind = true;
+    this.#next ??= this.#writing.then(() => this.#write());
+    this.#next.catch(() => {});
+    return this.#next;
+  }
+
   async #write(): Promise<void> {
     this.#next = undefined;
+    this.#hurry = new AbortController();
     const began = performance.now();
     const [json, log] = [JSON.stringify(this.record, null, 1), renderLog(this.record, this.#timeZone)];
-    const rendering = performance.now() - began;
+    // However large the night, rendering takes a fifth of the worker's time at most.
+    const rest = setTimeout(Math.max(PAUSE_MS, (performance.now() - began) * 4), undefined, { signal: this.#hurry.signal });
     // Whoever sees the record end may read the log at once.
     const written = writeFile(this.record.log, log, { fsync: false }).then(() =>
       writeFile(recordFileOf(this.record.log), json),
     );
-    // However large the night, rendering takes a fifth of the worker's time at most.
-    this.#writing = Promise.allSettled([written, setTimeout(rendering * 4)]);
+    this.#writing = Promise.allSettled([written, rest]);
     await written;
+    this.#behind = this.#next !== undefined;
+  }
+}
+
+/** A full disk or a power cut can leave part of a line. Its step failed, and sent it again. */
+const batchesIn = (text: string): EventBatch[] =>
+  text.split('\n').flatMap((line) => {
+    try {
+      return [JSON.parse(line)];
+    } catch {
+      return [];
+    }
+  });
+
+/** What a killed worker was writing. */
+async function removeDrafts(files: string[]): Promise<void> {
+  for (const file of files) {
+    const names = await readdir(dirname(file)).catch(() => []);
+    const drafts = names.filter((name) => name.startsWith(`${basename(file)}.tmp-`));
+    await Promise.all(drafts.map((name) => rm(join(dirname(file), name), { force: true })));
   }
 }

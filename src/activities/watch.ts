@@ -1,10 +1,14 @@
+import { existsSync } from 'node:fs';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { messageOf } from '../domain/refusal.js';
 import { type Ending, taskWorkflowId } from '../domain/task.js';
 import { openNights } from '../home/open-nights.js';
 import type { NightPlace } from '../home/paths.js';
+import { profileFile } from '../home/profile.js';
 import { closeNight } from './close.js';
 import type { Night, Nights } from './nights.js';
+
+const TERMINATED = { status: 'stopped', endedBy: 'a termination in Temporal' } as const;
 
 /** Closes the nights whose workflows were terminated, and gives the others. */
 export async function watchNights(nights: Nights, client: Client): Promise<Night[]> {
@@ -17,12 +21,14 @@ export async function watchNights(nights: Nights, client: Client): Promise<Night
 }
 
 async function watch(nights: Nights, client: Client, place: NightPlace): Promise<Night | undefined> {
+  // The worker died as it closed this night.
+  if (!existsSync(profileFile(place))) return void (await closeNight(nights, place, TERMINATED));
   const night = await nights.get(place);
   const { record } = night.store;
   const { workflowId } = record.temporal;
   if (await runsFor(client, workflowId, place.nightId)) return night;
 
-  const started = record.tasks.filter(({ worktree }) => worktree).map(({ slug }) => taskWorkflowId(workflowId, slug));
+  const started = record.tasks.filter(({ status, worktree }) => worktree || status === 'todo' || status === 'running').map(({ slug }) => taskWorkflowId(workflowId, slug));
   let saving = false;
   for (const id of started) {
     if (!(await runsFor(client, id, place.nightId))) continue;
@@ -32,7 +38,7 @@ async function watch(nights: Nights, client: Client, place: NightPlace): Promise
       .signal<[Ending]>('halt', { status: 'stopped', note: 'Its night was terminated.' });
   }
   if (saving) return night;
-  await closeNight(nights, place, { status: 'stopped', endedBy: 'a termination in Temporal' });
+  await closeNight(nights, place, TERMINATED);
   return undefined;
 }
 

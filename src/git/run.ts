@@ -39,6 +39,9 @@ const OVERRIDES: Env = {
   GIT_INDEX_FILE: undefined,
   GIT_TERMINAL_PROMPT: '0',
   GIT_OPTIONAL_LOCKS: '0',
+  // Empty, so that git does not go on to core.askPass or SSH_ASKPASS.
+  GIT_ASKPASS: '',
+  GPG_TTY: undefined,
   GCM_INTERACTIVE: 'never',
   SSH_ASKPASS_REQUIRE: 'never',
   LC_ALL: 'C',
@@ -52,9 +55,9 @@ export async function git(repo: Repo, args: string[], options?: GitOptions): Pro
 }
 
 export async function tryGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const result = await execa('git', [...CONFIG.flatMap((entry) => ['-c', entry]), ...args], {
+  const result = await execa('git', gitArgs(args), {
     cwd: options.cwd ?? repo.repo,
-    env: { ...repo.env, ...OVERRIDES, ...options.env },
+    env: gitEnv(repo, options.env),
     extendEnv: false,
     input: options.input ?? '',
     encoding: options.encoding ?? 'utf8',
@@ -65,6 +68,10 @@ export async function tryGit(repo: Repo, args: string[], options: GitOptions = {
   const stderr = String(result.stderr || (result.exitCode === undefined ? result.shortMessage : ''));
   return { exitCode: result.exitCode, stdout: String(result.stdout ?? ''), stderr };
 }
+
+export const gitArgs = (args: string[]): string[] => [...CONFIG.flatMap((entry) => ['-c', entry]), ...args];
+
+export const gitEnv = (repo: Repo, more?: Env): Env => ({ ...repo.env, ...OVERRIDES, ...more });
 
 /** The commit that a ref names, if it exists. */
 export async function resolveCommit(repo: Repo, ref: string): Promise<string | undefined> {

@@ -1,32 +1,21 @@
 import { execa } from 'execa';
 import prettyMs from 'pretty-ms';
 import type { Env } from '../home/paths.js';
-import type { GitResult, Repo } from './run.js';
+import { type GitResult, gitArgs, gitEnv, type Repo } from './run.js';
 
-const CONFIG = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
-
-const NO_PROMPT: Env = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_TERMINAL_PROMPT: '0',
-  // Empty, so that git does not go on to core.askPass or SSH_ASKPASS.
-  GIT_ASKPASS: '',
-  GCM_INTERACTIVE: 'never',
-  SSH_ASKPASS_REQUIRE: 'never',
-  GPG_TTY: undefined,
-  LC_ALL: 'C',
-};
+// Our end of its input closes when this process dies, however it dies, and nobody would then keep the deadline.
+const WATCHDOG = `exec 3<&0 </dev/null; (read -r _ <&3; kill 0) >/dev/null 2>&1 &
+git "$@" 3<&-; status=$?; kill $!; exit $status`;
 
 /**
  * For git commands that start ssh, a credential helper or a signer. Those prompt on /dev/tty and outlive git, so they
  * get a session with no terminal, and the deadline ends them all. No credential in a URL comes out in `stderr`.
  */
 export async function unattendedGit(repo: Repo, args: string[], deadlineMs: number, env?: Env): Promise<GitResult> {
-  const child = execa('git', [...CONFIG.flatMap((entry) => ['-c', entry]), ...args], {
+  const child = execa('/bin/sh', ['-c', WATCHDOG, 'git', ...gitArgs(args)], {
     cwd: repo.repo,
-    env: { ...repo.env, ...NO_PROMPT, ...env },
+    env: gitEnv(repo, env),
     extendEnv: false,
-    stdin: 'ignore',
     detached: true,
     reject: false,
   });

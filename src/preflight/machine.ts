@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, statfs } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
+import { foldersOf, freeBytes } from '../home/disk.js';
 import type { Profile } from '../home/profile.js';
 
 const gigabyte = 1e9;
@@ -14,9 +15,10 @@ export async function probeMachine(profile: Profile, root = '/'): Promise<Verdic
   return verdicts.filter((verdict) => verdict !== undefined);
 }
 
-async function probeDisk({ repo, home }: Profile): Promise<Verdict> {
-  const [beside, state] = await Promise.all([freeSpace(dirname(repo)), freeSpace(home)]);
-  return beside <= state ? judgeDisk(dirname(repo), beside) : judgeDisk(home, state);
+function probeDisk(profile: Profile): Verdict {
+  const disks = foldersOf(profile).map((folder) => ({ folder, bytes: freeBytes(folder) }));
+  const { folder, bytes } = disks.reduce((least, disk) => (disk.bytes < least.bytes ? disk : least));
+  return judgeDisk(folder, bytes);
 }
 
 export function judgeDisk(folder: string, bytes: number): Verdict {
@@ -25,12 +27,6 @@ export function judgeDisk(folder: string, bytes: number): Verdict {
   if (bytes < 0.2 * gigabyte) return refuse(`Only ${free} of disk is free, too little for a worktree.`, repair);
   if (bytes < 2 * gigabyte) return warn(`Only ${free} of disk is free, and each task installs its own copy.`, repair);
   return ok(`${free} of disk is free.`);
-}
-
-async function freeSpace(folder: string): Promise<number> {
-  if (!existsSync(folder)) return freeSpace(dirname(folder));
-  const { bavail, bsize } = await statfs(folder);
-  return bavail * bsize;
 }
 
 async function probePower(root: string): Promise<Verdict | undefined> {

@@ -1,14 +1,12 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import { Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
-import { liveSupervisor } from './claim.js';
 import { embeddedAnswers } from './connect.js';
 import { credentials } from './external.js';
-import { readLaunch, readState, type Service, stoppedFile } from './files.js';
+import { readLaunch, readState, type Service } from './files.js';
 import { isAlive } from './identity.js';
-import { spawnSupervisor } from './launch.js';
+import { reviveService } from './revive.js';
 
 /** For the worker, which starts beside the server: waits for it, then says how to connect. */
 export async function currentService(env: Env): Promise<Service & { connection: NativeConnectionOptions }> {
@@ -23,12 +21,11 @@ export async function currentService(env: Env): Promise<Service & { connection: 
 
 /** For the worker, to call first: brings the supervisor back whenever it dies. Never keeps the process alive. */
 export function watchSupervisor(env: Env): void {
-  const again = (ms: number): unknown => setTimeout(() => look().catch(() => again(5000)), ms).unref();
-  async function look(): Promise<unknown> {
-    if ((await liveSupervisor(env)) || existsSync(stoppedFile(env))) return again(250);
-    const launch = await readLaunch(env);
-    if (launch) spawnSupervisor(launch);
-    return again(1000);
-  }
-  again(250);
+  const again = (ms: number): unknown => setTimeout(look, ms).unref();
+  const look = (): Promise<unknown> =>
+    reviveService(env).then(
+      (revived) => again(revived ? 1000 : 500),
+      () => again(5000),
+    );
+  again(500);
 }

@@ -1,26 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, type Client } from '@temporalio/client';
 
 const STARTED = 2;
+// The list of workflows lags a little behind their starts, and more so after the server's own death.
+const PAUSES_MS = [0, 1000, 2000];
 
 /** Activities that a dead worker held would wait out their heartbeat. Failing them makes Temporal retry them now. */
 export async function reattach(client: Client, queue: string, self: string): Promise<void> {
-  const failure = ApplicationFailure.create({ message: 'The worker was restarted.', nextRetryDelay: 1 });
-  const releases: Promise<unknown>[] = [];
-  const release = async (workflowId: string, runId: string): Promise<void> => {
-    const { raw } = await client.workflow.getHandle(workflowId, runId).describe();
-    const orphans = (raw.pendingActivities ?? []).filter(
-      ({ state, lastWorkerIdentity }) => state === STARTED && lastWorkerIdentity !== self,
-    );
-    await Promise.allSettled(
-      orphans.map(({ activityId }) =>
-        client.activity.fail({ workflowId, runId, activityId: activityId ?? '' }, failure),
-      ),
-    );
-  };
-  for await (const { workflowId, runId } of client.workflow.list({
-    query: `TaskQueue = '${queue}' AND ExecutionStatus = 'Running'`,
-  })) {
-    releases.push(release(workflowId, runId).catch(() => {}));
+  const seen = new Set<string>();
+  for (const pause of PAUSES_MS) {
+    await sleep(pause);
+    const releases: Promise<unknown>[] = [];
+    const query = `TaskQueue = '${queue}' AND ExecutionStatus = 'Running'`;
+    for await (const { workflowId, runId } of client.workflow.list({ query })) {
+      if (seen.has(runId)) continue;
+      seen.add(runId);
+      releases.push(release(client, { workflowId, runId }, self).catch(() => seen.delete(runId)));
+    }
+    await Promise.all(releases);
   }
-  await Promise.all(releases);
+}
+
+async function release(client: Client, execution: { workflowId: string; runId: string }, self: string): Promise<void> {
+  const { namespace } = client.options;
+  const { pendingActivities } = await client.workflowService.describeWorkflowExecution({ namespace, execution });
+  const orphans = pendingActivities.filter(
+    ({ state, lastWorkerIdentity }) => state === STARTED && lastWorkerIdentity !== self,
+  );
+  const failure = ApplicationFailure.create({ message: 'The worker was restarted.', nextRetryDelay: 1 });
+  await Promise.allSettled([
+    // Otherwise the workflow's next turn is first offered to the dead worker.
+    client.workflowService.resetStickyTaskQueue({ namespace, execution }),
+    ...orphans.map(({ activityId }) => client.activity.fail({ ...execution, activityId: activityId ?? '' }, failure)),
+  ]);
 }

@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import { watchDisk } from '../activities/full-disk.js';
+import type { Night, Nights } from '../activities/nights.js';
+import { watchNights } from '../activities/watch.js';
+import { messageOf } from '../domain/refusal.js';
+import { pruneNights } from '../home/prune.js';
+import { keepAwake } from './awake.js';
+
+const WATCH_MS = 1000;
+const IDLE_MS = 5000;
+const ASLEEP_MS = 10_000;
+const PRUNE_MS = 3_600_000;
+
+/** What the worker does beside its activities, for as long as it lives. */
+export async function keepWatch(nights: Nights, client: Client): Promise<never> {
+  let letSleep: (() => void) | undefined;
+  let working: Night[] = [];
+  onWaking((ms) => {
+    for (const { store } of working) store.mention(`asleep:${Date.now()}`, { type: 'asleep', ms });
+  });
+  const prune = (): Promise<void> => pruneNights(nights.home).catch(report);
+  setTimeout(prune, 60_000);
+  setInterval(prune, PRUNE_MS);
+
+  for (;;) {
+    const open = await watchNights(nights, client);
+    working = open.filter(({ store }) => store.record.status === 'running');
+    for (const night of working) noteRestart(night);
+    for (const night of open) await watchDisk(night).catch(report);
+    // A write that failed is made up for here.
+    for (const { store } of open) await store.flush().catch(report);
+    if (working.length === 0) letSleep?.();
+    letSleep = working.length > 0 ? (letSleep ?? keepAwake()) : undefined;
+    const onlyWaiting = open.length > 0 && open.every(({ store }) => store.record.status === 'waiting');
+    await sleep(onlyWaiting ? IDLE_MS : WATCH_MS);
+  }
+}
+
+/** A night that had been written to before this process began has lost a worker. */
+function noteRestart({ store }: Night): void {
+  const sender = `worker:${Math.round(performance.timeOrigin)}`;
+  const first = store.record.timeline[0];
+  if (first && Date.parse(first.at) < performance.timeOrigin && !store.record.folded[sender])
+    store.mention(sender, { type: 'restarted' });
+}
+
+function onWaking(tell: (asleepMs: number) => void): void {
+  let last = Date.now();
+  setInterval(() => {
+    const ms = Date.now() - last - WATCH_MS;
+    last = Date.now();
+    if (ms > ASLEEP_MS) tell(ms);
+  }, WATCH_MS);
+}
+
+const report = (error: unknown): void => console.error(messageOf(error));
