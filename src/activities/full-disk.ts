@@ -22,11 +22,15 @@ export async function watchDisk({ profile, store }: Night): Promise<void> {
   };
   if (folder && !paused && record.status === 'running') {
     await releaseReserve(profile);
-    const pausedBy = `The disk that holds ${folder} is full, so the night is paused. It goes on by itself once ${LEAST_BYTES / 1e6} MB are free.`;
-    await tell({ type: 'note', text: pausedBy }, { type: 'night', set: { status: 'paused' } });
+    const text = `The disk that holds ${folder} filled up, which paused the night. Free some space: it goes on by itself with ${LEAST_BYTES / 1e6} MB.`;
+    await tell(
+      { type: 'note', text: 'Paused: the disk is full' },
+      { type: 'needsYou', text },
+      { type: 'night', set: { status: 'paused' } },
+    );
   } else if (!folder && paused) {
     const status = record.status === 'paused' ? 'running' : record.status;
-    await tell({ type: 'note', text: 'The disk has room again' }, { type: 'night', set: { status } });
+    await tell({ type: 'note', text: 'Resumed: the disk has room again' }, { type: 'night', set: { status } });
   } else if (!folder && record.status === 'running' && existsSync(recordsDir(profile.repo))) {
     const missing = reserveFiles(profile).filter((file) => !existsSync(file));
     await Promise.all(missing.map((file) => writeFile(file, Buffer.alloc(RESERVE_BYTES))));

@@ -18,6 +18,7 @@ const PAUSE_MS = 100;
  */
 export class Store {
   readonly record: NightRecord;
+  onWritten: () => void = () => {};
   readonly #redactor: Redactor;
   readonly #timeZone: string | undefined;
   readonly #events: string;
@@ -33,7 +34,12 @@ export class Store {
     this.#events = events;
   }
 
-  static async open(first: NightRecord, redactor: Redactor, timeZone?: string, folder = dirname(first.log)): Promise<Store> {
+  static async open(
+    first: NightRecord,
+    redactor: Redactor,
+    timeZone?: string,
+    folder = dirname(first.log),
+  ): Promise<Store> {
     const file = recordFileOf(first.log);
     const stored = first.log && existsSync(file) ? await readRecord(file) : undefined;
     const record = stored?.id === first.id ? stored : redactor.deep(first);
@@ -88,7 +94,9 @@ export class Store {
     const began = performance.now();
     const [json, log] = [JSON.stringify(this.record, null, 1), renderLog(this.record, this.#timeZone)];
     // However large the night, rendering takes a fifth of the worker's time at most.
-    const rest = setTimeout(Math.max(PAUSE_MS, (performance.now() - began) * 4), undefined, { signal: this.#hurry.signal });
+    const rest = setTimeout(Math.max(PAUSE_MS, (performance.now() - began) * 4), undefined, {
+      signal: this.#hurry.signal,
+    });
     // Whoever sees the record end may read the log at once.
     const written = writeFile(this.record.log, log, { fsync: false }).then(() =>
       writeFile(recordFileOf(this.record.log), json),
@@ -96,6 +104,7 @@ export class Store {
     this.#writing = Promise.allSettled([written, rest]);
     await written;
     this.#behind = this.#next !== undefined;
+    this.onWritten();
   }
 }
 

@@ -28,7 +28,9 @@ async function watch(nights: Nights, client: Client, place: NightPlace): Promise
   const { workflowId } = record.temporal;
   if (await runsFor(client, workflowId, place.nightId)) return night;
 
-  const started = record.tasks.filter(({ status, worktree }) => worktree || status === 'todo' || status === 'running').map(({ slug }) => taskWorkflowId(workflowId, slug));
+  const started = record.tasks
+    .filter(({ status, worktree }) => worktree || status === 'todo' || status === 'running')
+    .map(({ slug }) => taskWorkflowId(workflowId, slug));
   let saving = false;
   for (const id of started) {
     if (!(await runsFor(client, id, place.nightId))) continue;
