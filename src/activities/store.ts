@@ -18,6 +18,7 @@ const PAUSE_MS = 100;
  */
 export class Store {
   readonly record: NightRecord;
+  onFold: (batch: EventBatch) => void = () => {};
   onWritten: () => void = () => {};
   readonly #redactor: Redactor;
   readonly #timeZone: string | undefined;
@@ -56,6 +57,7 @@ export class Store {
     const batch = this.#redactor.deep(given);
     const line = `\n${JSON.stringify(batch)}`;
     fold(this.record, batch);
+    this.onFold(batch);
     if (!this.record.log) return;
     this.#render();
     appendFileSync(this.#events, line, { mode: 0o600 });

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { lstatSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Origin } from './remote.js';
 import { git, type Repo, tryGit } from './run.js';
 import { unattendedGit } from './unattended.js';
@@ -28,7 +30,10 @@ export async function snapshotTree(worktree: Worktree): Promise<string> {
   await cp(own ?? '', index, { preserveTimestamps: true });
   try {
     const options = { cwd: dir, env: { GIT_INDEX_FILE: index } };
-    const input = ['.', ...foreign.map((path) => `:(exclude,literal)${path}`)].join('\0');
+    const input = [
+      '.',
+      ...foreign.filter((path) => !isBeyondLink(dir, path)).map((path) => `:(exclude,literal)${path}`),
+    ].join('\0');
     const args = ['add', '-A', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
     // Status 1 is for what git cannot hold, such as a socket or an empty nested repository.
     const { exitCode = 128, stderr } = await tryGit(repo, args, { ...options, input });
@@ -38,6 +43,17 @@ export async function snapshotTree(worktree: Worktree): Promise<string> {
   } finally {
     await rm(index, { force: true });
   }
+}
+
+/** Git refuses a pathspec there, and adds nothing from there either. */
+function isBeyondLink(dir: string, path: string): boolean {
+  let folder = dir;
+  for (const name of path.split('/').slice(0, -1)) {
+    folder = join(folder, name);
+    const stats = lstatSync(folder, { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) return stats?.isSymbolicLink() ?? false;
+  }
+  return false;
 }
 
 /** A commit on no ref. A signer that worked at bedtime may have locked since; the commit is then unsigned. */
