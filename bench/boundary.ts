@@ -90,7 +90,7 @@ try {
     'UTF-16': [...source(1)].join('\0'),
   };
   for (const [name, unit] of Object.entries(units))
-    for (const megabytes of [5, 50]) {
+    for (const megabytes of [1, 10]) {
       const input = unit.repeat((megabytes * 1e6) / unit.length);
       await row(`Redactor, ${megabytes} MB of ${name}`, 1, () => text(input));
     }

@@ -22,6 +22,9 @@ export function knownSecrets({ env, settings, repo }: Pick<Profile, 'env' | 'set
     add(secretsOf(name, value), `the value of ${name}`);
   for (const entry of settings.copy.filter((glob) => !glob.startsWith('!')))
     for (const text of readCopied(repo, entry)) add(secretsInFile(text), `a value from ${entry}`);
+  // Whoever knows such an address can read the notifications, or send them.
+  for (const url of [settings.notify.ntfy, settings.notify.webhook])
+    if (url) add([url.replace(/^\w+:\/\//, '')], 'a notify address');
   return known;
 }
 

@@ -46,3 +46,12 @@ test('the old tests of a Rust source file are put into its new code', () => {
   expect(oldTests([edit('src/lib.rs', old, code)])).toEqual([]);
   expect(oldTests([edit('src/lib.rs', old, code.replace('2);', '3);'))])).toEqual([{ path: 'src/lib.rs', text: code }]);
 });
+
+test('where code moved, a test that follows it is left alone, unless its expected values changed too', () => {
+  const old =
+    "import { add } from './a.js';\nconst WANTED = 2;\nit('adds', () => {\n  expect(add(1)).toBe(WANTED);\n});\n";
+  const moved = { ...edit('a.js', '', ''), status: 'renamed', after: { path: 'b.js', mode: '100644', id: 'a' } };
+  const follows = old.replace('./a.js', './b.js');
+  expect(oldTests([moved, edit('a.test.js', old, follows)])).toEqual([]);
+  expect(oldTests([moved, edit('a.test.js', old, follows.replace('= 2', '= 20'))])).toHaveLength(1);
+});

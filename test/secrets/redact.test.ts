@@ -99,6 +99,23 @@ test('the secrets in copied files are removed, however the files are saved', () 
   );
 });
 
+test('what a cut leaves of a secret is removed too', () => {
+  const own = noise(30, 'own');
+  const { text } = withEnv({ MY_TOKEN: own });
+  for (const secret of [own, fakeTokens().github, fakeTokens().huggingFace])
+    for (const end of ['', '…', '\nmore']) expect(text(`a ${secret.slice(0, 20)}${end}`)).toBe(`a [redacted]${end}`);
+  const lastLines = fakePrivateKey('rsa', 'pkcs1').split('\n').slice(5);
+  const left = text(lastLines.join('\n'));
+  for (const line of lastLines.filter(({ length }) => length === 64)) expect(left).not.toContain(line);
+  for (const name of ['nightshift/sk-learn2x-upgrade', 'npm_config_ignore_scripts', 'SKIP_SLOW_TESTS', 'SKU2024'])
+    expect(text(name)).toBe(name);
+});
+
+test('the addresses that notifications go to are removed', () => {
+  const { text } = withEnv({}, { notify: { ntfy: 'https://ntfy.example/my-nights' } });
+  expect(text('POST https://ntfy.example/my-nights failed')).toBe('POST https://[redacted] failed');
+});
+
 test('deep reaches every string, and leaves commit ids, keys, slugs and paths intact', () => {
   const intact = {
     commit: sample.base,
