@@ -2,7 +2,8 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readSources } from '../src/backlog/read.js';
+import { readBacklog } from '../src/backlog/read.js';
+import { makeProfile } from '../src/home/profile.js';
 
 const repeat = (count: number, line: (index: number) => string): string =>
   Array.from({ length: count }, (_, index) => `${line(index)}\n`).join('');
@@ -20,11 +21,12 @@ const shapes: Record<string, (count: number) => string> = {
 };
 
 const repo = await mkdtemp(join(tmpdir(), 'backlog-'));
+const profile = makeProfile({ home: '', repoId: '', nightId: '', repo, gitDir: '', env: {}, written: {}, choices: {} });
 for (const [shape, write] of Object.entries(shapes)) {
   for (const count of [10_000, 40_000]) {
     await writeFile(join(repo, 'TODO.md'), write(count));
     const start = performance.now();
-    const { items } = await readSources({ repo, env: {}, settings: {}, choices: { tasks: [] } });
+    const { items } = await readBacklog(profile);
     console.log(
       `backlog, ${shape}, size ${count}: ${items.length} items in ${Math.round(performance.now() - start)} ms`,
     );

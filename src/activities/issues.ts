@@ -1,27 +1,26 @@
 import type { TaskStatus } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import { moveCard } from '../github/board.js';
 import { type IssueState, markIssue } from '../github/mark-issue.js';
 import { renderParkedComment } from '../report/pull.js';
 import type { Night } from './nights.js';
 
-/** Shows a task's state on its issue, if that is a labelled one. A refusal is only noted. */
+/** Shows a task's state on its issue, if that is a labelled one, and on the board. A refusal is only noted. */
 export async function markTasksIssue(night: Night, number: number, status: TaskStatus): Promise<void> {
-  const { github, store, redactor, opening } = night;
+  const { github, store, redactor, opening, profile } = night;
   const { issue, blockedBy } = night.task(number);
-  const assignedOnly = opening.tonight.items.some((item) => item.issue === issue && item.parked === undefined);
-  if (!github || issue === undefined || assignedOnly) return;
-  const parked = status === 'blocked' && blockedBy !== 'parent';
-  const state: IssueState = parked
-    ? { is: 'parked', comment: redactor.published(renderParkedComment(store.record, number)) }
-    : { is: status === 'running' ? 'working' : 'released' };
-  try {
-    await markIssue(github, issue, state);
-  } catch (error) {
+  if (!github || issue === undefined) return;
+  const noting = (failure: string) => (error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
-    store.mention(`issue${issue}:${status}`, {
-      type: 'note',
-      task: number,
-      text: `Its issue could not be labelled: ${error.message}`,
-    });
-  }
+    const text = `${failure}: ${error.message} ${error.repair ?? ''}`.trim();
+    store.mention(`issue${issue}:${status}:${failure}`, { type: 'note', task: number, text });
+  };
+  const state: IssueState =
+    status === 'blocked' && blockedBy !== 'parent'
+      ? { is: 'parked', comment: redactor.published(renderParkedComment(store.record, number)) }
+      : { is: status === 'running' ? 'working' : 'released' };
+  const assignedOnly = opening.tonight.items.some((item) => item.issue === issue && item.parked === undefined);
+  if (!assignedOnly) await markIssue(github, issue, state).catch(noting('Its issue could not be labelled'));
+  const { project } = profile.settings.github;
+  if (project) await moveCard(github, project, issue, status).catch(noting('Its card could not be moved'));
 }

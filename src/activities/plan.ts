@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { withoutSecrets } from '../backlog/found.js';
 import type { Answer } from '../domain/answers.js';
 import type { Card } from '../domain/board.js';
 import { localDecision } from '../domain/decisions.js';
@@ -9,15 +10,20 @@ import { cardOf, plannedEvents } from '../domain/roster.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import { checkOut } from '../git/checkout.js';
 import { repoDir } from '../home/paths.js';
+import { awaitGitHub } from './await-github.js';
 import type { Assignment, Night } from './nights.js';
 
 /** Asks the planner, checks its answer, and writes the night's tasks into the record. */
 export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: boolean }> {
   const { profile, opening, store } = night;
-  const { items, carried, resumed, foundations, nextNumber, left } = opening.tonight;
   await store.add('opened');
+  if (opening.tonight.unread && opening.record.log) await awaitGitHub(night);
+  const { items, carried, resumed, foundations, nextNumber, left } = opening.tonight;
   const { answer, failure } = items.length > 0 ? await askPlanner(night) : {};
-  const made = applyPlan(items, answer, { maxTasks: profile.settings.limits.tasks, nextNumber });
+  const made = applyPlan(items, answer && withSafeTitles(night, answer), {
+    maxTasks: profile.settings.limits.tasks,
+    nextNumber,
+  });
   const project = withPlannersCommands(night, answer);
 
   const assignments: Record<number, Assignment> = {};
@@ -65,6 +71,11 @@ async function askPlanner({ profile, opening, ledger }: Night): Promise<{ answer
   if (run?.end === 'answered') return { answer: run.answer };
   return { failure: run?.end === 'unavailable' ? run.outage.message : (run?.message ?? limit?.text) };
 }
+
+const withSafeTitles = ({ redactor }: Night, answer: Answer<'plan'>): Answer<'plan'> => ({
+  ...answer,
+  tasks: answer.tasks?.map((task) => ({ ...task, split: task.split && withoutSecrets(redactor, task.split) })),
+});
 
 /** The same object unless the planner adds to it: it may name only commands that nobody set or discovered. */
 function withPlannersCommands(

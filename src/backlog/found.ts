@@ -1,11 +1,13 @@
 import { basename, isAbsolute } from 'node:path';
 import { digest, normalise } from '../domain/names.js';
 import { type Verdict, warn } from '../domain/verdict.js';
+import type { Profile } from '../home/profile.js';
+import { createRedactor, type Redactor } from '../secrets/redact.js';
 import { readTextFile, type TextFile } from './file.js';
 import { pointedTo, readNotes } from './notes.js';
 import type { Entry } from './shapes/entry.js';
 import { readEntries } from './shapes/read.js';
-import { optsOut, type Reading } from './sources.js';
+import { optsOut } from './sources.js';
 
 /** An entry with its identity. */
 export type Found = Entry & { key: string; aliases: string[]; textHash: string; file: TextFile };
@@ -18,13 +20,14 @@ export interface Findings {
 }
 
 /** Reads each task file once, and then the notes that they point to. */
-export async function readFiles(reading: Reading, names: string[]): Promise<Findings> {
+export async function readFiles(profile: Profile, names: string[]): Promise<Findings> {
+  const redactor = createRedactor(profile);
   const found = new Map<string, Found[]>();
   const verdicts: Verdict[] = [];
   const read = new Map<string, TextFile>();
   const seen = new Set<string>();
   const open = async (name: string): Promise<TextFile | undefined> => {
-    const file = await readTextFile(reading.repo, name);
+    const file = await readTextFile(profile.repo, name);
     if ('verdict' in file) return void verdicts.push(file);
     if (seen.has(file.path)) return undefined;
     seen.add(file.path);
@@ -38,16 +41,17 @@ export async function readFiles(reading: Reading, names: string[]): Promise<Find
     const file = await open(name);
     if (!file) continue;
     read.set(name, file);
-    found.set(name, identify(file, readEntries(file.path, file.lines)));
+    found.set(name, identify(file, withoutSecrets(redactor, readEntries(file.path, file.lines))));
     if (file.lines.some((line) => line.includes('\ufffd'))) {
       verdicts.push(warn(`${name} is not all UTF-8, so some of its letters are misread.`, 'Save it as UTF-8.'));
     }
   }
   const files = [...new Set([...names, ...seen])].filter((path) => !isAbsolute(path));
   for (const [name, file] of read) {
-    for (const path of await pointedTo(reading, file, found.get(name) ?? [])) {
+    for (const path of await pointedTo(profile, file, found.get(name) ?? [])) {
       const code = seen.has(path) ? undefined : await open(path);
-      if (code) found.set(name, (found.get(name) ?? []).concat(identify(code, readNotes(code))));
+      if (code)
+        found.set(name, (found.get(name) ?? []).concat(identify(code, withoutSecrets(redactor, readNotes(code)))));
     }
   }
   return { found, files, verdicts };
@@ -55,6 +59,13 @@ export async function readFiles(reading: Reading, names: string[]): Promise<Find
 
 /** Reflowing a text does not change it. */
 export const hashText = (...texts: string[]): string => digest(texts.join(' ').replace(/\s+/g, ' ').trim().normalize());
+
+/** Keys and branch names are made of titles, in a spelling that the redactor would no longer recognise. */
+export function withoutSecrets<T extends { title: string }>({ text }: Redactor, entries: T[]): T[] {
+  // One search of them all is much the quicker, and nearly always finds nothing.
+  const titles = entries.map(({ title }) => title).join('\n');
+  return text(titles) === titles ? entries : entries.map((entry) => ({ ...entry, title: text(entry.title) }));
+}
 
 /** A key is the file and the title. Where titles repeat, it adds the headings, else the text too, else a count. */
 function identify(file: TextFile, entries: Entry[]): Found[] {

@@ -4,11 +4,13 @@ import type { Verdict } from '../domain/verdict.js';
 import type { GitHub } from '../github/connect.js';
 import { isClosed } from '../github/issue-state.js';
 import type { Profile } from '../home/profile.js';
-import { type Found, hashText, readFiles } from './found.js';
+import { createRedactor } from '../secrets/redact.js';
+import { unlessAway } from './away.js';
+import { type Found, hashText, readFiles, withoutSecrets } from './found.js';
 import { readIssues, type TrustedIssue } from './issues.js';
 import { type Listed, numberItems } from './number.js';
 import { readFields } from './shapes/fields.js';
-import { findSources, type Reading } from './sources.js';
+import { findSources } from './sources.js';
 
 export interface Backlog {
   items: Item[];
@@ -16,20 +18,19 @@ export interface Backlog {
   /** The task files in the repository, which branches must not edit. */
   files: string[];
   verdicts: Verdict[];
+  /** Why issues are missing, when GitHub did not answer. */
+  away?: string;
 }
 
 /** The open items of the working copy's task files and of the repository's issues, in source order. */
-export function readBacklog(profile: Profile, github?: GitHub): Promise<Backlog> {
-  return readSources(profile, github && { github, profile });
-}
-
-/** As `readBacklog`, for task files that may be in no repository. */
-export async function readSources(reading: Reading, remote?: { github: GitHub; profile: Profile }): Promise<Backlog> {
-  const { first, later, labelled, assigned, looked } = await findSources(reading);
-  const [{ found, files, verdicts }, { issues = [], verdicts: onIssues = [] } = {}] = await Promise.all([
-    readFiles(reading, [...first, ...later]),
-    remote && (labelled || assigned) ? readIssues(remote.github, remote.profile) : undefined,
+export async function readBacklog(profile: Profile, github?: GitHub): Promise<Backlog> {
+  const { first, later, labelled, assigned, looked } = await findSources(profile);
+  const [{ found, files, verdicts }, remote] = await Promise.all([
+    readFiles(profile, [...first, ...later]),
+    github && (labelled || assigned) ? unlessAway(readIssues(github, profile)) : undefined,
   ]);
+  let away = remote?.away;
+  const issues = withoutSecrets(createRedactor(profile), remote?.value?.issues ?? []);
   const inFiles = (names: string[]): Listed[] =>
     [...new Set(names)].flatMap((name) => found.get(name) ?? []).map(fromFile);
   const listed = [
@@ -38,13 +39,15 @@ export async function readSources(reading: Reading, remote?: { github: GitHub; p
     ...inFiles(later),
     ...issues.filter((issue) => assigned && !issue.labelled).map(fromIssue),
   ];
-  const { items, verdicts: onLinks } = await numberItems(
-    listed,
-    remote && ((number) => isClosed(remote.github, number)),
-  );
-  if (remote && labelled) looked.push(`issues labelled ${remote.profile.settings.github.label}`);
-  if (remote && assigned) looked.push('issues assigned to you');
-  return { items, looked, files, verdicts: [...verdicts, ...onIssues, ...onLinks] };
+  const knownClosed = async (hub: GitHub, number: number): Promise<boolean> => {
+    const answer = away ? undefined : await unlessAway(isClosed(hub, number));
+    away ??= answer?.away;
+    return answer?.value === true;
+  };
+  const { items, verdicts: onLinks } = await numberItems(listed, github && ((number) => knownClosed(github, number)));
+  if (github && labelled) looked.push(`issues labelled ${profile.settings.github.label}`);
+  if (github && assigned) looked.push('issues assigned to you');
+  return { items, looked, files, away, verdicts: [...verdicts, ...(remote?.value?.verdicts ?? []), ...onLinks] };
 }
 
 function fromFile({

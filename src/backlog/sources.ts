@@ -2,15 +2,8 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { Refusal } from '../domain/refusal.js';
-import type { Repo } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 import { pathIn } from './file.js';
-
-/** What the readers need of a profile, so that they also work outside a repository. */
-export type Reading = Repo & {
-  settings: Pick<Profile['settings'], 'sources'>;
-  choices: Pick<Profile['choices'], 'tasks'>;
-};
 
 export interface Sources {
   /** Task files that come before the labelled issues, and those that come after. */
@@ -27,7 +20,7 @@ export const ISSUE_WORDS = ['issues', 'labelled', 'assigned'];
 const SHELVED = /^(?:\..*|node_modules|_?(?:archived?|archives|completed?|done|finished|old|templates?))$/i;
 const IN_A_FOLDER = /^(?!(?:readme|index|.*template)\.)[^.].*\.(?:md|markdown|txt|org)$/i;
 
-export async function findSources({ repo, settings, choices }: Reading): Promise<Sources> {
+export async function findSources({ repo, settings, choices }: Profile): Promise<Sources> {
   if (choices.tasks.length > 0) {
     const looked = await Promise.all(choices.tasks.map((path) => named(repo, path)));
     const first = (await Promise.all(looked.map((path) => filesAt(repo, path)))).flat();

@@ -49,7 +49,9 @@ export async function tickMerged(profile: Profile, past: Past): Promise<Ticks> {
 /** Files that earlier nights were given with `--tasks`. */
 async function earlierFiles(profile: Profile, { records }: Past): Promise<string[]> {
   const looked = [...new Set(records.flatMap(({ setup }) => setup.looked))];
-  const found = await Promise.allSettled(looked.map((path) => findSources({ ...profile, choices: { tasks: [path] } })));
+  const found = await Promise.allSettled(
+    looked.map((path) => findSources({ ...profile, choices: { ...profile.choices, tasks: [path] } })),
+  );
   return found.flatMap((result) => (result.status === 'fulfilled' ? result.value.first : []));
 }
 

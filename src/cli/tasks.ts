@@ -1,16 +1,19 @@
 import { resolve } from 'node:path';
-import { type Backlog, readBacklog, readSources } from '../backlog/read.js';
+import { type Backlog, readBacklog } from '../backlog/read.js';
 import { ISSUE_WORDS } from '../backlog/sources.js';
 import type { Item } from '../domain/item.js';
+import { warn } from '../domain/verdict.js';
 import { locateRepo } from '../git/locate.js';
 import { openProfile } from '../home/open.js';
+import { makeProfile } from '../home/profile.js';
 import { renderVerdicts } from '../report/terminal.js';
 import { findGitHub } from './backlog-github.js';
 import { type Options, print, say } from './output.js';
 
 /** Shows what the readers find, with no model and no Temporal. */
 export async function tasks(files: string[], options: Options): Promise<void> {
-  const { items, looked, verdicts } = await (files.length > 0 ? readNamed(files, options) : readAll(options));
+  const { items, looked, verdicts, away } = await (files.length > 0 ? readNamed(files, options) : readAll(options));
+  if (away) verdicts.push(warn(`Issues are missing from this list. ${away}`, 'Try again later.'));
   if (verdicts.length > 0) say(renderVerdicts(verdicts));
   const shown = items.map(({ number, title, body, source, slug, explicit, doneWhen, dependsOn, held }) => ({
     number,
@@ -37,7 +40,10 @@ async function readAll({ repo }: Options): Promise<Backlog> {
 async function readNamed(files: string[], options: Options): Promise<Backlog> {
   const { env } = process;
   const { repo } = await locateRepo(options.repo, env).catch(() => ({ repo: resolve(options.repo) }));
-  return readSources({ repo, env, settings: {}, choices: { tasks: files.map((file) => resolve(file)) } });
+  // Named files may be in no repository, and need none of its settings.
+  const nowhere = { home: '', repoId: '', nightId: '', gitDir: '', written: {} };
+  const choices = { tasks: files.map((file) => resolve(file)) };
+  return readBacklog(makeProfile({ ...nowhere, repo, env: { ...env } as Record<string, string>, choices }));
 }
 
 function describe({ number, title, source, doneWhen, dependsOn, held }: Item, width: number): string {

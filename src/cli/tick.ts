@@ -1,15 +1,17 @@
+import { readPulls } from '../backlog/away.js';
 import { tickMerged } from '../backlog/tick.js';
 import { Refusal } from '../domain/refusal.js';
+import { warn } from '../domain/verdict.js';
 import { localBranches } from '../git/branches.js';
 import { originUrls } from '../git/config.js';
 import { isAncestor } from '../git/run.js';
-import { listNightPulls } from '../github/pulls.js';
 import { openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { readRecords } from '../home/records.js';
 import { probeBase } from '../preflight/base.js';
+import { renderVerdicts } from '../report/terminal.js';
 import { findGitHub } from './backlog-github.js';
-import { type Options, print } from './output.js';
+import { type Options, print, say } from './output.js';
 
 /** Ticks what has merged in the working copy's task files. */
 export async function tick(options: Options): Promise<void> {
@@ -19,7 +21,10 @@ export async function tick(options: Options): Promise<void> {
     findGitHub(profile),
     latestBase(profile),
   ]);
-  const ticks = await tickMerged(profile, { records, pulls: github ? await listNightPulls(github) : [], base });
+  const { pulls, away, verdicts } = await readPulls(github);
+  if (away) verdicts.push(warn(`Only merges that git shows are ticked. ${away}`, 'Run it again later.'));
+  if (verdicts.length > 0) say(renderVerdicts(verdicts));
+  const ticks = await tickMerged(profile, { records, pulls, base });
   const lines = [
     ...ticks.ticked.map(({ title, source }) => `Ticked ${title}  (${source})`),
     ...ticks.unticked.map(({ title, source, reason }) => `Merged, but not ticked, as ${reason}: ${title}  (${source})`),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { GitHub } from './connect.js';
 import { optional } from './errors.js';
+import { graphql } from './graphql.js';
 import { sameName, userSchema } from './repository.js';
 
 export type CanWrite = (login: string | undefined) => Promise<boolean>;
@@ -54,14 +55,12 @@ const LAST_EDIT = `query ($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) { issue(number: $number) { lastEditedAt } }
 }`;
 const editSchema = z.object({ lastEditedAt: z.string().nullable() });
-const answerSchema = z.object({ data: z.object({ repository: z.object({ issue: editSchema }) }) });
+const answerSchema = z.object({ repository: z.object({ issue: editSchema }) });
 
 /** REST does not say when a body was edited. */
 async function lastEdit(github: GitHub, number: number): Promise<z.infer<typeof editSchema> | undefined> {
-  const url = `${github.repo.apiUrl.replace(/(\/v3)?\/*$/, '')}/graphql`;
-  const data = { query: LAST_EDIT, variables: { ...github.at, number } };
-  const response = await optional(github.octokit.request({ method: 'POST', url, data }));
-  return answerSchema.safeParse(response?.data).data?.data.repository.issue;
+  const answer = await optional(graphql(github, LAST_EDIT, { ...github.at, number }, z.unknown()));
+  return answerSchema.safeParse(answer).data?.repository.issue;
 }
 
 /** Not a number when the time is missing, so that every comparison with it fails. */

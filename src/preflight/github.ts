@@ -4,6 +4,7 @@ import { originUrls } from '../git/config.js';
 import { connect, type GitHubRepo } from '../github/connect.js';
 import { optional } from '../github/errors.js';
 import { type Address, apiUrlOf, hostOf, isCloud, parseRemote } from '../github/locate.js';
+import { proxyOf } from '../github/proxy.js';
 import { readLogin, readRepository, sameName } from '../github/repository.js';
 import { tokenFromEnv, tokenFromGh } from '../github/token.js';
 import type { Profile } from '../home/profile.js';
@@ -30,7 +31,7 @@ async function locate({ settings, env }: Profile, origin: Address | undefined): 
   const known = settings.github.apiUrl !== undefined || isCloud(host) || sameName(host, env.GH_HOST);
   const token = (known && tokenFromEnv(host, env)) || (await tokenFromGh(host, env));
   const logIn = `gh auth login${host === 'github.com' ? '' : ` --hostname ${host}`}`;
-  if (token) return { apiUrl, owner, name, token };
+  if (token) return { apiUrl, owner, name, token, proxy: proxyOf(env) };
   if (known) throw new Refusal(`There is no GitHub token for ${host}.`, `Set GH_TOKEN, or run: ${logIn}`);
   throw new Refusal(
     `Origin's host ${host} is not known to be GitHub.`,

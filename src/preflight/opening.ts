@@ -29,6 +29,8 @@ export const tonightSchema = z.object({
   taskFiles: z.array(z.string()),
   /** The first number that no item has. */
   nextNumber: z.number(),
+  /** GitHub did not answer, so issues and earlier PRs are missing from all this. */
+  unread: z.boolean().optional(),
 });
 /** What the backlog and the earlier nights leave for tonight. */
 export type Tonight = z.infer<typeof tonightSchema>;
@@ -42,6 +44,10 @@ const openingSchema = z.object({
   outages: z.record(z.string(), outageSchema),
   /** Of the shell that started the night. */
   timeZone: z.string().optional(),
+  /** When the night ends, as the starting shell's clock read it. */
+  clock: z
+    .object({ endsAt: z.number(), endsBy: z.string(), windows: z.array(z.tuple([z.number(), z.number()])) })
+    .optional(),
   /** The record before its first event. */
   record: recordSchema,
 });

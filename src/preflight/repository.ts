@@ -6,7 +6,7 @@ import { type Origin, tryPush } from '../git/remote.js';
 import type { Profile } from '../home/profile.js';
 import { probeBase, pushCommand } from './base.js';
 
-const OUR_IDENTITY = { name: 'Nightshift', email: 'nightshift@noreply.invalid' };
+export const OUR_IDENTITY = { name: 'Nightshift', email: 'nightshift@noreply.invalid' };
 
 /** Where tasks start, whether they are pushed, and how they are committed. `origin` is absent when it refuses. */
 export async function probeRepository(profile: Profile): Promise<{ verdicts: Verdict[]; origin?: Origin }> {

@@ -1,12 +1,12 @@
+import { readPulls } from '../backlog/away.js';
 import { recall } from '../backlog/memory.js';
 import { readBacklog } from '../backlog/read.js';
 import type { TaskRecord } from '../domain/record.js';
 import { takeOver } from '../domain/takeover.js';
-import { ok, type Verdict } from '../domain/verdict.js';
+import { ok, type Verdict, warn } from '../domain/verdict.js';
 import type { Origin } from '../git/remote.js';
 import { isAncestor, resolveCommit } from '../git/run.js';
 import { connect, type GitHubRepo } from '../github/connect.js';
-import { listNightPulls } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
 import { readRecords } from '../home/records.js';
 import type { Tonight } from './opening.js';
@@ -18,10 +18,10 @@ export async function gatherTonight(
   repo: GitHubRepo | undefined,
 ): Promise<{ tonight: Tonight; looked: string[]; verdicts: Verdict[] }> {
   const github = repo && connect(repo);
-  const [backlog, records, pulls] = await Promise.all([
+  const [backlog, records, { pulls, ...onPulls }] = await Promise.all([
     readBacklog(profile, github),
     readRecords(profile.repo),
-    github ? listNightPulls(github) : [],
+    readPulls(github),
   ]);
   const { fresh, left, resumed, foundations } = await recall(profile, backlog.items, { records, pulls, base });
 
@@ -33,6 +33,7 @@ export async function gatherTonight(
   const carried = await takeOver(records, backlog.items, stillOpen);
   const numbers = new Set(carried.map(({ task }) => task.number));
 
+  const away = backlog.away ?? onPulls.away;
   const tonight = {
     items: fresh.filter(({ number }) => !numbers.has(number)),
     left: left.filter(({ number }) => !numbers.has(number)),
@@ -41,9 +42,15 @@ export async function gatherTonight(
     carried,
     taskFiles: backlog.files,
     nextNumber: Math.max(backlog.items.length, ...numbers) + 1,
+    unread: away !== undefined,
   };
   const found = `The backlog has ${fresh.length} item${fresh.length === 1 ? '' : 's'} to do${carried.length > 0 ? `, and ${carried.length} to finish reviewing` : ''}.`;
-  return { tonight, looked: backlog.looked, verdicts: [ok(found), ...backlog.verdicts] };
+  const waits = warn(
+    `Issues and earlier PRs could not be read, so the night waits for them before it plans. ${away}`,
+    'Ctrl-C leaves it waiting.',
+  );
+  const verdicts = [away ? waits : ok(found), ...backlog.verdicts, ...onPulls.verdicts];
+  return { tonight, looked: backlog.looked, verdicts };
 }
 
-export const hasWork = ({ items, carried }: Tonight): boolean => items.length + carried.length > 0;
+export const hasWork = ({ items, carried, unread }: Tonight): boolean => unread || items.length + carried.length > 0;

@@ -85,6 +85,14 @@ test('a blocked task and its dependent wait until it is edited or unparked, what
   expect((await tonight({ records, text: '- [ ] Parse\n  Use a regex.\n' })).resumed).toMatchObject({ 1: built });
 });
 
+test('what `land` merged stays done beside a closed PR, and what `undo` closed waits', async () => {
+  const { items, tonight } = await project('- [ ] Parse\n');
+  const landed = { records: night(items[0], { status: 'done', settled: 'merged' }), pulls: pull(items[0], 'closed') };
+  expect((await tonight(landed)).left[0].reason).toContain('Done and merged');
+  const undone = night(items[0], { status: 'skipped', settled: 'closed', branch: undefined });
+  expect((await tonight({ records: undone })).left[0].reason).toContain('unmerged');
+});
+
 test('a closed PR waits until the text changes, and then gets a new branch', async () => {
   const { items, tonight } = await project();
   const pulls = pull(items[0], 'closed');

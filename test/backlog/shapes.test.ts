@@ -39,6 +39,31 @@ test.each([
     'TODO.md',
     '## Legend\n- [ ] no\n## Work\n```\n- [ ] no\n```\n<!--\n- [ ] no\n-->\n- [ ] A\n- [ ] B\n\n**Acceptance criteria:**\n- [ ] no\n## Notes\n- no\n- [ ] C\n## More\n- [guide](guide.md)\n- [ ] D\n',
   ],
+  ['boxes typed loosely', 'TODO.md', '- [  ] A\n- [ x] no\n- [x ] no\n- ［ ］ B\n- ［x］ no\n- [] C\n+\t[ ]\tD\n'],
+  ['labels with no blank line', 'TODO', 'Work:\n\t- A\n\t- B\nArchive:\n\t- no\nHome:\n\t- C\n\t- D\n'],
+  [
+    'folds',
+    'TODO.md',
+    '- A\n\n<details>\n<summary><b>Completed</b></summary>\n\n- no\n\n</details>\n\n- B\n\n<details><summary>Later</summary>\n\n- C\n- D\n</details>\n',
+  ],
+  ['placeholders', 'TODO.md', '- [ ] = open\n- (none)\n- TBD\n- [ ] ...\n- Nothing here yet.\n- A\n- B\n- C\n- D\n'],
+  [
+    'bold lines over prose',
+    'TODO.md',
+    '**A**\nWhy.\n\n**no** ✅\nWhy.\n\n**B**\nWhy.\nHow.\n\n**C one**\n\n**D**\nx\n',
+  ],
+  ['a column of boxes', 'TODO.md', '| | What |\n|-|-|\n|[ ]|A|\n|[x]|no|\n|[ ]|B|\n|[ ]|C|\n|[ ]|D|\n'],
+  [
+    'statuses in words',
+    'TODO.md',
+    '|Task|Status|\n|-|-|\n|A|Partly done|\n|no|Done by the team|\n|B|Not started|\n|C|In progress|\n|D|To be done in May|\n',
+  ],
+  ['underlined sections', 'TODO', 'Open\n~~~~\n\n#. A\n#. B\n\nDone\n~~~~\n\n* no\n\nNext\n~~~~\n\n* C\n* D\n'],
+  [
+    'fields on the line',
+    'TODO.md',
+    '- [ ] A — done when: `make a`\n- [ ] B (after: A)\n- [ ] C, **Done when:** it runs\n- [ ] D (After: A, B)\n',
+  ],
   [
     'deep nesting',
     'TODO.md',
@@ -58,6 +83,20 @@ test('a file with front matter is one task, until its status says that it is don
   const text = (status) => `---\ntitle: Export: as CSV\nstatus: ${status}\n---\n## Acceptance criteria\n- [ ] Quotes\n`;
   expect(await itemsIn(text('To Do'), 'tasks/7.md')).toMatchObject([{ title: 'Export: as CSV', explicit: true }]);
   expect(await titles(text('Done'), 'tasks/7.md')).toEqual([]);
+});
+
+test.each([
+  ['tasks/a.md', '---\ntitle: Export\n---\n- as CSV\n- quickly\n', ['Export']],
+  ['notes/a.md', '---\ntitle: Export\ndone: true\n---\n- as CSV\n', []],
+  ['docs/a.md', '---\ntitle: Next\n---\n- Export\n- Import\n', ['Export', 'Import']],
+  ['PLAN.md', '# Move to ESM\n## Steps\n1. Rename the files\n2. Fix the imports\n', ['Move to ESM']],
+  [
+    'TODO.md',
+    '- [ ] Nothing happens on save\n- [ ] 🐛\n- [ ] One<br>two\n',
+    ['Nothing happens on save', '🐛', 'One two'],
+  ],
+])('%s holding %j has the tasks %j', async (name, text, expected) => {
+  expect(await titles(text, name)).toEqual(expected);
 });
 
 test('a step-by-step plan is one task, until its steps are ticked', async () => {
@@ -122,7 +161,7 @@ test('any jumble of Markdown reads into well-formed items', async () => {
   );
 });
 
-const REAL = '../shared/task-files';
+const REAL = process.env.TASK_FILES ?? '../shared/task-files';
 const folders = existsSync(REAL) ? readdirSync(REAL).filter((name) => /^\d/.test(name)) : [];
 (folders.length > 0 ? test : test.skip)('real task files read as labelled', async () => {
   for (const folder of folders) {

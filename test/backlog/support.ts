@@ -1,10 +1,12 @@
-import { readSources } from '../../src/backlog/read.js';
+import { readBacklog } from '../../src/backlog/read.js';
+import { makeProfile } from '../../src/home/profile.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 
 /** Reads files in a folder that is no repository. */
 export function read(files, { tasks = [], sources = undefined, repo = tempDir() } = {}) {
   writeFiles(repo, files);
-  return readSources({ repo, env: { PATH: process.env.PATH }, settings: { sources }, choices: { tasks } });
+  const nowhere = { home: '', repoId: '', nightId: '', gitDir: '', env: { PATH: process.env.PATH } };
+  return readBacklog(makeProfile({ ...nowhere, repo, written: { sources }, choices: { tasks } }));
 }
 
 export const itemsIn = async (text, name = 'TODO.md') => (await read({ [name]: text }, { tasks: [name] })).items;

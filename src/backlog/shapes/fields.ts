@@ -3,7 +3,7 @@ import { descendants, outline } from './outline.js';
 
 export const FIELD =
   /^[\s>*_+-]{0,12}(done when|after|before|depends on|blocked by|status)[*_]{0,2} ?[:：](?:[*_]{1,2}(?=\s|$))?/i;
-const INLINE_FIELD = /(?<=[.;(—–-] ?|\s{2})(?=(?:Done when|After):)/;
+const INLINE_FIELD = /(?<=[.;(—–]|[.,;—–-] |\s{2})(?=[*_]{0,2}(?:[Dd]one when|After)[*_]{0,2}:)|(?<=\()(?=after:)/;
 
 /** The `Done when:` and `After:` lines of a task's text, outside its code blocks. */
 export function readFields(body: string): { doneWhen?: string; after: string[] } {
@@ -26,7 +26,8 @@ export function readFields(body: string): { doneWhen?: string; after: string[] }
 }
 
 /** Splits `Fix it. Done when: …` into the title and its fields. */
-export const splitFields = (line: string): string[] => line.split(INLINE_FIELD);
+export const splitFields = (line: string): string[] =>
+  line.split(INLINE_FIELD).map((part, at, parts) => (parts[at - 1]?.endsWith('(') ? part.replace(/\)$/, '') : part));
 
 /** The first `Status:` among these lines, and the edit that sets it to done. */
 export function readStatus(lines: string[], from: number, to: number): { value: string; tick: Edit[] } | undefined {

@@ -8,6 +8,11 @@ const ONLY_A_LINK = /^[*_]{0,2}\[[^\]]+\]\((?![^)]*\/issues\/\d)[^)]+\)[*_]{0,2}
 
 const IS_A_LABEL = /[:：]$|^[A-Z\d\s\p{P}\p{S}]+$|^=.*=$|\b(?:TODO|[Tt]o-?[Dd]o) (?:[Ll]ist|file) for\b/u;
 
+// What stands in an empty list, or explains a mark.
+const PLACEHOLDER =
+  /^[\p{P}\p{Sm}\s]*$|^= |^\p{P}*(?:none|nothing|empty|n\/a|tbd|all done|no (?:open )?(?:tasks|items))(?: (?:here|yet|left|to do|right now|so far|for now|at the moment))*(?:\p{P}*$|[.!] )/iu;
+const BOLD_LINE = /^(?:\*\*|__)[^\n]+(?:\*\*|__)[^\p{L}\n:]*\n/u;
+
 /** A list item with all that is nested in it, or a line of plain text. */
 export function readItem(lines: string[], item: Block): Entry[] {
   const lead = item.text.split('\n');
@@ -15,8 +20,7 @@ export function readItem(lines: string[], item: Block): Entry[] {
   const written = lead.slice(0, length).join(' ');
   const [first = '', ...fields] = splitFields(written);
   const { title, marked, done } = readMarks(first);
-  if (!/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(title) && !marked) return [];
-  if (!title || (!marked && (ONLY_A_LINK.test(written) || FIELD.test(written)))) return [];
+  if (PLACEHOLDER.test(title) || (!marked && (ONLY_A_LINK.test(written) || FIELD.test(written)))) return [];
 
   const { open, allDone } = steps(item);
   const status = readStatus(lines, item.line + 1, item.children[1]?.end ?? item.end);
@@ -26,7 +30,7 @@ export function readItem(lines: string[], item: Block): Entry[] {
   const rest = dedent(lines.slice(item.line + length, item.end));
   return [
     {
-      title: fields.length > 0 ? title.replace(/[\s;(—–-]{1,4}$/, '') : title,
+      title: fields.length > 0 ? title.replace(/[\s,;(—–-]{1,4}$/, '') : title,
       body: [...whole, ...fields, rest].filter(Boolean).join('\n'),
       line: item.line,
       end: item.end,
@@ -40,6 +44,7 @@ export function readItem(lines: string[], item: Block): Entry[] {
 
 /** Each line of a paragraph as an item, with the lines that it wraps onto or that are indented under it. */
 export function freeLines(lines: string[], paragraph: Block): Block[] {
+  if (BOLD_LINE.test(paragraph.text) && !isGroup(paragraph.text.split('\n')[0] ?? '')) return [paragraph];
   const items: Block[] = [];
   const isProse = paragraph.text.endsWith('.') && /[^.\n]\n/.test(paragraph.text);
   paragraph.text.split('\n').forEach((text, index) => {

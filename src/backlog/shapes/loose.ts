@@ -26,7 +26,9 @@ export function unindent(lines: string[], paragraphs: boolean): string[] {
   let margin: number | undefined;
   return lines.map((raw, index) => {
     if (!raw.trim()) return '';
-    const line = raw.replace(/^([ \t]+)o(?=[ \t])/, '$1-');
+    // In plain text, tildes underline a heading, and open no code block.
+    if (paragraphs && /^~{3,}\s*$/.test(raw) && lines[index - 1]?.trim().length === raw.trim().length) return '---';
+    const line = raw.replace(/^([ \t]+)o(?=[ \t])/, '$1-').replace(/^([ \t]*)#\.(?= )/, '$11.');
     const indent = indentOf(line);
     const starts = BULLET.test(line) || (paragraphs && indent > 0 && (indent === margin || !lines[index - 1]?.trim()));
     if (margin === undefined || indent <= margin) margin = starts ? indent : undefined;

@@ -3,7 +3,7 @@ import { NOTE } from './loose.js';
 import { type Block, descendants, plainText } from './outline.js';
 import { DONE_SIGN } from './words.js';
 
-const BOX = /^(?:\[([ xX✓✔~/>?!-]?)\](?![([])|([☐⬜🔲])\ufe0f?)\s*/u;
+const BOX = /^(?:[[［]\s?([\sxX✓✔√~/>?!-]?)\s?[\]］](?![([])|([☐⬜🔲])\ufe0f?)\s*/u;
 const STRUCK = /^[*_]{0,2}(?:\d+\.\s*)?(?:~~.+~~|~[^~]+~$|<(?:s|del|strike)>)/;
 const DONE_WORD = '(?:done|completed?|fixed|implemented|shipped|cancell?ed|wontfix)';
 const DONE_REMARK = new RegExp(
@@ -23,7 +23,7 @@ export function readMarks(markdown: string): { title: string; marked: boolean; d
   return {
     title: (said ? text.replace(DONE_REMARK, '') : text).replace(NOTE, '').trim(),
     marked: box !== null || NOTE.test(text),
-    done: /[xX✓✔-]/.test(box?.[1] ?? '') || STRUCK.test(rest) || said,
+    done: /[xX✓✔√-]/.test(box?.[1] ?? '') || STRUCK.test(rest) || said,
   };
 }
 
@@ -36,7 +36,8 @@ export function steps(block: Block): { open: Block[]; allDone: boolean } {
 
 export const tickBox = (lines: string[], { line, text }: Block): Edit[] => {
   if (!BOX.test(text)) return [];
-  return text.startsWith('[') ? editOf(lines, line, /\[.?\]/, '[x]') : editOf(lines, line, /[☐⬜🔲]/u, '☑');
+  const isBracket = /^[[［]/.test(text);
+  return isBracket ? editOf(lines, line, /[[［].{0,3}?[\]］]/, '[x]') : editOf(lines, line, /[☐⬜🔲]/u, '☑');
 };
 
 /** For a line with no box to tick. */

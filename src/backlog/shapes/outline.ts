@@ -31,6 +31,10 @@ const MAX_INDENT = 32;
 const TOO_MANY_MARKERS =
   /^((?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){3}[ \t]*)(?=>|[-*+][ \t]|\d{1,9}[.)][ \t])(?![-*\s]*$)/;
 
+// Markdown would read a label that comes straight after a list as more of its last item.
+const LABEL = /^(?![*_]*(?:done when|after|depends on|blocked by))[*_]{0,2}\p{L}[^:：]{0,40}[:：][*_]{0,2}\s*$/iu;
+const LISTED = /^(?:\s+\S|[-*+] |\d+[.)] )/;
+
 const blocks = new MarkdownIt({ html: true }).disable(['inline', 'reference']);
 const inline = new MarkdownIt({ html: true });
 
@@ -38,14 +42,18 @@ const inline = new MarkdownIt({ html: true });
 export function outline(lines: string[]): Block {
   const root: Block = { kind: 'heading', text: '', line: 0, end: lines.length, level: 0, children: [] };
   const open = [root];
-  for (const token of blocks.parse(lines.map(shallow).join('\n'), {})) {
+  const parsed = lines.flatMap((text, line) => [
+    ...(LABEL.test(text) && LISTED.test(lines[line - 1] ?? '') ? [{ text: '', line }] : []),
+    { text: shallow(text), line },
+  ]);
+  for (const token of blocks.parse(parsed.map(({ text }) => text).join('\n'), {})) {
     const parent = open.at(-1) ?? root;
     const kind = KINDS[token.type];
     if (token.type === 'inline') parent.text = token.content;
     else if (token.nesting < 0) open.pop();
     else if (!kind) open.push(parent);
     else {
-      const [line, end] = token.map ?? [parent.line, parent.end];
+      const [line = parent.line, end = parent.end] = token.map?.map((at) => parsed[at]?.line ?? lines.length) ?? [];
       const level = kind === 'heading' ? Number(token.tag.slice(1)) : indentOf(lines[line]);
       const block: Block = { kind, text: '', line, end, level, children: [] };
       const leads = parent.kind === 'item' && !parent.text && !parent.children.length && /^[ph]/.test(token.tag);
@@ -64,7 +72,8 @@ export function plainText(markdown: string): string {
   if (!/[*_[<\\&~]/.test(line)) return line.trim();
   const parts = (inline.parseInline(line, {})[0]?.children ?? []).map(({ type, content, markup }) => {
     if (type === 'code_inline') return markup + content + markup;
-    if (type === 'html_inline') return /^<(?:!--|\/?(?:s|del|strike|b|em|strong|br)\b)/.test(content) ? '' : content;
+    if (type === 'html_inline' && /^<br\b/.test(content)) return ' ';
+    if (type === 'html_inline') return /^<(?:!--|\/?(?:s|del|strike|b|em|strong)\b)/.test(content) ? '' : content;
     // `__init__` is far more often a name than bold text.
     return markup === '__' ? markup : content;
   });

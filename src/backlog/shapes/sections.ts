@@ -56,6 +56,7 @@ function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
       });
     }
     if (block.kind === 'paragraph') label = labelOf(block);
+    if (block.kind === 'code') label = foldOf(lines, block) ?? label;
     if (label && holdsNoTasks(label)) return [];
     const labelled = label
       ? { ...scope, done: scope.done || saysDone(label), background: scope.background || isBackground(label) }
@@ -74,6 +75,13 @@ function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
 function labelOf({ text }: Block): string {
   const line = plainText(text.slice(text.lastIndexOf('\n') + 1));
   return /^[^:：]{1,40}[:：]?$/.test(line) && !line.endsWith('.') ? line : '';
+}
+
+/** The summary of a `<details>` fold heads what is in it, and nothing after it. */
+function foldOf(lines: string[], { line, end }: Block): string | undefined {
+  const html = lines.slice(line, end).join(' ').slice(0, 1000);
+  if (!/^\s*<\/?(?:details|summary)/.test(html)) return undefined;
+  return /<summary>(.*)<\/summary>(?!.*<\/details>)/.exec(html)?.[1]?.replace(/<[^>]*>/g, '') ?? '';
 }
 
 /** A bullet such as "Done" or "High priority" over a list of its own is a heading. */

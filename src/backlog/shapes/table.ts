@@ -9,13 +9,17 @@ const TITLES = [
   /^(?:description|summary|what|work)$/i,
 ];
 const ID = /^(?:#|id|no\.?|nr\.?|key|)$/i;
+const BOX = /^(?:\[[ xX]\]|[☐☑☒])$/;
 const SIDE = /^(?:priority|owner|version|date|phase|effort|size)$/i;
 
 /** The rows of a table that has a status column, or a column of tasks. */
 export function readTable(lines: string[], table: Block): Entry[] {
   const [head, ...rows] = table.children;
   const names = head?.children.map(({ text }) => plainText(text)) ?? [];
-  const status = names.findIndex((name) => STATUS.test(name));
+  const named = names.findIndex((name) => STATUS.test(name));
+  const holdsBoxes = (_: string, at: number): boolean =>
+    rows.every(({ children }) => BOX.test(children[at]?.text ?? ''));
+  const status = named >= 0 ? named : names.findIndex(holdsBoxes);
   const isLegend =
     names.some((name) => /^(?:meaning|symbol|icon|emoji)$/i.test(name)) ||
     (status === 0 && names.length === 2 && /^desc/i.test(names[1] ?? ''));
@@ -23,7 +27,7 @@ export function readTable(lines: string[], table: Block): Entry[] {
   const column =
     TITLES.map((pattern) => names.findIndex((name) => pattern.test(name))).find((index) => index >= 0) ??
     names.findIndex((name, index) => index !== status && !ID.test(name) && !SIDE.test(name));
-  const id = names.findIndex((name) => ID.test(name));
+  const id = names.findIndex((name, index) => index !== status && ID.test(name));
 
   return rows.flatMap(({ children, line, end }) => {
     const cells = children.map(({ text }) => text);

@@ -13,11 +13,16 @@ const frontMatterSchema = z.object({
   id: scalar.optional().catch(undefined),
   title: scalar.optional().catch(undefined),
   status: scalar.optional().catch(undefined),
+  state: scalar.optional().catch(undefined),
+  done: z.boolean().optional().catch(undefined),
+  completed: z.boolean().optional().catch(undefined),
   dependencies: names,
   depends_on: names,
   after: names,
 });
 export type FrontMatter = z.infer<typeof frontMatterSchema> & { end: number };
+
+const TASK_FOLDER = /(?:^|\/)\.?(?:tasks|todos?|issues|tickets|backlog)\/[^/]+$/i;
 
 export function readFrontMatter(lines: string[]): FrontMatter | undefined {
   if (lines[0]?.trimEnd() !== '---' || !/^[\w-]+:/.test(lines[1] ?? '')) return undefined;
@@ -43,10 +48,13 @@ export function readWholeFile(path: string, lines: string[], root: Block, front?
   const heading = plainText(top?.text ?? '');
   const has = (kind: string, pattern: RegExp): boolean =>
     blocks.some((block) => block.kind === kind && pattern.test(block.text));
-  const isTask = front?.status !== undefined;
+  const finished = front?.done ?? front?.completed;
+  const state = front?.status ?? front?.state ?? (finished === undefined ? undefined : finished ? 'done' : 'open');
+  const isTask = state !== undefined || (front?.title !== undefined && TASK_FOLDER.test(path));
   const isPlan =
     (/(?:^|\/)plans\//.test(path) && (headings.length > 0 || front !== undefined)) ||
     has('heading', /^\W{0,4}step \d/i) ||
+    (/\bplan\b/i.test(`${name} ${heading}`) && has('heading', /^(?:implementation )?steps$/i)) ||
     ((/.\bplan\b|\bplan\b./i.test(heading) || has('heading', /^implementation steps/i)) &&
       has('heading', /^\W{0,4}task \d/i)) ||
     (name === 'tasks' && has('item', /^\[.\] (?:\d+\.\d+|T\d{3}) /));
@@ -62,7 +70,7 @@ export function readWholeFile(path: string, lines: string[], root: Block, front?
     body: dedent(lines.slice(front?.end)),
     line: top?.line ?? 0,
     end: lines.length,
-    done: isDoneStatus(front?.status ?? status?.value ?? '') || saysDone(heading) || (!isTask && allDone),
+    done: isDoneStatus(state ?? status?.value ?? '') || saysDone(heading) || (!isTask && allDone),
     explicit: isTask || open.length > 0,
     id: front?.id,
     after: front && [...front.dependencies, ...front.depends_on, ...front.after],

@@ -35,7 +35,9 @@ export const saysDone = (text: string): boolean =>
 
 /** The value of a status field or cell. */
 export const isDoneStatus = (text: string): boolean =>
-  saysDone(text) || DONE_SIGN.test(text) || /^\s*(?:\[x\]|100\s?%|:(?:white|heavy)_check_mark:)/i.test(text);
+  saysDone(text.replace(/ (?:by|in|on|via) .*/, '')) ||
+  DONE_SIGN.test(text) ||
+  /^\s*(?:\[x\]|100\s?%|:(?:white|heavy)_check_mark:)/i.test(text);
 
 /** A heading that only sorts tasks, such as "High priority". */
 export const isGroup = (text: string): boolean => GROUP.test(gist(withoutRemark(text)));
