@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Adapter, BuiltIn, Launch, Turn } from './adapter.js';
 import { modelSchema } from './answer.js';
@@ -8,7 +7,7 @@ import { claudeSubscription } from './claude-login.js';
 import { CLAUDE_LAST_LINE, readClaude } from './claude-stream.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { hostsOf, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
+import { configDir, hostsOf, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
 
 const INSTRUCTIONS = ['CLAUDE.md', 'rules', 'skills', 'agents', 'commands', 'output-styles', 'plugins'];
 const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
@@ -22,7 +21,7 @@ const QUIET = {
 const settingsSchema = z.looseObject({ env: z.record(z.string(), z.coerce.string()).optional() });
 
 export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adapter> {
-  const dir = userEnv(profile).CLAUDE_CONFIG_DIR || join(userHome(profile.env), '.claude');
+  const dir = configDir(profile, 'claude');
   const { env: settingsEnv, apiKeyHelper, ...settings } = await readConfig(join(dir, 'settings.json'), settingsSchema);
   const source = { ...userEnv(profile), ...settingsEnv };
   const login = agent.billing === 'api' ? undefined : await claudeSubscription(profile.home, dir, source);

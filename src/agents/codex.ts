@@ -10,7 +10,7 @@ import { codexLogin } from './codex-login.js';
 import { CODEX_LAST_LINE, readCodex } from './codex-stream.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { hostsOf, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
+import { configDir, hostsOf, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
 
 const providerSchema = z.looseObject({
   base_url: z.string().optional(),
@@ -33,7 +33,7 @@ const EXEC = ['codex', 'exec', '--json', '--skip-git-repo-check'];
 
 export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapter> {
   const source = userEnv(profile);
-  const dir = source.CODEX_HOME || join(userHome(profile.env), '.codex');
+  const dir = configDir(profile, 'codex');
   const config = await readConfig(join(dir, 'config.toml'), configSchema, parse);
   const providerName = agent.provider ?? config.model_provider ?? 'openai';
   const provider = config.model_providers?.[providerName];

@@ -8,14 +8,14 @@ import { modelSchema } from './answer.js';
 import { piLogin } from './pi-login.js';
 import { PI_LAST_LINE, readPi } from './pi-stream.js';
 import { RENEWAL_PROMPT } from './renew.js';
-import { linksTo, readConfig, userEnv } from './user-config.js';
+import { configDir, linksTo, readConfig, userEnv } from './user-config.js';
 
 const INSTRUCTIONS = ['AGENTS.md', 'CLAUDE.md', 'SYSTEM.md', 'APPEND_SYSTEM.md', 'skills', 'prompts'];
 const settingsSchema = z.looseObject({ defaultProvider: z.string().optional() });
 
 export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter> {
   const source = userEnv(profile);
-  const dir = source.PI_CODING_AGENT_DIR || join(userHome(profile.env), '.pi', 'agent');
+  const dir = configDir(profile, 'pi');
   const { packages: _, ...settings } = await readConfig(join(dir, 'settings.json'), settingsSchema);
   const login = await piLogin(dir, agent, source, settings.defaultProvider);
   const { network } = login;

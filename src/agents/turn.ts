@@ -1,11 +1,9 @@
-import { createHash } from 'node:crypto';
-import { join } from 'node:path';
-import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
 import { jobHome, runLaunch } from './job-home.js';
 import { writePrompt } from './prompt.js';
+import { conversationsDir } from './resume.js';
 import type { AgentCall } from './run.js';
 
 const PING_MS = 60_000;
@@ -19,15 +17,13 @@ export async function takeTurn(
 ): Promise<{ job: JobResult; reading: Reading }> {
   const { limits } = profile.settings;
   const writes = briefing.step === 'implement' || briefing.step === 'fix';
-  // An implementer cannot reach its reviewer's conversations.
-  const place = createHash('sha256').update(`${writes} ${cwd}`).digest('hex').slice(0, 16);
   const turn: Turn = {
     id,
     briefing,
     prompt: await writePrompt(profile, briefing, interrupted),
     writes,
     home: jobHome(profile, id),
-    conversations: join(nightDir(profile), 'conversations', `${agent.kind}-${place}`),
+    conversations: conversationsDir(profile, agent.kind, cwd, writes),
     session,
     budget,
     // Short of the silence limit, so that a hung command costs the agent that command and not the run.

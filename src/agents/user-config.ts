@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { z } from 'zod';
 import { Refusal } from '../domain/refusal.js';
-import type { Env } from '../home/paths.js';
+import { type Env, userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { expand } from '../jobs/policy/environment.js';
 
@@ -35,6 +35,18 @@ export function pickEnv(env: Env, wanted: (name: string) => boolean): Record<str
   return Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) => (value && wanted(name) ? [[name, value]] : [])),
   );
+}
+
+const FOLDERS = {
+  claude: ['CLAUDE_CONFIG_DIR', '.claude'],
+  codex: ['CODEX_HOME', '.codex'],
+  pi: ['PI_CODING_AGENT_DIR', '.pi/agent'],
+} as const;
+
+/** The user's own configuration folder of a CLI. */
+export function configDir(profile: Profile, kind: keyof typeof FOLDERS): string {
+  const [variable, usual] = FOLDERS[kind];
+  return userEnv(profile)[variable] || join(userHome(profile.env), usual);
 }
 
 export const linksTo = (folder: string, names: string[]): Record<string, string> =>

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
+import { resumeCommand } from '../../src/agents/resume.js';
 import { endJobs } from '../../src/jobs/end.js';
 import { writeFiles } from '../support/repo.js';
 import { review, scripted, until, work } from './support.js';
@@ -14,7 +16,7 @@ const agents = [
 const gone = { id: '11111111-1111-4111-8111-111111111111', cost: 5 };
 
 test.each(agents)('%s implements, resumes and reviews inside the sandbox', async (_, agent, instructions, config) => {
-  const { model, run, cwd, env } = await scripted(
+  const { model, run, cwd, env, profile } = await scripted(
     ({ step, turn, run }) => {
       if (turn === 1) return { shell: `echo spoilt >> ~/${config}` };
       if (turn > 1)
@@ -48,6 +50,17 @@ test.each(agents)('%s implements, resumes and reviews inside the sandbox', async
   expect(model.requests.at(-1).results[0]).toContain('fix1');
   expect(readFileSync(join(cwd, 'greeting.txt'), 'utf8')).toBe('implement0\nfix1\n');
   expect(readFileSync(join(env.HOME, config), 'utf8')).not.toContain('spoilt');
+
+  const [program, ...args] = await resumeCommand(profile, ['pruned', profile.nightId], cwd);
+  const headless = { claude: ['-p'], codex: ['exec'], pi: ['-p', '--offline'] }[program];
+  const before = model.requests.length;
+  await execa(program, [...headless, ...args, 'Go on.'], {
+    cwd,
+    env: { ...env, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    extendEnv: false,
+    stdin: 'ignore',
+  });
+  expect(model.requests.slice(before).at(-1)).toMatchObject({ step: 'fix', run: 1 });
 });
 
 test("Claude has skills and obeys the user's deny rules, and runs no hook or MCP server", async () => {
