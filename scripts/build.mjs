@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { build } from 'esbuild';
 import { buildRunner } from './build-runner.mjs';
+import { buildSchema } from './build-schema.mjs';
 import { buildWorkflows } from './build-workflows.mjs';
 import { cacheFile, fail, readOptional, root } from './project.mjs';
 
@@ -20,6 +21,7 @@ const targets = {
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
   runner: () => buildRunner(bundle),
   workflows: buildWorkflows,
+  schema: buildSchema,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(targets);

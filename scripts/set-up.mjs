@@ -10,6 +10,8 @@ const toStderr = { stdio: ['ignore', 2, 2] };
 
 /** Installs and builds whatever is missing or stale. */
 export async function setUp() {
+  if (process.platform === 'win32')
+    fail('On Windows, Nightshift runs inside WSL 2.', 'Run `wsl --install`, then clone it there.');
   const [major, minor] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19)) fail(`Nightshift needs Node 20.19 or later, not ${process.version}.`);
   // Our own `prepare` script would come back here and wait for the lock.

@@ -14,6 +14,9 @@ export interface NightOptions extends Options {
   maxCost?: number;
   maxTasks?: number;
   force?: boolean;
+  objective?: string;
+  measure?: string;
+  target?: string;
 }
 
 export const nightFlags = (command: Command): Command =>
@@ -23,8 +26,10 @@ export const nightFlags = (command: Command): Command =>
       'read this task file in place of the usual sources; may be repeated',
       (file, files: string[] = []) => [...files, resolve(file)],
     )
-    .option('--only <numbers>', 'only these tasks, as `nightshift tasks` numbers them: 2,5', (list) =>
-      list.split(',').map(wholeNumber),
+    .option(
+      '--only <numbers>',
+      'only these tasks, as `nightshift tasks` numbers them: 2,5',
+      (list, earlier: number[] = []) => [...earlier, ...list.split(',').map(wholeNumber)],
     )
     .option('--base <branch>', 'start from this branch in place of the default one')
     .option('--no-push', 'keep the branches local')
@@ -32,26 +37,23 @@ export const nightFlags = (command: Command): Command =>
     .option('--parallel <count>', 'tasks at a time', wholeNumber)
     .addOption(new Option('--adversarial <mode>', 'how far the challenge goes').choices(['once', 'thorough']))
     .option('--max-cost <dollars>', 'start no agent run once this is spent', dollars)
-    .option('--max-tasks <count>', 'leave further tasks for another night', wholeNumber);
+    .option('--max-tasks <count>', 'leave further tasks for another night', wholeNumber)
+    .option('--objective <goal>', 'chase a number in place of the backlog')
+    .option('--measure <command>', "prints the objective's number as its last line")
+    .option('--target <bound>', 'where that number must get to: "<= 200"');
 
-export function requestOf({
-  repo,
-  tasks,
-  only,
-  base,
-  push,
-  until,
-  force,
-  parallel,
-  adversarial,
-  maxCost,
-  maxTasks,
-}: NightOptions): NightRequest {
+export function requestOf(options: NightOptions): NightRequest {
+  const { repo, tasks, only, base, push, until, force, parallel, adversarial } = options;
   return {
     repo,
     env: process.env,
     choices: { tasks, only, base, push, until, force },
-    overrides: { parallel, adversarial, limits: { cost: maxCost, tasks: maxTasks } },
+    overrides: {
+      parallel,
+      adversarial,
+      limits: { cost: options.maxCost, tasks: options.maxTasks },
+      objective: { goal: options.objective, measure: options.measure, target: options.target },
+    },
   };
 }
 
@@ -60,8 +62,8 @@ function matching(text: string, pattern: RegExp, expected: string): string {
   return text.trim();
 }
 
-const wholeNumber = (text: string): number => Number(matching(text, /^[1-9]\d{0,5}$/, 'a whole number from 1'));
-const timeOfDay = (text: string): string =>
+export const wholeNumber = (text: string): number => Number(matching(text, /^[1-9]\d{0,5}$/, 'a whole number from 1'));
+export const timeOfDay = (text: string): string =>
   matching(text, /^([01]?\d|2[0-3]):[0-5]\d$/, 'a time of day, such as 07:00');
 const dollars = (text: string): number =>
   Number(matching(text, /^\$?(?=.*[1-9])\d*\.?\d+$/, 'dollars above zero, such as 20').replace('$', ''));

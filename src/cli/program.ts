@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { packageFile } from '../home/paths.js';
 import { backlogCommands } from './commands/backlog.js';
 import { definer } from './commands/define.js';
 import { followUpCommands } from './commands/follow-ups.js';
@@ -11,6 +13,7 @@ import { setupCommands } from './commands/setup.js';
 export function createProgram(): Command {
   const program = new Command('nightshift')
     .description('Coding agents work through your backlog overnight; you wake to verified, reviewed draft PRs.')
+    .version(JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version)
     .showHelpAfterError('See: nightshift --help, or nightshift COMMAND --help')
     .exitOverride();
   const areas = {

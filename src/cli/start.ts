@@ -2,21 +2,15 @@ import { startNight } from '../client/start.js';
 import { watchNight } from '../client/watch.js';
 import { isOpen } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import { renderBaseline, renderCard, renderPlan } from '../report/terminal.js';
+import { renderBaseline, renderPlan } from '../report/terminal.js';
 import { type NightOptions, requestOf } from './flags.js';
-import { follow } from './follow.js';
-import { print, say, show } from './output.js';
+import { print, show } from './output.js';
 import { showingPreflight } from './preflight.js';
-
-const SOME_UNFINISHED = 3;
+import { detachOnInterrupt, waitForEnd } from './wait.js';
 
 export async function start(options: NightOptions & { wait?: boolean }): Promise<void> {
   let record = await startNight(requestOf(options), showingPreflight(options));
-  process.once('SIGINT', () => {
-    say('\nDetached. The night goes on; `nightshift status --watch` follows it, and `nightshift stop` ends it.');
-    if (options.json) print(options, record, '');
-    process.exit(0);
-  });
+  detachOnInterrupt(options, () => record);
 
   const shown = { plan: false, baseline: '' };
   for await (record of watchNight(record, process.env)) {
@@ -38,11 +32,5 @@ export async function start(options: NightOptions & { wait?: boolean }): Promise
       '\nThe night is running. You can close this terminal; `nightshift status` shows how it goes.',
     );
   }
-
-  record = await follow(record, options, (latest) => {
-    record = latest;
-  });
-  print(options, record, `\n${renderCard(record)}`);
-  if (record.tasks.some(({ status }) => status === 'blocked' || status === 'stopped'))
-    process.exitCode = SOME_UNFINISHED;
+  await waitForEnd(record, options);
 }

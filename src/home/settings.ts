@@ -2,14 +2,15 @@ import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { parse } from 'yaml';
-import type { z } from 'zod';
+import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { settingsSchema } from '../domain/settings.js';
 import { readFromDefaultBranch } from '../git/locate.js';
 import type { Repo } from '../git/run.js';
+import { explainFaults } from './settings-faults.js';
 
 const NAME = 'nightshift.yaml';
+const TEXT_KEYS = ['env', 'run', 'model'];
 const MOST_BYTES = 1_000_000;
 const REPAIR = `Correct ${NAME}; docs/settings.md lists every key.`;
 
@@ -18,12 +19,15 @@ export interface Overrides {
   parallel?: number;
   adversarial?: string;
   limits?: { cost?: number; tasks?: number };
+  objective?: { goal?: string; measure?: string; target?: string };
 }
 
 /** `nightshift.yaml` as written, checked, with the flags applied. */
-export async function readSettings(repo: Repo, { limits, ...overrides }: Overrides = {}): Promise<unknown> {
-  const written = parseSettings(await settingsBytes(repo));
-  const merged = { ...written, ...given(overrides), limits: { ...(written.limits as object), ...given(limits ?? {}) } };
+export async function readSettings(repo: Repo, { limits, objective, ...flat }: Overrides = {}): Promise<unknown> {
+  const merged = { ...parseSettings(await settingsBytes(repo)), ...given(flat) };
+  for (const [key, flags = {}] of Object.entries({ limits, objective })) {
+    if (Object.keys(given(flags)).length > 0) merged[key] = { ...(merged[key] as object), ...given(flags) };
+  }
   check(merged, 'A flag', 'See: nightshift start --help');
   return merged;
 }
@@ -31,16 +35,28 @@ export async function readSettings(repo: Repo, { limits, ...overrides }: Overrid
 export function parseSettings(bytes: Uint8Array): Record<string, unknown> {
   let written: unknown;
   try {
-    // A key with nothing after it, as when its lines are commented out, is absent.
-    written = parse(legacyHookDecode(bytes, 'utf-8'), (_, value) => value ?? undefined, {
-      merge: true,
-      logLevel: 'error',
-    });
+    written = parseYaml(legacyHookDecode(bytes, 'utf-8')) ?? {};
   } catch (error) {
     throw new Refusal(`${NAME} is not valid YAML: ${messageOf(error).split(':\n')[0]}.`, REPAIR);
   }
-  check(written ?? {}, NAME, REPAIR);
-  return (written ?? {}) as Record<string, unknown>;
+  check(written, NAME, REPAIR);
+  return written as Record<string, unknown>;
+}
+
+function parseYaml(text: string): unknown {
+  const document = parseDocument(text, { merge: true, logLevel: 'error' });
+  if (document.errors[0]) throw document.errors[0];
+  visit(document, {
+    Scalar(_, node, path) {
+      // YAML would drop it, and turn the check `! grep TODO` into its opposite.
+      if (node.tag?.startsWith('!')) throw new Error(`a value that starts with ${node.tag} needs quotes around it`);
+      // A variable or an argument is text as it was typed: 3.10 is not 3.1.
+      const isText = path.some((up) => isPair(up) && isScalar(up.key) && TEXT_KEYS.includes(String(up.key.value)));
+      if (isText && typeof node.value === 'number') node.value = node.source;
+    },
+  });
+  // A key with nothing after it, as when its lines are commented out, is absent.
+  return document.toJS({ reviver: (_, value) => value ?? undefined });
 }
 
 async function settingsBytes(repo: Repo): Promise<Uint8Array> {
@@ -61,28 +77,8 @@ async function settingsBytes(repo: Repo): Promise<Uint8Array> {
 
 function check(written: unknown, subject: string, repair: string): void {
   const { error } = settingsSchema.safeParse(written, { reportInput: true });
-  if (error)
-    throw new Refusal(
-      `${subject}: ${error.issues
-        .flatMap((issue) => explain(issue))
-        .slice(0, 5)
-        .join('; ')}.`,
-      repair,
-    );
+  if (error) throw new Refusal(`${subject}: ${explainFaults(error)}.`, repair);
 }
 
-function explain(issue: z.core.$ZodIssue, outer: PropertyKey[] = []): string[] {
-  const path = [...outer, ...issue.path];
-  if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => `unknown key ${[...path, key].join('.')}`);
-  // Of `false` or a map, a map was meant.
-  const meant =
-    issue.code === 'invalid_union'
-      ? issue.errors.find(([first]) => first?.code !== 'invalid_value' || first.path.length > 0)
-      : undefined;
-  if (meant) return meant.flatMap((inner) => explain(inner, path));
-  const value = issue.input === undefined ? 'missing' : JSON.stringify(issue.input).slice(0, 80);
-  return [`${path.join('.') || 'the whole file'} is ${value} (${issue.message.replace(/^Invalid input: /, '')})`];
-}
-
-const given = (values: object): object =>
+const given = (values: object): Record<string, unknown> =>
   Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));

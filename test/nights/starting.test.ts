@@ -1,0 +1,97 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { latestRecord } from '../../src/home/records.js';
+import { nightshift, prepareNight, runNight } from '../support/night.js';
+import { tempDir, writeFiles } from '../support/repo.js';
+
+const decided = (night) => night.record.decisions.map(({ question, chose, why }) => `${question} ${chose} ${why}`);
+
+describe('two starts at once, with no service and no remote', () => {
+  let night;
+  let starts;
+  beforeAll(async () => {
+    night = await prepareNight({
+      origin: false,
+      todo: ['Add the parser'],
+      agent: ({ step, until }) => (step === 'implement' ? until('go') : undefined),
+    });
+    starts = await Promise.all([night.cli('start'), night.cli('start')]);
+  });
+
+  test('one runs, and shows preflight, the plan, the baseline and the Web UI', () => {
+    expect(starts.map(({ exitCode }) => exitCode).sort()).toEqual([0, 1]);
+    expect(starts.find(({ exitCode }) => exitCode === 0).stdout).toMatch(
+      /^ok .*Plan: 1 task.*Add the parser.*Baseline at.*Web UI {2}http:\/\/127\.0\.0\.1:\d+\/.*The night is running/s,
+    );
+  });
+
+  test('the other, and any later one, is refused with a pointer to the first', async () => {
+    const { temporal, log } = await latestRecord(night.repo);
+    const later = await night.cli('start');
+    expect(later.exitCode).toBe(1);
+    expect(later.stderr).toContain(log);
+    for (const { stderr } of [starts.find(({ exitCode }) => exitCode === 1), later]) {
+      expect(stderr).toContain('A night is already running');
+      expect(stderr).toContain(temporal.ui);
+    }
+  });
+
+  test('the task runs once, its branch stays local, and that is a logged decision', async () => {
+    night.raise('go');
+    await night.ended();
+    expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
+    expect(night.task(1)).toMatchObject({ status: 'done', pushed: false });
+    expect(night.git('show', 'nightshift/add-the-parser:task-1.txt')).toBe('implement 1');
+    expect(decided(night)).toContainEqual(expect.stringMatching(/local/));
+    expect(readdirSync(join(night.repo, '.nightshift')).filter((name) => name.startsWith('LOG'))).toHaveLength(1);
+  });
+});
+
+describe('a night from another shell than the one that started the service, with --no-push', () => {
+  let night;
+  beforeAll(async () => {
+    const bin = tempDir();
+    writeFiles(bin, { 'only-in-this-shell': '#!/bin/sh\necho "$TZ $FLAVOUR ($UNRELATED)"\n' });
+    night = await prepareNight({
+      github: true,
+      files: { 'lists/tonight.md': '- [ ] Note the shell\n' },
+      settings: { env: { FLAVOUR: '$MY_FLAVOUR' }, checks: ['only-in-this-shell'] },
+      agent: ({ step, sh, write }) => void (step === 'implement' && write('shell.txt', sh('only-in-this-shell'))),
+    });
+    await night.cli('service', 'start');
+    const PATH = [bin, night.env.PATH].join(delimiter);
+    const env = { ...night.env, PATH, TZ: 'Asia/Tokyo', MY_FLAVOUR: 'mint', UNRELATED: 'private' };
+    const flags = ['--wait', '--json', '--no-push', '--repo', '..', '--tasks', 'tonight.md'];
+    const { stdout, stderr } = await nightshift(['start', ...flags], { env, cwd: join(night.repo, 'lists') });
+    if (!stdout) throw new Error(stderr);
+    night.record = JSON.parse(stdout);
+  });
+
+  test("jobs get this shell's PATH and its allowed variables, and no others", () => {
+    expect(night.git('show', 'nightshift/note-the-shell:shell.txt')).toBe('Asia/Tokyo mint ()');
+    expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'checked' });
+  });
+
+  test('nothing is pushed and no PR is opened', () => {
+    expect([night.pushed(), night.hub.pulls]).toEqual([[], []]);
+    expect(night.log).toContain('nightshift/note-the-shell');
+  });
+});
+
+test('with no GitHub token the branch is merely pushed, and that is a logged decision', async () => {
+  const night = await prepareNight({ github: true, todo: ['Add the parser'] });
+  delete night.env.GH_TOKEN;
+  await night.run();
+  expect([night.exitCode, night.pushed(), night.hub.pulls]).toEqual([0, ['nightshift/add-the-parser'], []]);
+  expect(night.output).toMatch(/no GitHub token.*GH_TOKEN/s);
+  expect(decided(night)).toContainEqual(expect.stringMatching(/without GitHub.*open no PRs/));
+  expect(night.hasWorktree(1)).toBe(false);
+});
+
+test('an empty backlog is said plainly, with where it was looked for, and costs no agent run', async () => {
+  const night = await runNight({ todo: '- [x] Done long ago\n' });
+  expect([night.exitCode, night.record.status, night.record.tasks]).toEqual([0, 'complete', []]);
+  expect(night.output).toMatch(/nothing to do.*TODO\.md/is);
+  expect(readFileSync(join(night.folder, 'calls.jsonl'), 'utf8')).toBe('');
+  expect(existsSync(`${night.repo}.nightshift`)).toBe(false);
+});
