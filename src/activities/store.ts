@@ -18,7 +18,7 @@ const PAUSE_MS = 100;
  */
 export class Store {
   readonly record: NightRecord;
-  onFold: (batch: EventBatch) => void = () => {};
+  onFold: (batch: EventBatch) => Promise<void> | void = () => {};
   onWritten: () => void = () => {};
   readonly #redactor: Redactor;
   readonly #timeZone: string | undefined;
@@ -57,10 +57,11 @@ export class Store {
     const batch = this.#redactor.deep(given);
     const line = `\n${JSON.stringify(batch)}`;
     fold(this.record, batch);
-    this.onFold(batch);
-    if (!this.record.log) return;
-    this.#render();
-    appendFileSync(this.#events, line, { mode: 0o600 });
+    if (this.record.log) {
+      this.#render();
+      appendFileSync(this.#events, line, { mode: 0o600 });
+    }
+    await this.onFold(batch);
     if (batch.events.some(({ type }) => type === 'night')) await this.flush();
   }
 

@@ -45,10 +45,10 @@ async function watch(nights: Nights, client: Client, place: NightPlace): Promise
 }
 
 /** Workflow ids are reused from night to night, so each run's memo names its night. */
-async function runsFor(client: Client, workflowId: string, nightId: string): Promise<boolean> {
+export async function runsFor(client: Client, workflowId: string, nightId: string, run?: number): Promise<boolean> {
   try {
     const { status, memo } = await client.workflow.getHandle(workflowId).describe();
-    return status.name === 'RUNNING' && memo?.nightId === nightId;
+    return status.name === 'RUNNING' && memo?.nightId === nightId && (run === undefined || memo.run === run);
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return false;
     throw error;

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { choicesSchema, type Settings, settingsSchema } from '../domain/settings.js';
 import { type NightPlace, nightDir } from './paths.js';
 
-const storedSchema = z.object({
+export const storedProfileSchema = z.object({
   home: z.string(),
   repoId: z.string(),
   nightId: z.string(),
@@ -21,10 +21,10 @@ const storedSchema = z.object({
 });
 
 /** All that is local and private about a night. Payloads carry only its `repoId` and `nightId`. */
-export type Profile = z.infer<typeof storedSchema> & { settings: Settings };
+export type Profile = z.infer<typeof storedProfileSchema> & { settings: Settings };
 
-export function makeProfile(input: z.input<typeof storedSchema>): Profile {
-  const stored = storedSchema.parse(input);
+export function makeProfile(input: z.input<typeof storedProfileSchema>): Profile {
+  const stored = storedProfileSchema.parse(input);
   return { ...stored, settings: settingsSchema.parse(stored.written) };
 }
 

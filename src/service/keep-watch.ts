@@ -6,6 +6,8 @@ import { watchNights } from '../activities/watch.js';
 import { messageOf } from '../domain/refusal.js';
 import { pruneNights } from '../home/prune.js';
 import { keepAwake } from './awake.js';
+import { readState } from './files.js';
+import { restoreSchedules } from './schedules.js';
 
 const WATCH_MS = 1000;
 const IDLE_MS = 5000;
@@ -14,6 +16,8 @@ const PRUNE_MS = 3_600_000;
 
 /** What the worker does beside its activities, for as long as it lives. */
 export async function keepWatch(nights: Nights, client: Client): Promise<never> {
+  const queue = (await readState(process.env))?.service.queue;
+  if (queue) restoreSchedules({ home: nights.home, client, queue }).catch(report);
   let letSleep: (() => void) | undefined;
   let working: Night[] = [];
   onWaking((ms) => {

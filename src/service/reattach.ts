@@ -15,17 +15,23 @@ export async function reattach(client: Client, queue: string, self: string): Pro
     for await (const { workflowId, runId } of client.workflow.list({ query })) {
       if (seen.has(runId)) continue;
       seen.add(runId);
-      releases.push(release(client, { workflowId, runId }, self).catch(() => seen.delete(runId)));
+      releases.push(releaseOrphans(client, { workflowId, runId }, queue, self).catch(() => seen.delete(runId)));
     }
     await Promise.all(releases);
   }
 }
 
-async function release(client: Client, execution: { workflowId: string; runId: string }, self: string): Promise<void> {
+/** A worker's identity starts with its queue, so only the activities of our own predecessors are failed. */
+export async function releaseOrphans(
+  client: Client,
+  execution: { workflowId: string; runId?: string },
+  queue: string,
+  self: string,
+): Promise<void> {
   const { namespace } = client.options;
   const { pendingActivities } = await client.workflowService.describeWorkflowExecution({ namespace, execution });
   const orphans = pendingActivities.filter(
-    ({ state, lastWorkerIdentity }) => state === STARTED && lastWorkerIdentity !== self,
+    ({ state, lastWorkerIdentity: worker }) => state === STARTED && worker?.startsWith(`${queue}-`) && worker !== self,
   );
   const failure = ApplicationFailure.create({ message: 'The worker was restarted.', nextRetryDelay: 1 });
   await Promise.allSettled([

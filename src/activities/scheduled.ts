@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { execa } from 'execa';
+import prettyMs from 'pretty-ms';
+import { excludeRecords } from '../git/locate.js';
+import { writeNotStarted } from '../home/not-started.js';
+import { openProfile } from '../home/open.js';
+import { packageFile } from '../home/paths.js';
+import { makeProfile } from '../home/profile.js';
+import { latestRecord } from '../home/records.js';
+import { CATCH_UP_MS, readSchedule, type SavedSchedule } from '../home/schedules.js';
+import { refusalNotice } from '../report/notify/notice.js';
+import { notify } from '../report/notify/send.js';
+import { createRedactor } from '../secrets/redact.js';
+
+const START_MS = 1_800_000;
+
+/** Starts a schedule's night, or tells the user why not. Says which it did. */
+export async function startScheduled(home: string, id: string, dueAt: number): Promise<string> {
+  const schedule = await readSchedule(home, id);
+  // An earlier attempt may have started it and died with its worker. Or the user was first.
+  const started = async (): Promise<boolean> => {
+    const record = await latestRecord(schedule.profile.repo).catch(() => undefined);
+    return record !== undefined && Date.parse(record.started) >= dueAt;
+  };
+  if (await started()) return 'Started.';
+  const why = tooLate(schedule, dueAt) ?? (await start(schedule));
+  if (why === undefined || (await started())) return 'Started.';
+  return tell(schedule, dueAt, why);
+}
+
+function tooLate({ at, profile: { choices } }: SavedSchedule, dueAt: number): string | undefined {
+  const late = Date.now() - dueAt;
+  // Past its --until, a night would run until that time tomorrow.
+  const length = choices.until ? (minutesOf(choices.until) - minutesOf(at) + 1440) % 1440 || 1440 : Infinity;
+  if (late < Math.min(CATCH_UP_MS, length * 60_000)) return undefined;
+  return `The machine or the service was away until ${prettyMs(late, { unitCount: 2 })} after that, which is too late.\nRun: nightshift start`;
+}
+
+const minutesOf = (time: string): number => time.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+
+/** In a process of its own, which has the shell's time zone and proxy as a typed start does. Gives any refusal. */
+async function start({ id, profile: { env, home } }: SavedSchedule): Promise<string | undefined> {
+  const cli = [packageFile('dist', 'nightshift.js'), 'schedule', 'run', id];
+  const { failed, stderr, shortMessage } = await execa(process.execPath, cli, {
+    env: { ...env, NIGHTSHIFT_HOME: home },
+    extendEnv: false,
+    stdin: 'ignore',
+    timeout: START_MS,
+    reject: false,
+  });
+  return failed ? stderr.replace(/^(refuse|failed)? +/gm, '') || shortMessage || 'It failed.' : undefined;
+}
+
+async function tell(schedule: SavedSchedule, dueAt: number, why: string): Promise<string> {
+  const { repo, gitDir, env } = schedule.profile;
+  // The settings may be what was refused, so the channels of the day it was added stand in.
+  const current = await openProfile({ repo, env }).catch(() => makeProfile(schedule.profile));
+  const profile = { ...current, home: schedule.profile.home, nightId: `not-started-${dueAt}` };
+  const redactor = createRedactor(profile);
+  const due = new Date(dueAt).toLocaleString('sv', { timeZone: schedule.timeZone }).slice(0, 16);
+  const failures = await notify(profile, refusalNotice(basename(repo), { text: why }), redactor);
+  const text = redactor.text([`The night scheduled for ${due} did not start.`, why, ...failures].join('\n'));
+  if (existsSync(gitDir)) await Promise.all([excludeRecords(gitDir), writeNotStarted(repo, text)]);
+  return text.slice(0, 4000);
+}

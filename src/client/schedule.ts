@@ -1,0 +1,108 @@
+import { DAYS, type Day } from '../domain/days.js';
+import type { NightRecord } from '../domain/record.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
+import { locateRepo } from '../git/locate.js';
+import { type NightRequest, openProfile } from '../home/open.js';
+import { type Env, homeDir, repoIdOf } from '../home/paths.js';
+import { deleteSchedule, readSchedule, scheduleIds } from '../home/schedules.js';
+import type { Progress } from '../home/tools.js';
+import { type Calendar, handleOf, putSchedule, restoreSchedules } from '../service/schedules.js';
+import { openTemporal } from './temporal.js';
+
+export interface ListedSchedule {
+  id: string;
+  repo?: string;
+  at?: string;
+  days?: Day[];
+  timeZone?: string;
+  /** ISO time. */
+  next?: string;
+  /** Why it starts no night. */
+  problem?: string;
+}
+
+/** Has the request started as a night at `at` (such as 23:00) in this process's time zone. One for each time of day. */
+export async function addSchedule(
+  request: NightRequest,
+  { at, days = [...DAYS] }: { at: string; days?: Day[] },
+  progress?: Progress,
+): Promise<ListedSchedule & { replaced: boolean }> {
+  const profile = await openProfile(request);
+  const time = at.padStart(5, '0');
+  const id = `${profile.repoId}-${time.replace(':', '')}`;
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  if (!timeZone || timeZone === 'Etc/Unknown')
+    throw new Refusal('This shell has no named time zone.', 'Set TZ to one, such as Europe/Berlin.');
+  const replaced = (await scheduleIds(profile.home)).includes(id);
+  return withCalendar(request.env, progress, async (calendar) => {
+    await putSchedule(calendar, { id, at: time, days, timeZone, profile, overrides: request.overrides ?? {} });
+    return { ...(await describe(calendar, id)), replaced };
+  });
+}
+
+/** The schedules of all repositories. */
+export async function listSchedules(env: Env, progress?: Progress): Promise<ListedSchedule[]> {
+  const ids = await scheduleIds(homeDir(env));
+  if (ids.length === 0) return [];
+  return withCalendar(env, progress, async (calendar) => {
+    await restoreSchedules(calendar);
+    return Promise.all(ids.map((id) => describe(calendar, id)));
+  });
+}
+
+/** Removes a schedule, by default the repository's only one, and gives its id. A running night goes on. */
+export async function removeSchedule(request: NightRequest, given?: string, progress?: Progress): Promise<string> {
+  const home = homeDir(request.env);
+  const ids = await scheduleIds(home);
+  const id = given ?? (await onlyOne(request, ids));
+  if (!ids.includes(id)) throw new Refusal(`There is no schedule ${id}.`, 'See: nightshift schedule list');
+  await withCalendar(request.env, progress, (calendar) => handleOf(calendar, id).delete().catch(unlessMissing));
+  await deleteSchedule(home, id);
+  return id;
+}
+
+/** Starts a schedule's night now, as if its command were typed again in the shell that added it. */
+export async function runSchedule(env: Env, id: string): Promise<NightRecord> {
+  const { profile, overrides } = await readSchedule(homeDir(env), id);
+  const { startNight } = await import('./start.js');
+  return startNight({ repo: profile.repo, env: profile.env, choices: profile.choices, overrides });
+}
+
+async function onlyOne({ repo: folder, env }: NightRequest, ids: string[]): Promise<string> {
+  const { repo } = await locateRepo(folder, env);
+  const [id, ...more] = ids.filter((name) => name.startsWith(`${repoIdOf(repo)}-`));
+  if (!id) throw new Refusal(`${repo} has no schedule.`, 'See: nightshift schedule list');
+  if (more.length === 0) return id;
+  throw new Refusal(`${repo} has several schedules: ${[id, ...more].join(', ')}`, 'Run: nightshift schedule remove ID');
+}
+
+async function describe(calendar: Calendar, id: string): Promise<ListedSchedule> {
+  try {
+    const { profile, at, days, timeZone } = await readSchedule(calendar.home, id);
+    const listed = { id, repo: profile.repo, at, days, timeZone };
+    const found = await handleOf(calendar, id).describe().catch(unlessMissing);
+    if (!found || found.state.paused)
+      return { ...listed, problem: `It was ${found ? 'paused' : 'deleted'} in Temporal. Add it again, or remove it.` };
+    return { ...listed, next: found.info.nextActionTimes[0]?.toISOString() };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { id, problem: `${messageOf(error)}. ${error.repair}` };
+  }
+}
+
+async function withCalendar<T>(
+  env: Env,
+  progress: Progress | undefined,
+  use: (calendar: Calendar) => Promise<T>,
+): Promise<T> {
+  const { client, service } = await openTemporal(env, progress);
+  try {
+    return await use({ home: homeDir(env), client, queue: service.queue });
+  } finally {
+    await client.connection.close();
+  }
+}
+
+function unlessMissing(error: Error): undefined {
+  if (error.name !== 'ScheduleNotFoundError') throw error;
+}
