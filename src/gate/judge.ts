@@ -57,5 +57,6 @@ function resultOf(outcome: Outcome, earlier: Outcome[]): CheckRun['result'] {
     outcome.report.unfinished > (before.report?.unfinished ?? 0) ||
     (succeeded(before) && !succeeded(outcome));
   if (told.some(worse) || newFailures(outcome, told).length > 0) return 'red';
-  return failed > 0 && outcome.report?.names.failed.length ? 'excused' : 'unclear';
+  // A suite that stops at an old failure may hide new ones behind it.
+  return failed > 0 && outcome.report?.names.failed.length && !outcome.report.unfinished ? 'excused' : 'unclear';
 }

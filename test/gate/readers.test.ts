@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { judge } from '../../src/gate/judge.js';
 import { readJunit, readOutput } from '../../src/gate/readers/read.js';
 import { usefulOutput } from '../../src/project/output.js';
 import { tempDir } from '../support/repo.js';
@@ -47,6 +48,21 @@ test('a suite that stops short is unfinished, and plain output is no report', as
   expect((await read('running 2 tests\ntest a ... ok\n')).unfinished).toBe(1);
   expect((await read('1..3\nok 1 - a\n')).unfinished).toBe(1);
   expect(await read('ok\nall 3 passed\n')).toBeUndefined();
+});
+
+test('an error outside any test is a failure of its own', async () => {
+  const error = 'Error: A resource generated asynchronous activity after the test ended.';
+  for (const text of [`${fixture('node-tap')}# ${error}\n`, `ℹ ${error}\n${fixture('node-spec')}`])
+    expect((await read(text)).names.failed.toSorted()).toEqual(['An uncaught error', 'math › divides']);
+});
+
+test.each([
+  ['', 'excused'],
+  ['!!!!!!!!!! stopping after 1 failures !!!!!!!!!!\n', 'unclear'],
+  ['!!!!!!!!!! Interrupted: 1 error during collection !!!!!!!!!!\n', 'unclear'],
+])('an old failure of pytest with %j is %s', async (line, result) => {
+  const outcome = { exitCode: 1, report: await read(line + fixture('pytest')) };
+  expect(judge(outcome, [outcome]).result).toBe(result);
 });
 
 test('any TAP run is counted as it was written', async () => {

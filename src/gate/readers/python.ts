@@ -5,6 +5,7 @@ export const pytest: Reader = (tally) => (line) => {
   if (failure) tally.names.failed.push(failure);
   const [, name, word] = /^(\S+::.+?) (PASSED|SKIPPED|XFAIL)\b/.exec(line) ?? [];
   if (name) tally.names[word === 'PASSED' ? 'passed' : 'skipped'].push(name);
+  if (/^!+ (stopping after \d+ failures|Interrupted: .*) !+$/.test(line)) tally.unfinished += 1;
   if (/^(=+ )?((\d+ [a-z ]+(, )?){1,9}|no tests ran) in [\d.]+s( \(.*\))?( =+)?$/.test(line)) countSummary(tally, line);
 };
 

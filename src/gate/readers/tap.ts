@@ -1,5 +1,9 @@
 import { countTest, type Reader, type Status, type Tally } from './report.js';
 
+// node:test names no test for an error that is thrown outside one, and leaves it out of its counts.
+const UNCAUGHT = /^ *[#ℹ] Error: .*generated asynchronous activity/;
+const countUncaught = (tally: Tally): void => countTest(tally, 'failed', 'An uncaught error');
+
 /** TAP, which is also what node:test prints into a file before Node 23. */
 export const tap: Reader = (tally) => {
   const nesting = new Nesting(tally);
@@ -16,6 +20,7 @@ export const tap: Reader = (tally) => {
     if (/^TAP version \d+$/.test(line)) [tally.recognised, planned, seen] = [true, undefined, 0];
     const plan = /^1\.\.(\d+)(?: #.*)?$/.exec(line);
     if (plan) [tally.recognised, planned] = [true, Number(plan[1])];
+    if (UNCAUGHT.test(line)) countUncaught(tally);
     const opened = /^( *)# Subtest: (.*)/.exec(line);
     if (opened) nesting.open(opened[1] ?? '', opened[2] ?? '');
     const result = /^( *)(not )?ok(?= \d| -|$)(?: \d+)?(?: -)? ?(.*)/.exec(line);
@@ -41,6 +46,7 @@ export const nodeSpec: Reader = (tally) => {
       /^( *)([✔✖﹣⚠▶]) (.*) \([\d.]+ms\)( # .*)?$/.exec(line) ?? /^( *)(▶) (.*)/.exec(line) ?? [];
     if (mark === '▶' && !line.endsWith('ms)')) nesting.open(indent, name);
     else if (mark && !repeating) nesting.close(indent, name, directive ? 'skipped' : (MARKS[mark] ?? 'passed'));
+    if (UNCAUGHT.test(line)) countUncaught(tally);
     if (line !== '') repeating = line.startsWith('test at ');
     if (/^ℹ tests \d+$/.test(line)) tally.recognised = true;
   };
