@@ -12,6 +12,8 @@ import { importsOf, isChecker, isInToolingFolder, isTooling, spellingsOf } from 
 export interface Reach {
   /** The scripts and configuration that the commands run, and the paths where a new file would run in their place. */
   paths: Set<string>;
+  /** Every script that the commands run, the product's own too. */
+  ran: Set<string>;
   /** The folders that the commands work in. */
   folders: Set<string>;
 }
@@ -34,6 +36,7 @@ export async function reachOf(base: Base, commands: string[], doneCheck = ''): P
 
 class Tracer implements Reach {
   readonly paths = new Set<string>();
+  readonly ran = new Set<string>();
   readonly folders = new Set<string>();
   private readonly seen = new Set<string>();
 
@@ -86,6 +89,7 @@ class Tracer implements Reach {
     { cwd, doneCheck }: Place,
     { shell, bare } = { shell: false, bare: true },
   ): Promise<void> {
+    this.ran.add(path);
     if (doneCheck && !this.base.files.has(path)) return;
     if (!this.isNew('script', path, cwd, bare) || !(await isTooling(this.base, path, bare))) return;
     const real = resolveLinks(this.base.links, path) ?? path;
