@@ -8,7 +8,7 @@ import { pruneGraph } from './github-extract-graph.mjs';
 const OPERATIONS = `users/get-authenticated repos/get repos/get-branch repos/get-collaborator-permission-level
   pulls/list pulls/create pulls/update issues/list-for-repo issues/list-events issues/list-dependencies-blocked-by
   issues/add-labels issues/remove-label issues/list-comments issues/create-comment issues/update-comment
-  pulls/get pulls/merge repos/get-branch-rules checks/list-for-ref repos/get-combined-status-for-ref
+  issues/get pulls/get pulls/merge repos/get-branch-rules checks/list-for-ref repos/get-combined-status-for-ref
   actions/download-job-logs-for-workflow-run`.split(/\s+/);
 
 // A response keeps its required fields, and these optional ones.

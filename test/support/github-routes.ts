@@ -126,6 +126,7 @@ export function makeRoutes(hub) {
         .filter((one) => !assignee || one.assignees?.includes(assignee))
         .sort((a, b) => b.number - a.number)
         .map(issueJson),
+    'issues/get': ({ issue_number }) => issueJson(found(hub.issue(issue_number) ?? hub.pull(issue_number))),
     'issues/list-events': (request) =>
       issueAt(request).events.map(({ by, at, ...event }) => ({ ...event, actor: user(by), created_at: at })),
     'issues/list-dependencies-blocked-by': (request) =>
