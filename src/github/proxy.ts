@@ -18,7 +18,7 @@ export function fetchThrough(proxy: ProxySetting | undefined): (url: string, ini
   if (!proxy) return fetch;
   let dispatcher: Dispatcher | undefined;
   return async (url, init) => {
-    const undici = await import('undici');
+    const undici = await import('./undici.js');
     dispatcher ??= new undici.EnvHttpProxyAgent({ ...proxy, httpProxy: '' });
     return undici.fetch(url, { ...init, dispatcher });
   };

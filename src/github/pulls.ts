@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import type { GitHub } from './connect.js';
-import { sameName } from './repository.js';
+import { sameName, userSchema } from './repository.js';
 
 export interface NightPull {
   url: string;
   number: number;
+  /** Its login. */
+  author: string;
   branch: string;
   base: string;
   /** Its last commit. */
@@ -42,6 +44,7 @@ export async function listBranchPulls(github: GitHub, branch: string): Promise<N
 const pullSchema = z.object({
   html_url: z.string(),
   number: z.number(),
+  user: userSchema,
   state: z.string(),
   merged_at: z.string().nullish(),
   title: z.string().default(''),
@@ -67,6 +70,7 @@ function ours(github: GitHub, listed: unknown[]): NightPull[] {
     .map((pull) => ({
       url: pull.html_url,
       number: pull.number,
+      author: pull.user?.login ?? '',
       branch: pull.head.ref,
       base: pull.base.ref,
       head: pull.head.sha,

@@ -30,6 +30,7 @@ export function makeRoutes(hub) {
     node_id: `PR_${pull.number}`,
     number: pull.number,
     html_url: pull.url,
+    user: user(pull.by ?? hub.login),
     title: pull.title,
     body: pull.body || null,
     draft: pull.draft,
