@@ -1,6 +1,6 @@
 /** Whether a path is a test or something that only tests use, such as a fixture, a snapshot or a helper. */
 export const isTestFile = (path: string): boolean =>
-  TEST_FOLDER.test(path) || TEST_PROJECT.test(path) || TEST_NAME.test(path) || TEST_CLASS.test(path) || isSpec(path);
+  [TEST_FOLDER, TEST_PROJECT, TEST_NAME, TEST_CLASS, TEST_HELPER].some((pattern) => pattern.test(path)) || isSpec(path);
 
 const TEST_FOLDER =
   /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[-_](data|fixtures|suite)|e2e|cypress|(unit|integration|functional|acceptance)[-_]?tests?)\//i;
@@ -13,6 +13,8 @@ const TEST_NAME =
 
 const TEST_CLASS =
   /[a-z0-9](Tests?\.(java|kt|scala|groovy|cs|fs|vb|php|swift|m)|IT\.(java|kt)|Spec\.(scala|groovy|hs))$/;
+
+const TEST_HELPER = /(^|\/)(setup[-_]?tests?|test[-_]?(setup|utils?|helpers?))(\.\w+$|\/)/i;
 
 // A folder named spec holds documents and API descriptions as often as tests.
 const isSpec = (path: string): boolean =>

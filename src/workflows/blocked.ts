@@ -63,6 +63,8 @@ export function judgeTestEdits(work: Work): void {
     work.report({ type: 'needsYou', text: `Check the changes to existing tests: ${list}.` });
     return;
   }
+  // A retry then has the whole branch reviewed again, so that the edits are never accepted unseen.
+  work.challenged = false;
   throw blocked(work, {
     symptom: `It weakens existing tests: ${list}.`,
     cause:

@@ -3,7 +3,7 @@ import { prepareNight } from './night.js';
 /**
  * One night with a task for each scenario, by title. A scenario scripts its implementer's `first` run, its `fix` runs
  * and its `second` unit, each as `{sh, files, answer}`; a run that it leaves out changes nothing and claims success.
- * With an `issue` text it is a labelled issue.
+ * With the fields of an `issue` it is a labelled issue, not a line of TODO.md.
  * `plan` is its entry in the plan. The reviewer approves, and accepts test edits only when shown the text in `accepts`.
  */
 export async function prepareScenarios(scenarios, { settings, ...options }) {
@@ -15,7 +15,7 @@ export async function prepareScenarios(scenarios, { settings, ...options }) {
     agent: act,
     settings: { ...settings, limits: { tasks: 100, blockedInARow: 100, ...settings.limits } },
   });
-  for (const title of titles) if (scenarios[title].issue) night.hub.addIssue({ title, body: scenarios[title].issue });
+  for (const title of titles) if (scenarios[title].issue) night.hub.addIssue({ title, ...scenarios[title].issue });
   return Object.assign(night, { outcome: (title) => outcomeOf(night, title) });
 }
 
@@ -44,6 +44,7 @@ function outcomeOf(night, title) {
   const calls = night.calls(task.number);
   return {
     ...task,
+    evidence: task.evidence,
     blocker,
     calls,
     cause: blocker && `${blocker.symptom}\n${blocker.cause ?? ''}`,
