@@ -18,6 +18,7 @@ const targets = {
   client: () => bundle('client', 'src/client.ts', { packages: 'external', banner: {} }),
   // The worker must share one copy of the SDK with @temporalio/worker.
   worker: () => bundle('worker', 'src/worker.ts', { external: ['@temporalio/*'] }),
+  guest: () => bundle('guest', 'src/guest.ts', { external: ['@temporalio/*'] }),
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
   runner: () => buildRunner(bundle),
   workflows: buildWorkflows,

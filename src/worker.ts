@@ -1,18 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
 import { Nights } from './activities/nights.js';
-import { watchNights } from './activities/watch.js';
+import { markOpen } from './home/open-nights.js';
 import { homeDir, packageFile } from './home/paths.js';
-import { keepAwake } from './service/awake.js';
 import { connectClient } from './service/connect.js';
 import { currentService, watchSupervisor } from './service/current.js';
+import { keepWatch } from './service/keep-watch.js';
 import { reattach } from './service/reattach.js';
-
-const WATCH_MS = 1000;
-const ASLEEP_MS = 30_000;
+import { upgradeNights } from './service/upgrade.js';
 
 const { env } = process;
 watchSupervisor(env);
@@ -24,9 +20,9 @@ const [connection, client] = await Promise.all([
   NativeConnection.connect(service.connection),
   connectClient(service, env),
 ]);
-const nights = new Nights(homeDir(env));
+const nights = new Nights(homeDir(env), ({ profile }) => markOpen(profile));
 // In place of the default, which would put the host's name into every history.
-const identity = `worker-${randomUUID().slice(0, 8)}`;
+const identity = `${service.queue}-${randomUUID().slice(0, 8)}`;
 
 const worker = await Worker.create({
   connection,
@@ -40,19 +36,6 @@ const worker = await Worker.create({
   stickyQueueScheduleToStartTimeout: '1s',
   maxHeartbeatThrottleInterval: '4s',
 });
+await upgradeNights(nights, client, service.queue);
 reattach(client, service.queue, identity).catch(console.error);
-await Promise.all([worker.run(), keepWatch(client)]);
-
-/** Closes terminated nights, keeps the machine awake while one has work, and notes when it slept all the same. */
-async function keepWatch(client: Client): Promise<never> {
-  let letSleep: (() => void) | undefined;
-  for (;;) {
-    const working = (await watchNights(nights, client)).filter(({ store }) => store.record.status === 'running');
-    if (working.length === 0) letSleep?.();
-    letSleep = working.length > 0 ? (letSleep ?? keepAwake()) : undefined;
-    const before = Date.now();
-    await sleep(WATCH_MS);
-    const ms = Date.now() - before - WATCH_MS;
-    if (ms > ASLEEP_MS) for (const { store } of working) store.mention(`asleep:${before}`, { type: 'asleep', ms });
-  }
-}
+await Promise.all([worker.run(), keepWatch(nights, client)]);

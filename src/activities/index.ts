@@ -1,33 +1,41 @@
-import { Context } from '@temporalio/activity';
-import { type Client, WorkflowFailedError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
+import { limitReached } from '../domain/budget.js';
 import type { EventBatch } from '../domain/events.js';
 import type { NightRecord } from '../domain/record.js';
-import { Refusal } from '../domain/refusal.js';
-import type { NightRef, TaskOutcome } from '../domain/task.js';
-import { endJobs } from '../jobs/end.js';
+import type { Limit, NightRef } from '../domain/task.js';
+import { endJobsAndAdopted } from './adopt.js';
 import { askAgent } from './agent.js';
 import { attempt } from './attempt.js';
 import { baseline } from './baseline.js';
 import { advance, snapshot } from './candidate.js';
 import { closeNight, salvage } from './close.js';
+import { lookAgain } from './look.js';
 import { mergeIn } from './merge.js';
 import type { Night, Nights } from './nights.js';
+import { pack, unpack } from './papers.js';
 import { plan } from './plan.js';
 import { publish } from './publish.js';
+import { askCi, reply } from './pull-news.js';
+import { push } from './push.js';
+import { rehearse } from './rehearse.js';
+import { takeRequest } from './request.js';
+import { resume } from './resume.js';
+import { startScheduled } from './scheduled.js';
 import { verify } from './verify.js';
+import { assertStillOurs, awaitTask, terminate } from './workflows.js';
 import { closeWork, openWork, type TaskStep } from './worktree.js';
 
 export type { AgentOrder } from './agent.js';
 export type { Candidate } from './candidate.js';
 export type { TaskStep };
-export type Activities = ReturnType<typeof createActivities>;
+export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };
 
 export function createActivities({ nights, client }: { nights: Nights; client: Client }) {
   const ofNight =
     <A extends unknown[], R>(action: (night: Night, ...args: A) => Promise<R>) =>
     async (ref: NightRef, ...args: A): Promise<R> => {
       const night = await nights.get(ref);
-      return attempt(() => action(night, ...args), night.redactor);
+      return attempt(() => action(night, ...args), night.redactor, night.profile);
     };
   const ofTask =
     <O, R>(action: (night: Night, step: TaskStep, order: O) => Promise<R>) =>
@@ -35,30 +43,41 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
       ofNight(action)(step.night, step, order);
 
   return {
-    plan: ofNight(plan),
+    plan: ofNight((night) => (night.store.record.planned ? resume(night) : plan(night))),
     baseline: ofNight(baseline),
-    record: ofNight(({ store }, batch: EventBatch) => store.fold(batch)),
-    endJobs: ofNight(({ profile }, prefix: string) => endJobs(profile, prefix)),
+    record: ofNight(record),
+    takeRequest: ofNight(takeRequest),
+    lookAgain: ofNight(lookAgain),
+    rehearse: ofNight(rehearse),
+    askCi: ofNight(askCi),
+    endJobs: ofNight(({ profile }, prefix: string) => endJobsAndAdopted(profile, prefix)),
     awaitTask: ofNight((_, workflowId: string) => awaitTask(client, workflowId)),
+    terminateTask: ofNight((_, workflowId: string) => terminate(client, workflowId, 'Its worker is gone.')),
     salvage: ofNight(salvage),
     closeNight: (ref: NightRef, set: Pick<NightRecord, 'status' | 'endedBy'>) =>
       attempt(() => closeNight(nights, ref, set)),
+    startScheduled: (id: string, dueAt: number) => attempt(() => startScheduled(nights.home, id, dueAt)),
+    pack: ofTask(pack),
+    unpack: ofTask(unpack),
     openWork: ofTask(openWork),
     mergeIn: ofTask(mergeIn),
     askAgent: ofTask(askAgent),
     snapshot: ofTask(snapshot),
     verify: ofTask(verify),
     advance: ofTask(advance),
+    push: ofTask(async (night, step, order: Parameters<typeof push>[2]) => {
+      await assertStillOurs(client);
+      return push(night, step, order);
+    }),
     publish: ofTask(publish),
+    reply: ofTask(reply),
     closeWork: ofTask(closeWork),
   };
 }
 
-async function awaitTask(client: Client, workflowId: string): Promise<TaskOutcome> {
-  const { cancellationSignal } = Context.current();
-  try {
-    return await client.withAbortSignal(cancellationSignal, () => client.workflow.getHandle(workflowId).result());
-  } catch (error) {
-    throw error instanceof WorkflowFailedError ? new Refusal(error.message) : error;
-  }
+/** Gives the budget that is used up, if these events spent any of it. */
+async function record({ profile, store }: Night, batches: EventBatch[]): Promise<Limit | undefined> {
+  for (const batch of batches) await store.fold(batch);
+  const spent = batches.some(({ events }) => events.some(({ type }) => type === 'spent'));
+  return spent ? limitReached(profile.settings, store.record) : undefined;
 }

@@ -1,9 +1,11 @@
-import { snapshotTree, treeOf, writeCommit } from '../git/commit.js';
+import { snapshotTree, treeOf } from '../git/commit.js';
 import { mergeTrees } from '../git/merge.js';
 import { isAncestor } from '../git/run.js';
+import { scratchCommit } from '../git/scratch.js';
 import { moveBranch, writeFiles } from '../git/worktree.js';
 import { commitFor } from './candidate.js';
 import type { Night } from './nights.js';
+import { fetchShared } from './shared.js';
 import { readyWorktree, type TaskStep } from './worktree.js';
 
 /** `base` is the task's new base. Conflicts are left in the worktree's files, and the branch stays where it was. */
@@ -17,29 +19,26 @@ export async function mergeIn(
 ): Promise<Merge | undefined> {
   const { profile } = night;
   const { head, commit } = order;
+  await fetchShared(night, [commit]);
   if (await isAncestor(profile, commit, head)) return undefined;
-  const scratch = async (tree: string, parents: string[]): Promise<string> =>
-    (
-      await writeCommit(
-        profile,
-        { ...night.opening.origin, sign: false },
-        { tree, parents, message: 'chore: merge the bases' },
-      )
-    ).commit;
+  const scratch = (tree: string, parents: string[]): Promise<string> => scratchCommit(profile, tree, parents);
+  // Only the default branch can hold a squashed parent.
+  const squashed = (await isAncestor(profile, commit, night.opening.origin.base.commit)) ? night.squashed() : [];
 
   const worktree = await readyWorktree(night, step);
   const [merged, files, headTree] = await Promise.all([
-    mergeTrees(profile, head, commit),
+    mergeTrees(profile, head, commit, squashed),
     snapshotTree(worktree),
     treeOf(profile, head),
   ]);
-  const base = (await isAncestor(profile, order.base, commit))
-    ? commit
-    : await scratch((await mergeTrees(profile, order.base, commit)).tree, [order.base, commit]);
+  const base =
+    squashed.includes(order.base) || (await isAncestor(profile, order.base, commit))
+      ? commit
+      : await scratch((await mergeTrees(profile, order.base, commit)).tree, [order.base, commit]);
   const untouched = files === headTree || files === merged.tree;
   await writeFiles(
     worktree,
-    untouched ? merged.tree : (await mergeTrees(profile, await scratch(files, [head]), commit)).tree,
+    untouched ? merged.tree : (await mergeTrees(profile, await scratch(files, [head]), commit, squashed)).tree,
   );
   if (merged.conflicts.length > 0) return { base, conflicts: merged.conflicts.slice(0, 100) };
 

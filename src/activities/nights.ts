@@ -5,17 +5,20 @@ import { z } from 'zod';
 import { projectSchema } from '../domain/evidence.js';
 import { taskOf } from '../domain/fold.js';
 import type { TaskRecord } from '../domain/record.js';
+import type { Role } from '../domain/settings.js';
 import type { NightRef } from '../domain/task.js';
 import { connect, type GitHub } from '../github/connect.js';
-import { markOpen } from '../home/open-nights.js';
-import { nightDir } from '../home/paths.js';
+import { type NightPlace, nightDir } from '../home/paths.js';
 import { loadProfile, type Profile } from '../home/profile.js';
 import { loadOpening, type Opening } from '../preflight/opening.js';
 import { createRedactor, type Redactor } from '../secrets/redact.js';
+import { jobFor } from './adopt.js';
+import type { AgentOrder } from './agent.js';
 import { Ledger } from './ledger.js';
+import { Morning } from './morning.js';
 import { Store } from './store.js';
 
-const assignmentSchema = z.object({
+export const assignmentSchema = z.object({
   title: z.string(),
   body: z.string(),
   doneCheck: z.string().optional(),
@@ -26,7 +29,7 @@ const assignmentSchema = z.object({
 });
 export type Assignment = z.infer<typeof assignmentSchema>;
 
-const plannedSchema = z.object({ project: projectSchema, assignments: z.record(z.string(), assignmentSchema) });
+export const plannedSchema = z.object({ project: projectSchema, assignments: z.record(z.string(), assignmentSchema) });
 /** The plan's commands and task texts as they were written, which neither a payload nor the record may hold. */
 export type Planned = z.infer<typeof plannedSchema>;
 
@@ -37,6 +40,7 @@ export class Night {
   readonly redactor: Redactor;
   readonly store: Store;
   readonly ledger: Ledger;
+  readonly morning: Morning;
   readonly github: GitHub | undefined;
   #planned: Planned | undefined;
 
@@ -47,6 +51,8 @@ export class Night {
     this.store = store;
     this.ledger = new Ledger(profile, opening.outages, store);
     this.github = opening.github && connect(opening.github);
+    this.morning = new Morning(this);
+    store.onWritten = () => this.morning.changed();
   }
 
   static async open(profile: Profile, opening: Opening): Promise<Night> {
@@ -54,12 +60,24 @@ export class Night {
       ...profile,
       env: { ...profile.env, NIGHTSHIFT_GITHUB_TOKEN: opening.github?.token ?? '' },
     });
-    return new Night(profile, opening, redactor, await Store.open(opening.record, redactor, opening.timeZone));
+    return new Night(
+      profile,
+      opening,
+      redactor,
+      await Store.open(opening.record, redactor, opening.timeZone, nightDir(profile)),
+    );
   }
 
   async savePlanned(planned: Planned): Promise<void> {
     await writeFile(plannedFile(this.profile), JSON.stringify(planned), { mode: 0o600 });
     this.#planned = planned;
+  }
+
+  /** Adds or replaces tasks' texts. */
+  async assign(assignments: Record<number, Assignment>): Promise<void> {
+    const planned = await this.planned();
+    Object.assign(planned.assignments, assignments);
+    await writeFile(plannedFile(this.profile), JSON.stringify(planned), { mode: 0o600 });
   }
 
   async planned(): Promise<Planned> {
@@ -68,7 +86,20 @@ export class Night {
   }
 
   async assignment(number: number): Promise<Assignment> {
-    return assignmentSchema.parse((await this.planned()).assignments[number]);
+    const assignment = assignmentSchema.parse((await this.planned()).assignments[number]);
+    const words = new Set([assignment.instruction, this.task(number).instruction].filter(Boolean));
+    return { ...assignment, instruction: [...words].join('\n\n') || undefined };
+  }
+
+  /** Commits whose changes the default branch may hold without their history. */
+  squashed(): string[] {
+    const merged = this.store.record.tasks.flatMap(({ settled, head }) => (settled === 'merged' && head ? head : []));
+    return [...merged, ...this.opening.tonight.carried.flatMap(({ squashed }) => squashed ?? [])];
+  }
+
+  /** The id of a step's agent job: its own, unless it takes over one from before an upgrade. */
+  jobFor(step: { number: number; id: string }, role: Role, order: AgentOrder): Promise<string> {
+    return jobFor(this.profile, step, role, order);
   }
 
   task(number: number): TaskRecord {
@@ -76,15 +107,20 @@ export class Night {
   }
 }
 
-export const plannedFile = (profile: Profile): string => join(nightDir(profile), 'planned.json');
+export const plannedFile = (place: NightPlace): string => join(nightDir(place), 'planned.json');
 
 /** The nights that this worker has met. */
 export class Nights {
   readonly home: string;
+  readonly #onOpen: (night: Night) => Promise<void>;
+  readonly #repoId: string | undefined;
   readonly #loaded = new Map<string, Promise<Night>>();
 
-  constructor(home: string) {
+  /** `onOpen` does what only this kind of worker does for a night. A guest keeps nights under its own `repoId`. */
+  constructor(home: string, onOpen: (night: Night) => Promise<void>, repoId?: string) {
     this.home = home;
+    this.#onOpen = onOpen;
+    this.#repoId = repoId;
   }
 
   get(ref: NightRef): Promise<Night> {
@@ -99,9 +135,9 @@ export class Nights {
   }
 
   async #load(ref: NightRef): Promise<Night> {
-    const place = { ...nightRefSchema.parse(ref), home: this.home };
+    const place = { ...nightRefSchema.parse({ ...ref, repoId: this.#repoId ?? ref.repoId }), home: this.home };
     const night = await Night.open(...(await Promise.all([loadProfile(place), loadOpening(place)])));
-    await markOpen(place);
+    await this.#onOpen(night);
     return night;
   }
 }

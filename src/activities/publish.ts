@@ -1,20 +1,19 @@
 import type { NightEvent } from '../domain/events.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { pushBranch } from '../git/remote.js';
 import { upsertPull } from '../github/upsert-pull.js';
 import { renderPull } from '../report/pull.js';
 import { markTasksIssue } from './issues.js';
 import type { Night } from './nights.js';
 import type { TaskStep } from './worktree.js';
 
-/** Pushes `head`, if given, and makes the task's PR and issue say how it stands. False when origin or GitHub refused. */
+/** Makes the task's PR and issue say how it stands; `head` is given if that was pushed. False when GitHub refused. */
 export async function publish(
   night: Night,
   { id, number }: TaskStep,
   { status, head }: { status: TaskRecord['status']; head?: string },
 ): Promise<boolean> {
-  const { opening, store, github } = night;
+  const { store, github } = night;
   const task = night.task(number);
   const note = (text: string): NightEvent => ({ type: 'note', task: number, text });
   if (task.branch)
@@ -26,14 +25,6 @@ export async function publish(
 
   let published = true;
   try {
-    if (head && task.branch && opening.origin.push) {
-      await push(night, task, task.branch, head);
-      store.mention(
-        `${id}:push`,
-        { type: 'task', task: number, set: { pushed: true } },
-        ...(task.pushed ? [] : [note(`Pushed ${task.branch}`)]),
-      );
-    }
     if (github && task.branch && task.base && ((head && task.pushed) || (task.pr && status === 'blocked'))) {
       const { title, body } = renderPull(withStatus(store.record, number, status), number);
       const draft = { title: night.redactor.published(title), body: night.redactor.published(body) };
@@ -54,17 +45,7 @@ export async function publish(
     });
   }
   await markTasksIssue(night, number, status);
-  await store.add(`${id}:written`);
   return published;
-}
-
-async function push(night: Night, task: TaskRecord, branch: string, head: string): Promise<void> {
-  const repair = `Its worktree is kept. Once that is put right, run: \`git push origin ${branch}\``;
-  const unpushed = task.dependsOn.find((parent) => !night.task(parent).pushed);
-  if (unpushed !== undefined)
-    throw new Refusal(`It is not pushed, since it builds on task ${unpushed}, which is not.`, repair);
-  const result = await pushBranch(night.profile, head, branch);
-  if (!result.pushed) throw new Refusal(`The push of ${branch} failed: ${result.reason}.`, repair);
 }
 
 /** With several parents the PR targets the last. A follow-up keeps the target that it had. */

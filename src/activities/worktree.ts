@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { readTrailers } from '../domain/markers.js';
 import { Refusal } from '../domain/refusal.js';
 import { branchOf, type NightRef, type Progress } from '../domain/task.js';
 import { subjectsOf, submodulePaths, treeOf } from '../git/commit.js';
 import { mergeBase } from '../git/merge.js';
-import { isAncestor, resolveCommit } from '../git/run.js';
+import { fetchBranch } from '../git/remote.js';
+import { git, isAncestor, resolveCommit } from '../git/run.js';
 import { assertOnBranch, ensureWorktree, removeWorktree, setRef, type Worktree, writeFiles } from '../git/worktree.js';
 import { writeNote } from '../home/note.js';
 import { nightDir, worktreesDir } from '../home/paths.js';
@@ -13,6 +15,7 @@ import { furnishedPaths, furnishWorktree } from '../project/furnish.js';
 import { inspectCommit } from './inspect.js';
 import { markTasksIssue } from './issues.js';
 import type { Night } from './nights.js';
+import { fetchShared } from './shared.js';
 
 /** The first argument of each of a task's activities. */
 export interface TaskStep {
@@ -29,6 +32,8 @@ export interface Opened {
   base: string;
   units: string[];
   editedTests: string[];
+  /** Its last unit is there already, and nobody has asked for more. */
+  built: boolean;
   /** What the task builds on and does not hold yet. */
   toMerge: string[];
 }
@@ -37,39 +42,46 @@ export interface Opened {
 export async function openWork(
   night: Night,
   step: TaskStep,
-  { parents, resume }: { parents: string[]; resume?: Progress },
+  { parents, resume, stranded }: { parents: string[]; resume?: Progress; stranded?: boolean },
 ): Promise<Opened> {
   const { profile, opening } = night;
-  const { foundations } = await night.assignment(step.number);
+  const { foundations, instruction } = await night.assignment(step.number);
   const footing = [...foundations.map(({ head }) => head), ...parents];
   // A late review leaves a published branch on the base that it has.
   const wanted = footing.length > 0 || resume?.done ? footing : [opening.origin.base.commit];
   const first = wanted[0] ?? opening.origin.base.commit;
 
   const worktree = await worktreeOf(night, step.number);
-  const local = await resolveCommit(profile, `refs/heads/${worktree.branch}`);
-  const behind = local && resume && local !== resume.head && (await isAncestor(profile, local, resume.head));
-  const head = (behind ? undefined : local) ?? resume?.head ?? first;
+  const [local, pushed] = await Promise.all([
+    resolveCommit(profile, `refs/heads/${worktree.branch}`),
+    stranded ? fetchBranch(profile, worktree.branch) : undefined,
+  ]);
+  await fetchShared(night, wanted);
+  const known = resume?.head ?? pushed;
+  const behind = local && known && local !== known && (await isAncestor(profile, local, known));
+  const head = (behind ? undefined : local) ?? known ?? first;
   if (behind && existsSync(worktree.dir)) await writeFiles(worktree, head);
   if (head !== local) await setRef(profile, `refs/heads/${worktree.branch}`, head);
   const set = { branch: worktree.branch, worktree: worktree.dir, head };
   const running = resume?.done
     ? {}
     : { status: 'running' as const, started: new Date().toISOString(), step: 'Worktree' };
-  night.store.mention(step.id, { type: 'task', task: step.number, set: { ...set, ...running } });
+  await night.store.add(step.id, { type: 'task', task: step.number, set: { ...set, ...running } });
 
   // GitHub being away is no reason to wait.
   const working = resume?.done ? undefined : markTasksIssue(night, step.number, 'running').catch(() => {});
   const [tree] = await Promise.all([treeOf(profile, head), readyWorktree(night, step), working]);
   if (head === first && !resume)
-    return { head, tree, base: head, units: [], editedTests: [], toMerge: wanted.slice(1) };
+    return { head, tree, base: head, units: [], editedTests: [], built: false, toMerge: wanted.slice(1) };
   await assertOnBranch(worktree);
   const base = resume?.base ?? (await mergeBase(profile, head, first));
-  const [units, { editedTests }] = await Promise.all([
+  const [units, { editedTests }, message] = await Promise.all([
     subjectsOf(profile, base, head),
     inspectCommit(night, step.number, { base, head, message: '' }),
+    git(profile, ['log', '-1', '--format=%B', '--no-show-signature', head]),
   ]);
-  return { head, tree, base, units, editedTests, toMerge: wanted };
+  const built = head !== base && !instruction && readTrailers(message).at(-1)?.complete === true;
+  return { head, tree, base, units, editedTests, built, toMerge: wanted };
 }
 
 /** The task's worktree, set up. It is made again if it was deleted. */
@@ -78,6 +90,7 @@ export async function readyWorktree(night: Night, step: TaskStep, { refurnish = 
   const worktree = await worktreeOf(night, step.number);
   const mark = furnishedMark(night, step.number);
   if (refurnish || !existsSync(worktree.dir)) await rm(mark, { force: true });
+  if (!existsSync(worktree.dir)) await restoreBranch(night, step.number, worktree);
   const made = await ensureWorktree(worktree);
   if (!made && existsSync(mark)) return worktree;
 
@@ -103,9 +116,14 @@ export async function closeWork(night: Night, step: TaskStep, { empty }: { empty
   await night.store.add(step.id, { type: 'task', task: step.number, set: { worktree: null, ...branch } });
 }
 
+async function restoreBranch(night: Night, number: number, { repo, branch }: Worktree): Promise<void> {
+  const { head } = night.task(number);
+  if (head && !(await resolveCommit(repo, `refs/heads/${branch}`))) await setRef(repo, `refs/heads/${branch}`, head);
+}
+
 const submodules = new WeakMap<Night, string[]>();
 
-async function worktreeOf(night: Night, number: number): Promise<Worktree> {
+export async function worktreeOf(night: Night, number: number): Promise<Worktree> {
   const { profile, opening } = night;
   const { slug } = night.task(number);
   if (!submodules.has(night)) submodules.set(night, await submodulePaths(profile, opening.origin.base.commit));

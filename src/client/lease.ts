@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import type { Profile } from '../home/profile.js';
 import { latestRecord } from '../home/records.js';
+import type { Opening } from '../preflight/opening.js';
+import { startNightWorkflow } from '../service/open-night.js';
 import type { NightInput } from '../workflows/night.js';
 import { isRunning, type Temporal } from './temporal.js';
 
@@ -45,18 +48,10 @@ export class Lease {
     return handedOver;
   }
 
-  async take(input: NightInput, repository: string): Promise<void> {
+  async take(profile: Profile, opening: Opening, requests?: NightInput['requests']): Promise<void> {
+    const { client, service } = this.#temporal;
     try {
-      await this.#temporal.client.workflow.start('night', {
-        workflowId: this.#workflowId,
-        taskQueue: this.#temporal.service.queue,
-        args: [input],
-        workflowIdConflictPolicy: 'FAIL',
-        // A workflow task that dies with its worker is tried again after this long.
-        workflowTaskTimeout: '3s',
-        memo: { nightId: input.night.nightId },
-        staticSummary: `Night in ${repository}`,
-      });
+      await startNightWorkflow({ client, queue: service.queue, profile, opening, requests });
     } catch (error) {
       throw error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError'
         ? await this.#held()

@@ -1,25 +1,26 @@
 import { rm } from 'node:fs/promises';
-import { userInfo } from 'node:os';
-import type { NightRecord } from '../domain/record.js';
+import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import { rulesFor } from '../domain/rules.js';
+import { reopened } from '../domain/reopen.js';
 import type { Verdict } from '../domain/verdict.js';
 import { excludeRecords, hasCommits } from '../git/locate.js';
+import { belongingOf } from '../git/team.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import { nightDir, repoIdOf } from '../home/paths.js';
 import { type Profile, saveProfile } from '../home/profile.js';
 import { latestRecord, nextLogFile } from '../home/records.js';
 import type { Progress } from '../home/tools.js';
-import { type Opening, saveOpening } from '../preflight/opening.js';
+import { saveOpening } from '../preflight/opening.js';
 import { runPreflight } from '../preflight/run.js';
-import { gatherTonight, hasWork } from '../preflight/tonight.js';
-import type { NightInput } from '../workflows/night.js';
+import { gatherTonight } from '../preflight/tonight.js';
 import { Lease } from './lease.js';
 import { openTemporal, type Temporal } from './temporal.js';
 
 export interface StartOptions {
   progress?: Progress;
   onPreflight?: (verdicts: Verdict[]) => void;
+  /** Opens the latest record again for this, in place of a new one. */
+  reopenFor?: { id: string; request: unknown };
 }
 
 /** Runs preflight while the service comes up, then starts the night. Gives its first record; `watchNight` gives the rest. */
@@ -45,17 +46,18 @@ export async function startNight(request: NightRequest, options: StartOptions = 
 async function start(
   profile: Profile,
   connecting: Promise<Temporal>,
-  { progress = () => {}, onPreflight }: StartOptions,
+  { progress = () => {}, onPreflight, reopenFor }: StartOptions,
 ): Promise<NightRecord> {
   // The same user on the same checkout holds the same lease, whichever home or service they use.
-  const workflowId = `night-${repoIdOf(profile.repo, userInfo().username)}`;
+  const [{ owner }, latest] = await Promise.all([belongingOf(profile), latestRecord(profile.repo)]);
+  const workflowId = latest && isOpen(latest) ? latest.temporal.workflowId : `night-${repoIdOf(profile.repo, owner)}`;
   const leasing = connecting.then((temporal) => new Lease(temporal, workflowId, profile.repo));
   leasing.catch(() => {});
-  const { status } = (await latestRecord(profile.repo)) ?? {};
+  const status = latest?.status;
   // No ping is paid for by a start that is bound to be refused.
   if (status === 'running' || status === 'paused') await (await leasing).awaitFree({ handOver: false });
 
-  const { verdicts, opening } = await runPreflight(profile, progress);
+  const { verdicts, opening } = await runPreflight(profile, progress, { always: reopenFor !== undefined });
   onPreflight?.(verdicts);
   if (!opening) throw refusalOf(verdicts);
 
@@ -64,21 +66,13 @@ async function start(
     // The night before may have got further since its record was read.
     opening.tonight = (await gatherTonight(profile, opening.origin, opening.github)).tonight;
   }
-  await launch(profile, opening, lease);
-  return opening.record;
-}
-
-async function launch(profile: Profile, opening: Opening, lease: Lease): Promise<void> {
-  const { repo, repoId, nightId } = profile;
-  opening.record.log = await nextLogFile(repo, new Date().toLocaleDateString('sv'));
+  const earlier = reopenFor && (await latestRecord(profile.repo));
+  if (earlier) opening.record = reopened(earlier, opening.record);
+  else opening.record.log = await nextLogFile(profile.repo, new Date().toLocaleDateString('sv'));
   opening.record.temporal = lease.address();
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
-  const input: NightInput = {
-    night: { repoId, nightId },
-    rules: rulesFor(profile.settings, profile.choices, Date.now()),
-    hasWork: hasWork(opening.tonight),
-  };
-  await lease.take(input, opening.record.repository);
+  await lease.take(profile, opening, reopenFor && [reopenFor]);
+  return opening.record;
 }
 
 export function refusalOf(verdicts: Verdict[]): Refusal {

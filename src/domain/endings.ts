@@ -7,7 +7,7 @@ export function endingEvents(task: number, ending: Ending, finished: string): Ni
   if (ending.status !== 'blocked') {
     const text = `${status === 'skipped' ? 'Skipped' : 'Stopped'}: ${ending.note}`;
     return [
-      { type: 'task', task, set: { status, note: ending.note, step: null, finished } },
+      { type: 'task', task, set: { status, note: ending.note, blockedBy: ending.by, step: null, finished } },
       { type: 'note', task, text },
     ];
   }

@@ -95,7 +95,8 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
 }
 
 function reopen(record: NightRecord, task: TaskRecord): void {
-  Object.assign(task, { status: 'todo', note: undefined, blockedBy: undefined, finished: undefined });
+  if (task.status !== 'done')
+    Object.assign(task, { status: 'todo', note: undefined, blockedBy: undefined, finished: undefined });
   for (const blocker of record.blockers) if (blocker.task === task.number) blocker.lifted = true;
   record.needsYou = record.needsYou.filter((need) => need.task !== task.number || need.id.startsWith('D'));
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { decisionSchema } from './answers.js';
+import { errandSchema } from './errand.js';
 import { baselineSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
 import { objectiveMapSchema } from './objective.js';
 import { verdictSchema } from './verdict.js';
@@ -62,13 +63,17 @@ export const taskRecordSchema = z.object({
   size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   pushed: z.boolean().default(false),
   pr: z.string().optional(),
+  /** The user's answers and overrulings, as the agents are told them. */
+  instruction: z.string().optional(),
+  /** What it is still to be taken up again for. */
+  errands: z.array(errandSchema).optional(),
   /** Its work has since merged, or its PR was closed or undone. */
   settled: z.enum(['merged', 'closed']).optional(),
   /** What its PR's CI last said of its head. */
   ci: z.enum(['none', 'pending', 'green', 'red']).optional(),
   /** The name of the worker that holds it, where that is not the night's own. */
   worker: z.string().optional(),
-  /** How many times its workflow has run since the record was last opened. */
+  /** How many times its workflow has run. */
   runs: z.number().optional(),
   /** Set while the worktree exists. */
   worktree: z.string().optional(),

@@ -21,14 +21,7 @@ const LONGEST_LABEL = 80;
 /** What a plan adds to the record. The order is always its first decision. */
 export function plannedEvents(plan: Plan, { carried, resumed, night }: Extras): NightEvent[] {
   const fresh = plan.tasks.map((task) =>
-    taskRecordSchema.parse({
-      ...task,
-      ...resumed[task.number],
-      branch: resumed[task.number] && branchOf(task.slug),
-      status: 'todo',
-      reviews: { reviewer: 0, standIn: 0, challenge: 0 },
-      reviewsPending: false,
-    }),
+    newTask({ ...task, ...resumed[task.number], branch: resumed[task.number] && branchOf(task.slug) }),
   );
   const tasks = [...carried.map(({ task }) => task), ...fresh].map((task, order) => ({ ...task, order }));
   const decisions = [
@@ -47,6 +40,16 @@ export function plannedEvents(plan: Plan, { carried, resumed, night }: Extras): 
   ];
 }
 
+export const newTask = (
+  task: Pick<TaskRecord, 'number' | 'key' | 'slug' | 'title' | 'source' | 'textHash'> & Partial<TaskRecord>,
+): TaskRecord =>
+  taskRecordSchema.parse({
+    ...task,
+    status: 'todo',
+    reviews: { reviewer: 0, standIn: 0, challenge: 0 },
+    reviewsPending: false,
+  });
+
 function endedByPlanner({ number: task, drop, park }: PlannedTask): NightEvent[] {
   const now = new Date().toISOString();
   if (drop) return endingEvents(task, { status: 'skipped', note: `The planner dropped it: ${drop}` }, now);
@@ -62,19 +65,26 @@ function endedByPlanner({ number: task, drop, park }: PlannedTask): NightEvent[]
   ];
 }
 
-/** A task's card as the night opens. One with a head continues an earlier night's work. */
+/** A task's card as the record has it. One with a head continues from there. */
 export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: boolean): Card {
   const { number, slug, dependsOn, status, head, pendingReview } = task;
-  const done = status === 'done';
+  const [done, running] = [status === 'done', status === 'running'];
+  const errands = task.errands?.filter(({ failed }) => !failed);
   const progress = head && {
     head,
     base: task.baseCommit,
-    lastReviewed: done ? (pendingReview?.lastReviewed ?? head) : undefined,
+    // Work that was kept at an early end has had no review.
+    lastReviewed: done || running ? (pendingReview?.lastReviewed ?? head) : undefined,
     done,
-    challenged: task.challenge !== undefined,
+    challenged: done
+      ? task.challenge !== undefined && pendingReview?.point !== 'challenge'
+      : running && task.challenge === 'approve',
     pending: pendingReview && { ...pendingReview, retryAt: reviewerIsBack ? record.started : pendingReview.retryAt },
-    decisions: done ? record.decisions.filter((decision) => decision.task === number).map(decisionLine) : [],
+    decisions: record.decisions
+      .filter((decision) => decision.task === number && !decision.overruled && (done || running))
+      .map(decisionLine),
     settled: task.standing,
+    standing: task.standing,
   };
   return {
     number,
@@ -82,10 +92,15 @@ export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: bo
     title: [...task.title].slice(0, LONGEST_LABEL).join(''),
     kind: kindOf(task.key),
     dependsOn,
-    status,
-    runs: 0,
+    status: running ? 'todo' : status,
+    byParent: task.blockedBy === 'parent',
+    // One number is left out, for a run that the record had not heard of yet.
+    runs: task.runs ? task.runs + 1 : 0,
+    errands: errands?.length ? errands : undefined,
+    dropped: record.rehearsal?.dropped.find(({ task }) => task === number)?.why,
+    stranded: task.worker !== undefined,
     head: done ? head : undefined,
-    progress: progress || undefined,
+    progress: (done || !task.worker) && progress ? progress : undefined,
     parents: done ? dependsOn.flatMap((parent) => taskOf(record, parent).head ?? []) : [],
   };
 }

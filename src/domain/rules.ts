@@ -20,6 +20,8 @@ export function rulesFor(
     blockedInARow: limits.blockedInARow,
     retryMs: limits.retry,
     waitingMs: limits.waiting,
+    staleMs: limits.stale,
+    absenceMs: limits.absence,
     endsAt,
     endsBy: until ? `--until ${until}: the night's end` : `limits.night: the end of its ${prettyMs(limits.night)}`,
     windows: limits.hours ? windowsOf(limits.hours, now, endsAt) : [[0, endsAt]],

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { objectiveSettingsSchema } from './objective.js';
 
 const DURATION = 'expected a duration with its unit, such as 90m or 2s';
-const duration = z
+export const duration = z
   .string(DURATION)
   .regex(/^(\d+(\.\d+)?\s*(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)\s*)+$/i, DURATION)
   .transform((text) => Math.round(parseDuration(text) ?? 0))

@@ -1,4 +1,6 @@
-import { Board, type Card } from './board.js';
+import { Board, type Card, runsOn } from './board.js';
+import type { Errand } from './errand.js';
+import type { Rehearsal } from './rehearsal.js';
 import type { Ending, Limit, Rules, TaskOutcome } from './task.js';
 
 /** All that a night remembers between its decisions. Plain data, so that it survives continue-as-new. */
@@ -18,10 +20,27 @@ export interface ShiftState {
   reviewerAt: number;
   /** Catch-ups in a row that found it still away. */
   misses: number;
+  /** When the night last looked at its repository and backlog. */
+  lookedAt: number;
+  /** Nothing starts while it looks again. */
+  looking?: boolean;
+  rehearsal?: Rehearsal;
+  /** Other machines' workers: the slots of each, by its task queue. */
+  guests: Record<string, number>;
+}
+
+/** What a request of the user's, or another look at the world, changes. */
+export interface Amendment {
+  added?: Card[];
+  /** Tasks whose work has merged or was turned down. */
+  settled?: number[];
+  dropped?: { number: number; note: string }[];
+  errands?: { number: number; errand: Errand }[];
 }
 
 export type Move =
-  | { move: 'start'; card: Card; slot: number; ending?: Ending }
+  | { move: 'start'; card: Card; slot: number; stranded?: boolean; ending?: Ending }
+  | { move: 'reopen'; card: Card }
   | { move: 'grant'; card: Card; slot: number }
   | { move: 'tellParents'; card: Card }
   | { move: 'halt'; card: Card; ending: Ending }
@@ -29,13 +48,15 @@ export type Move =
 
 const LONGEST_BACKOFF_MS = 3_600_000;
 
-export const newShift = (): ShiftState => ({
+export const newShift = (now: number): ShiftState => ({
   cards: [],
   paused: false,
   blockedInARow: 0,
   durations: [],
   reviewerAt: 0,
   misses: 0,
+  lookedAt: now,
+  guests: {},
 });
 
 /** The scheduler: decides what a night does next. It does nothing itself. */
@@ -47,35 +68,88 @@ export class Shift {
   constructor(state: ShiftState, rules: Rules) {
     this.state = state;
     this.#rules = rules;
-    this.board = new Board(state.cards, rules.parallel);
+    this.board = new Board(state.cards);
   }
 
   /** Everything that can be done now. The state already shows each move as made. */
   moves(now: number): Move[] {
     this.#watchTheClock(now);
-    const moves = this.board.cards.flatMap((card) => this.#steer(card, now) ?? []);
-    for (let move = this.#fillSlot(now); move; move = this.#fillSlot(now)) moves.push(move);
+    const moves: Move[] = [];
+    const made = (move: Move | undefined): boolean => move !== undefined && moves.push(move) > 0;
+    for (const card of this.board.cards) {
+      made(this.#reopen(card));
+      made(this.#steer(card, now));
+    }
+    const workers = [[undefined, this.#rules.parallel], ...Object.entries(this.state.guests)] as const;
+    // One slot of each worker in turn, so that a short backlog is spread too.
+    for (let more = !this.state.looking; more; )
+      more = workers.filter(([worker, slots]) => made(this.#fillSlot(worker, slots, now))).length > 0;
     return moves;
+  }
+
+  amend({ added = [], settled = [], dropped = [], errands = [] }: Amendment): Move[] {
+    this.board.change(added, settled);
+    for (const { number, errand } of errands) {
+      const card = this.board.find(number);
+      if (card) card.errands = [...(card.errands ?? []), errand];
+    }
+    return dropped.flatMap(({ number, note }) => {
+      const card = this.board.find(number);
+      return (card && card.status !== 'done' && this.end(card, { status: 'skipped', note })) || [];
+    });
+  }
+
+  /** The user has stepped in, which outweighs a run of bad luck. Limits that still hold come back by themselves. */
+  forgive(): void {
+    this.state.blockedInARow = 0;
+    if (!this.state.limit?.hard) this.state.limit = undefined;
+  }
+
+  /** Gives the cards whose workflows wait on a guest that is gone. */
+  lose(worker: string): Card[] {
+    delete this.state.guests[worker];
+    const held = this.board.cards.filter((card) => card.worker === worker);
+    for (const card of held) strand(card);
+    return held.filter(({ open }) => open);
+  }
+
+  /** Puts back a task whose workflow was ended with its worker. */
+  requeue(card: Card): Move | undefined {
+    const { halted, errands } = card.open ?? {};
+    card.open = undefined;
+    strand(card);
+    if (errands) card.errands = [...errands, ...(card.errands ?? [])];
+    if (card.status === 'done') return undefined;
+    card.status = 'todo';
+    return halted ? this.end(card, halted) : { move: 'reopen', card };
+  }
+
+  mayRunErrands(now: number): boolean {
+    return !this.state.limit?.hard && now < this.#rules.endsAt;
   }
 
   /** Ends one task early, unless it has ended. */
   end(card: Card, ending: Ending): Move | undefined {
     if (card.open) {
       if (card.open.halted) return undefined;
-      Object.assign(card.open, { halted: true, wantsSlot: false });
+      Object.assign(card.open, { halted: ending, wantsSlot: false });
       return { move: 'halt', card, ending };
     }
     if (card.status !== 'todo') return undefined;
-    card.status = ending.status;
+    Object.assign(card, { status: ending.status, byParent: ending.by === 'parent' });
     return { move: 'close', card, ending };
   }
 
-  ended(card: Card, { ending, progress, parents }: TaskOutcome, now: number): void {
+  ended(card: Card, { ending, progress, parents, unchanged, sleptMs = 0 }: TaskOutcome, now: number): void {
     const { state } = this;
     const followUp = card.status === 'done';
-    if (!followUp && !ending) state.durations.push(now - (card.open?.since ?? now));
+    if (!followUp && !ending) state.durations.push(now - (card.open?.since ?? now) - sleptMs);
     const caughtUp = followUp && card.progress?.pending !== undefined;
-    Object.assign(card, { status: ending?.status ?? 'done', open: undefined, progress, parents, head: progress?.head });
+    const unstacked = unchanged ? (card.open?.errands ?? []).map(({ stackOn }) => stackOn) : [];
+    card.dependsOn = card.dependsOn.filter((parent) => !unstacked.includes(parent));
+    Object.assign(card, { status: ending?.status ?? 'done', byParent: ending?.by === 'parent', open: undefined });
+    Object.assign(card, { progress, parents, head: progress?.head });
+    if (card.stranded) strand(card);
 
     if (progress?.pending && !ending) {
       state.misses += caughtUp ? 1 : 0;
@@ -96,12 +170,14 @@ export class Shift {
   }
 
   /** `waiting` when only reviews are left; `over` when nothing is. */
-  phase(): 'working' | 'waiting' | 'over' {
+  phase(now: number): 'working' | 'waiting' | 'over' {
     const { cards } = this.board;
     if (cards.some(({ status }) => status === 'todo' || status === 'running')) return 'working';
+    const errands = this.mayRunErrands(now) && this.board.withErrands().length > 0;
+    if (errands || cards.some(({ open }) => open?.errands)) return 'working';
     const mayGoOn = !this.state.limit?.hard;
     if (mayGoOn && this.board.awaitingReview().length > 0) return 'waiting';
-    return cards.some(({ open }) => open) || (mayGoOn && this.board.nextStale()) ? 'working' : 'over';
+    return cards.some(({ open }) => open) || (mayGoOn && this.board.stale().length > 0) ? 'working' : 'over';
   }
 
   /** The next time at which the clock alone changes something. */
@@ -122,10 +198,21 @@ export class Shift {
     if (endsAt - now < median) this.reach({ text: `${endsBy}, with less time left than a task takes`, hard: false });
   }
 
+  #reopen(card: Card): Move | undefined {
+    if (card.open || card.status === 'done' || card.status === 'todo') return undefined;
+    if (!card.errands && !(card.byParent && !this.board.fateOf(card))) return undefined;
+    Object.assign(card, { status: 'todo', byParent: false, errands: undefined });
+    return { move: 'reopen', card };
+  }
+
   #steer(card: Card, now: number): Move | undefined {
-    const { limit, stopNow } = this.state;
-    const timeUp = card.status === 'running' && now >= this.#rules.endsAt ? this.#rules.endsBy : undefined;
-    const note = card.open ? (stopNow ?? timeUp) : limit?.text;
+    if (!card.open && card.status !== 'todo') return undefined;
+    const { limit, stopped, stopNow } = this.state;
+    const building = card.status === 'running' || card.open?.errands;
+    const timeUp = building && now >= this.#rules.endsAt ? this.#rules.endsBy : undefined;
+    // A guest's ledger does not see what the others spend.
+    const spent = card.worker && limit?.hard && !stopped ? limit.text : undefined;
+    const note = card.open ? (stopNow ?? timeUp ?? spent) : limit?.text;
     const ending = this.board.fateOf(card) ?? (note === undefined ? undefined : { status: 'stopped' as const, note });
     if (ending) return this.end(card, ending);
     if (!card.open || card.open.toldParents || !this.board.parentsFinal(card)) return undefined;
@@ -133,30 +220,48 @@ export class Shift {
     return { move: 'tellParents', card };
   }
 
-  #fillSlot(now: number): Move | undefined {
-    const slot = this.board.freeSlot();
+  #fillSlot(worker: string | undefined, slots: number, now: number): Move | undefined {
+    const slot = this.board.freeSlot(worker, slots);
     if (slot === undefined) return undefined;
-    const fixing = this.board.nextForFix();
+    const fixing = this.board.nextForFix(worker);
     if (fixing?.open) {
       Object.assign(fixing.open, { slot, wantsSlot: false });
       return { move: 'grant', card: fixing, slot };
     }
     if (this.state.paused || this.state.limit?.hard) return undefined;
     const mayStart = !this.state.limit && this.#rules.windows.some(([from, to]) => from <= now && now < to);
-    const card = this.#nextCatchUp(now) ?? this.board.nextStale() ?? (mayStart ? this.board.nextReady() : undefined);
+    const withErrands = this.mayRunErrands(now) ? this.board.withErrands() : [];
+    const followUps = [...this.#catchUps(now), ...this.board.stale(), ...withErrands];
+    const card =
+      followUps.find((card) => runsOn(card, worker)) ?? (mayStart ? this.board.nextReady(worker) : undefined);
     if (!card) return undefined;
-    card.runs++;
-    card.open = { since: now, slot, toldParents: this.board.parentsFinal(card) };
+    const { stranded } = card;
+    const errands = withErrands.includes(card) ? card.errands : undefined;
+    for (const { stackOn } of errands ?? []) {
+      if (stackOn === undefined || card.dependsOn.includes(stackOn)) continue;
+      card.dependsOn = [...card.dependsOn, stackOn];
+    }
+    if (errands || card.status === 'todo') card.errands = undefined;
+    Object.assign(card, { runs: card.runs + 1, worker, stranded: false });
+    card.open = { since: now, slot, toldParents: this.board.parentsFinal(card), errands };
     if (card.status === 'todo') card.status = 'running';
-    return { move: 'start', card, slot, ending: this.board.fateOf(card) };
+    return { move: 'start', card, slot, stranded, ending: this.board.fateOf(card) };
   }
 
   // The oldest asks alone until the reviewer has answered; then all the others follow.
-  #nextCatchUp(now: number): Card | undefined {
+  #catchUps(now: number): Card[] {
     const { reviewerAt } = this.state;
     const waiting = this.board.awaitingReview();
-    if (reviewerAt > now || (reviewerAt > 0 && waiting.some(({ open }) => open))) return undefined;
+    if (reviewerAt > now || (reviewerAt > 0 && waiting.some(({ open }) => open))) return [];
     const since = ({ progress }: Card): string => progress?.pending?.since ?? '';
-    return waiting.filter(({ open }) => !open).sort((a, b) => since(a).localeCompare(since(b)))[0];
+    return waiting.filter(({ open }) => !open).sort((a, b) => since(a).localeCompare(since(b)));
   }
+}
+
+/** Only what origin has is left of a gone worker's task. */
+function strand(card: Card): void {
+  card.stranded = true;
+  if (card.open) return;
+  Object.assign(card, { worker: undefined, shared: undefined });
+  if (card.status !== 'done') Object.assign(card, { progress: undefined, head: undefined });
 }

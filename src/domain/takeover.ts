@@ -4,8 +4,33 @@ import type { Item } from './item.js';
 import { type NightRecord, type TaskRecord, taskRecordSchema } from './record.js';
 
 /** A finished task of an earlier night that tonight follows up, under tonight's number. */
-export const carriedSchema = z.object({ task: taskRecordSchema, body: z.string(), decisions: z.array(decisionSchema) });
+export const carriedSchema = z.object({
+  task: taskRecordSchema,
+  body: z.string(),
+  decisions: z.array(decisionSchema),
+  /** Its merged parents' heads. */
+  squashed: z.array(z.string()).optional(),
+});
 export type Carried = z.infer<typeof carriedSchema>;
+
+/** A finished task that has not merged. `below` are the branches that it builds on. */
+export type Published = Omit<Carried, 'body'> & { below: string[] };
+
+/** The tasks that are owed a review or have an errand, with those stacked on them. Both lists have parents first. */
+export function carry(published: Published[], items: Item[]): Carried[] {
+  const itemOf = new Map(items.map((item) => [item.key, item]));
+  const numbers = new Map<string | undefined, number>();
+  let spare = items.length;
+  return published.flatMap(({ task, below, ...rest }) => {
+    const dependsOn = [...new Set(below.flatMap((branch) => numbers.get(branch) ?? []))];
+    if (!task.reviewsPending && dependsOn.length === 0 && !task.errands?.some(({ failed }) => !failed)) return [];
+    const item = itemOf.get(task.key);
+    const number = item?.number ?? ++spare;
+    numbers.set(task.branch, number);
+    const tonight = { number, dependsOn, cost: 0, tokens: 0, runs: undefined, worker: undefined };
+    return { ...rest, task: { ...task, ...tonight }, body: item?.body ?? '' };
+  });
+}
 
 /** The tasks whose reviews are still owed, with those stacked on them, parents first. */
 export async function takeOver(

@@ -1,6 +1,10 @@
 import { z } from 'zod';
+import type { Errand } from './errand.js';
 import type { Kind } from './names.js';
 import { type Blocker, pendingReviewSchema } from './record.js';
+
+/** Raised with every change that an earlier history would not replay under. */
+export const WORKFLOW_VERSION = 1;
 
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
 export interface NightRef {
@@ -16,6 +20,8 @@ export interface Rules {
   blockedInARow: number;
   retryMs: number;
   waitingMs: number;
+  staleMs: number;
+  absenceMs: number;
   /** When running work is stopped, a little before the night's end. */
   endsAt: number;
   /** The setting or flag that gave `endsAt`. */
@@ -41,12 +47,14 @@ export const progressSchema = z.object({
   decisions: z.array(z.string()).default([]),
   /** Titles of findings that did not reproduce or were decided. */
   settled: z.array(z.string()).default([]),
+  /** Those of them that are real and not fixed. */
+  standing: z.array(z.string()).default([]),
 });
 export type Progress = z.infer<typeof progressSchema>;
 
 /** Why a task ends short of done. */
 export type Ending =
-  | { status: 'skipped' | 'stopped'; note: string }
+  | { status: 'skipped' | 'stopped'; note: string; by?: 'parent' }
   | {
       status: 'blocked';
       blocker: Omit<Blocker, 'id' | 'task'>;
@@ -64,11 +72,18 @@ export interface TaskBrief {
   /** From 1; each follow-up is another run. */
   run: number;
   slot: number;
+  /** The task queue of the guest that runs it; absent for the night's own worker. */
+  worker?: string;
+  /** Its last worker is gone, so it goes on from what origin has. */
+  stranded?: boolean;
+  dependsOn: number[];
   /** The heads of its parents, in order. */
   parents: string[];
   /** The parents are published already, so no further word will come. */
   parentsFinal: boolean;
   resume?: Progress;
+  /** For a published task. */
+  errands: Errand[];
   /** A published task whose parent has since failed is reopened only to say so. */
   ending?: Ending;
 }
@@ -76,6 +91,10 @@ export interface TaskBrief {
 export interface TaskOutcome {
   ending?: Ending;
   progress?: Progress;
+  /** Its errands were not carried out, and it is as it was published. */
+  unchanged?: boolean;
+  /** Time spent waiting for a limit to reset, which says nothing of how long a task takes. */
+  sleptMs?: number;
   /** The parents' heads that it holds. */
   parents: string[];
 }

@@ -17,10 +17,10 @@ export class Children {
   /** Starts and signals that Temporal has not confirmed yet. */
   unconfirmed = 0;
   readonly #night: NightRef;
-  readonly #onEnd: (card: Card, outcome: TaskOutcome) => void;
+  readonly #onEnd: (card: Card, outcome?: TaskOutcome) => void;
   readonly #started = new Map<number, Promise<unknown>>();
 
-  constructor(night: NightRef, onEnd: (card: Card, outcome: TaskOutcome) => void) {
+  constructor(night: NightRef, onEnd: (card: Card, outcome?: TaskOutcome) => void) {
     this.#night = night;
     this.#onEnd = onEnd;
   }
@@ -48,6 +48,15 @@ export class Children {
     this.#confirmed(send()).catch(() => {});
   }
 
+  /** Terminates a task whose steps no worker will ever take. */
+  evict(card: Card): void {
+    const terminate = async (): Promise<void> => {
+      await this.#started.get(card.number);
+      await step(`Take ${labelOf(card)} from its worker`).terminateTask(this.#night, idOf(card));
+    };
+    this.#confirmed(terminate()).catch(() => {});
+  }
+
   async #startChild(card: Card, brief: TaskBrief): Promise<{ result: Promise<TaskOutcome> }> {
     for (let tries = 1; ; tries++) {
       try {
@@ -55,7 +64,7 @@ export class Children {
           workflowId: idOf(card),
           args: [brief],
           staticSummary: labelOf(card),
-          memo: { nightId: this.#night.nightId },
+          memo: { nightId: this.#night.nightId, run: brief.run },
           parentClosePolicy: ParentClosePolicy.ABANDON,
           cancellationType: ChildWorkflowCancellationType.ABANDON,
           workflowTaskTimeout: workflowInfo().taskTimeoutMs,
@@ -70,8 +79,9 @@ export class Children {
   }
 
   #follow(card: Card, result: Promise<TaskOutcome>): void {
-    const salvage = async (): Promise<TaskOutcome> => {
-      const asPublished = { progress: card.progress, parents: card.parents };
+    const salvage = async (): Promise<TaskOutcome | undefined> => {
+      if (card.stranded) return undefined;
+      const asPublished = { progress: card.progress, parents: card.parents, unchanged: true };
       const ending =
         card.status === 'done' ? undefined : ({ status: 'stopped', note: 'Its workflow was terminated.' } as const);
       await step(`Clear up after ${labelOf(card)}`)
@@ -94,5 +104,5 @@ export class Children {
 
 const idOf = ({ slug }: Card): string => taskWorkflowId(workflowInfo().workflowId, slug);
 
-/** The Web UI renders labels as Markdown. */
-export const labelOf = ({ number, title }: Card): string => `${number} ${title.replace(/[\\`*_[\]<>|~&]/g, '\\$&')}`;
+/** The Web UI's timeline shows a label as it is, and its other pages as Markdown, where it must make no link or image. */
+export const labelOf = ({ number, title }: Card): string => `${number} ${title.replace(/[\\[<]/g, '\\$&')}`;

@@ -1,14 +1,18 @@
 import { condition, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
 import type { Card } from '../domain/board.js';
 import { endingEvents } from '../domain/endings.js';
+import { purposeOf } from '../domain/errand.js';
 import type { NightRecord } from '../domain/record.js';
 import type { Move, Shift } from '../domain/shift.js';
-import type { Ending, TaskBrief } from '../domain/task.js';
+import type { TaskBrief } from '../domain/task.js';
+import { Alarm } from './alarm.js';
 import { Children, labelOf } from './children.js';
 import type { Inbox, Letter } from './inbox.js';
 import type { Journal } from './journal.js';
 import { haltSignal, parentsSignal, slotSignal } from './messages.js';
 import type { NightInput } from './night.js';
+import { attend } from './steps.js';
+import { Upkeep } from './upkeep.js';
 
 const MOST_ROWS = 100;
 const HANDED_OVER = 'the next night, which took over its reviews';
@@ -20,6 +24,8 @@ export class Crew {
   readonly #inbox: Inbox;
   readonly #journal: Journal;
   readonly #children: Children;
+  readonly #upkeep: Upkeep;
+  readonly #alarm = new Alarm();
   #status: NightRecord['status'] | undefined;
 
   constructor(input: NightInput, shift: Shift, inbox: Inbox, journal: Journal) {
@@ -28,13 +34,17 @@ export class Crew {
     this.#inbox = inbox;
     this.#journal = journal;
     this.#children = new Children(input.night, (card, outcome) => inbox.letters.push({ is: 'ended', card, outcome }));
+    this.#upkeep = new Upkeep(input, shift, inbox, journal);
     for (const card of shift.board.cards) if (card.open) this.#children.adopt(card);
+    for (const queue of Object.keys(shift.state.guests)) this.#attend(queue);
   }
 
   act(): ReturnType<Shift['phase']> {
     for (const letter of this.#inbox.letters.splice(0)) this.#read(letter);
-    for (const move of this.#shift.moves(Date.now())) this.#make(move);
-    const phase = this.#shift.phase();
+    this.#upkeep.beforeMoves();
+    do this.#make(...this.#shift.moves(Date.now()));
+    while (this.#upkeep.afterMoves());
+    const phase = this.#upkeep.busy ? 'working' : this.#shift.phase(Date.now());
     const status = this.#shift.state.paused ? 'paused' : phase === 'waiting' ? 'waiting' : 'running';
     if (status !== this.#status && phase !== 'over')
       this.#journal.add({ type: 'night', set: { status, endedBy: this.#cutShortBy() } });
@@ -44,16 +54,26 @@ export class Crew {
   }
 
   async nextChange(): Promise<void> {
-    const wait = this.#shift.wakeAt(Date.now()) - Date.now();
-    const hasMail = (): boolean => this.#inbox.letters.length > 0;
-    await (Number.isFinite(wait) ? condition(hasMail, wait) : condition(hasMail));
+    this.#alarm.set(Math.min(this.#shift.wakeAt(Date.now()), this.#upkeep.wakeAt()));
+    await condition(() => this.#inbox.letters.length > 0 || this.#alarm.rung);
   }
 
   /** Waits until nothing is on its way out, and says whether nothing came in meanwhile. */
   async quiet(): Promise<boolean> {
     await condition(() => this.#children.unconfirmed === 0);
+    if (this.#upkeep.busy) return false;
     await this.#journal.written();
     return this.#inbox.letters.length === 0;
+  }
+
+  /** Says which errands the night ends without. The record keeps them for a retry or the next night. */
+  leaveErrands(): void {
+    for (const { number: task, status, errands = [] } of this.#shift.board.cards) {
+      const left = errands.filter(({ stackOn }) => stackOn === undefined);
+      if (status !== 'done' || left.length === 0) continue;
+      const text = `The night ended before it got to ${purposeOf(left)}. Run: \`nightshift retry ${task}\``;
+      this.#journal.add({ type: 'needsYou', task, text });
+    }
   }
 
   closing(): Pick<NightRecord, 'status' | 'endedBy'> {
@@ -80,7 +100,7 @@ export class Crew {
         if (letter.now) shift.state.stopNow = letter.by;
         break;
       case 'handOver':
-        if (shift.phase() !== 'waiting') break;
+        if (this.#status !== 'waiting') break;
         shift.reach({ text: HANDED_OVER, hard: true });
         shift.state.stopNow = HANDED_OVER;
         break;
@@ -100,9 +120,32 @@ export class Crew {
       case 'news':
         this.#hear(letter);
         break;
+      case 'request':
+        this.#upkeep.take(letter);
+        break;
+      case 'chore':
+        this.#make(...letter.settle());
+        break;
+      case 'join':
+        if (!(letter.queue in shift.state.guests)) {
+          this.#note(`Worker ${letter.queue} joined, with ${letter.slots} slots`);
+          this.#attend(letter.queue);
+        }
+        shift.state.guests[letter.queue] = letter.slots;
+        break;
+      case 'gone':
+        this.#note(`Worker ${letter.queue} is gone, so its tasks are reopened on others`);
+        for (const card of shift.lose(letter.queue)) this.#children.evict(card);
+        break;
       case 'ended':
-        shift.ended(letter.card, letter.outcome, Date.now());
+        if (letter.outcome) shift.ended(letter.card, letter.outcome, Date.now());
+        else this.#make(shift.requeue(letter.card));
     }
+  }
+
+  #attend(queue: string): void {
+    const gone = (): void => void this.#inbox.letters.push({ is: 'gone', queue });
+    attend(queue, this.#input.rules.absenceMs).then(gone, gone);
   }
 
   #hear(letter: Extract<Letter, { is: 'news' }>): void {
@@ -113,11 +156,17 @@ export class Crew {
     if (letter.news !== 'freesSlot') return;
     card.open.slot = undefined;
     card.head = letter.head ?? card.head;
+    if (letter.shared) card.shared = card.head;
   }
 
-  #make(move: Move): void {
+  #make(...moves: (Move | undefined)[]): void {
+    for (const move of moves) if (move) this.#makeOne(move);
+  }
+
+  #makeOne(move: Move): void {
     const { card } = move;
-    if (move.move === 'start') this.#children.start(card, this.#briefFor(card, move.slot, move.ending));
+    if (move.move === 'start') this.#children.start(card, this.#briefFor(move));
+    else if (move.move === 'reopen') this.#journal.add({ type: 'reopened', task: card.number });
     else if (move.move === 'grant') this.#children.signal(card, slotSignal, move.slot);
     else if (move.move === 'tellParents')
       this.#children.signal(card, parentsSignal, this.#shift.board.parentHeads(card));
@@ -125,22 +174,28 @@ export class Crew {
     else this.#journal.add(...endingEvents(card.number, move.ending, new Date().toISOString()));
   }
 
-  #briefFor(card: Card, slot: number, ending: Ending | undefined): TaskBrief {
+  #briefFor({ card, slot, stranded, ending }: Extract<Move, { move: 'start' }>): TaskBrief {
     const { night, rules } = this.#input;
     const { board } = this.#shift;
+    const errands = card.open?.errands ?? [];
     return {
       night,
       nightWorkflowId: workflowInfo().workflowId,
       // Late reviews go on past the night's end.
-      rules: card.status === 'done' ? { ...rules, endsAt: rules.endsAt + rules.waitingMs } : rules,
+      rules:
+        card.status === 'done' && errands.length === 0 ? { ...rules, endsAt: rules.endsAt + rules.waitingMs } : rules,
       number: card.number,
       title: card.title,
       kind: card.kind,
       run: card.runs,
       slot,
+      worker: card.worker,
+      stranded,
+      dependsOn: board.parentsOf(card).map(({ number }) => number),
       parents: board.parentHeads(card),
       parentsFinal: board.parentsFinal(card),
       resume: card.progress,
+      errands,
       ending,
     };
   }
@@ -153,7 +208,7 @@ export class Crew {
 function livePlan(cards: Card[]): string {
   const rows = cards.slice(0, MOST_ROWS).map((card) => {
     const after = card.dependsOn.length > 0 ? `, after ${card.dependsOn.join(' and ')}` : '';
-    return `- Task ${labelOf(card)}: **${card.status}**${after}${card.progress?.pending ? ', reviews pending' : ''}`;
+    return `- Task ${labelOf(card).replace(/[`*_~&]/g, '\\$&')}: **${card.status}**${after}${card.progress?.pending ? ', reviews pending' : ''}`;
   });
   return [...rows, ...(cards.length > MOST_ROWS ? [`- and ${cards.length - MOST_ROWS} more`] : [])].join('\n');
 }

@@ -2,19 +2,25 @@ import { TemporalFailure } from '@temporalio/workflow';
 import { endingEvents } from '../domain/endings.js';
 import type { Ending, TaskOutcome } from '../domain/task.js';
 import { advance, snapshot } from './candidate.js';
+import { answerThreads, giveUpErrands } from './errands.js';
 import { Ended } from './line.js';
-import { causeOf, patientStep, step } from './steps.js';
+import { causeOf, homeStep, patientStep, step } from './steps.js';
 import type { Work } from './work.js';
 
 export async function publish(work: Work): Promise<TaskOutcome> {
   work.line.throwIfHalted();
   const { receipt } = work.gate ?? {};
   work.set({ receipt, evidence: receipt?.evidence });
-  const moved = work.head !== work.brief.resume?.head;
+  const { resume, errands, dependsOn } = work.brief;
+  if (errands.some(({ stackOn }) => stackOn !== undefined)) work.set({ dependsOn });
+  const moved = work.head !== resume?.head;
+  if (moved) work.set({ ci: null });
   const published = await announce(work, 'done', true);
+  if (published) await answerThreads(work);
   await closeWork(work, !published || work.pending !== undefined);
   work.set({ status: 'done', step: null, finished: new Date().toISOString() });
-  if (!work.brief.resume?.done) work.note(work.pending ? 'Done, with reviews pending' : 'Done');
+  if (errands.length > 0) work.set({ errands: null });
+  if (!resume?.done) work.note(work.pending ? 'Done, with reviews pending' : 'Done');
   else if (moved || !work.pending)
     work.note(work.pending ? 'Updated, with reviews pending' : 'Updated, and fully reviewed');
   return outcomeOf(work);
@@ -24,7 +30,9 @@ export async function publish(work: Work): Promise<TaskOutcome> {
 export async function endShort(work: Work, error: unknown): Promise<TaskOutcome> {
   const cause = work.line.halted ?? endingOf(work, error);
   await work.line.jobsEnded();
-  if (work.brief.resume?.done && cause.status !== 'blocked') return leaveAsPublished(work);
+  const onErrand = work.brief.errands.length > 0 && cause.by !== 'parent';
+  if (onErrand) giveUpErrands(work, cause);
+  if (onErrand || (work.brief.resume?.done && cause.status !== 'blocked')) return leaveAsPublished(work);
 
   const kept = await keepWork(work).catch(() => false);
   await work.line.freeSlot();
@@ -39,7 +47,7 @@ export async function endShort(work: Work, error: unknown): Promise<TaskOutcome>
     reviewsPending: false,
     pendingReview: null,
     evidence: null,
-    receipt: work.gate?.green ? null : undefined,
+    receipt: work.gate?.green === false ? work.gate.receipt : null,
   });
   work.journal.add(...endingEvents(work.brief.number, cause, new Date().toISOString()));
   const published = await announce(work, cause.status, push);
@@ -72,8 +80,12 @@ async function leaveAsPublished(work: Work): Promise<TaskOutcome> {
   const { resume, rules, parents } = work.brief;
   const retryAt = new Date(Date.now() + rules.retryMs).toISOString();
   const pending = resume?.pending && { ...resume.pending, retryAt, named: false };
-  if (resume && work.head)
+  if (resume && work.head) {
     await step('Return to the published commit').advance(work.next('advance'), { commit: resume.head, restore: true });
+    Object.assign(work, { head: resume.head, base: resume.base ?? work.base, merging: undefined });
+    work.set({ size: (await snapshot(work, undefined, 'unfinished')).size });
+    await closeWork(work, pending !== undefined);
+  }
   work.set({
     step: null,
     head: resume?.head,
@@ -82,16 +94,20 @@ async function leaveAsPublished(work: Work): Promise<TaskOutcome> {
     pendingReview: pending ?? null,
   });
   await work.journal.written();
-  return { progress: resume && { ...resume, pending }, parents };
+  return { progress: resume && { ...resume, pending }, parents, unchanged: true };
 }
 
 /** Tells origin and GitHub how the task stands. False when that failed. */
 async function announce(work: Work, status: 'done' | Ending['status'], push: boolean): Promise<boolean> {
-  // The PR is a rendering of the record.
-  await work.journal.written();
+  if (status === 'done') work.set({ step: 'Publish' });
   try {
-    const order = { status, head: push ? work.head : undefined };
-    return await work.line.unlessHalted(() => patientStep('Push and draft PR').publish(work.next('publish'), order));
+    return await work.line.unlessHalted(async () => {
+      const pushed = !push || (await patientStep('Push').push(work.next('push'), { head: work.head }));
+      // The PR is a rendering of the record.
+      await work.journal.written();
+      const order = { status, head: push && pushed ? work.head : undefined };
+      return (await homeStep('Draft PR').publish(work.next('publish'), order)) && pushed;
+    });
   } catch (error) {
     work.report({ type: 'needsYou', text: `It could not be published, and its worktree is kept: ${causeOf(error)}` });
     return false;
@@ -107,5 +123,6 @@ async function closeWork(work: Work, keepWorktree: boolean): Promise<void> {
 
 async function outcomeOf(work: Work, ending?: Ending): Promise<TaskOutcome> {
   await work.journal.written();
-  return { ending, progress: work.head ? work.progress(ending === undefined) : undefined, parents: work.parents };
+  const progress = work.head ? work.progress(ending === undefined) : undefined;
+  return { ending, progress, parents: work.parents, sleptMs: work.line.sleptMs };
 }

@@ -1,10 +1,13 @@
 import { CancellationScope, setHandler } from '@temporalio/workflow';
 import type { Card } from '../domain/board.js';
+import type { Move } from '../domain/shift.js';
 import type { TaskOutcome } from '../domain/task.js';
 import {
   handOverSignal,
+  joinSignal,
   newsSignal,
   pauseSignal,
+  requestSignal,
   resumeSignal,
   skipSignal,
   stopSignal,
@@ -16,7 +19,13 @@ export type Letter =
   | { is: 'skip'; task: string | number }
   | { is: 'pause' | 'resume' | 'handOver' }
   | ({ is: 'news'; number: number; run: number } & TaskNews)
-  | { is: 'ended'; card: Card; outcome: TaskOutcome };
+  | { is: 'request'; id: string; request: unknown }
+  | { is: 'join'; queue: string; slots: number }
+  | { is: 'gone'; queue: string }
+  /** With no outcome, it was ended because its worker is gone. */
+  | { is: 'ended'; card: Card; outcome?: TaskOutcome }
+  /** A chore has finished, and this takes in its result. */
+  | { is: 'chore'; settle: () => Move[] };
 
 /** Everything that reaches a night, in order of arrival. Letters that come before the plan wait for it. */
 export class Inbox {
@@ -35,6 +44,12 @@ export class Inbox {
     setHandler(pauseSignal, () => post({ is: 'pause' }));
     setHandler(resumeSignal, () => post({ is: 'resume' }));
     setHandler(handOverSignal, () => post({ is: 'handOver' }));
+    setHandler(requestSignal, (value) =>
+      post({ is: 'request', id: String(field(value, 'id')), request: field(value, 'request') }),
+    );
+    setHandler(joinSignal, (guest) => {
+      if (guest?.nightId === nightId) post({ is: 'join', queue: guest.queue, slots: guest.slots });
+    });
     setHandler(newsSignal, (news) => {
       if (news?.nightId === nightId) post({ is: 'news', ...news });
     });

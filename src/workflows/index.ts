@@ -1,2 +1,3 @@
 export { night } from './night.js';
+export { scheduledStart } from './scheduled.js';
 export { task } from './task.js';

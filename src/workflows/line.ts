@@ -17,12 +17,15 @@ export class Ended extends Error {
 export class Line {
   slot: number | undefined;
   halted: Ending | undefined;
+  sleptMs = 0;
   readonly #brief: TaskBrief;
+  readonly #onWait: (step: string) => void;
   #parents: string[] | undefined;
   #jobsEnded: Promise<void> | undefined;
 
-  constructor(brief: TaskBrief) {
+  constructor(brief: TaskBrief, onWait: (step: string) => void) {
     this.#brief = brief;
+    this.#onWait = onWait;
     this.slot = brief.slot;
     this.halted = brief.ending;
     this.#parents = brief.parentsFinal ? brief.parents : undefined;
@@ -52,26 +55,32 @@ export class Line {
   }
 
   async takeSlot(): Promise<number> {
-    if (this.slot === undefined) await this.tell({ news: 'wantsSlot' });
+    if (this.slot === undefined) {
+      this.#onWait('Waiting for a slot');
+      await this.tell({ news: 'wantsSlot' });
+    }
     await this.#until(() => this.slot !== undefined);
     return this.slot ?? 0;
   }
 
   /** With a head, dependents may start from it. */
-  async freeSlot(head?: string): Promise<void> {
+  async freeSlot(head?: string, shared?: boolean): Promise<void> {
     if (this.slot === undefined) return;
     this.slot = undefined;
-    await this.tell({ news: 'freesSlot', head });
+    await this.tell({ news: 'freesSlot', head, shared });
   }
 
   /** The parents' final heads, once they are published. */
   async finalParents(): Promise<string[]> {
+    if (!this.#parents) this.#onWait('Waiting for its parents');
     await this.#until(() => this.#parents !== undefined);
     return this.#parents ?? [];
   }
 
   async sleep(ms: number): Promise<void> {
+    const began = Date.now();
     await condition(() => this.halted !== undefined, Math.max(ms, 1));
+    this.sleptMs += Date.now() - began;
     this.throwIfHalted();
   }
 

@@ -1,4 +1,5 @@
 import { defineSignal } from '@temporalio/workflow';
+import type { EventBatch } from '../domain/events.js';
 import type { Ending, Limit } from '../domain/task.js';
 
 // From people, who may type them into the Web UI: their arguments can be anything.
@@ -7,10 +8,20 @@ export const skipSignal = defineSignal<[unknown]>('skip');
 export const pauseSignal = defineSignal('pause');
 export const resumeSignal = defineSignal('resume');
 
+/** From the CLI: `add`, `answer`, `overrule` or `retry`. The record holds `id` among its senders once it is taken. */
+export const requestSignal = defineSignal<[{ id: string; request: unknown }]>('request');
+
+/** From another machine's worker, once it is ready for tasks. */
+export const joinSignal = defineSignal<[{ nightId: string; queue: string; slots: number }]>('join');
+
+/** From a guest's activity to its task, which passes it on to the record. */
+export const eventsSignal = defineSignal<[EventBatch]>('events');
+
 /** From the next night, which takes over the reviews that this one only waits for. */
 export const handOverSignal = defineSignal('handOver');
 
-export type TaskNews = { news: 'freesSlot'; head?: string } | { news: 'wantsSlot' } | { news: 'limit'; limit: Limit };
+export type TaskNews =
+  { news: 'freesSlot'; head?: string; shared?: boolean } | { news: 'wantsSlot' } | { news: 'limit'; limit: Limit };
 
 /** From a task to its night. The night's workflow id is reused, so the message names the night that it is for. */
 export const newsSignal = defineSignal<[TaskNews & { nightId: string; number: number; run: number }]>('taskNews');

@@ -12,6 +12,12 @@ export interface NightInput {
   rules: Rules;
   /** With an empty backlog there is only the log to write. */
   hasWork: boolean;
+  /** Its tasks get PRs, whose CI is to be watched. */
+  hasPulls: boolean;
+  /** When the planner's limit resets, if no task could run before then either. */
+  planAt?: number;
+  /** What a finished night is reopened for. */
+  requests?: { id: string; request: unknown }[];
   /** Set when the night continues as new. */
   state?: ShiftState;
 }
@@ -20,6 +26,7 @@ export interface NightInput {
 export async function night(input: NightInput): Promise<void> {
   const journal = new Journal(input.night);
   const inbox = new Inbox(input.night.nightId);
+  if (!input.state) inbox.letters.push(...(input.requests ?? []).map((each) => ({ is: 'request' as const, ...each })));
   await CancellationScope.nonCancellable(async () => {
     const state = input.state ?? (await plan(input, inbox, journal));
     const crew = new Crew(input, new Shift(state, input.rules), inbox, journal);
@@ -28,24 +35,29 @@ export async function night(input: NightInput): Promise<void> {
         await continueAsNew<typeof night>({ ...input, state });
       await crew.nextChange();
     }
+    crew.leaveErrands();
     await crew.quiet();
     await step('Close the night').closeNight(input.night, crew.closing());
   });
 }
 
 /** Plans the tasks while setup and the baseline run. A night that cannot go on gets a limit instead. */
-async function plan({ night, rules, hasWork }: NightInput, inbox: Inbox, journal: Journal): Promise<ShiftState> {
-  const state = newShift();
+async function plan(
+  { night, rules, hasWork, requests, planAt = 0 }: NightInput,
+  inbox: Inbox,
+  journal: Journal,
+): Promise<ShiftState> {
+  const state = newShift(Date.now());
   let planned = false;
   const stopped = condition(() => planned || inbox.holdsStop()).then(async () => {
     if (!planned) await step('End its processes').endJobs(night, NIGHT_JOBS);
   });
   try {
-    const planning = step('Plan')
-      .plan(night)
-      .then(({ cards, newCommands }) => {
-        state.cards = cards;
-        return newCommands;
+    const planning = awaitPlanner(planAt < rules.endsAt ? planAt : 0, inbox, journal)
+      .then(() => step('Plan').plan(night))
+      .then((plan) => {
+        Object.assign(state, { cards: plan.cards, paused: 'paused' in plan && plan.paused });
+        return plan.newCommands;
       });
     const [newCommands, first] = await together(
       planning,
@@ -58,7 +70,7 @@ async function plan({ night, rules, hasWork }: NightInput, inbox: Inbox, journal
       unusable &&
       !rules.force &&
       !inbox.holdsStop() &&
-      state.cards.some(({ status }) => status === 'todo' || status === 'done')
+      (requests || state.cards.some(({ status }) => status === 'todo' || status === 'done'))
     ) {
       journal.add(
         { type: 'needsYou', text: `${unusable.text} ${unusable.repair}` },
@@ -76,4 +88,11 @@ async function plan({ night, rules, hasWork }: NightInput, inbox: Inbox, journal
   await stopped;
   if (!state.limit) journal.add({ type: 'night', set: { underWay: true } });
   return state;
+}
+
+async function awaitPlanner(backAt: number, inbox: Inbox, journal: Journal): Promise<void> {
+  if (backAt <= Date.now()) return;
+  const text = `Waiting ${Math.ceil((backAt - Date.now()) / 60_000)} min for the planner's limit to reset`;
+  journal.add({ type: 'note', text }, { type: 'night', set: { underWay: true } });
+  await condition(() => inbox.holdsStop(), backAt - Date.now());
 }

@@ -2,11 +2,11 @@ import { ActivityFailure, type ActivityOptions, proxyActivities } from '@tempora
 import type { Activities } from '../activities/index.js';
 import { messageOf } from '../domain/refusal.js';
 
-// Every job has a deadline of its own, so these only bound a fault. An attempt is also spent on each restart.
+// Every job has a deadline of its own, so these only bound a fault.
 const USUAL: ActivityOptions = {
   startToCloseTimeout: '22 days',
   heartbeatTimeout: '15s',
-  retry: { initialInterval: '50ms', maximumInterval: '2s', maximumAttempts: 25 },
+  retry: { initialInterval: '50ms', maximumInterval: '2s' },
 };
 
 // GitHub's outages and rate limits, and a dropped network, are waited out.
@@ -16,10 +16,34 @@ const PATIENT: ActivityOptions = {
   retry: { initialInterval: '250ms', maximumInterval: '2m' },
 };
 
-/** The activities, labelled for the Web UI's timeline. */
-export const step = (summary: string): Activities => proxyActivities<Activities>({ ...USUAL, summary });
+// Each workflow has its own copy of a module's state.
+const worker: { queue?: string } = {};
 
-export const patientStep = (summary: string): Activities => proxyActivities<Activities>({ ...PATIENT, summary });
+/** Keeps this workflow's steps on the worker that holds its worktree. With no queue, that is the night's own. */
+export function stayOn(queue: string | undefined): void {
+  worker.queue = queue;
+}
+
+/** The activities, labelled for the Web UI's timeline. */
+export const step = (summary: string): Activities =>
+  proxyActivities<Activities>({ ...USUAL, summary, taskQueue: worker.queue });
+
+export const patientStep = (summary: string): Activities =>
+  proxyActivities<Activities>({ ...PATIENT, summary, taskQueue: worker.queue });
+
+/** For what only the night's own worker has: the record, and GitHub. */
+export const homeStep = (summary: string): Activities => proxyActivities<Activities>({ ...PATIENT, summary });
+
+/** Settles when a guest has been away too long. One that only restarts takes the next attempt. */
+export const attend = (taskQueue: string, absenceMs: number): Promise<void> =>
+  proxyActivities<Activities>({
+    summary: `Worker ${taskQueue} is here`,
+    taskQueue,
+    startToCloseTimeout: '22 days',
+    heartbeatTimeout: absenceMs,
+    scheduleToStartTimeout: Math.min(absenceMs, 10_000),
+    retry: { initialInterval: '50ms', backoffCoefficient: 1 },
+  }).attend();
 
 /** The error that an activity threw, without Temporal's wrapping. */
 export const causeOf = (error: unknown): string =>

@@ -2,7 +2,9 @@ import { CancellationScope } from '@temporalio/workflow';
 import type { TaskBrief, TaskOutcome } from '../domain/task.js';
 import { blocked, judgeTestEdits } from './blocked.js';
 import { challenge, reviewBranch } from './branch-review.js';
+import { runErrands } from './errands.js';
 import { endShort, publish } from './finish.js';
+import { checkpoint, settleIn } from './guest.js';
 import { ensureGreen, mergeIn } from './merge.js';
 import { step } from './steps.js';
 import { Unit } from './unit.js';
@@ -18,7 +20,8 @@ export async function task(brief: TaskBrief): Promise<TaskOutcome> {
     try {
       await openWork(work);
       await buildUnits(work);
-      await work.line.freeSlot(work.head);
+      await runErrands(work);
+      await work.line.freeSlot(work.head, await checkpoint(work));
       await reviewBranch(work);
       await challenge(work);
       await joinParents(work);
@@ -30,22 +33,27 @@ export async function task(brief: TaskBrief): Promise<TaskOutcome> {
 }
 
 async function openWork(work: Work): Promise<void> {
-  const { parents, resume } = work.brief;
-  if (!resume?.done) work.note(resume ? 'Continued from its earlier work' : 'Started');
-  const { toMerge, ...opened } = await step('Worktree').openWork(work.next('open'), { parents, resume });
+  const { parents, resume, stranded, worker, run } = work.brief;
+  if (!resume?.done) work.note(resume || stranded ? 'Continued from its earlier work' : 'Started');
+  work.set({ runs: run, worker: worker ?? null });
+  await settleIn(work);
+  const { toMerge, ...opened } = await step('Worktree').openWork(work.next('open'), { parents, resume, stranded });
   Object.assign(work, opened, { lastReviewed: resume?.lastReviewed ?? opened.base });
   work.line.throwIfHalted();
-  await mergeIn(work, toMerge, { complete: resume?.done === true });
+  await mergeIn(work, toMerge, { complete: resume?.done === true || work.built });
   work.parents = parents;
 }
 
 async function buildUnits(work: Work): Promise<void> {
   const { resume, rules } = work.brief;
   if (resume?.done) return;
+  if (work.built) return ensureGreen(work);
+  work.challenged = false;
   for (let count = 0; count < rules.units; count++) {
     const unit = new Unit(work, 'build');
     await unit.build({});
     if (unit.complete) return;
+    await checkpoint(work);
   }
   throw blocked(work, {
     symptom: `It is still unfinished after ${rules.units} units.`,

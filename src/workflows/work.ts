@@ -8,6 +8,7 @@ import type { Role } from '../domain/settings.js';
 import { jobPrefix, type Progress, type TaskBrief } from '../domain/task.js';
 import { Journal } from './journal.js';
 import { Line } from './line.js';
+import { stayOn } from './steps.js';
 
 /** One run of a task: where its branch stands, and what it has learnt on the way. */
 export class Work {
@@ -25,6 +26,8 @@ export class Work {
   /** The parents' heads that the branch holds. */
   parents: string[] = [];
   units: string[] = [];
+  /** Its head was the last unit already when this run began. */
+  built = false;
   editedTests: string[] = [];
   /** The gate's last result, and the tree that it is for. */
   gate: (GateResult & { tree: string }) | undefined;
@@ -35,7 +38,7 @@ export class Work {
   crossed: { patch?: string } | undefined;
   readonly decisions: string[];
   readonly settled: string[];
-  readonly standing: string[] = [];
+  readonly standing: string[];
   readonly attempts: string[] = [];
   readonly denials: Denial[] = [];
   sessions: Partial<Record<Role, Session>> = {};
@@ -49,11 +52,13 @@ export class Work {
 
   constructor(brief: TaskBrief) {
     this.brief = brief;
+    stayOn(brief.worker);
     this.journal = new Journal(brief.night);
-    this.line = new Line(brief);
+    this.line = new Line(brief, (step) => this.set({ step }));
     this.challenged = brief.resume?.challenged ?? false;
     this.pending = brief.resume?.pending;
     this.decisions = [...(brief.resume?.decisions ?? [])];
+    this.standing = [...(brief.resume?.standing ?? [])];
     this.settled = [...(brief.resume?.settled ?? [])];
   }
 
@@ -73,8 +78,18 @@ export class Work {
   }
 
   progress(done: boolean): Progress {
-    const { head, base, lastReviewed, challenged, pending, decisions, settled } = this;
-    return { head, base, lastReviewed, done, challenged, pending: done ? pending : undefined, decisions, settled };
+    const { head, base, lastReviewed, challenged, pending, decisions, settled, standing } = this;
+    return {
+      head,
+      base,
+      lastReviewed,
+      done,
+      challenged,
+      pending: done ? pending : undefined,
+      decisions,
+      settled,
+      standing,
+    };
   }
 
   report(event: { type: 'note' | 'needsYou' | 'suggestion'; text: string }): void {

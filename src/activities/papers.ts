@@ -1,0 +1,45 @@
+import type { TaskRecord } from '../domain/record.js';
+import { removeWorktree } from '../git/worktree.js';
+import { saveOpening } from '../preflight/opening.js';
+import { moveBase } from './base.js';
+import type { Assignment, Night } from './nights.js';
+import { fetchShared } from './shared.js';
+import { type TaskStep, worktreeOf } from './worktree.js';
+
+/** All that another machine's worker is told of a task. Its commands, settings and logins are its own. */
+export interface Papers {
+  task: TaskRecord;
+  assignment: Assignment;
+  taskFiles: string[];
+  base: string;
+}
+
+export async function pack(night: Night, { number }: TaskStep): Promise<Papers> {
+  const { tonight, origin } = night.opening;
+  return {
+    task: { ...night.task(number), dependsOn: [], instruction: undefined, receipt: undefined },
+    assignment: await night.assignment(number),
+    taskFiles: tonight.taskFiles,
+    base: origin.base.commit,
+  };
+}
+
+/** With `afresh`, what this worker still holds of the task is from before it was taken for gone. */
+export async function unpack(
+  night: Night,
+  { number }: TaskStep,
+  { papers, afresh }: { papers: Papers; afresh: boolean },
+): Promise<void> {
+  const { profile, opening, store } = night;
+  const { record } = store;
+  const heldBefore = record.tasks.some((task) => task.number === number);
+  record.tasks = [...record.tasks.filter((other) => other.number !== number), papers.task];
+  opening.tonight.taskFiles = papers.taskFiles;
+  await night.assign({ [number]: papers.assignment });
+  await fetchShared(night, [papers.base]);
+  await moveBase(night, papers.base);
+  if (afresh && heldBefore) await removeWorktree(await worktreeOf(night, number), { withBranch: true });
+  // Its record is in memory only, and starts from this after a restart.
+  opening.record = record;
+  await saveOpening(profile, opening);
+}

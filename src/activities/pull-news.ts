@@ -1,0 +1,45 @@
+import { limitFunction } from 'p-limit';
+import type { CiNews } from '../domain/ci-watch.js';
+import { ciErrand, type Errand, wasTried } from '../domain/errand.js';
+import type { LineUp } from '../domain/rehearsal.js';
+import { readCi } from '../github/ci.js';
+import { replyInThread } from '../github/threads.js';
+import { renderReply } from '../report/reply.js';
+import type { Night } from './nights.js';
+import type { TaskStep } from './worktree.js';
+
+const AT_ONCE = 4;
+const MOST_AT_A_TIME = 40;
+
+/** What CI says of these published heads. One that cannot be asked now is asked again later. */
+export function askCi(night: Night, due: LineUp): Promise<CiNews[]> {
+  const { github, store } = night;
+  const ask = async ({ number, head }: LineUp[number]): Promise<CiNews> => {
+    const task = night.task(number);
+    const ci = github && task.pr ? await readCi(github, head).catch(() => undefined) : undefined;
+    if (!ci) return { number, head };
+    const { state, failed } = ci;
+    const names = failed.map(({ name }) => name).join(', ');
+    if (task.head === head && task.ci !== state)
+      await store.add(
+        `ci:${number}:${head}:${state}`,
+        { type: 'task', task: number, set: { ci: state } },
+        ...(state === 'red' ? [{ type: 'note' as const, task: number, text: `CI failed: ${names}` }] : []),
+      );
+    const repair = state === 'red' ? ciErrand(failed) : undefined;
+    return { number, head, state, repair: repair && !wasTried(repair, task.errands) ? repair : undefined };
+  };
+  return Promise.all(due.slice(0, MOST_AT_A_TIME).map(limitFunction(ask, { concurrency: AT_ONCE })));
+}
+
+export interface Reply {
+  thread: NonNullable<Errand['threads']>[string];
+  /** Set when the comment led to a change. */
+  commit?: string;
+  how?: string;
+}
+
+export async function reply({ github, redactor }: Night, _: TaskStep, replies: Reply[]): Promise<void> {
+  if (!github) return;
+  for (const { thread, ...said } of replies) await replyInThread(github, thread, redactor.published(renderReply(said)));
+}

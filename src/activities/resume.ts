@@ -1,0 +1,37 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { Card } from '../domain/board.js';
+import { cardOf } from '../domain/roster.js';
+import { readNote } from '../home/note.js';
+import { offerJobs } from './adopt.js';
+import { type Night, plannedFile, plannedSchema } from './nights.js';
+
+/** The cards of a record that is planned already: after an upgrade, or reopened for a follow-up. */
+export async function resume(night: Night): Promise<{ cards: Card[]; newCommands: boolean; paused: boolean }> {
+  const { profile, opening, store, ledger } = night;
+  if (!existsSync(plannedFile(profile))) await planAsBefore(night);
+  await store.add('opened');
+  const tasks = store.record.tasks.filter(({ settled }) => !settled).sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
+  for (const { number, step } of tasks) if (step) await offerJobs(profile, number);
+  const reviewerIsBack = !(await ledger.outageOf(profile.settings.agents.reviewer));
+  return {
+    cards: tasks.map((task) => cardOf(store.record, task, reviewerIsBack)),
+    newCommands: !isDeepStrictEqual((await night.planned()).project, opening.project),
+    paused: store.record.status === 'paused',
+  };
+}
+
+/** Once the earlier night's folder is pruned, the backlog gives the texts again. */
+async function planAsBefore(night: Night): Promise<void> {
+  const { profile, opening, store } = night;
+  const nightId = store.record.earlierIds?.at(-1) ?? '';
+  const before = await readNote(plannedFile({ ...profile, nightId }), plannedSchema);
+  const assignments = store.record.tasks.map(({ number, title, doneCheck, command }) => [
+    number,
+    before?.assignments[number] ?? { title, body: '', doneCheck, command, foundations: [] },
+  ]);
+  // The planner may have found the checks that neither the settings nor discovery name.
+  const named = profile.settings.checks || opening.project.checks.length > 0;
+  const project = named ? opening.project : (before?.project ?? opening.project);
+  await night.savePlanned({ project, assignments: Object.fromEntries(assignments) });
+}

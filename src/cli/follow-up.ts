@@ -1,0 +1,31 @@
+import { followUp } from '../client/follow-up.js';
+import { nightStatus } from '../client/watch.js';
+import { findTask } from '../domain/find-task.js';
+import { Refusal } from '../domain/refusal.js';
+import type { Request } from '../domain/request.js';
+import { type Options, print } from './output.js';
+import { showingPreflight } from './preflight.js';
+import { waitForEnd } from './wait.js';
+
+type FollowUpOptions = Options & { wait?: boolean };
+
+export async function request(asked: Request, options: FollowUpOptions): Promise<void> {
+  const record = await followUp({ repo: options.repo, env: process.env }, asked, showingPreflight(options));
+  if (options.wait) return waitForEnd(record, options);
+  const what = asked.is === 'add' ? `Added as task ${record.tasks.at(-1)?.number}` : 'The night has taken it up';
+  print(options, record, `${what}. \`nightshift status --watch\` follows it.`);
+}
+
+export async function retry(name: string | undefined, options: FollowUpOptions & { blocked?: boolean }): Promise<void> {
+  if ((name === undefined) === !options.blocked)
+    throw new Refusal('Name one task, or give --blocked.', 'For example: nightshift retry 3');
+  const record = await nightStatus({ repo: options.repo, env: process.env });
+  const tasks =
+    name === undefined
+      ? record.tasks.filter(
+          ({ status, blockedBy, settled }) => status === 'blocked' && blockedBy !== 'parent' && !settled,
+        )
+      : [findTask(record, name)];
+  if (tasks.length === 0) return print(options, record, 'No task is blocked.');
+  await request({ is: 'retry', tasks: tasks.map(({ number }) => number) }, options);
+}

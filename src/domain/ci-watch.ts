@@ -1,0 +1,46 @@
+import type { Card } from './board.js';
+import type { Errand } from './errand.js';
+import type { TaskRecord } from './record.js';
+
+/** When to ask next about a published head's CI. With no `at`, its CI has had its last word. */
+export interface CiWatch {
+  head: string;
+  at?: number;
+  waitMs: number;
+  /** A PR gets one repair a night. */
+  repaired?: boolean;
+}
+
+export interface CiNews {
+  number: number;
+  head: string;
+  /** Absent when GitHub could not be asked. */
+  state?: TaskRecord['ci'];
+  repair?: Errand;
+}
+
+const FIRST_WAIT_MS = 2000;
+const LONGEST_WAIT_MS = 120_000;
+
+// On a grid, so that many PRs are asked about in one step.
+const after = (now: number, ms: number): number => Math.ceil((now + ms) / FIRST_WAIT_MS) * FIRST_WAIT_MS;
+
+/** When this card's CI is to be asked next, if at all. A head that is new starts a new watch. */
+export function ciDueAt(card: Card, now: number): number | undefined {
+  if (card.status !== 'done' || card.open || !card.head) return undefined;
+  if (card.ci?.head !== card.head)
+    card.ci = { head: card.head, at: after(now, FIRST_WAIT_MS), waitMs: FIRST_WAIT_MS, repaired: card.ci?.repaired };
+  return card.ci.at;
+}
+
+/** Takes in what CI said, and gives the repair to make. */
+export function hearCi({ ci }: Card, { head, state, repair }: CiNews, now: number): Errand | undefined {
+  if (ci?.head !== head) return undefined;
+  // CI takes a while to show up at all.
+  const final = state === 'green' || state === 'red' || (state === 'none' && ci.waitMs === LONGEST_WAIT_MS);
+  ci.waitMs = Math.min(Math.round(ci.waitMs * 1.5), LONGEST_WAIT_MS);
+  ci.at = final ? undefined : after(now, ci.waitMs);
+  if (!repair || ci.repaired) return undefined;
+  ci.repaired = true;
+  return repair;
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { findingSchema } from './answers.js';
+
+/** Why a task is taken up again. One that had not finished simply runs once more; a published one does what it says. */
+export const errandSchema = z.object({
+  /** Completes "Taken up again for …". */
+  why: z.string(),
+  /** A commit of the default branch to merge in. */
+  merge: z.string().optional(),
+  /** An earlier task that it does not fit with, and is to be stacked on. */
+  stackOn: z.number().optional(),
+  /** Work for the implementer. */
+  order: z
+    .object({
+      reason: z.enum(['check', 'findings']).optional(),
+      feedback: z.string().optional(),
+      findings: z.array(findingSchema.extend({ id: z.string() })).optional(),
+    })
+    .optional(),
+  /** The review thread behind each finding, by the finding's id. */
+  threads: z.record(z.string(), z.object({ id: z.string(), last: z.string() })).optional(),
+  /** It was tried and did not work, so only a retry takes it up again. */
+  failed: z.boolean().optional(),
+});
+export type Errand = z.infer<typeof errandSchema>;
+
+const MOST_THREADS = 30;
+
+export function ciErrand(failed: { name: string; log?: string }[]): Errand {
+  const logs = failed.slice(0, 10).map(({ name, log }) => `CI's check "${name}" failed on the PR.\n${log ?? ''}`);
+  return { why: 'its failed CI', order: { reason: 'check', feedback: logs.join('\n\n').slice(0, 30_000) } };
+}
+
+interface Thread {
+  id: string;
+  last: string;
+  path: string;
+  line?: number;
+  comments: { by: string; body: string }[];
+}
+
+export function commentsErrand(all: Thread[]): Errand {
+  const threads = all.slice(0, MOST_THREADS);
+  const findings = threads.map(({ path, line, comments }, index) => ({
+    id: `C${index + 1}`,
+    kind: 'defect' as const,
+    title: `Review comment ${index + 1}: ${(comments.at(-1)?.body ?? '').replace(/\s+/g, ' ').slice(0, 200)}`,
+    file: path,
+    line,
+    detail: `A maintainer asks this on the PR. Do it unless it is mistaken; \`how\` is your reply in the thread.\n${comments
+      .map(({ by, body }) => `${by}: ${body}`)
+      .join('\n')
+      .slice(-1800)}`,
+  }));
+  return {
+    why: 'the comments on its PR',
+    order: { reason: 'findings', findings },
+    threads: Object.fromEntries(threads.map(({ id, last }, index) => [`C${index + 1}`, { id, last }])),
+  };
+}
+
+/** Whether this would only repeat an errand that failed. */
+export const wasTried = ({ why, threads }: Errand, earlier: Errand[] = []): boolean =>
+  earlier.some(
+    (other) => other.failed && other.why === why && JSON.stringify(other.threads) === JSON.stringify(threads),
+  );
+
+export const purposeOf = (errands: Errand[]): string => errands.map(({ why }) => why).join(' and ');

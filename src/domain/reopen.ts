@@ -1,0 +1,26 @@
+import { fold } from './fold.js';
+import type { NightRecord } from './record.js';
+
+/** A finished record, open again under a new preflight's id and setup. Its tasks, entries and their ids stay. */
+export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord {
+  const { cost, billed, tokens } = earlier;
+  // Senders' names are unique only within one opening.
+  const counters = Object.entries(earlier.folded).filter(([name]) => name.length === 1);
+  const record: NightRecord = {
+    ...earlier,
+    ...{ status: 'running', endedBy: undefined, finished: undefined, refusal: undefined, underWay: undefined },
+    id: fresh.id,
+    earlierIds: [...(earlier.earlierIds ?? []), earlier.id],
+    agents: fresh.agents,
+    setup: fresh.setup,
+    spentBefore: { cost, billed },
+    cost: cost + fresh.cost,
+    billed: billed + fresh.billed,
+    tokens: tokens + fresh.tokens,
+    folded: Object.fromEntries(counters),
+    // What stopped the whole night is found again if it still holds.
+    needsYou: earlier.needsYou.filter(({ id, task }) => task !== undefined || !id.startsWith('N')),
+  };
+  fold(record, { sender: 'reopened', batch: 1, events: [{ type: 'note', text: 'Reopened', at: fresh.started }] });
+  return record;
+}

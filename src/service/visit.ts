@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { asyncLocalStorage } from '@temporalio/activity';
+import type { Client } from '@temporalio/client';
+import { baseline } from '../activities/baseline.js';
+import type { Night, Nights } from '../activities/nights.js';
+import { runsFor } from '../activities/watch.js';
+import { Refusal } from '../domain/refusal.js';
+import { jobPrefix, type NightRef, taskWorkflowId } from '../domain/task.js';
+import { fetchBranch } from '../git/remote.js';
+import { openProfile } from '../home/open.js';
+import { profileFile, saveProfile } from '../home/profile.js';
+import { endJobs } from '../jobs/end.js';
+import { bringServices } from '../jobs/services.js';
+import { openingFile, saveOpening } from '../preflight/opening.js';
+import { discoverProject } from '../project/discover.js';
+import { releaseOrphans } from './reattach.js';
+import type { Guest } from './visits.js';
+
+interface Invitation {
+  ref: NightRef;
+  workflowId: string;
+  base: { branch: string; commit: string };
+}
+
+/** Opens a night on a guest, with its own settings, setup and baseline. Gives the slots that it has to offer. */
+export async function prepareVisit(
+  guest: Guest,
+  nights: Nights,
+  { ref, workflowId, base }: Invitation,
+): Promise<number> {
+  if (!existsSync(profileFile({ ...ref, home: nights.home }))) {
+    const profile = { ...(await openProfile(guest.request)), ...ref };
+    await fetchBranch(profile, base.branch);
+    const { origin, record, tonight } = guest.opening;
+    await saveOpening(profile, {
+      ...guest.opening,
+      origin: { ...origin, base },
+      // Only the night's own worker speaks to GitHub.
+      github: undefined,
+      project: await discoverProject(profile, base.commit),
+      tonight: { ...tonight, items: [], carried: [] },
+      outages: {},
+      record: { ...record, id: ref.nightId, temporal: { ...record.temporal, workflowId } },
+    });
+    await saveProfile(profile);
+  }
+  const night = await nights.get(ref);
+  if (night.store.record.tasks.length === 0)
+    await night.savePlanned({ project: night.opening.project, assignments: {} });
+  const unusable = await baseline(night, 1);
+  if (unusable) throw new Refusal(`This worker does not join ${workflowId}. ${unusable.text} ${unusable.repair}`);
+  return night.profile.settings.parallel;
+}
+
+/** A guest's record is a scrap in memory. What its steps report goes to the real one, through their task. */
+export function relay({ store }: Night, client: Client): void {
+  store.onFold = async (batch) => {
+    const { workflowId, runId } = asyncLocalStorage.getStore()?.info.workflowExecution ?? {};
+    const events = batch.events.filter((event) => event.type === 'needsYou' || 'task' in event);
+    if (workflowId && events.length > 0)
+      await client.workflow.getHandle(workflowId, runId).signal('events', { ...batch, events });
+  };
+}
+
+const reaped = new WeakSet<object>();
+const released = new WeakSet<Night>();
+
+/** Ends the jobs of tasks that were terminated or given to another worker, and frees what an earlier process held. */
+export async function reap(night: Night, { client, queue, identity }: Guest): Promise<void> {
+  const { tasks, temporal } = night.store.record;
+  const { nightId } = night.profile;
+  const restarted = !released.has(night);
+  released.add(night);
+  if (restarted) await releaseOrphans(client, { workflowId: temporal.workflowId }, queue, identity);
+  for (const task of tasks.filter((task) => !reaped.has(task))) {
+    const { number, slug, runs: run = 0 } = task;
+    const workflowId = taskWorkflowId(temporal.workflowId, slug);
+    if (await runsFor(client, workflowId, nightId, run)) {
+      if (restarted) await releaseOrphans(client, { workflowId }, queue, identity);
+      continue;
+    }
+    await endJobs(night.profile, jobPrefix({ number, run }));
+    reaped.add(task);
+  }
+}
+
+/** Ends what a night that is over started here, and deletes the secrets that were saved for it. */
+export async function leaveIfOver({ profile, store }: Night, client: Client): Promise<boolean> {
+  if (await runsFor(client, store.record.temporal.workflowId, profile.nightId)) return false;
+  await endJobs(profile, '');
+  await bringServices(profile, 'down').finally(() =>
+    Promise.all([profileFile(profile), openingFile(profile)].map((file) => rm(file, { force: true }))),
+  );
+  return true;
+}

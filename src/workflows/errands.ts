@@ -1,0 +1,60 @@
+import { purposeOf } from '../domain/errand.js';
+import type { Ending } from '../domain/task.js';
+import { blocked } from './blocked.js';
+import { ensureGreen, mergeIn } from './merge.js';
+import { causeOf, homeStep } from './steps.js';
+import { Unit } from './unit.js';
+import type { Work } from './work.js';
+
+/** What a published task was taken up again for. Each change passes the same gate and reviews as any other. */
+export async function runErrands(work: Work): Promise<void> {
+  const { errands, resume, number } = work.brief;
+  if (errands.length === 0) return;
+  work.note(`Taken up again for ${purposeOf(errands)}`);
+  await mergeIn(
+    work,
+    errands.flatMap(({ merge }) => merge ?? []),
+    { complete: true },
+  );
+  if (work.head !== resume?.head) await ensureGreen(work);
+  for (const { order } of errands) {
+    if (!order) continue;
+    const before = work.head;
+    // A fix for findings may go back to the commit before it, which needs a receipt then.
+    if (order.findings) await ensureGreen(work);
+    await new Unit(work, 'mend').build(order);
+    if (work.head !== before) work.challenged = false;
+  }
+  if (work.head === resume?.head && errands.every(({ order }) => order && !order.findings))
+    throw blocked(work, { symptom: 'The agent changed nothing.', needs: `Read why: \`nightshift logs ${number}\`` });
+}
+
+/** Says in each review thread what became of it. */
+export async function answerThreads(work: Work): Promise<void> {
+  const moved = work.head !== work.brief.resume?.head;
+  const replies = work.brief.errands.flatMap(({ threads = {}, order }) =>
+    (order?.findings ?? []).flatMap(({ id, title }) => {
+      const changed = moved && !work.settled.includes(title);
+      const thread = threads[id];
+      return thread ? { thread, commit: changed ? work.head : undefined, how: work.reproductions.get(title) } : [];
+    }),
+  );
+  if (replies.length === 0) return;
+  await work.line
+    .unlessHalted(() => homeStep('Answer the review threads').reply(work.next('reply'), replies))
+    .catch((error) => work.note(`Its review threads could not be answered: ${causeOf(error)}`));
+}
+
+/** An errand that fails takes nothing from the published task. One that was only cut short stays in the record. */
+export function giveUpErrands(work: Work, cause: Ending): void {
+  const { errands, number } = work.brief;
+  const failed = cause.status === 'blocked';
+  const why = failed ? `${cause.blocker.symptom} ${cause.blocker.needs}` : `${cause.note}.`;
+  const text = `It is unchanged, since the work for ${purposeOf(errands)} did not finish: ${why}`;
+  work.note(text);
+  // The rehearsal speaks for its own repairs.
+  const own = errands.filter(({ stackOn }) => stackOn === undefined);
+  if (own.length === 0) return;
+  work.report({ type: 'needsYou', text: `${text} To try again: \`nightshift retry ${number}\`` });
+  work.set({ errands: own.map((errand) => ({ ...errand, failed })) });
+}

@@ -1,0 +1,158 @@
+import { ciDueAt, hearCi } from '../domain/ci-watch.js';
+import type { Errand } from '../domain/errand.js';
+import {
+  dropFromOrder,
+  keyOf,
+  type LineUp,
+  lineUpOf,
+  type Rehearsal,
+  rehearsalEvent,
+  repairFor,
+} from '../domain/rehearsal.js';
+import type { Move, Shift } from '../domain/shift.js';
+import { NIGHT_JOBS } from '../domain/task.js';
+import type { Inbox, Letter } from './inbox.js';
+import type { Journal } from './journal.js';
+import type { NightInput } from './night.js';
+import { causeOf, step } from './steps.js';
+
+type Chore = 'request' | 'look' | 'rehearsal' | 'ci';
+
+/** What a night does beside its tasks: the user's requests, another look at the world, the rehearsal, and CI. */
+export class Upkeep {
+  readonly #input: NightInput;
+  readonly #shift: Shift;
+  readonly #inbox: Inbox;
+  readonly #journal: Journal;
+  readonly #running = new Set<Chore>();
+  readonly #requests: Extract<Letter, { is: 'request' }>[] = [];
+  #halted = false;
+
+  constructor(input: NightInput, shift: Shift, inbox: Inbox, journal: Journal) {
+    this.#input = input;
+    this.#shift = shift;
+    this.#inbox = inbox;
+    this.#journal = journal;
+  }
+
+  /** No night stays open just to hear from CI. */
+  get busy(): boolean {
+    return [...this.#running].some((chore) => chore !== 'ci');
+  }
+
+  take(request: Extract<Letter, { is: 'request' }>): void {
+    this.#requests.push(request);
+  }
+
+  beforeMoves(): void {
+    const { state } = this.#shift;
+    if (state.stopNow && this.busy && !this.#halted) {
+      this.#halted = true;
+      step('End its processes')
+        .endJobs(this.#input.night, NIGHT_JOBS)
+        .catch(() => {});
+    }
+    const stale = Date.now() - state.lookedAt >= this.#input.rules.staleMs;
+    if (stale && !state.paused && !state.limit?.hard && !state.looking) this.#look();
+    const next = this.#running.has('request') ? undefined : this.#requests.shift();
+    if (next) this.#hear(next);
+  }
+
+  /** Says whether that gave the scheduler something new to do. */
+  afterMoves(): boolean {
+    this.#watchCi();
+    const { board, state } = this.#shift;
+    const lineUp = this.busy ? undefined : lineUpOf(board);
+    if (!lineUp?.length) return false;
+    if (state.rehearsal?.key === keyOf(lineUp)) return this.#mend(lineUp, state.rehearsal);
+    if (!state.stopNow) this.#rehearse(lineUp);
+    return false;
+  }
+
+  wakeAt(): number {
+    if (!this.#input.hasPulls || this.#running.has('ci')) return Number.POSITIVE_INFINITY;
+    return Math.min(...this.#shift.board.cards.flatMap((card) => ciDueAt(card, Date.now()) ?? []));
+  }
+
+  #hear({ id, request }: Extract<Letter, { is: 'request' }>): void {
+    const taking = step('Take your request').takeRequest(this.#input.night, id, request);
+    this.#run('request', taking, (amendment = {}) => {
+      this.#shift.forgive();
+      for (const { number } of amendment.errands ?? []) {
+        for (const card of this.#shift.board.cards)
+          if (card.number === number || card.dependsOn.includes(number)) card.dropped = card.repairs = undefined;
+      }
+      return this.#shift.amend(amendment);
+    });
+  }
+
+  #look(): void {
+    const { state } = this.#shift;
+    state.looking = true;
+    const looking = step('Look at the repository and backlog again').lookAgain(this.#input.night, `look${Date.now()}`);
+    this.#run('look', looking, (amendment = {}) => {
+      Object.assign(state, { looking: false, lookedAt: Date.now(), rehearsal: undefined });
+      return this.#shift.amend(amendment);
+    });
+  }
+
+  #rehearse(lineUp: LineUp): void {
+    const { board, state } = this.#shift;
+    const key = keyOf(lineUp);
+    this.#run('rehearsal', step('Rehearse the merge order').rehearse(this.#input.night, key, lineUp), (shown) => {
+      state.rehearsal = { key, base: '', result: 'unchecked', ...shown };
+      this.#journal.add(rehearsalEvent(board, lineUp, state.rehearsal));
+      return [];
+    });
+  }
+
+  #mend(lineUp: LineUp, rehearsal: Rehearsal): boolean {
+    const { board } = this.#shift;
+    const { trouble } = rehearsal;
+    const card = trouble && board.find(trouble.task);
+    const mayRepair = this.#shift.mayRunErrands(Date.now());
+    if (!trouble || !card || board.cards.some(({ open }) => open) || (card.errands && mayRepair)) return false;
+    const repair = mayRepair ? repairFor(card, rehearsal, trouble) : undefined;
+    if (repair) this.#send(card.number, repair);
+    else this.#journal.add(...dropFromOrder(board, card, trouble), rehearsalEvent(board, lineUp, rehearsal));
+    return true;
+  }
+
+  #watchCi(): void {
+    if (this.wakeAt() > Date.now()) return;
+    const { board } = this.#shift;
+    const due = board.cards.flatMap((card) =>
+      card.head && (ciDueAt(card, Date.now()) ?? Number.POSITIVE_INFINITY) <= Date.now()
+        ? { number: card.number, head: card.head }
+        : [],
+    );
+    this.#run('ci', step('Ask CI').askCi(this.#input.night, due), (heard = due) => {
+      for (const news of heard) {
+        const card = board.find(news.number);
+        const repair = card && hearCi(card, news, Date.now());
+        if (repair) this.#send(news.number, repair);
+      }
+      return [];
+    });
+  }
+
+  #send(number: number, errand: Errand): void {
+    this.#shift.amend({ errands: [{ number, errand }] });
+  }
+
+  /** A chore that fails is noted, and settles with no result. */
+  #run<T>(chore: Chore, work: Promise<T>, settle: (result?: T) => Move[]): void {
+    this.#running.add(chore);
+    const failed = (error: unknown): undefined =>
+      void this.#journal.add({ type: 'note', text: `The ${chore} step failed: ${causeOf(error)}` });
+    work.catch(failed).then((result) =>
+      this.#inbox.letters.push({
+        is: 'chore',
+        settle: () => {
+          this.#running.delete(chore);
+          return settle(result);
+        },
+      }),
+    );
+  }
+}
