@@ -1,4 +1,5 @@
 // Times a job's launch and its end. CPU time is the whole machine's, so run it on an idle one.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { cpus, tmpdir } from 'node:os';
@@ -31,7 +32,11 @@ try {
   for (const sandbox of [true, false]) {
     const times: number[] = [];
     const busy = busyMs();
-    for (let n = 0; n < LAUNCHES; n++) times.push(await time(() => run(`${sandbox}.${n}`, 'true', sandbox)));
+    for (let n = 0; n < LAUNCHES; n++) {
+      times.push(await time(async () => assert.equal((await run(`${sandbox}.${n}`, 'true', sandbox)).exitCode, 0)));
+      // A night does other work between a task's jobs.
+      await sleep(100);
+    }
     const label = `one job, sandbox ${sandbox ? 'on' : 'off'}`;
     row(`${label}: median wall time`, times.sort((a, b) => a - b)[LAUNCHES / 2] ?? 0);
     row(`${label}: mean CPU time`, (busyMs() - busy) / LAUNCHES);

@@ -11,10 +11,13 @@ const loadOnDemand = {
   },
 };
 
+// Importing one of Node's modules loads all that it could ever need; requiring it loads only what is used.
+const asRequires = { format: 'cjs', banner: { js: 'const require = process.getBuiltinModule;' } };
+
 export function buildRunner(bundle) {
   const options = { external: [], plugins: [loadOnDemand] };
   return Promise.all([
-    bundle('runner', 'src/jobs/runner.ts', { ...options, banner: {} }),
+    bundle('runner', 'src/jobs/runner.ts', { ...options, ...asRequires }),
     ...PARTS.map((part) => bundle(`runner-${part}`, `src/jobs/runner/${part}.ts`, options)),
   ]);
 }

@@ -1,12 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { appendFile, mkdir, open, readFile, stat } from 'node:fs/promises';
+import { appendFile, mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { hangUp, reachRunner } from './control.js';
 import { jobFiles, wasEnded } from './folder.js';
 import { planLaunch } from './policy/plan.js';
+import { handToRunner } from './spare.js';
 import type { JobResult, JobSpec } from './spec.js';
 import { type Claim, checkId, jobsDir, readClaim, readOutcome } from './stored.js';
 import { sweep } from './sweep.js';
@@ -27,25 +25,9 @@ export async function runJob(profile: Profile, spec: JobSpec): Promise<JobResult
 
 /** Overlapping attempts each start a runner. One claims the job, and the others leave. */
 async function startRunner(profile: Profile, spec: JobSpec, folder: string): Promise<Claim> {
-  const launch = await planLaunch(profile, spec, folder);
-  const { runnerLog } = jobFiles(folder);
-  const log = await open(runnerLog, 'a');
-  try {
-    const runner = spawn(process.execPath, [packageFile('dist', 'runner.js')], {
-      cwd: '/',
-      env: {},
-      detached: true,
-      stdio: ['pipe', 'pipe', log.fd],
-    });
-    runner.stdin?.on('error', () => {}).end(JSON.stringify(launch));
-    await Promise.race([once(runner, 'exit'), runner.stdout && once(runner.stdout, 'data')]);
-    runner.stdout?.destroy();
-    runner.unref();
-  } finally {
-    await log.close();
-  }
+  const complaints = await handToRunner(await planLaunch(profile, spec, folder));
   const claim = await readClaim(folder);
-  if (!claim) throw new Error(`Job ${spec.id} did not start: ${(await readFile(runnerLog, 'utf8')).slice(-2000)}`);
+  if (!claim) throw new Error(`Job ${spec.id} did not start: ${complaints.slice(-2000)}`);
   return claim;
 }
 

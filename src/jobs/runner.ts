@@ -1,6 +1,6 @@
 // One job's keeper. It outlives the worker and starts many times a night, so it loads only Node's own modules up front.
 import { once } from 'node:events';
-import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { appendFileSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { jobFiles, tempFiles, wasEnded } from './folder.js';
 import type { Launch } from './launch.js';
@@ -12,13 +12,17 @@ import { releasePlaceholders, removeTemp } from './temp.js';
 // The watchdog of a job with no process namespace names it here when its runner has died.
 const orphan = process.argv[2];
 if (orphan) sweep(orphan);
-else await keep(JSON.parse(readFileSync(0, 'utf8')));
-process.exit();
+else {
+  // A spare that was never needed reads nothing.
+  const launch = readFileSync(0, 'utf8');
+  if (launch) void keep(JSON.parse(launch)).then(() => process.exit());
+}
 
 async function keep(launch: Launch): Promise<void> {
   const { folder, temp, kind } = launch;
   const ending = new AbortController();
   const waiters: Socket[] = [];
+  process.on('uncaughtExceptionMonitor', ({ stack }) => appendFileSync(jobFiles(folder).runnerLog, `${stack}\n`));
   mkdirSync(temp, { mode: 0o700 });
   process.on('exit', () => removeTemp(temp));
   // Listening comes first, so that a claim whose socket does not answer is always a dead one.

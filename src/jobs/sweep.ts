@@ -34,7 +34,11 @@ function markedProcesses(mark: string): number[] {
       .map(Number)
       .filter((pid) => pid > 0 && carries(pid, mark));
   }
-  return execFileSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 })
+  return execFileSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+    maxBuffer: 2 ** 28,
+  })
     .split('\n')
     .filter((line) => line.includes(mark))
     .map((line) => Number.parseInt(line, 10));

@@ -9,11 +9,14 @@ const MOST_LINKS = 40;
  * the later wins. What does not exist is left out, unless it is to be locked or lies in `temp`, which is yet to be made.
  */
 export function resolveRules(wanted: Rule[], temp: string): Rule[] {
-  const writable = wanted.filter(({ mode }) => mode === 'write').map(({ path }) => trace(path).real);
+  // The paths share most of their folders.
+  const seen = new Map<string, ReturnType<typeof lookAt>>();
+  const look = (path: string) => (seen.has(path) ? seen : seen.set(path, lookAt(path))).get(path);
+  const writable = wanted.filter(({ mode }) => mode === 'write').map(({ path }) => trace(path, look).real);
   const byPath = new Map<string, Rule>();
   const opened = new Set<string>();
   for (const rule of wanted) {
-    const { real, links, exists } = trace(rule.path);
+    const { real, links, exists } = trace(rule.path, look);
     if (!exists && rule.mode !== 'lock' && !isWithin(real, temp)) continue;
     const opens = rule.mode === 'read' || rule.mode === 'write';
     // A link in a writable folder may be an earlier job's work, and must not open what it points to.
@@ -47,13 +50,13 @@ function pins(rules: Rule[], path: string): Rule[] {
 }
 
 /** Where a path really is, and the links on the way there. */
-export function trace(path: string): { real: string; links: Rule[]; exists: boolean } {
+export function trace(path: string, look = lookAt): { real: string; links: Rule[]; exists: boolean } {
   const links: Rule[] = [];
   const rest = path.split('/');
   let real = '/';
   for (let name = rest.shift(); name !== undefined; name = rest.shift()) {
     const next = join(real, name);
-    const stats = lookAt(next);
+    const stats = look(next);
     if (!stats || links.length > MOST_LINKS) return { real: join(next, ...rest), links, exists: false };
     if (stats.isSymbolicLink()) {
       const target = readlinkSync(next);

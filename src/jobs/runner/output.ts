@@ -20,7 +20,11 @@ const TAIL_BYTES = 8 * 2 ** 20;
 /** Real pipes: `echo > /dev/stderr` would truncate a file, and fails on the sockets that Node calls pipes. */
 export function captureOutput({ folder, temp, mergeOutput, lastLine }: Launch): Output {
   const names = mergeOutput ? (['stdout'] as const) : (['stdout', 'stderr'] as const);
-  execFileSync('mkfifo', names, { cwd: temp, env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' } });
+  execFileSync('mkfifo', names, {
+    cwd: temp,
+    stdio: 'ignore',
+    env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' },
+  });
   const tail: Buffer[] = [];
   let tailBytes = 0;
   let bytes = 0;
