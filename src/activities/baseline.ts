@@ -1,6 +1,7 @@
 import type { Baseline } from '../domain/evidence.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import { runBaseline } from '../gate/baseline.js';
+import { pointToDoctor } from '../jobs/allowances.js';
 import { bringServices } from '../jobs/services.js';
 import type { Night } from './nights.js';
 
@@ -10,13 +11,18 @@ export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['un
   const { commit } = opening.origin.base;
   const project = round === 1 ? opening.project : (await night.planned()).project;
   await bringServices(profile, 'up');
-  const id = `${NIGHT_JOBS}baseline${round}`;
-  const result = await runBaseline(profile, { id, project, commit });
+  const id = `${NIGHT_JOBS}baseline${round}-${commit.slice(0, 7)}`;
+  const { denials, ...result } = await runBaseline(profile, { id, project, commit });
   const red = result.runs.filter((run) => run.result !== 'green').map(({ command }) => command);
   const text =
     red.length > 0
       ? `Baseline: not green in ${red.join(', ')}`
       : `Baseline: ${result.runs.length > 0 ? 'green' : 'nothing to run'}`;
-  await store.add(id, { type: 'setup', set: { baseline: result } }, { type: 'note', text });
+  // Tests that the sandbox breaks are excused all night, and so guard nothing.
+  const refused =
+    denials.length > 0 && !result.unusable
+      ? [{ type: 'needsYou' as const, text: `${text}. ${pointToDoctor(denials)}` }]
+      : [];
+  await store.add(id, { type: 'setup', set: { baseline: result } }, { type: 'note', text }, ...refused);
   return result.unusable;
 }

@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
-import { baseline } from '../activities/baseline.js';
 import { Night } from '../activities/nights.js';
 import { plan } from '../activities/plan.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { refuse, type Verdict } from '../domain/verdict.js';
+import { runBaseline } from '../gate/baseline.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -25,9 +25,10 @@ export async function doctor(request: NightRequest, { progress = () => {} }: Sta
       verdicts.push(...probed);
       if (!opening) return;
       progress('Running setup and the baseline…');
-      const night = await Night.open(profile, opening);
-      await baseline(night, 1);
-      verdicts.push(...baselineVerdicts(night.store.record.setup));
+      const { project, origin } = opening;
+      await bringServices(profile, 'up');
+      const baseline = await runBaseline(profile, { id: 'baseline', project, commit: origin.base.commit });
+      verdicts.push(...baselineVerdicts(profile, project, baseline));
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -51,7 +52,8 @@ export function previewPlan(
   });
 }
 
-async function preview<T>(request: NightRequest, action: (profile: Profile) => Promise<T>): Promise<T> {
+/** Runs jobs outside any night, and clears up after them. */
+export async function preview<T>(request: NightRequest, action: (profile: Profile) => Promise<T>): Promise<T> {
   const profile = await openProfile(request);
   const clearUp = async (): Promise<void> => {
     await endJobs(profile, '');

@@ -16,8 +16,8 @@ import { once, remembered, shared } from '../project/steps.js';
 import { Ended } from './ended.js';
 import { baseGoCache } from './go-cache.js';
 import { judge, ranToEnd } from './judge.js';
-import { type Outcome, passed, runCommand } from './outcome.js';
-import { type Bench, gateSlot } from './pool.js';
+import { type Outcome, outcomeSchema, passed, runCommand } from './outcome.js';
+import type { Bench } from './pool.js';
 import { keepResult } from './results.js';
 import { restoreTracked, runStep } from './step.js';
 import { whyUnusable } from './unusable.js';
@@ -28,26 +28,39 @@ export interface BaselineRequest {
   commit: string;
 }
 
+const measuredSchema = baselineSchema.extend({ denials: outcomeSchema.shape.denials });
+
+/** A baseline, with what the sandbox refused its failed commands. */
+export type Measured = z.infer<typeof measuredSchema>;
+
 /** Runs setup, prepare and the checks on the base, and keeps what they made for worktrees and the gate to start from. */
-export function runBaseline(profile: Profile, request: BaselineRequest): Promise<Baseline> {
+export function runBaseline(profile: Profile, request: BaselineRequest): Promise<Measured> {
   const { id, commit } = request;
   const bench = {
     id,
     dir: join(nightDir(profile), 'gate', `${id}.tree`),
-    slot: gateSlot(profile, 0),
+    // No task's and no gate's, since it may run beside them.
+    slot: 0,
     goCache: baseGoCache(profile),
   };
   return shared(profile, id, async () => {
     try {
-      const baseline = await remembered(profile, id, baselineSchema, async () => {
+      const baseline = await remembered(profile, id, measuredSchema, async () => {
         const outcomes = await measure(profile, request, bench);
-        return { commit, runs: outcomes.map((each) => judge(each)), unusable: await whyUnusable(profile, outcomes) };
+        const denials = outcomes.flatMap((each) => (passed(each) ? [] : each.denials));
+        const unusable = await whyUnusable(outcomes, denials);
+        return { commit, runs: outcomes.map((each) => judge(each)), unusable, denials };
       });
       await remove(bench.dir);
       return baseline;
     } catch (error) {
       if (!(error instanceof Ended)) throw error;
-      return { commit, runs: [], unusable: { text: 'The baseline was stopped.', repair: 'Run: nightshift start' } };
+      return {
+        commit,
+        runs: [],
+        denials: [],
+        unusable: { text: 'The baseline was stopped.', repair: 'Run: nightshift start' },
+      };
     }
   });
 }
@@ -66,8 +79,8 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
   const outcomes = keys[0] ? await install(profile, project, commit, bench, keys[0]) : [];
   if (!outcomes.every(passed)) return outcomes;
   const installed = keys.length;
-  const run = async (role: Outcome['role'], at: number, command: string) => {
-    const step = { role, command, timeoutMs: profile.settings.limits.check, again: ranToEnd };
+  const run = async (role: Outcome['role'], at: number, command: string, exclusive?: boolean) => {
+    const step = { role, command, exclusive, timeoutMs: profile.settings.limits.check, again: ranToEnd };
     const outcome = await runStep(profile, bench, commit, `${role}${at + 1}`, step);
     await keepResult(profile, tree, outcome);
     outcomes.push(outcome);
@@ -80,7 +93,7 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
   };
   for (const [at, command] of project.prepare.entries()) await run('prepare', at, command);
   if (project.prepare.length > 0) await keep('prepared', await madePaths(profile, bench.dir));
-  for (const [at, check] of checks.entries()) await run('check', at, check.run);
+  for (const [at, check] of checks.entries()) await run('check', at, check.run, check.exclusive);
   await keep('built', await cargoTargets(profile, bench.dir));
   await saveGround(profile, { commit, keys, built: keys.length > installed });
   return outcomes;

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir, repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { hostsOf } from '../jobs/hosts.js';
 import { listJobs } from '../jobs/list.js';
 import { throwIfEnded } from './ended.js';
 
@@ -50,12 +51,14 @@ export async function withBench<T>(
 }
 
 /** Agents have the slots up to `parallel`. */
-export const gateSlot = (profile: Profile, index: number): number => profile.settings.parallel + 1 + index;
+const gateSlot = (profile: Profile, index: number): number => profile.settings.parallel + 1 + index;
 
 async function claim(profile: Profile, holder: string, size: number): Promise<Bench | undefined> {
+  // A command that runs beside the repository's open night keeps out of that night's checkouts.
+  const root = join((await hostsOf(profile)).length > 0 ? nightDir(profile) : repoDir(profile), 'gate');
   const places = Array.from({ length: size }, (_, index) => ({
-    dir: join(repoDir(profile), 'gate', String(index + 1), 'tree'),
-    goCache: join(repoDir(profile), 'gate', String(index + 1), 'go-build'),
+    dir: join(root, String(index + 1), 'tree'),
+    goCache: join(root, String(index + 1), 'go-build'),
     slot: gateSlot(profile, index),
   })).filter(({ dir }) => !held.has(dir));
   const leases = await Promise.all(places.map(({ dir }) => readNote(leaseFile(dir), leaseSchema)));

@@ -29,3 +29,11 @@ export function settingsFor({ settings }: Profile, denials: Denial[]): string {
   };
   return Object.keys(block).length > 0 ? stringify(block) : '';
 }
+
+export const refusedCalls = (denials: Denial[]): string =>
+  `The sandbox did not let the project ${[...new Set(denials.map(({ call }) => call))].slice(0, 10).join('; ')}.`;
+
+/** For a night's record, which must not hold the block: that repeats the user's `env`. */
+export const pointToDoctor = (denials: Denial[]): string =>
+  refusedCalls(denials) +
+  (denials.some(({ setting }) => setting) ? ' `nightshift doctor` prints the settings that allow it.' : '');

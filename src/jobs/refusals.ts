@@ -11,8 +11,6 @@ import { credentialPaths } from './policy/private.js';
 import { lookAt } from './policy/resolve.js';
 import type { JobResult } from './spec.js';
 
-export { settingsFor } from './allowances.js';
-
 const MOST_DENIALS = 30;
 const LONGEST_LINE = 2000;
 const UNWRITABLE = /EROFS|read-only file system|operation not permitted|\bEPERM\b/i;

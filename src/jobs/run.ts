@@ -1,5 +1,6 @@
 import { appendFile, mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { assertRoom } from '../home/disk.js';
 import type { Profile } from '../home/profile.js';
 import { hangUp, reachRunner } from './control.js';
 import { jobFiles, wasEnded } from './folder.js';
@@ -25,6 +26,7 @@ export async function runJob(profile: Profile, spec: JobSpec): Promise<JobResult
 
 /** Overlapping attempts each start a runner. One claims the job, and the others leave. */
 async function startRunner(profile: Profile, spec: JobSpec, folder: string): Promise<Claim> {
+  assertRoom(profile);
   const complaints = await handToRunner(await planLaunch(profile, spec, folder));
   const claim = await readClaim(folder);
   if (!claim) throw new Error(`Job ${spec.id} did not start: ${complaints.slice(-2000)}`);

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { appendFileSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
+import { freeBytes, LEAST_BYTES } from '../home/disk.js';
 import { jobFiles, tempFiles, wasEnded } from './folder.js';
 import type { Launch } from './launch.js';
 import { supervise } from './runner/supervise.js';
@@ -35,7 +36,9 @@ async function keep(launch: Launch): Promise<void> {
     ? { end: 'killed', ms: 0, denials: [] }
     : await supervise(launch, ending.signal);
   releasePlaceholders(temp);
-  writeOnce(jobFiles(folder).result, outcome);
+  // A job that failed on a full disk says nothing of the work. With no result it is lost, and runs again once there is room.
+  const starved = outcome.exitCode && [launch.cwd, folder, temp].some((path) => freeBytes(path) < LEAST_BYTES / 2);
+  if (!starved) writeOnce(jobFiles(folder).result, outcome);
   control.close();
   for (const waiter of waiters) waiter.destroy();
 }

@@ -1,11 +1,13 @@
 import prettyMs from 'pretty-ms';
-import type { CheckRun } from '../domain/evidence.js';
-import type { NightRecord } from '../domain/record.js';
+import type { CheckRun, Project } from '../domain/evidence.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
+import type { Measured } from '../gate/baseline.js';
+import type { Profile } from '../home/profile.js';
+import { refusedCalls, settingsFor } from '../jobs/allowances.js';
 
 /** The baseline as lines of `doctor`. */
-export function baselineVerdicts({ project, baseline }: NightRecord['setup']): Verdict[] {
-  const verdicts = (baseline?.runs ?? []).map(verdictOf);
+export function baselineVerdicts(profile: Profile, project: Project, baseline: Measured): Verdict[] {
+  const verdicts = baseline.runs.map(verdictOf);
   for (const { run, where } of project.checks)
     if (where === 'ci') verdicts.push(ok(`\`${run}\` is left to CI, and will be listed as not verified.`));
   if (project.checks.length === 0) {
@@ -16,7 +18,12 @@ export function baselineVerdicts({ project, baseline }: NightRecord['setup']): V
       ),
     );
   }
-  return baseline?.unusable ? [...verdicts, refuse(baseline.unusable.text, baseline.unusable.repair)] : verdicts;
+  const { unusable, denials } = baseline;
+  const block = settingsFor(profile, denials);
+  const paste = block && `Put this in nightshift.yaml, in place of any keys of the same name:\n${block.trimEnd()}`;
+  if (unusable && !paste) return [...verdicts, refuse(unusable.text, unusable.repair)];
+  if (unusable) return [...verdicts, refuse(`${unusable.text}\n${refusedCalls(denials)}`, paste)];
+  return denials.length > 0 ? [...verdicts, warn(refusedCalls(denials), paste || undefined)] : verdicts;
 }
 
 function verdictOf({ command, result, ms, failures }: CheckRun): Verdict {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { settingsSchema } from '../../src/domain/settings.js';
-import { recogniseRefusals, settingsFor } from '../../src/jobs/refusals.js';
+import { settingsFor } from '../../src/jobs/allowances.js';
+import { recogniseRefusals } from '../../src/jobs/refusals.js';
 import { probeSandbox } from '../../src/preflight/sandbox.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { makeSite, serve } from './support.js';

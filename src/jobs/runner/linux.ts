@@ -8,13 +8,13 @@ import { holdPlaceholders } from '../temp.js';
 import { forwardTo, lazyProxy, proxyEnv } from './bridges.js';
 import type { Command } from './supervise.js';
 
-// Joins each port to its socket, waits until all listen, and becomes the job. `$2` is left unquoted: it is a list.
-const INIT = `for port in $2; do
-  (trap '' PIPE; "$0" -d -d -t 600 "TCP4-LISTEN:$port,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512" \\
-    "UNIX-CONNECT:$1/$port" 2>&1 >/dev/null </dev/null &) |
+// Joins each port to its socket, waits until all listen, and becomes the job. `$3` is left unquoted: it is a list.
+const INIT = `for port in $3; do
+  (trap '' PIPE; "$1" -d -d -t 600 "TCP4-LISTEN:$port,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512" \\
+    "UNIX-CONNECT:$2/$port" 2>&1 >/dev/null </dev/null &) |
   while read -r line; do case $line in *listening*) break;; *' E '*) echo "$line" >&2;; esac; done
 done
-shift 2; exec "$@"`;
+shift 3; exec "$@"`;
 
 const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-net', '--unshare-ipc', '--cap-drop', 'ALL'];
 
@@ -47,7 +47,7 @@ export async function confineOnLinux(
       ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
       ...rules.flatMap((rule) => mount(rule, empty)),
       ...seals.flatMap(({ path }) => ['--remount-ro', path]),
-      ...['--chdir', cwd, '--', '/bin/sh', '-c', INIT, socat, bridges, ports.join(' '), ...argv],
+      ...['--chdir', cwd, '--', '/bin/sh', '-c', INIT, 'sh', socat, bridges, ports.join(' '), ...argv],
     ],
     env: { ...proxyEnv(`127.0.0.1:${proxyPort}`), ...env },
   };
