@@ -21,7 +21,9 @@ export async function follow(
       redraw(
         renderStatus(record, {
           now: new Date(),
-          width: stream.columns,
+          // A pty that was given no size reports zero.
+          width: stream.columns || 80,
+          height: (stream.rows || 24) - 1,
           color: stream.hasColors(),
           actions: await latestActions(record),
         }),

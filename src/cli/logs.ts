@@ -3,17 +3,16 @@ import { readTranscript } from '../agents/transcript.js';
 import { nightStatus } from '../client/watch.js';
 import { findTask } from '../domain/find-task.js';
 import { isOpen } from '../domain/record.js';
-import { openProfile } from '../home/open.js';
 import { listJobs } from '../jobs/list.js';
-import { createRedactor } from '../secrets/redact.js';
-import { placeOf } from './actions.js';
+import { plain } from '../report/text.js';
+import { placeOf, redactorOf } from './actions.js';
 import { type Options, print, say } from './output.js';
 
 const POLL_MS = 250;
 
 export async function logs(name: string, options: Options & { follow?: boolean }): Promise<void> {
   const request = { repo: options.repo, env: process.env };
-  const redactor = createRedactor(await openProfile(request));
+  const redactor = await redactorOf(await nightStatus(request));
   const offsets = new Map<string, number>();
   const collected = new Map<string, string[]>();
   let current: string | undefined;
@@ -24,16 +23,27 @@ export async function logs(name: string, options: Options & { follow?: boolean }
     current = job;
   };
 
+  const readOn = async (file: string, running: boolean): Promise<string[]> => {
+    const lines: string[] = [];
+    for await (const { text, next } of readTranscript(file, offsets.get(file), running)) {
+      lines.push(text);
+      offsets.set(file, next);
+    }
+    // A private key is recognised only across its lines.
+    return lines.length > 0 ? plain(redactor.text(lines.join('\n'))).split('\n') : [];
+  };
+
   for (let more = true; more; await sleep(more ? POLL_MS : 0)) {
     const record = await nightStatus(request);
-    const { number, status } = findTask(record, name);
-    more = options.follow === true && isOpen(record) && (status === 'todo' || status === 'running');
-    for (const { id, running, stdout, stderr } of await listJobs(placeOf(record), `t${number}.`)) {
-      for (const file of new Set([stdout, stderr])) {
-        for await (const { text, next } of readTranscript(file, offsets.get(file), running)) {
-          write(id, redactor.text(text));
-          offsets.set(file, next);
-        }
+    const { number, status, step } = findTask(record, name);
+    more = options.follow === true && isOpen(record) && (status === 'todo' || status === 'running' || Boolean(step));
+    const places = [...(record.earlierIds ?? []), record.id].map((id) => placeOf(record, id));
+    const jobs = await Promise.all(places.map((place) => listJobs(place, `t${number}.`)));
+    for (const [round, own] of jobs.entries()) {
+      for (const { id, running, stdout, stderr } of own) {
+        // Job ids start again in each follow-up.
+        const job = round === 0 ? id : `${id} (follow-up ${round})`;
+        for (const file of new Set([stdout, stderr])) for (const line of await readOn(file, running)) write(job, line);
       }
     }
   }

@@ -1,19 +1,17 @@
 import { spawn } from 'node:child_process';
 import { nightStatus } from '../client/watch.js';
-import { openProfile } from '../home/open.js';
 import { isPageCurrent, PageWriter, pageFileOf } from '../report/page/file.js';
-import { createRedactor } from '../secrets/redact.js';
+import { redactorOf } from './actions.js';
 import { type Options, print, say } from './output.js';
 
 /** Prints where the latest night's page is, and on a terminal opens it. It needs no service. */
 export async function report(options: Options): Promise<void> {
-  const request = { repo: options.repo, env: process.env };
+  const repo = { repo: options.repo, env: process.env };
   const asOf = new Date();
-  const record = await nightStatus(request);
+  const record = await nightStatus(repo);
   const page = pageFileOf(record.log);
   if (!(await isPageCurrent(record.log))) {
-    const profile = await openProfile(request);
-    await new PageWriter(profile, createRedactor(profile)).write(record, asOf);
+    await new PageWriter(repo, await redactorOf(record)).write(record, asOf);
   }
   print(options, { page, log: record.log }, page);
   if (!options.json && process.stdout.isTTY) openInBrowser(page);

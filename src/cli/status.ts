@@ -16,7 +16,7 @@ export async function status(options: Options & { watch?: boolean }): Promise<vo
   const { isTTY, columns } = process.stdout;
   const view = {
     now: new Date(),
-    width: columns,
+    width: columns || undefined,
     color: isTTY && process.stdout.hasColors(),
     actions: await latestActions(record),
   };

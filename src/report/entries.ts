@@ -5,27 +5,35 @@ import { firstOf } from './words.js';
 
 /** A decision, as the log and a PR both show it. */
 export function decisionEntry(decision: NightRecord['decisions'][number]): string {
-  const { id, task, stakes, question, context, options, chose, why, reverse } = decision;
+  const { id, task, stakes, question, context, options, chose, why, reverse, overruled } = decision;
   const scope = `${task === undefined ? 'Whole night' : `Task ${task}`}${stakes ? `, ${stakes} stakes` : ''}.`;
   const rows = options.map(({ name, pros, cons }) => [cell(name), cell(pros), cell(cons)]);
   return paragraphs([
     heading(3, `${inline(id)} — ${inline(question)}`),
     context ? `${scope} ${inline(context)}` : scope,
     rows.length > 0 && table(['Option', 'Pros', 'Cons'], rows),
-    bullets([`**Chose**: ${inline(chose)}`, `**Why**: ${inline(why)}`, `**To reverse**: ${inline(reverse)}`]),
+    bullets([
+      `**Chose**: ${inline(chose)}`,
+      `**Why**: ${inline(why)}`,
+      `**To reverse**: ${inline(reverse)}`,
+      overruled !== undefined && `**Overruled**: ${inline(overruled)}`,
+    ]),
   ]);
 }
 
 /** A blocker, without its patch: that is for the user's eyes only. */
-export function blockerEntry({ id, task, symptom, cause, attempts, needs }: Blocker, title: string): string {
+export function blockerEntry(blocker: Blocker, title: string): string {
+  const { id, task, symptom, cause, attempts, needs, answer, lifted } = blocker;
   const tried = numbered(firstOf(attempts, 10, (attempt) => opening(attempt, 600)));
   return paragraphs([
     heading(3, `${inline(id)} — ${inline(title, 300)} (task ${task})`),
+    lifted && 'Lifted: the task was taken up again.',
     bullets([
       field('Symptom', symptom),
       field('Cause', cause || 'not established'),
       tried ? `**Attempts:**\n${tried}` : '**Attempts:** none',
       field('Needs from you', needs),
+      answer !== undefined && field('Answer', answer),
     ]),
   ]);
 }

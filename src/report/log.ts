@@ -3,6 +3,7 @@ import { type Clock, clockIn, toMinute } from './clock.js';
 import { blockerEntry, decisionEntry, pullLink } from './entries.js';
 import { cell, cellCode, code, inline, opening } from './escape.js';
 import { bullets, fence, heading, isWebAddress, type Maybe, paragraphs, present, table } from './markdown.js';
+import { commandsOf } from './needs.js';
 import { setupSection } from './setup.js';
 import { morningSummary } from './summary.js';
 import { plain } from './text.js';
@@ -35,11 +36,19 @@ export function renderLog(record: NightRecord, timeZone?: string): string {
 }
 
 function needsYou(record: NightRecord): string {
-  const patched = new Set(record.blockers.filter(({ patch }) => patch).map(({ id }) => id));
+  const commandOf = commandsOf(record);
+  const blockers = new Map(record.blockers.map((blocker) => [blocker.id, blocker]));
   return bullets(
-    record.needsYou.map(({ id, task, text }) => {
-      const pointer = patched.has(id) ? ` (Patch: ${inline(id)} under [Blockers](#blockers).)` : '';
-      return `**${inline(id)}**${task === undefined ? '' : ` (task ${task})`}: ${inline(text, 10_000)}${pointer}`;
+    record.needsYou.map((need) => {
+      const { id, task, text } = need;
+      const [blocker, command] = [blockers.get(id), commandOf(need)];
+      // One line loses the layout of a patch or a setting.
+      const more = blocker && (blocker.patch ? 'Patch' : text.trim().includes('\n') && 'In full');
+      return present([
+        `**${inline(id)}**${task === undefined ? '' : ` (task ${task})`}: ${inline(text, 10_000)}`,
+        more && `(${more}: ${inline(id)} under [Blockers](#blockers).)`,
+        command && `→ ${code(command)}`,
+      ]).join(' ');
     }),
   );
 }
@@ -68,7 +77,10 @@ function doneCheck({ doneCheck: text = '', command }: TaskRecord): string {
 }
 
 function status(task: TaskRecord): string {
-  const detail = task.status === 'running' ? cell(task.step ?? '', 60) : task.status === 'done' && evidenceOf(task);
+  const detail =
+    task.status === 'running'
+      ? cell(task.step ?? '', 60)
+      : task.status === 'done' && present([evidenceOf(task), task.settled]).join(', ');
   return detail ? `${task.status} (${detail})` : task.status;
 }
 
@@ -89,8 +101,8 @@ function blockers(record: NightRecord): string {
   );
 }
 
-function patchOf({ patch }: Blocker): Maybe {
-  if (!patch) return undefined;
+function patchOf({ patch, lifted }: Blocker): Maybe {
+  if (!patch || lifted) return undefined;
   // A patch to a CRLF file applies only with its CRs.
   const shown = patch.split('\r\n').map(plain).join('\r\n');
   const intro =

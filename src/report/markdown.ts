@@ -6,6 +6,8 @@ export type Maybe = string | false | undefined;
 
 export const present = (parts: Maybe[]): string[] => parts.filter((part): part is string => Boolean(part));
 
+export const lines = (parts: Maybe[]): string => present(parts).join('\n');
+
 export const paragraphs = (parts: Maybe[]): string => present(parts).join('\n\n');
 
 export const bullets = (items: Maybe[]): string =>

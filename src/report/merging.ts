@@ -34,10 +34,10 @@ export function mergeClaim(record: NightRecord): MergeClaim | undefined {
   return { result: rehearsal.result, text: `${texts[rehearsal.result]} (${onto}).` };
 }
 
-/** Finished tasks that are not in the merge order. */
+/** Finished tasks that are still open, and not in the merge order. */
 export function outOfOrder({ tasks, mergeOrder }: NightRecord): TaskRecord[] {
   const ordered = new Set(mergeOrder);
-  return tasks.filter(({ status, number }) => status === 'done' && !ordered.has(number));
+  return tasks.filter(({ status, number, settled }) => status === 'done' && !settled && !ordered.has(number));
 }
 
 export const whyDropped = ({ rehearsal }: NightRecord, { number }: TaskRecord): string | undefined =>

@@ -25,6 +25,7 @@ export function renderPull(record: NightRecord, taskNumber: number): { title: st
     Reviews: [reviews(record, task)],
     'Standing findings': [bullets(firstOf(task.standing, 20, (finding) => opening(finding, 600)))],
     Decisions: record.decisions.filter((decision) => decision.task === task.number).map(decisionEntry),
+    'Earlier blockers': blockers(record, task, true),
   });
   return {
     title: clip(prefix + (defuseBare(oneLine(task.title)) || `Task ${task.number}`), 256),
@@ -94,8 +95,10 @@ function reviews({ agents }: NightRecord, task: TaskRecord): string {
   ]);
 }
 
-const blockers = (record: NightRecord, task: TaskRecord): string[] =>
-  record.blockers.filter((blocker) => blocker.task === task.number).map((blocker) => blockerEntry(blocker, task.title));
+const blockers = (record: NightRecord, task: TaskRecord, lifted = false): string[] =>
+  record.blockers
+    .filter((blocker) => blocker.task === task.number && Boolean(blocker.lifted) === lifted)
+    .map((blocker) => blockerEntry(blocker, task.title));
 
 function issueLines({ tasks }: NightRecord, task: TaskRecord): Maybe {
   if (task.status !== 'done') return undefined;

@@ -12,6 +12,7 @@ const ROLES: Record<CheckRun['role'], string> = {
   proof: "proof, on the base's code",
   'base-tests': "the base's tests, on this code",
 };
+export const BEYOND = 'whatever these commands do not exercise.';
 export const MOST_RUNS = 40;
 export const RUN_COLUMNS = ['Command', 'Run as', 'Result', 'Exit status', 'Duration', 'Tests'];
 
@@ -34,6 +35,7 @@ export function receiptBlocks(task: TaskRecord): Maybe[] {
     runs.length > MOST_RUNS && `${runs.length - MOST_RUNS} more runs are in the night's record.`,
     ...listed('Tests that failed:', [...new Set(failures)]),
     ...listed('**Not verified:**', notVerified),
+    notVerified.length === 0 && `**Not verified:** ${BEYOND}`,
   ];
 }
 

@@ -2,13 +2,18 @@ import { styleText } from 'node:util';
 import type { NightRecord, TaskRecord, TaskStatus } from '../domain/record.js';
 import { align, truncate } from './columns.js';
 import { type Maybe, paragraphs, present } from './markdown.js';
-import { oneLine } from './text.js';
-import { duration, evidenceOf, nightCost, nothingToDo, STATUS_WORDS, tally, taskCost } from './words.js';
+import { ciOf } from './merging.js';
+import { commandsOf, type Need } from './needs.js';
+import { objectiveStanding } from './objective.js';
+import { clip, oneLine } from './text.js';
+import { duration, evidenceOf, firstOf, nightCost, nothingToDo, shortCost, stateOf, tally } from './words.js';
 
 export interface StatusView {
   now: Date;
-  /** Task rows are cut to this many columns. Commands, paths and links never are. */
+  /** Task rows are cut to this many columns. Commands, paths and links are cut only with `height`. */
   width?: number;
+  /** For a view that is redrawn in place, which must fit this many lines. */
+  height?: number;
   color?: boolean;
   /** Each running task's latest action, by task number. */
   actions?: Record<number, string>;
@@ -25,63 +30,113 @@ const COLORS: Record<TaskStatus, Style> = {
 };
 
 /** One screen of a night, running or ended. */
-export function renderStatus(record: NightRecord, { now, width = Infinity, color, actions = {} }: StatusView): string {
-  // The caller has decided about colour, so Node is not to look at stdout again.
-  const paint = (style: Style, text: string) => (color ? styleText(style, text, { validateStream: false }) : text);
-  const digits = record.tasks.reduce((most, { number }) => Math.max(most, String(number).length), 0);
-  const rows = record.tasks.map((task) => [
-    String(task.number).padStart(digits),
-    task.status,
-    truncate(oneLine(task.title), Math.max(12, Math.min(60, width - 52))),
-    truncate(oneLine(stepOf(task)), 26),
-    elapsed(task, new Date(record.finished ?? now)),
-    task.cost > 0 ? taskCost({ ...task, tokens: 0 }) : taskCost(task),
+export function renderStatus(record: NightRecord, view: StatusView): string {
+  const { now, width = Infinity, height } = view;
+  const fit = (line: string): string => (height ? truncate(line, width) : line);
+  const [title = '', ...notes] = present(headline(record, now)).map(fit);
+  const [needs, ...entries] = (height ? briefNeeds(record) : needsYouLines(record)).map(fit);
+  const top = paragraphs([
+    [paint(view, 'bold', title), ...notes].join('\n'),
+    needs && [paint(view, 'yellow', needs), ...entries].join('\n'),
   ]);
-  const aligned = align(rows);
-  const under = ' '.repeat(digits + 4);
-  const tasks = record.tasks.flatMap((task, at) => {
-    const action = task.status === 'running' && oneLine(actions[task.number] ?? '');
-    return [
-      truncate(`  ${aligned[at]}`, width).replace(task.status, paint(COLORS[task.status], task.status)),
-      action ? paint('dim', truncate(`${under}↳ ${action}`, width)) : task.pr && paint('dim', under + oneLine(task.pr)),
-    ];
-  });
-  const [title = '', ...notes] = present(headline(record, now));
-  const [needs, ...entries] = needsYouLines(record);
-  return paragraphs([
-    [paint('bold', title), ...notes].join('\n'),
-    needs && [paint('yellow', needs), ...entries].join('\n'),
-    present(tasks).join('\n'),
-    `Cost  ${nightCost(record)}\nLog   ${oneLine(record.log)}`,
-  ]);
+  const bottom = [`Cost  ${nightCost(record)}`, `Log   ${oneLine(record.log)}`].map(fit).join('\n');
+  const room = (height ?? Infinity) - `${top}\n\n\n${bottom}`.split('\n').length;
+  return paragraphs([top, taskLines(record, view, room).join('\n'), bottom]);
 }
 
 export function headline(record: NightRecord, now: Date): Maybe[] {
-  const { status, repository, tasks, endedBy, refusal, asleepMs } = record;
-  const state = status === 'paused' || status === 'stopped' ? status : STATUS_WORDS[status];
+  const { repository, tasks, endedBy, refusal, asleepMs, objective } = record;
   const took = duration(new Date(record.finished ?? now).getTime() - Date.parse(record.started));
   return [
-    `Nightshift on ${oneLine(repository)}: ${state} (${took}${asleepMs > 0 ? `, ${duration(asleepMs)} asleep` : ''})`,
+    `Nightshift on ${oneLine(repository)}: ${stateOf(record)} (${took}${asleepMs > 0 ? `, ${duration(asleepMs)} asleep` : ''})`,
     tasks.length > 0 ? tally(tasks) : nothingToDo(record),
-    refusal ? `No task could start: ${oneLine(refusal.text)}` : endedBy && `Ended early: ${oneLine(endedBy)}`,
+    objective && objectiveStanding(objective),
+    refusal ? `No task could start: ${oneLine(refusal.text)}` : endedBy && `Ended early by ${oneLine(endedBy)}`,
     refusal && oneLine(refusal.repair),
   ];
 }
 
-export function needsYouLines({ needsYou, blockers }: NightRecord): string[] {
-  const patched = new Set(blockers.filter(({ patch }) => patch).map(({ id }) => id));
-  const entries = needsYou.map(({ id, task, text }) => {
-    const pointer = patched.has(id) ? ' (The patch is in the log.)' : '';
-    return `  ${oneLine(id)}${task === undefined ? '' : ` (task ${task})`}: ${oneLine(text)}${pointer}`;
+export function needsYouLines(record: NightRecord): string[] {
+  const commandOf = commandsOf(record);
+  const blockers = new Map(record.blockers.map((blocker) => [blocker.id, blocker]));
+  const entries = record.needsYou.flatMap((need) => {
+    const [blocker, command] = [blockers.get(need.id), commandOf(need)];
+    return present([
+      `  ${labelOf(need)}: ${oneLine(need.text)}${blocker?.patch ? ' (The patch is in the log.)' : ''}`,
+      blocker && `    because: ${clip(oneLine(blocker.symptom), 200)}`,
+      command && `    → ${command}`,
+    ]);
   });
   return entries.length > 0 ? ['Needs you', ...entries] : [];
 }
 
+const briefNeeds = ({ needsYou }: NightRecord): string[] =>
+  needsYou.length === 0
+    ? []
+    : [
+        'Needs you',
+        ...firstOf(needsYou, 2, (need) => `${labelOf(need)}: ${oneLine(need.text)}`).map((line) => `  ${line}`),
+      ];
+
+const labelOf = ({ id, task }: Need): string => `${oneLine(id)}${task === undefined ? '' : ` (task ${task})`}`;
+
+// The caller has decided about colour, so Node is not to look at stdout again.
+const paint = ({ color }: StatusView, style: Style, text: string): string =>
+  color ? styleText(style, text, { validateStream: false }) : text;
+
+function taskLines(record: NightRecord, view: StatusView, room: number): string[] {
+  const { now, width = Infinity, height, actions = {} } = view;
+  const detailOf = ({ number, step, status, pr }: TaskRecord): Maybe => {
+    const action = (step || status === 'running') && oneLine(actions[number] ?? '');
+    return action ? `↳ ${action}` : !height && pr && oneLine(pr);
+  };
+  const shown = within(record.tasks, room, (task) => (detailOf(task) ? 2 : 1));
+  const digits = shown.reduce((most, { number }) => Math.max(most, String(number).length), 0);
+  const cells = shown.map((task) => [
+    String(task.number).padStart(digits),
+    task.status,
+    truncate(oneLine(stepOf(task)), 28),
+    elapsed(task, new Date(record.finished ?? now)),
+    shortCost(task),
+  ]);
+  // The title takes what the other columns leave.
+  const taken = align(cells).reduce((most, row) => Math.max(most, row.length), 0) + 4;
+  const titleOf = (at: number): string =>
+    truncate(oneLine(shown[at]?.title ?? ''), Math.max(12, Math.min(60, width - taken)));
+  const rows = align(cells.map((row, at) => row.toSpliced(2, 0, titleOf(at))));
+  const under = ' '.repeat(digits + 4);
+  const hidden = record.tasks.length - shown.length;
+  return present([
+    ...shown.flatMap((task, at) => {
+      const detail = detailOf(task);
+      return [
+        truncate(`  ${rows[at]}`, width).replace(task.status, paint(view, COLORS[task.status], task.status)),
+        detail && paint(view, 'dim', detail[0] === '↳' ? truncate(under + detail, width) : under + detail),
+      ];
+    }),
+    hidden > 0 && paint(view, 'dim', `  and ${hidden} more`),
+  ]);
+}
+
+const URGENCY: TaskStatus[] = ['running', 'blocked', 'todo', 'stopped', 'done', 'skipped'];
+
+/** The tasks that fit, running ones first, in their own order. */
+function within(tasks: TaskRecord[], room: number, linesOf: (task: TaskRecord) => number): TaskRecord[] {
+  if (tasks.reduce((sum, task) => sum + linesOf(task), 0) <= room) return tasks;
+  let left = room - 1;
+  return URGENCY.flatMap((wanted) => tasks.filter(({ status }) => status === wanted))
+    .filter((task) => {
+      left -= linesOf(task);
+      return left >= 0;
+    })
+    .sort((a, b) => a.number - b.number);
+}
+
 function stepOf(task: TaskRecord): string {
-  if (task.status === 'running') return task.step ?? '';
+  if (task.step || task.status === 'running') return task.step ?? '';
   if (task.status === 'todo') return task.dependsOn.length > 0 ? `after ${task.dependsOn.join(', ')}` : '';
   if (task.status !== 'done') return task.note ?? '';
-  return present([evidenceOf(task), task.reviewsPending && 'review pending']).join(', ');
+  return task.settled ?? present([evidenceOf(task), task.reviewsPending && 'review pending', task.ci === 'red' && ciOf(task)]).join(', ');
 }
 
 function elapsed({ status, started, finished }: TaskRecord, now: Date): string {

@@ -3,7 +3,11 @@ import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { whereabouts } from './entries.js';
 import { code, inline } from './escape.js';
 import { bullets, type Maybe, numbered, paragraphs, present } from './markdown.js';
+import { ciOf, mergeClaim, outOfOrder, whyDropped } from './merging.js';
+import { needsCount } from './needs.js';
+import { objectiveMap } from './objective.js';
 import {
+  byStakes,
   duration,
   evidenceOf,
   firstOf,
@@ -23,6 +27,7 @@ const MOST = 20;
 /** The log's first section: the outcome, what to distrust, what to merge, and what is left behind. */
 export function morningSummary(record: NightRecord): string {
   return paragraphs([
+    objectiveMap(record.objective),
     headline(record),
     bullets(caveats(record)),
     mergeOrder(record),
@@ -35,9 +40,8 @@ export function morningSummary(record: NightRecord): string {
 function headline(record: NightRecord): string {
   const { tasks, needsYou, status } = record;
   const ids = firstOf(needsYou, 8, ({ id }) => inline(id)).join(', ');
-  const needs = `${plural(needsYou.length, 'thing')} ${needsYou.length === 1 ? 'needs' : 'need'} you`;
   return present([
-    needsYou.length > 0 && `**${needs}:** ${ids} ([below](#needs-you)).`,
+    needsYou.length > 0 && `**${needsCount(record)}:** ${ids} ([below](#needs-you)).`,
     tasks.length > 0 ? `**${tally(tasks)}** of ${plural(tasks.length, 'task')}.` : inline(nothingToDo(record)),
     status === 'paused' && 'The night is paused: `nightshift resume` continues it.',
     status === 'waiting' && 'Only reviews are left.',
@@ -73,23 +77,35 @@ function mergeOrder(record: NightRecord): Maybe {
       isUnverified(task) ? '**unverified**' : evidenceOf(task),
       task.reviewsPending && 'review pending',
       task.standing.length > 0 && plural(task.standing.length, 'standing finding'),
+      task.ci === 'red' ? `**${ciOf(task)}**` : ciOf(task),
       sizeOf(task),
       isStacked(record, task) && `stacked on ${parent ? `task ${parent.number}` : code(task.base ?? '')}`,
     ]);
     return `${whereabouts(task)} ${inline(task.title, 200)} — ${[`task ${task.number}`, ...facts].join(' · ')}`;
   };
-  const ordered = new Set(record.mergeOrder);
-  const others = record.tasks.filter((task) => task.status === 'done' && !ordered.has(task.number));
+  const [ordered, claim] = [inMergeOrder(record), mergeClaim(record)];
+  const others = outOfOrder(record).map((task) => line(task) + reason(whyDropped(record, task)));
+  const settled = (state: TaskRecord['settled']): string =>
+    firstOf(
+      record.tasks.filter((task) => task.settled === state),
+      MOST,
+      named,
+    ).join('; ');
   return paragraphs([
-    titled('Merge in this order', numbered(inMergeOrder(record).map(line))),
-    titled('Done, but not in the merge order', bullets(others.map(line))),
+    titled('Merge in this order', numbered(ordered.map(line))),
+    ordered.length > 0 &&
+      present([
+        claim && inline(claim.text),
+        'Review with `nightshift report`, then merge with `nightshift land`.',
+      ]).join(' '),
+    titled('Done, but not in the merge order', bullets(others)),
+    labelled('Merged since', settled('merged')),
+    labelled('Closed since', settled('closed')),
   ]);
 }
 
 function decisions(record: NightRecord): Maybe {
-  const worthALook = ['high', 'medium', undefined].flatMap((stakes) =>
-    record.decisions.filter((decision) => decision.stakes === stakes),
-  );
+  const worthALook = byStakes(record).filter(({ stakes, overruled }) => stakes !== 'low' && overruled === undefined);
   const lines = firstOf(
     worthALook,
     5,

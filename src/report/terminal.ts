@@ -1,18 +1,18 @@
 import type { Baseline } from '../domain/evidence.js';
 import type { NightRecord } from '../domain/record.js';
 import type { Verdict } from '../domain/verdict.js';
+import { notTonight } from './card.js';
 import { clockIn } from './clock.js';
 import { align, truncate } from './columns.js';
-import { type Maybe, paragraphs, present } from './markdown.js';
-import { headline, needsYouLines } from './status.js';
+import { lines, paragraphs, present } from './markdown.js';
+import { objectiveStanding } from './objective.js';
+import { needsYouLines } from './status.js';
 import { clip, oneLine, plain } from './text.js';
 import {
   duration,
-  evidenceOf,
   exitOf,
   firstOf,
-  inMergeOrder,
-  nightCost,
+  goalOf,
   nothingToDo,
   plural,
   RESULT_WORDS,
@@ -20,10 +20,10 @@ import {
   testCounts,
 } from './words.js';
 
+export { renderCard } from './card.js';
 export { renderStatus } from './status.js';
 
 const INDENT = ' '.repeat(8);
-const lines = (all: Maybe[]): string => present(all).join('\n');
 
 /** Preflight, one verdict a line, with its repair under it. No renderer here ends in a newline. */
 export const renderVerdicts = (verdicts: Verdict[]): string =>
@@ -38,19 +38,20 @@ export const renderVerdicts = (verdicts: Verdict[]): string =>
 export function renderPlan(record: NightRecord): string {
   const digits = record.tasks.reduce((most, { number }) => Math.max(most, String(number).length), 0);
   const under = ' '.repeat(digits + 4);
-  const tasks = record.tasks.flatMap(({ number, title, source, dependsOn, status, note, doneCheck, command }) => {
+  const tasks = record.tasks.flatMap((task) => {
+    const { number, title, source, dependsOn, status, note } = task;
     const facts = present([oneLine(source), dependsOn.length > 0 && `after ${dependsOn.join(', ')}`]).join(', ');
     const isOff = status === 'blocked' || status === 'skipped' || status === 'stopped';
-    const goal = present([doneCheck, command && !doneCheck?.includes(command) && `\`${command}\``]).join(' — ');
+    const goal = goalOf(task);
     return [
       `  ${String(number).padStart(digits)}  ${oneLine(title)} (${facts})`,
       isOff ? under + present([status, oneLine(note ?? '')]).join(': ') : goal && `${under}done when: ${oneLine(goal)}`,
     ];
   });
-  const left = firstOf(record.left, 10, ({ title, source, reason }) => oneLine(`${title} (${source}): ${reason}`));
   return paragraphs([
+    record.objective && objectiveStanding(record.objective),
     record.tasks.length > 0 ? lines([`Plan: ${plural(record.tasks.length, 'task')}`, ...tasks]) : nothingToDo(record),
-    left.length > 0 && lines(['Not tonight', ...left.map((line) => `  ${line}`)]),
+    notTonight(record),
     lines(needsYouLines(record)),
   ]);
 }
@@ -67,43 +68,6 @@ export function renderBaseline({ commit, runs, unusable }: Baseline): string {
     `Baseline at ${oneLine(shortCommit(commit))}${runs.length === 0 ? ': nothing to run' : ''}`,
     ...align(rows).flatMap((row, at) => [`  ${row}`, ...failures(at).map((name) => `    - ${name}`)]),
     unusable && `  Unusable: ${oneLine(unusable.text)}\n  ${oneLine(unusable.repair)}`,
-  ]);
-}
-
-/** The last thing that a watcher sees: the counts, what needs them, the links and the next commands. */
-export function renderCard(record: NightRecord): string {
-  const ordered = inMergeOrder(record);
-  const merging = new Set(ordered);
-  const rest = record.tasks.filter((task) => !merging.has(task) && (task.pr || task.status === 'blocked'));
-  const rows = (tasks: NightRecord['tasks']) =>
-    align(
-      tasks.map((task) => [
-        `task ${task.number}`,
-        truncate(oneLine(task.title), 40),
-        present([
-          task.status === 'done' ? evidenceOf(task) : task.status,
-          task.reviewsPending && 'review pending',
-        ]).join(', '),
-        oneLine(task.pr ?? (task.branch ? `${task.branch} (${task.pushed ? 'pushed' : 'local'})` : '')),
-      ]),
-    ).map((row) => `  ${row}`);
-  const suggested = record.tasks.find(({ status, started }) => status === 'blocked' && started) ?? ordered[0];
-  const next = align([
-    ['nightshift status', 'see every task'],
-    ...(suggested ? [[`nightshift logs ${suggested.number}`, `read what task ${suggested.number} did`]] : []),
-    ...(ordered.length > 0 ? [['nightshift tick', 'after merging, tick the items off']] : []),
-  ]);
-  return paragraphs([
-    lines(headline(record, new Date(record.updated))),
-    lines(needsYouLines(record)),
-    ordered.length > 0 && lines(['Merge in this order', ...rows(ordered)]),
-    rest.length > 0 && lines(['Not in the merge order', ...rows(rest)]),
-    lines([
-      `Cost    ${nightCost(record)}`,
-      `Log     ${oneLine(record.log)}`,
-      record.temporal.ui && `Web UI  ${oneLine(record.temporal.ui)}`,
-    ]),
-    lines(['Next', ...next.map((line) => `  ${line}`)]),
   ]);
 }
 

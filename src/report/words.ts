@@ -50,9 +50,10 @@ export function tally(tasks: TaskRecord[]): string {
 }
 
 /** Why a record has no tasks. */
-export function nothingToDo({ planned, status, left, endedBy, setup }: NightRecord): string {
+export function nothingToDo({ planned, status, left, endedBy, setup, objective }: NightRecord): string {
   if (!planned && (status === 'running' || status === 'paused')) return 'The plan is not made yet.';
   if (!planned && (endedBy || status === 'stopped')) return 'The night ended before a plan was made.';
+  if (objective) return objective.state === 'reached' ? 'The target is met.' : 'No lever was run.';
   const looked = setup.looked.length > 0 ? ` Looked in: ${firstOf(setup.looked, 20, oneLine).join(', ')}.` : '';
   return `Nothing to do: ${left.length > 0 ? 'no item is a task tonight' : 'the backlog is empty'}.${looked}`;
 }
@@ -72,6 +73,9 @@ export function nightCost({ cost, billed, tokens }: NightRecord): string {
 /** Empty when the task has cost nothing. */
 export const taskCost = ({ cost, tokens }: TaskRecord): string =>
   [...(cost > 0 ? [dollars(cost)] : []), ...(tokens > 0 ? [plural(tokens, 'token')] : [])].join(' + ');
+
+/** For a narrow column: dollars, or else tokens. */
+export const shortCost = (task: TaskRecord): string => taskCost(task.cost > 0 ? { ...task, tokens: 0 } : task);
 
 export const sizeOf = ({ size }: TaskRecord): string =>
   size ? `${plural(size.files, 'file')}, +${size.added} −${size.removed}` : '';
@@ -95,8 +99,10 @@ export const exitOf = ({ exitCode }: CheckRun): string =>
 
 export function testCounts({ tests }: CheckRun): string {
   if (!tests) return '';
-  const failed = tests.failed > 0 ? `${tests.failed} failed, ` : '';
-  return `${tests.passed} passed, ${failed}${tests.excused} excused, ${tests.skipped} skipped`;
+  return (['passed', 'failed', 'excused', 'skipped'] as const)
+    .filter((kind) => kind === 'passed' || tests[kind] > 0)
+    .map((kind) => `${tests[kind]} ${kind}`)
+    .join(', ');
 }
 
 /** The tasks of `mergeOrder`, in that order. */

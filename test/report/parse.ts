@@ -60,8 +60,8 @@ const FREE_TEXT = new Set(
    implementer reviewer standIn`.split(/\s+/),
 );
 
-/** The rich record with such text in every field that a user, an issue or an agent fills. */
-export const awkwardRecord = fc.array(awkward, { minLength: 11, maxLength: 11 }).map((texts) => {
+/** The rich record with these texts, in turn, in every field that a user, an issue or an agent fills. */
+export function withText(texts) {
   let next = 0;
   const fill = (value, key) => {
     if (Array.isArray(value)) return value.map((entry) => fill(entry, key));
@@ -70,7 +70,9 @@ export const awkwardRecord = fc.array(awkward, { minLength: 11, maxLength: 11 })
     return Object.fromEntries(Object.entries(value).map(([name, entry]) => [name, fill(entry, name)]));
   };
   return fill(richRecord(), '');
-});
+}
+
+export const awkwardRecord = fc.array(awkward, { minLength: 11, maxLength: 11 }).map(withText);
 
 /** What GitHub reads as closing an issue. */
 export const CLOSES =

@@ -9,7 +9,7 @@ import {
   renderVerdicts,
 } from '../../src/report/terminal.js';
 import { plain } from '../../src/report/text.js';
-import { minute, richRecord, sampleRecord, sampleRun, sampleTask } from '../support/record.js';
+import { busyRecord, minute, richRecord, sampleRecord, sampleRun, sampleTask } from '../support/record.js';
 import { awkward, awkwardRecord, SEEDED, UNPRINTABLE } from './parse.js';
 
 const now = new Date(minute(14));
@@ -54,6 +54,14 @@ test('task rows fit the width in any script', () => {
   expect(widths.map((width) => width <= 60)).toEqual([true, true]);
 });
 
+test('a live view fits the screen, and keeps the running tasks in it', () => {
+  const record = busyRecord();
+  Object.assign(record.tasks[18], { status: 'running', step: 'Implement' });
+  const lines = renderStatus(record, { now, width: 50, height: 16, actions: { 19: 'Edit a.ts' } }).split('\n');
+  expect([lines.length, Math.max(...lines.map((line) => line.length))]).toEqual([16, 50]);
+  expect(lines.join('\n')).toMatch(/^Nightshift on.*19 {2}running.*↳ Edit a.ts.*and 17 more/s);
+});
+
 test('colour changes nothing but colour', () => {
   const colored = renderStatus(richRecord(), { now, color: true });
   expect(colored).toContain('\x1b[31mblocked');
@@ -64,9 +72,9 @@ test('the card gives the counts, then what needs the user, the links and the nex
   const card = renderCard(richRecord());
   expect(card).toMatch(/3 done, 1 blocked.*Needs you.*pull\/101.*pull\/102.*unverified.*LOG-2027-01-14\.md/s);
   expect(card.match(/^ {2}nightshift \w+( \d)?/gm).map((line) => line.trim())).toEqual([
-    'nightshift status',
+    'nightshift report',
     'nightshift logs 4',
-    'nightshift tick',
+    'nightshift land',
   ]);
 });
 

@@ -229,3 +229,88 @@ export function largeRecord(size: number): NightRecord {
     ),
   });
 }
+
+const TITLES =
+  `Fix rounding in \`formatMoney\`|Export statements as CSV|Document the import format|Parse dates in any zone|
+Speed up the monthly report|Reject duplicate invoice numbers|Retry the bank feed after a timeout|Show a running balance|
+Add \`--dry-run\` to the importer|Keep the sort order across pages|Sync exchange rates from the central bank each morning|
+Remove the unused PDF templates|Validate IBANs|Round tax per line, not per invoice|Archive closed accounts|
+Explain why an import failed|Cache the chart of accounts|Search memos without accents|Split a payment over invoices|
+Add a year-end checklist`.split(/\|\n?/);
+
+/** A rehearsed night of 20 tasks on four slots, with steps, waits, a restart and five things that need the user. */
+export function busyRecord(): NightRecord {
+  const rich = richRecord();
+  const free = [2, 2, 2, 2];
+  const spans: NonNullable<NightRecord['spans']> = [];
+  const tasks = TITLES.map((title, at) => {
+    const number = at + 1;
+    const slot = free.indexOf(Math.min(...free));
+    const from = free[slot] ?? 0;
+    const steps = stepsOf(number);
+    let now = from;
+    for (const [step, minutes] of steps) {
+      spans.push({ task: number, step, from: minute(now), to: minute(now + minutes) });
+      now += minutes;
+    }
+    free[slot] = now;
+    const own = { title, started: minute(from), finished: minute(now), cost: Math.round((now - from) * 6.3) / 100 };
+    if (number === 4 || number === 11) return sampleTask(number, { ...own, status: 'blocked' });
+    if (number === 20) return sampleTask(number, { ...own, status: 'stopped', note: 'limits.cost came first' });
+    const size = { files: 1 + (number % 6), added: 9 + ((number * 47) % 230), removed: (number * 13) % 60 };
+    const ci = number === 9 ? 'red' : number > 17 ? 'pending' : 'green';
+    return { ...doneTask(number, { size }), ...(number < 4 && rich.tasks[at]), ...own, ci } as TaskRecord;
+  });
+  const merging = tasks.filter(({ status, number }) => status === 'done' && number !== 14);
+  const order = merging.map(({ number }) => number);
+  const cost = tasks.reduce((sum, task) => sum + task.cost, 0);
+  const needs = 'Allow the host in nightshift.yaml:\nsandbox:\n  network: [rates.example.test]';
+  const why = 'With task 1, `npm test` fails: "invoice totals add up".';
+  const end = minute(Math.max(...free) + 3);
+  return sampleRecord({
+    ...rich,
+    ...{
+      status: 'complete',
+      updated: end,
+      finished: end,
+      endedBy: undefined,
+      asleepMs: 0,
+      cost,
+      billed: cost,
+      tokens: 0,
+    },
+    tasks,
+    spans,
+    restarts: [minute(97)],
+    mergeOrder: order,
+    rehearsal: {
+      base: BASE,
+      order,
+      heads: Object.fromEntries(order.map((number) => [number, HEAD])),
+      result: 'green',
+      dropped: [{ task: 14, why }],
+    },
+    blockers: [...rich.blockers, { id: 'B2', task: 11, symptom: 'The sandbox refused a host.', attempts: [], needs }],
+    needsYou: [
+      ...rich.needsYou.slice(0, 1),
+      { id: 'B2', task: 11, text: needs },
+      { id: 'N1', task: 14, text: `It left the merge order. ${why}` },
+      { id: 'N2', task: 9, text: 'Its CI still fails after one repair.' },
+      ...rich.needsYou.slice(1),
+    ],
+  });
+}
+
+function stepsOf(number: number): [step: string, minutes: number][] {
+  const steps: [string, number, boolean][] = [
+    ['Worktree', 1, true],
+    ['Implement', 7 + ((number * 7) % 19), true],
+    ['Checks and proof', 2, true],
+    ['Review the unit', 3 + (number % 3), ![4, 11, 20].includes(number)],
+    ['Fix (findings)', 6, number % 3 === 0],
+    ['Checks and proof', 2, number % 3 === 0],
+    ['Waiting for the reviewer', 22, number % 6 === 2 && number < 20],
+    ['Challenge', 4, ![4, 11, 20].includes(number)],
+  ];
+  return steps.filter(([, , taken]) => taken).map(([step, minutes]) => [step, minutes]);
+}

@@ -18,7 +18,7 @@ export function mergeOrder(record: NightRecord): Part {
     const parent = parentOf(task);
     const why = whyDropped(record, task);
     return html`<li><span class="place">${place}</span><span class="title"><a href="#task-${task.number}">${prose(task.title, 200)}</a>
-${isStacked(record, task) && html`<small>on ${parent ? taskAnchor(parent.number) : task.base}</small>`}${why && html`<small class="why">${prose(why, 300)}</small>`}</span>
+<small>task ${task.number}${isStacked(record, task) && html`, stacked on ${parent ? taskAnchor(parent.number) : task.base}`}</small>${why && html`<small class="why">${prose(why, 300)}</small>`}</span>
 <span class="about"><span>${task.pr ? pullAnchor(task.pr) : task.pushed ? 'no PR' : 'local only'}</span><span class="size">${sizeMark(task)}</span>
 <span>${evidenceChip(task)}</span><span>${verdictChip(task)}</span><span>${ciChip(task)}</span></span></li>`;
   };
@@ -26,7 +26,7 @@ ${isStacked(record, task) && html`<small>on ${parent ? taskAnchor(parent.number)
   return [
     ordered.length > 0 &&
       html`<div class="claim note ${TONES[claim?.result ?? 'untried']}"><p>${claim?.text ?? 'When you have reviewed it:'}</p>${copyable('nightshift land')}</div>
-<ol class="pulls panel">${ordered.map((task, at) => row(task, at + 1))}</ol>`,
+<ol class="pulls panel">${ordered.map((task, at) => row(task, `${at + 1}.`))}</ol>`,
     others.length > 0 &&
       html`<h3>Done, but not in the merge order</h3><ul class="pulls panel">${others.map((task) => row(task, '–'))}</ul>`,
   ];

@@ -7,6 +7,7 @@ import { header } from './header.js';
 import { Html, html, section } from './html.js';
 import { mergeOrder } from './merge-order.js';
 import { needsYou } from './needs-you.js';
+import { objective } from './objective.js';
 import { theRest } from './rest.js';
 import { SCRIPT } from './script.js';
 import { STYLE } from './style.js';
@@ -30,6 +31,7 @@ export function renderPage(record: NightRecord, { timeZone, diffOf = () => undef
 <title>${record.repository} · Nightshift, ${clock(record.started).date}</title>
 <style>${new Html(STYLE)}</style></head>
 <body ${isOpen(record) && 'data-live'}>${header(record, clock)}<main>${[
+    section('objective', 'The objective', objective(record.objective)),
     section('needs-you', 'Needs you', needsYou(record)),
     section('merge', 'Merge in this order', mergeOrder(record)),
     section('chart', 'The night, and what it cost', chart(record, clock)),

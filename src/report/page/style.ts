@@ -18,6 +18,7 @@ h3, h4 { margin: 1.1rem 0 .5rem; font-size: 1em }
 p, ul, ol, dl, dd, pre { margin: 0 } ul { padding-left: 1.1rem }
 a { color: var(--link); text-decoration: none } a:hover { text-decoration: underline }
 code, pre { font: .87em/1.5 ui-monospace, SFMono-Regular, Menlo, Consolas, "Liberation Mono", monospace }
+:is(p, dd, li, h3, .title, .title a) > code { padding: .05em .3em; border-radius: 4px; background: color-mix(in srgb, var(--dim) 13%, transparent) }
 pre { white-space: pre-wrap } pre code { font: inherit }
 ins, del { text-decoration: none } .size ins { color: var(--good) } .size del { color: var(--bad) }
 small, time, dt, .dim, .size, .place, .when, .totals, .cut { color: var(--dim) } small, .size { font-size: .87rem; font-weight: 400 }
@@ -52,17 +53,18 @@ const FIRST_SCREEN = `
 .need .text { max-height: 12rem; overflow-y: auto } .need p:last-of-type { margin-bottom: .3rem } .need .command { margin-top: auto }
 .more > summary { margin: .6rem 0; color: var(--link) }
 .claim { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: .5rem 1rem; margin: 0 0 .6rem; padding-right: .5rem }
-.claim p { flex: 1 1 20rem; font-weight: 600 }
+.claim p { flex: 1 1 20rem; font-weight: 500 }
 .pulls { padding: 0; list-style: none }
 .pulls li, .panel > details > summary { display: flex; align-items: baseline; gap: .7rem; padding: .5rem 1rem }
 .pulls li + li, .panel > details + details { border-top: 1px solid var(--line) }
 .place { flex: none; min-width: 1.6rem; font-size: .87rem } .title { flex: 1 } .why { display: block }
-.about { display: grid; flex: none; grid-template-columns: 5.2rem 8.6rem 5.6rem 9rem 5.6rem; align-items: baseline; white-space: nowrap }`;
+.about { display: grid; flex: none; grid-template-columns: 5.4rem 9.4rem 6.2rem 9.6rem 5.8rem; align-items: baseline; white-space: nowrap }
+.about .chip.good { background: none; font-weight: 400 }`;
 
 const CHART = `
 .chart { --label: 17rem; --cost: 8.5rem; position: relative; padding: 2.1rem 1rem .7rem; font-size: .87rem }
 .row { position: relative; display: grid; grid-template-columns: var(--label) 1fr var(--cost); align-items: center; height: 1.55rem }
-.row > a { padding-right: 1rem; overflow: hidden; color: inherit; text-overflow: ellipsis; white-space: nowrap }
+.row > :first-child { padding-right: 1rem; overflow: hidden; color: inherit; text-overflow: ellipsis; white-space: nowrap }
 .row b { display: inline-block; min-width: 1.4rem; color: var(--tone) }
 .rules { position: absolute; inset: .6rem calc(var(--cost) + 1rem) .7rem calc(var(--label) + 1rem); color: var(--dim); font-size: .75rem }
 .rules > * { position: absolute; top: 0; bottom: 0 } .rules span { transform: translateX(-50%); white-space: nowrap }
@@ -73,8 +75,8 @@ const CHART = `
 .check { background: var(--check) } .other { background: var(--other) }
 .wait { background: repeating-linear-gradient(135deg, var(--other) 0 1px, transparent 1px 4px) }
 .cost { position: relative; margin-left: 1.5rem; text-align: right; white-space: nowrap }
-.cost i { position: absolute; inset: 1px 0 1px auto; border-radius: 3px; background: color-mix(in srgb, var(--link) 14%, transparent) }
-.cost span { position: relative; padding-right: .3rem }
+.cost i { position: absolute; inset: auto 0 -1px auto; height: 2px; border-radius: 1px; background: var(--link); opacity: .55 }
+.objective .chart { --label: min(17rem, 40%); --cost: 5rem; padding: 0 } .objective b { width: 3rem }
 .legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin-top: .5rem; color: var(--dim); font-size: .8rem }
 .legend i { display: inline-block; height: .7rem; margin-right: .35rem } .legend i:not(.restart) { width: .7rem; border-radius: 2px }`;
 
@@ -97,8 +99,9 @@ const NARROW = `
 @media (max-width: 36rem) {
   body { padding: 1rem .8rem 2rem } h1 { font-size: 1.5rem } .when { flex-basis: 100% } button { padding: .5rem .8rem }
   .claim .command { flex: 1 } dl { grid-template-columns: 100%; gap: 0 } dd { margin-bottom: .45rem }
-  .chart { --label: 1.9rem; --cost: 4rem } .row > a { padding: 0 } .row > a span, .rules span:nth-of-type(even) { display: none }
-  .cost { margin-left: .6rem; overflow: hidden } .scroll table { min-width: 30rem }
+  .chart { --label: 1.9rem; --cost: 4rem } .row > a { padding: 0; text-overflow: clip } .row > a span, .rules span:nth-of-type(even) { display: none }
+  .cost { margin-left: .6rem; overflow: hidden } .scroll table { min-width: 40rem }
+  .about .chip.good { padding: 0 } .pulls li { column-gap: .3rem } .about { padding-left: 1.9rem }
 }`;
 
 export const STYLE = [COLORS, TEXT, PARTS, FIRST_SCREEN, CHART, ENTRIES, NARROW].join('');

@@ -1,7 +1,7 @@
 import type { Blocker, NightRecord, TaskRecord } from '../../domain/record.js';
 import { type Clock, toMinute } from '../clock.js';
 import { present } from '../markdown.js';
-import { MOST_RUNS, RUN_COLUMNS, runCells, uncovered } from '../receipt.js';
+import { BEYOND, MOST_RUNS, RUN_COLUMNS, runCells, uncovered } from '../receipt.js';
 import { firstOf, goalOf, plural, shortCommit, taskCost } from '../words.js';
 import { evidenceChip, pullAnchor, sizeMark, TONES, verdictChip } from './chips.js';
 import { patchLines } from './diff.js';
@@ -13,7 +13,7 @@ export function taskEntries(record: NightRecord, clock: Clock, diffOf: (task: Ta
   for (const blocker of record.blockers) blockers.get(blocker.task)?.push(blocker);
   const entry = (task: TaskRecord): Part =>
     html`<details id="task-${task.number}"><summary><span class="place">${task.number}</span><span class="title">${prose(task.title, 300)}
-${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(TONES[task.status], task.status === 'todo' ? 'to do' : task.status)}</summary>
+${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(TONES[task.status], task.settled ?? (task.status === 'todo' ? 'to do' : task.status))}</summary>
 <div class="body">${[
       overview(task, record, clock),
       blockers.get(task.number)?.map(blockerEntry),
@@ -36,7 +36,7 @@ function overview(task: TaskRecord, { agents }: NightRecord, clock: Clock): Part
   ]).join(', ');
   return facts({
     Why: task.note && prose(task.note),
-    'The implementer': task.summary && html`<span class="text">${prose(task.summary)}</span>`,
+    'Agent’s summary': task.summary && html`<span class="text">${prose(task.summary)}</span>`,
     Source: task.source,
     After: task.dependsOn.join(', '),
     'Done when': goalOf(task) && prose(goalOf(task)),
@@ -63,7 +63,7 @@ function receipt(task: TaskRecord): Part {
   const rows = runs.slice(0, MOST_RUNS).map((run) => [html`<code>${run.command}</code>`, ...runCells(run)]);
   return html`<h4>Receipt for <code>${shortCommit(commit)}</code></h4><p>${evidenceChip({ ...task, evidence })} ${prose(reason)}</p>
 ${uncovered(task) && html`<p class="note warn">The branch is now at <code>${shortCommit(task.head ?? '')}</code>, which this receipt does not cover.</p>`}
-${rows.length > 0 && grid(RUN_COLUMNS, rows)}${facts({ 'Not verified': list(firstOf(notVerified, 20, String).map((text) => prose(text, 400))) })}`;
+${rows.length > 0 && grid(RUN_COLUMNS, rows)}${facts({ 'Not verified': list(firstOf(notVerified, 20, String).map((text) => prose(text, 400))) || BEYOND })}`;
 }
 
 function changes(task: TaskRecord, diff: Html | undefined): Part {
@@ -73,10 +73,10 @@ function changes(task: TaskRecord, diff: Html | undefined): Part {
   return html`<h4>Changes <span class="size">${sizeMark(task)}</span></h4>${diff}<p class="dim">${diff ? 'In full' : 'The diff is not in this page'}: <code>${command}</code></p>`;
 }
 
-const commands = ({ number, status, started, branch }: TaskRecord): string[] =>
+const commands = ({ number, status, started, branch, settled }: TaskRecord): string[] =>
   present([
     (status === 'blocked' || status === 'stopped') && 'retry',
     started && 'logs',
-    started && branch && status !== 'running' && 'open',
-    started && branch && status !== 'running' && 'undo',
+    started && branch && !settled && status !== 'running' && 'open',
+    started && branch && !settled && status !== 'running' && 'undo',
   ]).map((name) => `nightshift ${name} ${number}`);

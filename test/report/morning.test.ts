@@ -1,0 +1,94 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { renderLog } from '../../src/report/log.js';
+import { commandsOf, overruleCommand } from '../../src/report/needs.js';
+import { renderPage } from '../../src/report/page/page.js';
+import { renderPull } from '../../src/report/pull.js';
+import { renderCard } from '../../src/report/terminal.js';
+import { busyRecord, richRecord, sampleDecision, sampleRecord } from '../support/record.js';
+import { awkward, SEEDED, section } from './parse.js';
+
+const everywhere = (record) => [renderLog(record), renderPage(record), renderCard(record)];
+
+test.each([
+  ['a green rehearsal', () => {}, 'These PRs merge in this order, and the checks pass on the result'],
+  ['a red one', ({ rehearsal }) => Object.assign(rehearsal, { result: 'red' }), 'but the checks fail on the result'],
+  ['an unchecked one', ({ rehearsal }) => Object.assign(rehearsal, { result: 'unchecked' }), 'no check could tell'],
+  ['a moved head', ({ tasks }) => Object.assign(tasks[4], { head: 'f00' }), 'changed since the rehearsal'],
+  ['another order', ({ mergeOrder }) => mergeOrder.reverse(), 'changed since the rehearsal'],
+  ['one more task', ({ mergeOrder }) => mergeOrder.push(14), 'changed since the rehearsal'],
+  ['one task fewer', ({ mergeOrder }) => mergeOrder.pop(), 'changed since the rehearsal'],
+  ['no rehearsal', (record) => delete record.rehearsal, 'These PRs have not been tried together.'],
+])('after %s, the log, the page and the card say only what was shown', (_, change, words) => {
+  const record = busyRecord();
+  change(record);
+  for (const text of everywhere(record)) {
+    expect(text).toContain(words);
+    expect(text.includes('checks pass on the result')).toBe(words.includes('checks pass'));
+  }
+});
+
+test('each entry under Needs you has its command, in the log and on the card', () => {
+  const record = busyRecord();
+  record.needsYou.push({ id: 'N3', task: 20, text: 'Raise the limit.' });
+  const commands = record.needsYou.map(commandsOf(record));
+  expect(commands.map((command) => command.replace('nightshift ', ''))).toEqual([
+    'answer B1 "…"',
+    'answer B2 "…"',
+    'open 14',
+    'open 9',
+    'overrule D2 "Half up"',
+    'retry 20',
+  ]);
+  for (const text of [section(renderLog(record), 'Needs you'), renderCard(record)])
+    for (const command of commands) expect(text).toContain(command);
+});
+
+test("an option's name reaches a shell as one word of text, or not at all", () => {
+  const names = [...fc.sample(awkward, { ...SEEDED, numRuns: 300 }), 'a $(echo b)', 'a `echo b`', "it's (a); b", 'a!!'];
+  const decide = (name) =>
+    sampleDecision('D1', { task: 1, chose: 'x', options: ['x', name].map((name) => ({ name, pros: '', cons: '' })) });
+  const commands = names.map((name) => overruleCommand(decide(name)));
+  const script = `nightshift() { printf 'nightshift %s %s "%s"\\n' "$@"; }\n${commands.join('\n')}`;
+  expect(execFileSync('sh', { input: script, encoding: 'utf8' }).trimEnd().split('\n')).toEqual(commands);
+  expect(commands.slice(-2)).toEqual([`nightshift overrule D1 "it's (a); b"`, 'nightshift overrule D1 "…"']);
+});
+
+test('an answered blocker and an overruled decision read as history', () => {
+  const record = richRecord();
+  Object.assign(record.blockers[0], { task: 1, lifted: true, answer: 'I added luxon' });
+  record.decisions[1].overruled = 'Match the invoices';
+  record.needsYou = [];
+  const { body } = renderPull(record, 1);
+  for (const text of [renderLog(record), renderPage(record), body]) {
+    expect(text).toMatch(/Match the invoices.*I added luxon/s);
+    expect(text).not.toMatch(/git apply|nightshift overrule D2|## Blockers\n\n### B1.*## What changed/s);
+  }
+  expect(section(renderLog(record), 'Morning summary')).not.toContain('D2');
+});
+
+test('the summary gives failed CI, why a task left the order, and what has merged since', () => {
+  const record = busyRecord();
+  record.tasks[0].settled = 'merged';
+  record.mergeOrder.shift();
+  expect(section(renderLog(record), 'Morning summary')).toMatch(
+    /task 9 .* \*\*CI failed\*\*.*not in the merge order\*\*\n\n- \[PR #114\][^\n]*With task 1.*Merged since:\*\* Fix/s,
+  );
+});
+
+test('a night with no tasks shows what waits for the user, and earlier suggestions', () => {
+  const { left, suggestions } = richRecord();
+  expect(renderCard(sampleRecord({ left, suggestions }))).toMatch(/Not tonight\n.*dark mode.*Suggestions\n {2}Stream/s);
+});
+
+test('an objective heads the log, the page and the card', () => {
+  const objective = {
+    ...{ goal: 'Import faster', measure: 'npm run bench', target: '<= 200', current: 190, noise: 2, alone: true },
+    ...{ state: 'reached', round: 1, stalledRounds: 0, files: [], levers: [], questions: [], traps: [] },
+    points: [{ value: 410, is: 'base', label: 'main' }],
+  };
+  for (const text of everywhere(sampleRecord({ objective }))) {
+    expect(text).toContain('Now 190, from 410.');
+    expect(text).toContain('The target is met.');
+  }
+});
