@@ -3,7 +3,7 @@ import type { NightRecord } from '../domain/record.js';
 import { homeDir, type NightPlace, repoIdOf } from '../home/paths.js';
 import type { Redactor } from '../secrets/redact.js';
 
-const repoOf = ({ log }: NightRecord): string => dirname(dirname(log));
+export const repoOf = ({ log }: NightRecord): string => dirname(dirname(log));
 
 /** Where a night's jobs are on this machine. */
 export const placeOf = (record: NightRecord, nightId = record.id): NightPlace => ({

@@ -1,11 +1,19 @@
+import { existsSync } from 'node:fs';
 import { nightStatus } from '../client/watch.js';
 import { isOpen } from '../domain/record.js';
+import { readNotStarted } from '../home/not-started.js';
 import { renderCard, renderStatus } from '../report/terminal.js';
-import { latestActions } from './actions.js';
-import { type Options, print } from './output.js';
+import { plain } from '../report/text.js';
+import { stoppedFile } from '../service/files.js';
+import { latestActions, repoOf } from './actions.js';
+import { type Options, print, show } from './output.js';
+
+const STOPPED = 'The service is stopped, so this night stands still. Run: nightshift service start';
 
 export async function status(options: Options & { watch?: boolean }): Promise<void> {
   const record = await nightStatus({ repo: options.repo, env: process.env });
+  show(options, plain((await readNotStarted(repoOf(record), record.started)) ?? ''));
+  if (isOpen(record) && existsSync(stoppedFile(process.env))) show(options, STOPPED);
   if (options.watch) {
     const last = await (await import('./follow.js')).follow(record, options);
     return print(options, last, renderCard(last));

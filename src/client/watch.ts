@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { locateRepo } from '../git/locate.js';
+import { readNotStarted } from '../home/not-started.js';
 import type { NightRequest } from '../home/open.js';
 import type { Env } from '../home/paths.js';
 import { latestRecord, readRecord, recordFileOf } from '../home/records.js';
@@ -14,8 +15,9 @@ const PULSE_MS = 1000;
 export async function nightStatus({ repo: folder, env }: NightRequest): Promise<NightRecord> {
   const { repo } = await locateRepo(folder, env);
   const record = await latestRecord(repo);
-  if (!record) throw new Refusal(`No night has run in ${repo} yet.`, 'Run: nightshift start');
-  return record;
+  if (record) return record;
+  const cause = [await readNotStarted(repo), `No night has run in ${repo} yet.`].filter(Boolean).join('\n');
+  throw new Refusal(cause, 'Run: nightshift start');
 }
 
 /** A night's record on each change, and at least once a second, until the caller stops. A dead service is revived. */

@@ -136,7 +136,10 @@ function stepOf(task: TaskRecord): string {
   if (task.step || task.status === 'running') return task.step ?? '';
   if (task.status === 'todo') return task.dependsOn.length > 0 ? `after ${task.dependsOn.join(', ')}` : '';
   if (task.status !== 'done') return task.note ?? '';
-  return task.settled ?? present([evidenceOf(task), task.reviewsPending && 'review pending', task.ci === 'red' && ciOf(task)]).join(', ');
+  return (
+    task.settled ??
+    present([evidenceOf(task), task.reviewsPending && 'review pending', task.ci === 'red' && ciOf(task)]).join(', ')
+  );
 }
 
 function elapsed({ status, started, finished }: TaskRecord, now: Date): string {

@@ -51,7 +51,11 @@ beforeAll(async () => {
   seen.watch = launch('status --watch', 'cols 60 rows 12');
   seen.piped = launch('status --watch');
   seen.logs = launch('logs 1 -f');
-  await eventually(() => [seen.logs, ...(onLinux === test ? [seen.start, seen.watch] : [])].every(({ output }) => output.includes('Reading')));
+  await eventually(() =>
+    [seen.logs, ...(onLinux === test ? [seen.start, seen.watch] : [])].every(({ output }) =>
+      output.includes('Reading'),
+    ),
+  );
   await eventually(() => seen.piped.output);
   seen.livePage = await eventually(() => page().includes('Open an account.') && page());
   night.raise('go');
@@ -61,7 +65,10 @@ beforeAll(async () => {
   await eventually(() => ntfy.requests.length > 0 && webhook.requests.length > 0);
   process.kill(pids.worker, 'SIGKILL');
   await night.ended();
-  const profile = join(nightDir({ home: night.env.NIGHTSHIFT_HOME, repoId: repoIdOf(night.repo), nightId: night.record.id }), 'profile.json');
+  const profile = join(
+    nightDir({ home: night.env.NIGHTSHIFT_HOME, repoId: repoIdOf(night.repo), nightId: night.record.id }),
+    'profile.json',
+  );
   await eventually(() => !existsSync(profile));
   seen.lastPage = page();
   await Promise.all([seen.start, seen.watch, seen.piped, seen.logs].map(({ ended }) => ended));
@@ -104,7 +111,11 @@ test('redirected, it is plain lines, each event once', () => {
 
 test('logs -f follows a task from job to job until it ends, and says what logs says afterwards', async () => {
   expect(seen.logs.output).toMatch(/implement.*\nReading \[redacted\]\n.*review.*approve.*challenge.*approve/s);
-  const sorted = (text) => text.split('\n').filter((line) => line && !line.startsWith('──')).sort();
+  const sorted = (text) =>
+    text
+      .split('\n')
+      .filter((line) => line && !line.startsWith('──'))
+      .sort();
   expect(sorted((await night.cli('logs', night.task(1).slug)).stdout)).toEqual(sorted(seen.logs.output));
 });
 
@@ -114,5 +125,9 @@ test('status and report work with the service down, and a lost page is drawn aga
   expect((await night.cli('report')).stdout).toBe(pageFileOf(night.record.log));
   expect(page()).toContain('<ins>+implement 1</ins>');
   expect(JSON.parse((await night.cli('service', 'status', '--json')).stdout).running).toBe(false);
-  if (process.env.DUMP) (await import('node:fs')).writeFileSync(process.env.DUMP, JSON.stringify({ seen, log: night.log, pr: night.pull(1), ntfy: ntfy.requests }));
+  if (process.env.DUMP)
+    (await import('node:fs')).writeFileSync(
+      process.env.DUMP,
+      JSON.stringify({ seen, log: night.log, pr: night.pull(1), ntfy: ntfy.requests }),
+    );
 });

@@ -118,7 +118,12 @@ inBrowser('the page in Chromium', () => {
 });
 
 test('no text adds a tag or an attribute to the page', () => {
-  const shapesOf = (record) => new Set(renderPage(record).replace(/"[^"<>]*"/g, '').match(/<[^<>]*>/g));
+  const shapesOf = (record) =>
+    new Set(
+      renderPage(record)
+        .replace(/"[^"<>]*"/g, '')
+        .match(/<[^<>]*>/g),
+    );
   const ours = shapesOf(withText(['a `b`']));
   fc.assert(
     fc.property(awkwardRecord, (record) => {

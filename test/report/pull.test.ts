@@ -10,7 +10,8 @@ test('a finished PR carries its receipt, reviews, decisions, closing lines and m
   const { title, body } = renderPull(richRecord(), 1);
   expect(title).toBe('Fix rounding in `formatMoney`');
   expect(body).toContain('**proven** at `a41d07c9e2');
-  expect(body).toContain('| `npm test` | check | passed | 0 | 41s | 214 passed, 0 excused, 2 skipped |');
+  expect(body).toContain('| `npm test` | check | passed | 0 | 41s | 214 passed, 2 skipped |');
+  expect(body).toContain('**Not verified:** whatever these commands do not exercise.');
   expect(body).toContain('Adversarial challenge: **approved**');
   expect(body.match(/### D\d/g)).toEqual(['### D2']);
   expect(body).not.toMatch(/pending|unverified|Stacked/);
