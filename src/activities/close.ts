@@ -10,6 +10,7 @@ import { profileFile } from '../home/profile.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
 import { openingFile } from '../preflight/opening.js';
+import { endJobsAndAdopted } from './adopt.js';
 import { releaseReserve } from './full-disk.js';
 import { markTasksIssue } from './issues.js';
 import type { Night, Nights } from './nights.js';
@@ -31,7 +32,7 @@ export async function closeNight(
 
 /** For a task whose workflow was terminated. Its worktree stays as it is, for the next night. */
 export async function salvage(night: Night, task: { number: number; run: number }, ending?: Ending): Promise<void> {
-  await endJobs(night.profile, jobPrefix(task));
+  await endJobsAndAdopted(night.profile, jobPrefix(task));
   const events: NightEvent[] = ending
     ? endingEvents(task.number, ending, new Date().toISOString())
     : [{ type: 'task', task: task.number, set: { step: null } }];
@@ -61,4 +62,6 @@ async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>
     { type: 'note', text: set.endedBy ? `The night was ended by ${set.endedBy}` : 'The night is complete' },
     { type: 'night', set: { ...set, finished } },
   );
+  await night.morning.close();
+  await store.flush();
 }

@@ -38,8 +38,8 @@ export class Store {
   static async open(
     first: NightRecord,
     redactor: Redactor,
-    timeZone?: string,
-    folder = dirname(first.log),
+    timeZone: string | undefined,
+    folder: string,
   ): Promise<Store> {
     const file = recordFileOf(first.log);
     const stored = first.log && existsSync(file) ? await readRecord(file) : undefined;

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.js';
+import { clearPackedRefsLock, clearStaleLock, entriesOf, unregister } from './leftovers.js';
 import { withRepoLock } from './lock.js';
 import { git, type Repo, resolveCommit, tryGit } from './run.js';
 
@@ -27,7 +27,7 @@ export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
     existsSync(dir) &&
     !existsSync(join(dir, '.git')) &&
     (await readdir(dir)).length > 0 &&
-    !(await isRegistered(worktree))
+    (await entriesOf(repo.gitDir, dir)).length === 0
   ) {
     throw new Refusal(`${dir} is in the way of the task's worktree.`, 'Move it away.');
   }
@@ -79,6 +79,7 @@ export async function removeWorktree(worktree: Worktree, { withBranch }: { withB
 /** Sets or deletes one of our own refs. */
 export async function setRef(repo: Worktree['repo'], ref: string, commit: string | undefined): Promise<void> {
   await clearStaleLock(join(repo.gitDir, `${ref}.lock`));
+  if (!commit) await clearPackedRefsLock(repo.gitDir);
   await git(repo, commit ? ['update-ref', '-m', 'nightshift', ref, commit] : ['update-ref', '-d', ref]);
 }
 
@@ -92,20 +93,8 @@ async function inIndex(worktree: Worktree, args: string[]): Promise<void> {
   await git(worktree.repo, args, { cwd: worktree.dir });
 }
 
-// Only this task writes these files. A lock that outlasts a dead worker's last git command was left by a kill.
-async function clearStaleLock(lock: string): Promise<void> {
-  for (let waited = 0; existsSync(lock); waited += 50) {
-    await (waited < 2000 ? setTimeout(50) : rm(lock, { force: true }));
-  }
-}
-
-async function isRegistered({ repo, dir }: Worktree): Promise<boolean> {
-  return (await git(repo, ['worktree', 'list', '--porcelain', '-z'])).split('\0').includes(`worktree ${dir}`);
-}
-
 async function deleteWorktree({ repo, dir }: Worktree): Promise<void> {
   if (existsSync(join(dir, '.git', 'HEAD'))) throw new Refusal(`${dir} is a repository of its own.`, 'Move it away.');
   await rm(dir, { recursive: true, force: true, maxRetries: 3 });
-  // It fails where nothing is registered. `prune` would drop the user's own missing worktrees too.
-  await withRepoLock(repo, () => tryGit(repo, ['worktree', 'remove', '-f', '-f', dir]));
+  await withRepoLock(repo, () => unregister(repo.gitDir, dir));
 }

@@ -22,8 +22,8 @@ interface Charge {
 
 const steadyMs = 10_000;
 const crashesToReport = 3;
-// Without /proc, each look at a process costs another process.
-const pollMs = process.platform === 'linux' ? 50 : 250;
+// Only an adopted process has to be looked at: a child's exit is announced.
+const pollMs = 250;
 
 /** Restarts one part whenever it dies, ever more slowly while it keeps crashing, and ends it on `stop`. */
 export async function keepAlive(ledger: Ledger, charge: Charge): Promise<void> {
@@ -33,7 +33,7 @@ export async function keepAlive(ledger: Ledger, charge: Charge): Promise<void> {
     const began = Date.now();
     try {
       const child = isAlive(ledger.state[part]) ? undefined : await start(ledger, charge);
-      await watch(ledger, charge);
+      await watch(ledger, charge, child);
       if (stop.aborted) break;
       note(`The ${part} died.`);
       await charge.afterDeath?.();
@@ -70,13 +70,16 @@ async function start(ledger: Ledger, { part, env, command }: Charge): Promise<Ch
   return child;
 }
 
-async function watch(ledger: Ledger, { part, stop }: Charge): Promise<void> {
+async function watch(ledger: Ledger, { part, stop }: Charge, child?: ChildProcess): Promise<void> {
   const identity = ledger.state[part];
   const began = Date.now();
+  const exited = new AbortController();
+  child?.once('exit', () => exited.abort());
+  const wake = AbortSignal.any([stop, exited.signal]);
   while (isAlive(identity) && !stop.aborted) {
-    if (ledger.state.problem?.part === part && Date.now() - began > steadyMs)
-      await ledger.update({ problem: undefined });
-    await sleep(pollMs);
+    if (ledger.state.problem?.part === part && Date.now() - began >= steadyMs)
+      await ledger.update({ problem: undefined }).catch(() => {});
+    await sleep(child ? steadyMs : pollMs, undefined, { signal: wake }).catch(() => {});
   }
   await endProcess(identity);
   // Its helpers, such as git, go with it and remove their locks. Jobs are in groups of their own.

@@ -16,7 +16,7 @@ if (process.argv.includes('--boot')) await rm(stoppedFile(env), { force: true })
 // Claiming before looking means that a `service stop` either finds this process or is noticed by it.
 if (self && (await claim(env, self)) && !existsSync(stoppedFile(env))) {
   const launch = await readLaunch(env);
-  setInterval(() => tidy().catch(console.error), 1000).unref();
+  setInterval(() => tidy().catch(console.error), 3000).unref();
   if (launch) await supervise(launch, self, stop.signal);
 }
 process.exit();
