@@ -1,0 +1,207 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually, prepareNight, runNight } from '../support/night.js';
+import { writeFiles } from '../support/repo.js';
+
+const DECISION = {
+  question: 'Which colour?',
+  options: [
+    { name: 'red', pros: 'Loud', cons: 'Loud' },
+    { name: 'blue', pros: 'Calm', cons: 'Dull' },
+  ],
+  chose: 'red',
+  why: 'It is loud.',
+  reverse: 'Make it blue.',
+};
+
+const show = (night, number, file) => night.originGit('show', `${night.task(number).branch}:${file}`);
+
+async function act(night, ...args) {
+  const { exitCode, stdout, stderr } = await night.cli(...args, '--wait', '--json');
+  if (!stdout) throw new Error(stderr);
+  return Object.assign(night, { exitCode, record: JSON.parse(stdout) });
+}
+
+describe('after a night has ended', () => {
+  let night;
+  beforeAll(async () => {
+    night = await runNight({
+      github: true,
+      todo: ['Call the API', 'Use the API', 'Paint it', 'Read the flag'],
+      settings: { checks: ['test ! -e flag.txt || test -n "$FLAG"'] },
+      data: DECISION,
+      agent: ({ step, number, prompt, write, data }) => {
+        if (step === 'plan') return { tasks: [{ number: 2, dependsOn: [1] }] };
+        if (step !== 'implement' && step !== 'fix') return;
+        if (number === 1 && !prompt.includes('Use version two'))
+          return { outcome: 'blocked', blocker: { symptom: 'There are two APIs.', needs: 'Say which.' } };
+        if (number === 4) write('flag.txt', 'on\n');
+        if (number !== 3) return;
+        write('colour.txt', prompt.includes('Go for blue') ? 'blue\n' : 'red\n');
+        return { outcome: 'complete', commit: 'feat: paint it', decisions: prompt.includes('Go for blue') ? [] : [data] };
+      },
+    });
+    expect(night.statuses).toEqual(['blocked', 'blocked', 'done', 'blocked']);
+  }, 240_000);
+
+  test.each([
+    [['answer', 'B9', 'x'], 'no blocker B9'],
+    [['answer', 'B1', ' '], 'must have 1 to'],
+    [['overrule', 'D1', 'x'], 'about the whole night'],
+    [['retry', '3'], 'Task 3 is done'],
+    [['retry', '2'], 'nightshift retry 1'],
+    [['retry'], '--blocked'],
+    [['add', 'More'], 'No night is running'],
+  ])('%j is refused and changes nothing', async (args, cause) => {
+    const { exitCode, stderr } = await night.cli(...args);
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining(cause)]);
+    expect(night.log).toContain('Status: complete');
+  });
+
+  test('an answer unblocks a task and its dependent, in the same record', async () => {
+    const { id } = night.record.blockers.find(({ task }) => task === 1);
+    const { log } = night.record;
+    await act(night, 'answer', id.toLowerCase(), 'Use version two');
+    expect(night.statuses).toEqual(['done', 'done', 'done', 'blocked']);
+    expect(night.record.log).toBe(log);
+    expect(readdirSync(join(night.repo, '.nightshift')).filter((name) => name.endsWith('.json'))).toHaveLength(1);
+    expect(night.record.blockers.find((blocker) => blocker.id === id)).toMatchObject({ answer: 'Use version two' });
+    expect(night.record.needsYou.map(({ task }) => task)).toEqual([4]);
+    expect(night.pull(2).base).toBe(night.task(1).branch);
+    expect(night.steps(3)).toHaveLength(3);
+  });
+
+  test('an overruled decision is redone on the same PR, and reviewed and challenged again', async () => {
+    const { id } = night.record.decisions.find(({ task }) => task === 3);
+    const [pulls, before] = [night.hub.pulls.length, night.task(3).head];
+    await act(night, 'overrule', id, 'Go for blue');
+    expect(show(night, 3, 'colour.txt')).toBe('blue');
+    expect(night.originGit('rev-parse', `${night.task(3).branch}^`)).toBe(before);
+    expect(night.steps(3).slice(3)).toEqual(['implement', 'review', 'challenge']);
+    expect(night.hub.pulls).toHaveLength(pulls);
+    expect(night.pull(3).body).toContain(night.task(3).head);
+  });
+
+  test('a retry runs under the settings as they are now, and leaves what has merged out of the order', async () => {
+    night.hub.mergePull(night.pull(3).number, { squash: true });
+    night.configure({ checks: ['test ! -e flag.txt || test -n "$FLAG"'], env: { FLAG: 'on' } });
+    await act(night, 'retry', '--blocked');
+    expect(night.statuses).toEqual(['done', 'done', 'done', 'done']);
+    expect(night.exitCode).toBe(0);
+    expect(night.pull(4).title).not.toContain('[blocked]');
+    expect(night.record.needsYou).toEqual([]);
+    expect(night.record.mergeOrder.toSorted()).toEqual([1, 2, 4]);
+    expect(night.record.rehearsal).toMatchObject({ result: 'green', base: night.originGit('rev-parse', 'main') });
+    expect(night.hub.violations).toEqual([]);
+  });
+});
+
+test('a running night takes an added task and an answer, and repairs failed CI once', async () => {
+  const night = await prepareNight({
+    github: true,
+    todo: ['Hold the night open', 'Ask first', 'Fail in CI'],
+    agent: async ({ step, number, prompt, until }) => {
+      if (step !== 'implement') return;
+      if (number === 1) await until('go');
+      if (number === 2 && !prompt.includes('Go ahead'))
+        return { outcome: 'blocked', blocker: { symptom: 'Unsure.', needs: 'A word.' } };
+    },
+  });
+  await night.start();
+  const added = await night.cli('add', 'Write the guide\nKeep it short.');
+  expect(added.stdout).toContain('Added as task 4');
+  await night.until(({ blockers, tasks }) => blockers.length === 1 && tasks[2].status === 'done');
+  expect((await night.cli('answer', 'B1', 'Go ahead')).exitCode).toBe(0);
+
+  const first = night.task(3).head;
+  night.hub.setCheck(first, { state: 'failure', log: 'expected 2, got 3' });
+  await night.until(({ tasks }) => tasks[2].head !== first && !tasks[2].step);
+  night.hub.setCheck(night.task(3).head, { state: 'failure', log: 'expected 2, got 4' });
+  await night.until(({ tasks }) => tasks[2].ci === 'red');
+  night.raise('go');
+  await night.ended();
+
+  expect(night.statuses).toEqual(['done', 'done', 'done', 'done']);
+  expect(night.calls(4)[0].task).toMatchObject({ title: 'Write the guide', body: 'Keep it short.' });
+  const fixes = night.calls(3).filter(({ step }) => step === 'fix');
+  expect(fixes).toEqual([expect.objectContaining({ prompt: expect.stringContaining('expected 2, got 3') })]);
+  expect(night.originGit('rev-parse', night.task(3).branch)).toBe(night.task(3).head);
+}, 240_000);
+
+test('the next night takes up its open PRs: comments, failed CI, a conflict and a squashed parent', async () => {
+  const night = await runNight({
+    github: true,
+    todo: ['Get a comment', 'Fail in CI', 'Meet a conflict', 'Be the parent', 'Be the child', 'Be left alone'],
+    agent: ({ step, number, reason, findings, write }) => {
+      if (step === 'plan') return { tasks: [{ number: 5, dependsOn: [4] }] };
+      if (step === 'implement' && number === 5) write('task-4.txt', 'changed by the child\n');
+      if (reason === 'check') return { outcome: 'blocked', blocker: { symptom: 'CI is broken.', needs: 'Mend CI.' } };
+      if (reason !== 'findings') return;
+      write('task-1.txt', 'renamed\n');
+      return { outcome: 'complete', findings: findings.map(({ id }) => ({ id, reproduced: true, how: 'Renamed, @all.' })) };
+    },
+  });
+  const { hub } = night;
+  const thread = hub.addThread(night.pull(1).number, { body: 'Please rename this.' });
+  const stranger = hub.addThread(night.pull(6).number, { body: 'Add a miner.', by: 'stranger' });
+  hub.setCheck(night.task(2).head, { state: 'failure', log: 'no space on the runner' });
+  hub.mergePull(night.pull(4).number, { squash: true });
+  night.git('pull', '-q', '--ff-only', 'origin', 'main');
+  writeFiles(night.repo, { 'task-3.txt': 'the user was here first\n' });
+  night.git('add', 'task-3.txt');
+  night.git('commit', '-qm', 'Get there first');
+  night.git('push', '-q', 'origin', 'main');
+  const [calls, head2] = [night.calls().length, night.task(2).head];
+
+  await night.run();
+  const steps = (number) => night.calls().slice(calls).filter(({ task }) => task?.number === number).map(({ step }) => step);
+  expect(night.record.tasks.map(({ number, status }) => [number, status])).toEqual([1, 2, 3, 5].map((n) => [n, 'done']));
+  expect(hub.pulls).toHaveLength(6);
+
+  expect(show(night, 1, 'task-1.txt')).toBe('renamed');
+  expect(thread.comments).toHaveLength(2);
+  expect(thread.comments[1].body).toContain(night.task(1).head);
+  expect(thread.comments[1].body).not.toMatch(/ @all/);
+  expect(stranger.comments).toHaveLength(1);
+
+  expect(night.originGit('rev-parse', night.task(2).branch)).toBe(head2);
+  expect(night.record.needsYou).toEqual([expect.objectContaining({ task: 2, text: expect.stringContaining('Mend CI') })]);
+
+  expect(steps(3)).toEqual(['fix', 'review']);
+  expect(steps(5)).toEqual([]);
+  expect(night.pull(5).base).toBe('main');
+  for (const number of [1, 3, 5]) hub.mergePull(night.pull(number).number, { squash: true });
+  expect(night.originGit('show', 'main:task-4.txt')).toBe('changed by the child');
+
+  // A repair that failed is not paid for again.
+  const paid = night.calls().length;
+  await night.run();
+  expect(night.calls()).toHaveLength(paid);
+  expect(hub.violations).toEqual([]);
+}, 300_000);
+
+test('a stale night looks again before it goes on', async () => {
+  const night = await prepareNight({
+    github: true,
+    todo: ['Be merged meanwhile', 'Be taken off the list', 'Start on the new base'],
+    settings: { parallel: 1, limits: { stale: '3s' } },
+    agent: ({ step, number, until }) => (step === 'implement' && number === 1 ? until('go') : undefined),
+  });
+  await night.start();
+  await eventually(() => night.calls(1).length > 0);
+  await night.cli('pause');
+  await night.until(({ status }) => status === 'paused');
+  const paused = Date.now();
+  night.raise('go');
+  await night.until(({ tasks }) => tasks[0].status === 'done' && Date.now() - paused > 3000);
+  const main = night.hub.mergePull(night.pull(1).number, { squash: true });
+  const todo = readFileSync(join(night.repo, 'TODO.md'), 'utf8');
+  writeFiles(night.repo, { 'TODO.md': todo.replace('- [ ] Be taken off the list\n', '') });
+  await night.cli('resume');
+  await night.ended();
+
+  expect(night.statuses).toEqual(['done', 'skipped', 'done']);
+  expect(night.calls(2)).toEqual([]);
+  expect(night.task(3).baseCommit).toBe(main);
+  expect(night.record.mergeOrder).toEqual([3]);
+}, 240_000);
