@@ -5,6 +5,8 @@ import type { Measured } from '../gate/baseline.js';
 import type { Profile } from '../home/profile.js';
 import { refusedCalls, settingsFor } from '../jobs/allowances.js';
 
+export const PASTE = 'Put this in nightshift.yaml, in place of any keys of the same name:';
+
 /** The baseline as lines of `doctor`. */
 export function baselineVerdicts(profile: Profile, project: Project, baseline: Measured): Verdict[] {
   const verdicts = baseline.runs.map(verdictOf);
@@ -20,7 +22,7 @@ export function baselineVerdicts(profile: Profile, project: Project, baseline: M
   }
   const { unusable, denials } = baseline;
   const block = settingsFor(profile, denials);
-  const paste = block && `Put this in nightshift.yaml, in place of any keys of the same name:\n${block.trimEnd()}`;
+  const paste = block && `${PASTE}\n${block.trimEnd()}`;
   if (unusable && !paste) return [...verdicts, refuse(unusable.text, unusable.repair)];
   if (unusable) return [...verdicts, refuse(`${unusable.text}\n${refusedCalls(denials)}`, paste)];
   return denials.length > 0 ? [...verdicts, warn(refusedCalls(denials), paste || undefined)] : verdicts;
