@@ -2,8 +2,8 @@ import { checkOut, untrackedPaths } from '../git/checkout.js';
 import type { Profile } from '../home/profile.js';
 import type { ShellJob } from '../project/shell.js';
 import { once } from '../project/steps.js';
+import { cachesOf } from './caches.js';
 import { throwIfEnded } from './ended.js';
-import { goCacheFor } from './go-cache.js';
 import { type Outcome, passed, runCommand } from './outcome.js';
 import type { Bench } from './pool.js';
 import { type Company, takeTurn } from './turns.js';
@@ -25,15 +25,15 @@ export async function runStep(
 ): Promise<Outcome> {
   const { command, env, timeoutMs, role } = step;
   const id = `${bench.id}.${name}`;
-  const go = await goCacheFor(bench);
+  const caches = await cachesOf(bench);
   const job = {
     kind: 'check',
     cwd: bench.dir,
     slot: bench.slot,
     command,
     timeoutMs,
-    access: go.access,
-    env: { ...go.env, ...env },
+    ...caches,
+    env: { ...caches.env, ...env },
   } as const;
   const run = (company: Company, id: string) =>
     takeTurn(

@@ -6,7 +6,7 @@ import { loadGround } from '../project/ground.js';
 import { changesDependencies, setupTimeout, withoutScripts } from '../project/install.js';
 import { once } from '../project/steps.js';
 import { slowestCheckMs } from './baseline.js';
-import { resetGoCache } from './go-cache.js';
+import { resetCaches } from './caches.js';
 import { type Outcome, passed } from './outcome.js';
 import { withBench } from './pool.js';
 import { resetCheckout } from './reset.js';
@@ -69,12 +69,15 @@ export async function runTrial(gate: Gate, trial: Trial): Promise<Outcome[]> {
     loadGround(profile, baseline.commit),
     changesBetween(profile, baseline.commit, commit),
   ]);
-  const installs = (!ground || changesDependencies(changes) ? project.setup : []).map(
+  const installs = (!ground || (await changesDependencies(profile, changes)) ? project.setup : []).map(
     (command): Step => ({ ...withoutScripts(command), role: 'setup', timeoutMs: setupTimeout(profile) }),
   );
   return withBench(profile, `${gate.id}.${trial.name}`, size, async (bench) => {
     await once(profile, `${bench.id}.reset`, () =>
-      Promise.all([resetCheckout(profile, bench.dir, commit, { ground, changes }), resetGoCache(profile, bench)]),
+      Promise.all([
+        resetCheckout(profile, bench.dir, commit, { ground, changes }),
+        resetCaches(profile, bench, installs.length > 0),
+      ]),
     );
     const outcomes: Outcome[] = [];
     for (const [at, step] of [...installs, ...steps].entries()) {

@@ -3,7 +3,8 @@ import type { JobSpec } from './spec.js';
 /** What a job may do with a path and all below it, unless a deeper rule says otherwise. Paths are real. */
 export type Rule =
   | { path: string; mode: 'hide' | 'scratch' | 'read' | 'write' | 'lock' }
-  | { path: string; mode: 'link' | 'replace'; target: string };
+  /** `replace` shows another file in its place, and `swap` another folder, which is writable. */
+  | { path: string; mode: 'link' | 'replace' | 'swap'; target: string };
 
 export interface Network {
   allow: string[];
@@ -24,7 +25,7 @@ export interface Confinement {
 }
 
 /** All that a runner needs. It holds secrets, so it travels on the runner's stdin and is never stored. */
-export interface Launch extends Omit<JobSpec, 'access' | 'slot' | 'readOnly'> {
+export interface Launch extends Omit<JobSpec, 'access' | 'caches' | 'slot' | 'readOnly'> {
   folder: string;
   temp: string;
   env: Record<string, string>;

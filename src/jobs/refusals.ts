@@ -37,7 +37,7 @@ function ports(profile: Profile, line: string): Denial[] {
     return [{ call, setting: 'sandbox: {listen: true}' }];
   }
   if (!UNREACHABLE.test(line)) return [];
-  const port = Number(/(?:localhost|127\.0\.0\.1|::1)(?:\]?:|[^:]{0,30}?\bport[ =])(\d{2,5})\b/.exec(line)?.[1]);
+  const port = Number(/(?:localhost|127\.0\.0\.1|::1)(?:\]?:|\/|[^:]{0,30}?\bport[ =])(\d{2,5})\b/.exec(line)?.[1]);
   if (!port || port > 65_535) return [];
   const call = `connect to port ${port} of this machine`;
   if (temporalPorts(profile).includes(port)) return [{ call: `${call}, which is Temporal's` }];

@@ -25,6 +25,8 @@ export interface JobSpec {
   /** Becomes NIGHTSHIFT_SLOT, so that parallel tasks can each have their own database. Default 0. */
   slot?: number;
   access?: Access;
+  /** A copy of setup's caches, which the job may add to. */
+  caches?: string;
   /** Standard error goes to the same file as standard output. */
   mergeOutput?: boolean;
   timeoutMs: number;

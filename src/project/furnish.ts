@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../domain/evidence.js';
@@ -8,9 +9,12 @@ import { digest } from '../home/digest.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { hostsOf } from '../jobs/hosts.js';
+import { agentCaches, agentCachesMark, setupCaches } from '../jobs/policy/caches.js';
 import { copiedPaths, copyInto } from './copy.js';
 import { dateSources, loadGround } from './ground.js';
 import { changesDependencies, setupTimeout, withoutScripts } from './install.js';
+import { mirrorAgain } from './mirror.js';
 import { usefulOutput } from './output.js';
 import { isWithin, plantSeed } from './seed.js';
 import { howItEnded, runShell, succeeded } from './shell.js';
@@ -29,7 +33,7 @@ export interface FurnishRequest {
 export function furnishWorktree(profile: Profile, request: FurnishRequest): Promise<{ failure?: string }> {
   const { id, project, dir, commit, slot } = request;
   return shared(profile, id, async () => {
-    const ground = await loadGround(profile);
+    const [ground] = await Promise.all([loadGround(profile), lendCaches(profile)]);
     const changes = ground && ground.commit !== commit ? await changesBetween(profile, ground.commit, commit) : [];
     await once(profile, `${id}.furnished`, async () => {
       const indexes = join(nightDir(profile), 'gate', 'indexes', digest(id));
@@ -41,7 +45,7 @@ export function furnishWorktree(profile: Profile, request: FurnishRequest): Prom
       if (ground?.built) await dateSources(profile, dir, changes);
       await copyInto(profile, dir);
     });
-    if (project.setup.length === 0 || (ground && !changesDependencies(changes))) return {};
+    if (project.setup.length === 0 || (ground && !(await changesDependencies(profile, changes)))) return {};
     const failure = await installInPlace(profile, { id, project, dir, commit, slot });
     const made = await untrackedPaths(profile, dir);
     await writeNote(installedFile(profile), [...new Set([...(await installedInPlace(profile)), ...made])]);
@@ -54,6 +58,15 @@ export async function furnishedPaths(profile: Profile): Promise<string[]> {
   const lists = await Promise.all([loadGround(profile), copiedPaths(profile), installedInPlace(profile)]);
   return [...new Set([...(lists[0]?.roots ?? []), ...lists[1], ...lists[2]])];
 }
+
+/** Once a night, agents get a copy of what setup downloaded, so that they can install without its credentials. */
+const lendCaches = (profile: Profile): Promise<void> =>
+  shared(profile, 'agent-caches', async () => {
+    const settled = existsSync(agentCachesMark(profile)) || !existsSync(setupCaches(profile));
+    if (settled || (await hostsOf(profile)).length > 0) return;
+    await mirrorAgain(setupCaches(profile), agentCaches(profile));
+    await writeNote(agentCachesMark(profile), true);
+  });
 
 async function installInPlace(
   profile: Profile,

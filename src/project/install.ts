@@ -1,8 +1,11 @@
+import { basename } from 'node:path';
 import type { Project } from '../domain/evidence.js';
 import { isTestFile } from '../gate/test-files.js';
-import { type Change, filesAt } from '../git/diff.js';
+import { type Change, filesAt, readBlobs } from '../git/diff.js';
 import { digest } from '../home/digest.js';
 import type { Profile } from '../home/profile.js';
+import { words } from '../jobs/policy/text.js';
+import { attempt } from './ecosystems/ecosystem.js';
 import type { ShellJob } from './shell.js';
 
 const MANIFEST =
@@ -10,17 +13,33 @@ const MANIFEST =
 
 const isManifest = (path: string): boolean => MANIFEST.test(path) && !isTestFile(path);
 
-export const changesDependencies = (changes: Change[]): boolean =>
-  changes.some(({ before, after }) => [before, after].some((entry) => entry && isManifest(entry.path)));
+const INSTALLED_BY = words(`name bin workspaces packageManager dependencies devDependencies optionalDependencies
+  peerDependencies overrides resolutions pnpm`);
+
+/** Whether setup would install something else after these changes. Most edits of a package.json do not count. */
+export async function changesDependencies(profile: Profile, changes: Change[]): Promise<boolean> {
+  const manifests = changes.filter(({ before, after }) =>
+    [before, after].some((each) => each && isManifest(each.path)),
+  );
+  if (manifests.some(({ status, path }) => status !== 'modified' || basename(path) !== 'package.json')) return true;
+  const ids = manifests.flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat());
+  const blobs = await readBlobs(profile, ids);
+  const wants = ({ id = '' } = {}) =>
+    attempt(() => {
+      const manifest = JSON.parse(String(blobs.get(id)).trim());
+      return JSON.stringify(INSTALLED_BY.map((key) => manifest[key]));
+    }) ?? id;
+  return manifests.some(({ before, after }) => wants(before) !== wants(after));
+}
 
 /** The same for two commits whose setup would install the same. */
 export async function installKey(profile: Profile, { setup }: Project, commit: string): Promise<string> {
-  const words = new Set(
+  const named = new Set(
     setup.flatMap((command) => command.split(/[\s'";&|]+/)).map((word) => word.replace(/^\.\//, '')),
   );
-  if (words.has('make')) words.add('Makefile');
+  if (named.has('make')) named.add('Makefile');
   const inputs = [...(await filesAt(profile, commit)).values()].filter(
-    ({ path }) => isManifest(path) || words.has(path),
+    ({ path }) => isManifest(path) || named.has(path),
   );
   // Native modules are built for one version of Node.
   return digest(setup, inputs, profile.settings.env, profile.settings.copy, process.versions.modules);
@@ -30,9 +49,14 @@ export const setupTimeout = ({ settings }: Profile): number => Math.max(settings
 
 /** A setup command as it runs on a task's own manifests, whose packages nobody has vetted. */
 export const withoutScripts = (command: string): Pick<ShellJob, 'command' | 'env'> => ({
-  command: command.replace(/\b(bun|pnpm) (install|i)\b/g, '$& --ignore-scripts'),
+  command: command
+    .replace(/\b(bun|pnpm) (install|i)\b/g, '$& --ignore-scripts')
+    // `npm ci` would throw away the native modules that the base's install scripts built.
+    .replace(/^npm ci((?: --[\w=-]+)*)$/, 'npm ci --dry-run$1 && npm install --no-save$1'),
   env: {
     npm_config_ignore_scripts: 'true',
+    npm_config_prefer_offline: 'true',
+    npm_config_audit: 'false',
     YARN_ENABLE_SCRIPTS: 'false',
     ...(/--immutable/.test(command) ? {} : { YARN_IGNORE_SCRIPTS: 'true' }),
     PIP_ONLY_BINARY: ':all:',

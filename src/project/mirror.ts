@@ -1,8 +1,10 @@
-import { constants, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
+import { constants, existsSync, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { chmod, copyFile, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { execa } from 'execa';
+import { z } from 'zod';
+import { readNote, writeNote } from '../home/note.js';
 
 // Both clone where the file system can, and neither links to the original.
 const COPY = process.platform === 'darwin' ? ['-cRPp'] : ['-a', '--reflink=auto'];
@@ -39,4 +41,12 @@ export async function remove(path: string): Promise<void> {
     if (lstatSync(path).isDirectory()) await execa('chmod', ['-R', 'u+rwx', path]);
     await rm(path, { recursive: true, force: true });
   });
+}
+
+/** `mirror` for a folder of ours that is reset again and again. With no `from` there is no `to`. */
+export async function mirrorAgain(from: string, to: string): Promise<void> {
+  if (!existsSync(from)) return remove(to);
+  const stamp = `${to}.json`;
+  await mirror(from, to, await readNote(stamp, z.number()));
+  await writeNote(stamp, Date.now() + 1);
 }

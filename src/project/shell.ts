@@ -2,7 +2,7 @@ import type { Profile } from '../home/profile.js';
 import { runJob } from '../jobs/run.js';
 import type { JobResult, JobSpec } from '../jobs/spec.js';
 
-export type ShellJob = Pick<JobSpec, 'id' | 'kind' | 'cwd' | 'slot' | 'env' | 'access' | 'timeoutMs'> & {
+export type ShellJob = Pick<JobSpec, 'id' | 'kind' | 'cwd' | 'slot' | 'env' | 'access' | 'caches' | 'timeoutMs'> & {
   command: string;
   /** What `"$@"` stands for. */
   args?: string[];

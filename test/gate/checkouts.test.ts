@@ -11,7 +11,7 @@ import { openGate } from './support.js';
 
 const FILES = { 'check.sh': 'true', 'package.json': '{}', 'web/keep': '', '.gitignore': 'node_modules\n' };
 const SETUP =
-  'mkdir -p node_modules/dep web/node_modules; echo good | tee web/node_modules/a > node_modules/dep/a; echo "$PWD" > node_modules/where; echo "$npm_config_ignore_scripts" > node_modules/safe; echo x > web/keep';
+  'mkdir -p node_modules/dep web/node_modules; echo good | tee web/node_modules/a > node_modules/dep/a; echo "$PWD" > node_modules/where; echo "$npm_config_ignore_scripts" > node_modules/safe; echo x > web/keep; mkdir -p "$CARGO_HOME"; echo got >> "$CARGO_HOME/entry"';
 const SETTINGS = { setup: SETUP, checks: 'sh -e check.sh' };
 
 async function until(condition) {
@@ -43,9 +43,24 @@ describe('in the sandbox', () => {
   });
 
   test('a changed manifest is installed without credentials or scripts', async () => {
-    const request = gate.propose({ 'package.json': '{"a":1}', 'check.sh': 'grep true node_modules/safe' });
+    const request = gate.propose({ 'package.json': '{"dependencies":{}}', 'check.sh': 'grep true node_modules/safe' });
     expect((await verify(gate.profile, request)).failure).toBeUndefined();
     expect((await listJobs(gate.profile, request.id)).map(({ kind }) => kind)).toEqual(['check', 'check']);
+  });
+
+  test('a package.json that names the same packages is not installed again', async () => {
+    const request = gate.propose({ 'package.json': '{"version":"2.0.0"}' });
+    expect((await verify(gate.profile, request)).failure).toBeUndefined();
+    expect(await listJobs(gate.profile, request.id)).toHaveLength(1);
+  });
+
+  test("an install adds to a copy of setup's downloads, which no other commit sees", async () => {
+    const check = 'test "$(cat "$CARGO_HOME/entry" | xargs)" = ';
+    for (const version of [1, 2]) {
+      const changes = { 'Cargo.toml': `# ${version}`, 'check.sh': `${check}"got got"` };
+      expect((await gate.attempt(changes)).failure).toBeUndefined();
+    }
+    expect((await gate.attempt({ 'check.sh': `${check}got` })).failure).toBeUndefined();
   });
 
   test('a later night runs setup only if a manifest changed', async () => {

@@ -1,22 +1,16 @@
-// Needs cargo, uv, pnpm, go and git-lfs on PATH.
-import { execFileSync } from 'node:child_process';
+// Needs cargo, uv, go and git-lfs on PATH.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { verify } from '../../src/gate/verify.js';
 import { checkOut } from '../../src/git/checkout.js';
 import { listJobs } from '../../src/jobs/list.js';
-import { makeRepo, scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
+import { makeRepo, scrubbedEnv, tempDir } from '../support/repo.js';
+import { locked, withToolchains } from '../support/toolchains.js';
 import { openGate } from './support.js';
 
 const MINUTES = 300_000;
 
-/** The files, with the lockfile that a command makes of them. */
-function locked(files, lockfile, program, ...args) {
-  const cwd = tempDir();
-  writeFiles(cwd, files);
-  execFileSync(program, args, { cwd, env: scrubbedEnv(), stdio: 'pipe' });
-  return { ...files, [lockfile]: readFileSync(join(cwd, lockfile), 'utf8') };
-}
+const open = (files) => openGate(files, {}, { env: withToolchains(scrubbedEnv()) });
 
 test(
   'a Cargo task builds only its own crate, and no binary reads another checkout',
@@ -33,7 +27,7 @@ test(
       'c/src/lib.rs':
         '#[test]\nfn here() { assert!(std::env::current_dir().unwrap().starts_with(env!("CARGO_MANIFEST_DIR"))); }\n',
     };
-    const gate = await openGate(locked(files, 'Cargo.lock', 'cargo', 'generate-lockfile'), {});
+    const gate = await open(await locked(files, 'Cargo.lock', ['cargo', 'generate-lockfile']));
     expect(gate.baseline.unusable).toBeUndefined();
     for (const name of ['a', 'b']) {
       const request = gate.propose({ [`${name}/src/lib.rs`]: source('2 - 1') });
@@ -59,33 +53,10 @@ test(
       'test_one.py':
         'import unittest, sample\nclass One(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(sample.ONE, 1)\n',
     };
-    const gate = await openGate(locked(files, 'uv.lock', 'uv', 'lock'), {});
+    const gate = await open(await locked(files, 'uv.lock', ['uv', 'lock']));
     expect(gate.baseline.unusable).toBeUndefined();
     expect((await gate.attempt({ 'src/sample/__init__.py': 'ONE = 2\n' })).failure.output).toContain('2 != 1');
     expect((await gate.attempt({ 'pyproject.toml': `${manifest}# Edited.\n` })).failure).toBeUndefined();
-  },
-  MINUTES,
-);
-
-test(
-  'a pnpm workspace generates its code for each commit',
-  async () => {
-    const files = {
-      'package.json': JSON.stringify({ scripts: { generate: 'cp packages/a/source.txt packages/a/index.js' } }),
-      'pnpm-workspace.yaml': 'packages: [packages/*]\n',
-      'packages/a/package.json': '{"name":"a"}',
-      'packages/a/source.txt': 'exports.one = 1;\n',
-      'packages/b/package.json': JSON.stringify({
-        name: 'b',
-        dependencies: { a: 'workspace:*' },
-        scripts: { test: 'node --test' },
-      }),
-      'packages/b/b.test.js':
-        "require('node:test')('is one', () => require('node:assert').equal(require('a').one, 1));\n",
-    };
-    const gate = await openGate(locked(files, 'pnpm-lock.yaml', 'pnpm', 'install', '--lockfile-only'), {});
-    expect(gate.baseline.unusable).toBeUndefined();
-    expect((await gate.attempt({ 'packages/a/source.txt': 'exports.one = 2;\n' })).failure.symptom).toMatch(/is one$/);
   },
   MINUTES,
 );

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { repoDir, worktreesDir } from '../../src/home/paths.js';
+import { furnishWorktree } from '../../src/project/furnish.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { makeSite } from './support.js';
 
@@ -148,9 +149,11 @@ test("setup's downloads serve every job, and nothing that an agent or a check wr
     `for dir in "$CARGO_HOME" "$npm_config_cache"; do mkdir -p "$dir"; echo ${text} >> "$dir/entry"; done`;
   const get = 'cat "$CARGO_HOME/entry" "$npm_config_cache/entry"';
   await site.sh(put('setup'), { kind: 'setup' });
+  const project = { setup: [], prepare: [], format: [], checks: [] };
+  await furnishWorktree(site.profile, { id: 't1.furnish', project, dir: site.cwd, commit: site.base });
   await site.sh(put('agent'), { kind: 'agent' });
   await site.sh(put('check'));
   expect((await site.sh(get)).out).toBe('setup\n');
   expect((await site.sh(get, { kind: 'setup' })).out).toBe('setup\nsetup\n');
-  expect((await site.sh(get, { kind: 'agent' })).out).toBe('setup\nagent\n');
+  expect((await site.sh(get, { kind: 'agent' })).out).toBe('setup\nagent\nsetup\nagent\n');
 });

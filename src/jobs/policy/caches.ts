@@ -5,7 +5,7 @@ import { writeFile } from 'atomically';
 import { parse, stringify } from 'smol-toml';
 import { z } from 'zod';
 import { Refusal } from '../../domain/refusal.js';
-import { type Env, repoDir, userHome } from '../../home/paths.js';
+import { type Env, nightDir, repoDir, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
 import type { Rule } from '../launch.js';
@@ -29,7 +29,7 @@ const OWN = {
   GRADLE_USER_HOME: 'gradle',
 };
 
-/** Downloads that work read-only. Once setup has filled one, every job uses that, so builds see the same paths. */
+/** Downloads that work read-only. Once setup has filled one, a job with no copy uses that. */
 const SHARED = {
   CARGO_HOME: 'cargo',
   GOMODCACHE: 'go-modules',
@@ -43,15 +43,21 @@ const SHARED = {
 
 const CARGO_SETTINGS = ['config.toml', 'credentials.toml'];
 
-/** Setups and agents each keep a cache for the repository. A check runs an agent's code, so its own dies with it. */
+/**
+ * Setup keeps a cache for the repository. Other jobs read it, and write to one that dies with them, or else to a copy
+ * of it. Where it can, a copy takes the original's place, since builds and installs remember their cache's path.
+ */
 export async function cachesFor(
   profile: Profile,
-  { kind, cwd }: JobSpec,
+  { kind, cwd, caches }: JobSpec,
   temp: string,
 ): Promise<{ env: Record<string, string>; rules: Rule[] }> {
-  const setup = join(repoDir(profile), 'caches', 'setup');
-  const own = kind === 'check' ? tempFiles(temp).cache : join(repoDir(profile), 'caches', kind);
-  if (kind !== 'check') mkdirSync(own, { recursive: true, mode: 0o700 });
+  const original = setupCaches(profile);
+  const copy = caches ?? (kind === 'agent' && existsSync(agentCachesMark(profile)) ? agentCaches(profile) : undefined);
+  const inPlace = copy && profile.settings.sandbox && process.platform === 'linux';
+  const setup = copy && !inPlace ? copy : original;
+  const own = kind === 'setup' || copy ? setup : tempFiles(temp).cache;
+  if (kind === 'setup') mkdirSync(own, { recursive: true, mode: 0o700 });
   if (kind === 'setup' && existsSync(join(cwd, 'Cargo.toml'))) await configureCargo(profile.env, join(own, 'cargo'));
 
   // Hard links would let an edit in a worktree reach the cache.
@@ -78,11 +84,18 @@ export async function cachesFor(
   return {
     env,
     rules: [
-      { path: setup, mode: 'read' },
-      { path: own, mode: 'write' },
+      { path: original, mode: 'read' },
+      inPlace ? { path: original, mode: 'swap', target: copy } : { path: own, mode: 'write' },
     ],
   };
 }
+
+export const setupCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'setup');
+
+export const agentCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'agent');
+
+/** Exists once the agents' copy is ready for this night. */
+export const agentCachesMark = (profile: Profile): string => join(nightDir(profile), 'agent-caches.json');
 
 export const cargoHome = (env: Env): string => env.CARGO_HOME || join(userHome(env), '.cargo');
 

@@ -21,7 +21,7 @@ export const SANDBOX_TOOLS = ['bwrap', 'socat'] as const;
 
 /** Turns a job's wishes and the night's settings into what its runner enforces. */
 export async function planLaunch(profile: Profile, spec: JobSpec, folder: string): Promise<Launch> {
-  const { access: _, slot = 0, readOnly: __, ...job } = spec;
+  const { access: _, slot = 0, readOnly: __, caches: ___, ...job } = spec;
   const stray = Object.keys(spec.files ?? {}).find((name) => isAbsolute(name) || name.split('/').includes('..'));
   if (stray) throw new Error(`A job's file must stay in its folder, unlike ${JSON.stringify(stray)}.`);
 

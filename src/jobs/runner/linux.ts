@@ -66,6 +66,8 @@ function mount(rule: Rule, empty: string): string[] {
       return ['--symlink', rule.target, path];
     case 'replace':
       return ['--ro-bind', rule.target, path];
+    case 'swap':
+      return ['--bind', rule.target, path];
     default:
       if (isFolder(path)) return ['--tmpfs', path];
       return statSync(path, { throwIfNoEntry: false }) ? ['--ro-bind', empty, path] : [];
