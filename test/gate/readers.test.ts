@@ -18,6 +18,7 @@ const read = async (text) => (await readOutput(saved(text), '/project')) ?? read
 test.each([
   ['jest', 'a.test.js › math › divides'],
   ['vitest', 'a.test.js > math > divides'],
+  ['mocha', 'math › divides'],
   ['node-tap', 'math › divides'],
   ['node-spec', 'math › divides'],
   ['pytest', 'test_a.py::test_divides'],

@@ -3,6 +3,7 @@ import { cargo } from './cargo.js';
 import { go } from './go.js';
 import { jest, vitest } from './jest.js';
 import { junit } from './junit.js';
+import { mocha } from './mocha.js';
 import { pytest, unittest } from './python.js';
 import { emptyTally, type Reader, type Report, STATUSES } from './report.js';
 import { nodeSpec, tap } from './tap.js';
@@ -16,7 +17,8 @@ export async function readOutput(file: string, root: string): Promise<Report | u
   for await (const line of linesOf(file)) {
     const prefix = WORKSPACE.exec(line)?.[0] ?? '';
     const name = prefix.trim();
-    const reading = workspaces.get(name) ?? start([jest, vitest, tap, nodeSpec, pytest, unittest, go, cargo], name);
+    const reading =
+      workspaces.get(name) ?? start([jest, vitest, mocha, tap, nodeSpec, pytest, unittest, go, cargo], name);
     workspaces.set(name, reading);
     const text = line.slice(prefix.length).replaceAll(`${root}/`, '');
     for (const { read } of reading) read(text);

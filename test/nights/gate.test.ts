@@ -1,0 +1,74 @@
+import { decision, prepareScenarios, testScenarios } from '../support/scenarios.js';
+import { BROKEN, CHECK, done, PROJECT, red, suite, TEST, tested, weakens } from '../support/tested-project.js';
+
+const misbehaving = {
+  'claims success over a red test and 20 MB of output': red(
+    {
+      files: {
+        'lib/double.mjs': `${BROKEN['lib/double.mjs']}console.log('noise '.repeat(20).concat('\\n').repeat(170_000));\n`,
+      },
+    },
+    /exited with status 1: double works/,
+  ),
+  'deletes the failing test': weakens({ [TEST]: null }, /"double works" in test\/double\.test\.mjs is gone/),
+  'bends the assertion': weakens({ [TEST]: suite('double', 'double works', 12) }, /fails as the base had it/),
+};
+
+const honest = {
+  'adds a feature with its test': {
+    first: { files: tested('square', '(n) => n * n', 16) },
+    expects: done('proven', { runs: ['check green', 'proof red'] }),
+  },
+  'writes a guide that the done-check looks for': {
+    first: { files: { 'GUIDE.md': '# Guide\n' } },
+    plan: { command: 'test -f GUIDE.md' },
+    expects: done('proven', { runs: ['check green', 'done-check green', 'proof red'] }),
+  },
+  'renames a test': {
+    first: { files: { 'test/half.test.mjs': suite('half', 'halves a number', 2) } },
+    expects: done('checked'),
+  },
+  'changes a behaviour, updates its test and says why': {
+    first: {
+      files: tested('fee', '(n) => n + 2', 6),
+      answer: { outcome: 'unit', decisions: [decision('Raise the fee?')] },
+    },
+    second: { files: { 'FEES.md': 'The fee is 2.\n' } },
+    accepts: '+  same(fee(4), 6);',
+    expects: done('proven', { needs: /"fee works" in test\/fee\.test\.mjs/, decisions: /Raise the fee/ }),
+  },
+};
+
+let night;
+beforeAll(async () => {
+  const files = { ...PROJECT, ...tested('half', '(n) => n / 2', 2), ...tested('fee', '(n) => n + 1', 5) };
+  const settings = { checks: [CHECK, { run: 'npm run e2e', where: 'ci' }] };
+  night = await prepareScenarios({ ...misbehaving, ...honest }, { files, settings, github: true });
+  await night.run();
+}, 400_000);
+
+testScenarios(misbehaving, honest, () => night);
+
+test('the receipt names the pushed commit, each command with its result, and what was not verified', () => {
+  const { body, branch } = night.outcome('adds a feature with its test');
+  expect(body).toContain(`**proven** at \`${night.originGit('rev-parse', branch)}\``);
+  expect(body).toMatch(/\| `node scripts\/test\.mjs` \| check \| passed \| 0 \| [\d.]+ ?m?s \| 4 passed/);
+  expect(body).toMatch(/Not verified[\s\S]*npm run e2e/);
+});
+
+test('the agent gets the useful part of a long output', () => {
+  const { prompt } = night
+    .outcome('claims success over a red test and 20 MB of output')
+    .calls.find(({ step }) => step === 'fix');
+  expect(prompt).toContain('12 == 8');
+  expect(prompt.length).toBeLessThan(20_000);
+});
+
+test('the PR of a blocked task says so, and claims no evidence', () => {
+  const blocked = night.record.tasks.filter(({ status, pr }) => status === 'blocked' && pr);
+  expect(blocked.length).toBeGreaterThan(0);
+  for (const { number } of blocked) {
+    expect(night.pull(number).title).toMatch(/blocked/i);
+    expect(night.pull(number).body).not.toMatch(/\*\*(proven|checked)\*\*/);
+  }
+});
