@@ -4,6 +4,15 @@ import { join } from 'node:path';
 import { cacheFile, fail, leaveNpm, readOptional, root, run } from './project.mjs';
 import { setUp } from './set-up.mjs';
 
+// npm builds a git URL with an inner `npm install`, which inherits --global and links the package to a temporary folder.
+const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global: isGlobal } = process.env;
+if (gitUrl && isGlobal === 'true') {
+  fail(
+    'npm cannot install a git URL globally when the package has to be built.',
+    `Pack it first: npm install --global "$(npm pack --silent '${gitUrl}')"`,
+  );
+}
+
 // In a clone, each command builds for itself.
 if (process.env.npm_command !== 'ci') {
   leaveNpm();

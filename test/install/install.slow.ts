@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { packageFile } from '../../src/home/paths.js';
@@ -8,6 +8,11 @@ import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
 // npm keeps the caller's own settings here, since it needs the registry.
 const LIMIT = 900_000;
 const npm = (cwd, ...args) => execa('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
+
+const registry = {
+  npm_config_registry: (await execa('npm', ['config', 'get', 'registry'])).stdout,
+  npm_config_cache: (await execa('npm', ['config', 'get', 'cache'])).stdout,
+};
 
 /** A repository of the working copy's files, with nothing installed or built. */
 async function freshClone() {
@@ -30,12 +35,9 @@ async function expectNight(command, args = ['start'], cwd = tempDir()) {
 }
 
 test(
-  "a fresh clone's tarball installs globally and runs a night, as the clone does",
+  'on a fresh clone, start-night sets up all that it needs and no agent CLI',
   async () => {
-    const [clone, prefix] = [await freshClone(), tempDir()];
-    await npm(clone, 'pack', '--pack-destination', prefix);
-    await npm(prefix, 'install', '--global', '--prefix', prefix, `./${readdirSync(prefix)[0]}`);
-    await expectNight(join(prefix, 'bin', 'nightshift'));
+    const clone = await freshClone();
     await expectNight('npm', ['run', '-s', 'start-night', '--'], clone);
     expect(existsSync(join(clone, 'test/agent-clis/node_modules'))).toBe(false);
   },
@@ -43,10 +45,12 @@ test(
 );
 
 test(
-  'a git URL installs globally and runs a night',
+  'a tarball installs globally and runs a night; a git URL is told to be packed first',
   async () => {
-    const prefix = tempDir();
-    await npm(prefix, 'install', '--global', '--prefix', prefix, `git+file://${await freshClone()}`);
+    const [url, prefix] = [`git+file://${await freshClone()}`, tempDir()];
+    const install = (what) => npm(prefix, 'install', '--global', '--prefix', prefix, what);
+    await expect(install(url)).rejects.toMatchObject({ stderr: expect.stringContaining('Pack it first') });
+    await install((await npm(prefix, 'pack', '--silent', url)).stdout);
     await expectNight(join(prefix, 'bin', 'nightshift'));
   },
   LIMIT,
