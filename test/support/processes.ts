@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { identify, isAlive, signal } from '../../src/service/identity.js';
+import { serviceStatus } from '../../src/service/status.js';
+import { eventually } from './night.js';
+
+// These read /proc, and know a test's processes by its own temporary folders.
+
+export const describeOnLinux = (title, tests) =>
+  (process.platform === 'linux' ? describe : describe.skip)(title, tests);
+
+/** The keepers of a home's running jobs. Each writes its errors to its job's folder. */
+export const runnersOf = (env) =>
+  allPids().filter((pid) => look(readlinkSync, pid, 'fd/2').startsWith(join(env.NIGHTSHIFT_HOME, 'repos')));
+
+/** The supervisor, the server and the worker, where they live. */
+export const servicePids = async (env) => Object.values((await serviceStatus(env)).pids).filter(Boolean);
+
+/** Whatever works in one of a night's folders or its home, apart from the service itself. */
+export async function processesOf({ env, root }, home = env.NIGHTSHIFT_HOME) {
+  const service = await servicePids(env);
+  const isOurs = (pid) =>
+    ['cwd', 'fd/2'].some((link) => [root, home].some((at) => look(readlinkSync, pid, link).startsWith(at)));
+  return allPids()
+    .filter((pid) => isOurs(pid) && !service.includes(pid))
+    .map((pid) => ({ pid, command: look(readFileSync, pid, 'cmdline').replaceAll('\0', ' ').slice(0, 200) }));
+}
+
+export async function expectNoStrays(night) {
+  await eventually(async () => (await processesOf(night)).length === 0, 'no strays', 15_000).catch(() => {});
+  expect(await processesOf(night)).toEqual([]);
+}
+
+/** kill -9 of them all in one instant: none lives to see another die. */
+export async function killTogether(pids) {
+  const identities = pids.map(identify).filter(Boolean);
+  for (const name of ['SIGSTOP', 'SIGKILL']) for (const { pid } of identities) signal(pid, name);
+  await eventually(() => !identities.some(isAlive));
+}
+
+/** As a power cut: the service with its git commands, and every job. */
+export async function reboot(env, more = []) {
+  for (let pids = more; ; pids = []) {
+    const service = await servicePids(env);
+    const all = [...pids, ...service, ...runnersOf(env)];
+    if (all.length === 0) return;
+    const helpers = allPids().filter((pid) => service.includes(groupOf(pid)));
+    await killTogether([...all, ...helpers]);
+  }
+}
+
+const allPids = () => readdirSync('/proc').map(Number).filter(Boolean);
+
+const groupOf = (pid) => Number(look(readFileSync, pid, 'stat').split(') ').at(-1).split(' ')[2]);
+
+function look(read, pid, name) {
+  try {
+    return read(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
