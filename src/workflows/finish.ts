@@ -35,8 +35,9 @@ export async function endShort(work: Work, error: unknown): Promise<TaskOutcome>
   if (onErrand || (work.brief.resume?.done && cause.status !== 'blocked')) return leaveAsPublished(work);
 
   const kept = await keepWork(work).catch(() => false);
-  await work.line.freeSlot();
   const publishable = cause.status === 'blocked' && cause.by === 'work' && work.head !== work.base;
+  // The slot is kept, so that the night counts this ending before it starts another task. A parent may need it, though.
+  if (publishable && !work.brief.parentsFinal) await work.line.freeSlot();
   const push =
     publishable &&
     (await work.line.finalParents().then(

@@ -38,7 +38,11 @@ describe('after a night has ended', () => {
         if (number === 4) write('flag.txt', 'on\n');
         if (number !== 3) return;
         write('colour.txt', prompt.includes('Go for blue') ? 'blue\n' : 'red\n');
-        return { outcome: 'complete', commit: 'feat: paint it', decisions: prompt.includes('Go for blue') ? [] : [data] };
+        return {
+          outcome: 'complete',
+          commit: 'feat: paint it',
+          decisions: prompt.includes('Go for blue') ? [] : [data],
+        };
       },
     });
     expect(night.statuses).toEqual(['blocked', 'blocked', 'done', 'blocked']);
@@ -138,7 +142,10 @@ test('the next night takes up its open PRs: comments, failed CI, a conflict and 
       if (reason === 'check') return { outcome: 'blocked', blocker: { symptom: 'CI is broken.', needs: 'Mend CI.' } };
       if (reason !== 'findings') return;
       write('task-1.txt', 'renamed\n');
-      return { outcome: 'complete', findings: findings.map(({ id }) => ({ id, reproduced: true, how: 'Renamed, @all.' })) };
+      return {
+        outcome: 'complete',
+        findings: findings.map(({ id }) => ({ id, reproduced: true, how: 'Renamed, @all.' })),
+      };
     },
   });
   const { hub } = night;
@@ -154,8 +161,15 @@ test('the next night takes up its open PRs: comments, failed CI, a conflict and 
   const [calls, head2] = [night.calls().length, night.task(2).head];
 
   await night.run();
-  const steps = (number) => night.calls().slice(calls).filter(({ task }) => task?.number === number).map(({ step }) => step);
-  expect(night.record.tasks.map(({ number, status }) => [number, status])).toEqual([1, 2, 3, 5].map((n) => [n, 'done']));
+  const steps = (number) =>
+    night
+      .calls()
+      .slice(calls)
+      .filter(({ task }) => task?.number === number)
+      .map(({ step }) => step);
+  expect(night.record.tasks.map(({ number, status }) => [number, status])).toEqual(
+    [1, 2, 3, 5].map((n) => [n, 'done']),
+  );
   expect(hub.pulls).toHaveLength(6);
 
   expect(show(night, 1, 'task-1.txt')).toBe('renamed');
@@ -165,7 +179,9 @@ test('the next night takes up its open PRs: comments, failed CI, a conflict and 
   expect(stranger.comments).toHaveLength(1);
 
   expect(night.originGit('rev-parse', night.task(2).branch)).toBe(head2);
-  expect(night.record.needsYou).toEqual([expect.objectContaining({ task: 2, text: expect.stringContaining('Mend CI') })]);
+  expect(night.record.needsYou).toEqual([
+    expect.objectContaining({ task: 2, text: expect.stringContaining('Mend CI') }),
+  ]);
 
   expect(steps(3)).toEqual(['fix', 'review']);
   expect(steps(5)).toEqual([]);

@@ -14,7 +14,9 @@ test('a task that cannot be made to fit leaves the merge order, with what is sta
   expect(night.statuses).toEqual(['done', 'done', 'done', 'done']);
   expect(night.record.mergeOrder).toEqual([1, 4]);
   expect(night.record.rehearsal).toMatchObject({ result: 'green', order: [1, 4] });
-  expect(night.record.needsYou).toEqual([expect.objectContaining({ task: 2, text: expect.stringContaining('same.txt') })]);
+  expect(night.record.needsYou).toEqual([
+    expect.objectContaining({ task: 2, text: expect.stringContaining('same.txt') }),
+  ]);
 
   expect(night.pull(2).base).toBe('main');
   expect(night.originGit('show', `${night.task(2).branch}:same.txt`)).toBe('implement 2');
