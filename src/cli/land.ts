@@ -1,0 +1,37 @@
+import { preview } from '../client/preview.js';
+import { Refusal } from '../domain/refusal.js';
+import { duration } from '../domain/settings.js';
+import type { Method } from '../github/merge-rules.js';
+import { type Landed, land as landTasks } from '../morning/land.js';
+import { plain } from '../report/text.js';
+import { ask, terminalUser } from './ask.js';
+import { findGitHub } from './backlog-github.js';
+import { type Options, print, say } from './output.js';
+import { tick } from './tick.js';
+
+type LandOptions = Options & { yes?: boolean; method?: Method; timeout: string };
+
+export async function land(names: string[], options: LandOptions): Promise<void> {
+  const { method } = options;
+  const timeoutMs = duration.safeParse(options.timeout).data;
+  if (!timeoutMs)
+    throw new Refusal(`--timeout cannot be ${options.timeout}.`, 'Give a duration with its unit, such as 90m.');
+  const result = await preview({ repo: options.repo, env: process.env }, async (profile) =>
+    landTasks(profile, { names, method, timeoutMs, github: await findGitHub(profile) }, terminalUser(options)),
+  );
+  print(options, result, describe(result));
+  if (result.stopped) throw new Refusal(result.stopped.cause, result.stopped.repair);
+  if (result.landed.length === 0) return;
+  // Ticking edits the user's files, which --yes did not agree to.
+  if (options.yes || options.json || !process.stdin.isTTY) say('To tick them in your task files: nightshift tick');
+  else if (await ask('Tick them in your task files?')) await tick(options);
+}
+
+function describe({ landed, branch, where, checks }: Landed): string {
+  if (landed.length === 0) return 'Nothing to land.';
+  const verdict = { green: ' The checks were run on exactly that result.', unchecked: ' The result is unchecked.' };
+  const next = where === 'github' ? 'Your checkout is as it was: pull to get them.' : 'Nothing was pushed.';
+  return plain(
+    `Landed ${landed.length} task${landed.length > 1 ? 's' : ''} on ${branch}.${checks ? verdict[checks] : ''} ${next}`,
+  );
+}

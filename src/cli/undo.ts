@@ -1,0 +1,17 @@
+import { openProfile } from '../home/open.js';
+import { undo as undoTask } from '../morning/undo.js';
+import { terminalUser } from './ask.js';
+import { findGitHub } from './backlog-github.js';
+import { type Options, print } from './output.js';
+
+export async function undo(name: string, options: Options & { yes?: boolean }): Promise<void> {
+  const profile = await openProfile({ repo: options.repo, env: process.env });
+  const undone = await undoTask(profile, name, await findGitHub(profile), terminalUser(options));
+  const backs = new Set(
+    undone.deleted.map(({ branch, commit }) => `To get its work back: git branch ${branch} ${commit}`),
+  );
+  const stacked = undone.stacked.map(
+    ({ number, slug }) => `Task ${number} (${slug}) is stacked on it, and still holds its commits.`,
+  );
+  print(options, undone, [`Task ${undone.task} is undone.`, ...backs, ...stacked].join('\n'));
+}

@@ -1,0 +1,77 @@
+import { Refusal } from '../domain/refusal.js';
+import { commitsBeyond, hasEditedMerge } from '../git/history.js';
+import { mergeTrees } from '../git/merge.js';
+import { pushBranch } from '../git/remote.js';
+import { isAncestor } from '../git/run.js';
+import type { GitHub } from '../github/connect.js';
+import { closePull, type LivePull } from '../github/landing.js';
+import type { NightPull } from '../github/pulls.js';
+import { upsertPull } from '../github/upsert-pull.js';
+import { mergeCommit, squashCommit } from './commits.js';
+import { amend } from './held.js';
+import type { Entry, Landing } from './landing.js';
+
+/** GitHub does not know that a squashed parent is in the base, so its own merge may conflict, or undo the child's edit. */
+export async function needsCatchUp(
+  { profile, base }: Landing,
+  { head }: Entry,
+  live: LivePull,
+  tree: string,
+): Promise<boolean> {
+  if (await isAncestor(profile, base, head)) return false;
+  if (live.mergeable_state === 'behind') return true;
+  const plain = await mergeTrees(profile, head, base);
+  return plain.conflicts.length > 0 || plain.tree !== tree;
+}
+
+/** Merges the base into the PR's branch, as `tree`. That only adds a commit, so no push is forced. */
+export async function catchUp(landing: Landing, entry: Entry, tree: string): Promise<void> {
+  const commit = await mergeCommit(landing, tree, [entry.head, landing.base], `chore: merge ${landing.branch}`);
+  await push(landing, entry, commit, entry.pull?.branch ?? '');
+  landing.user.tell(`Merged ${landing.branch} into ${entry.pull?.branch}.`);
+}
+
+/** A rebase would apply a merged parent's commits again, and drop what was resolved in a merge. */
+export async function canRebase({ profile, base, merged }: Landing, { head }: Entry, live: LivePull): Promise<boolean> {
+  const [all, own, edited] = await Promise.all([
+    commitsBeyond(profile, head, [base]),
+    commitsBeyond(profile, head, [base, ...merged]),
+    hasEditedMerge(profile, head, [base]),
+  ]);
+  // GitHub's answer may be from before the last change. One commit right on the base needs no answer.
+  const plain = all.length === 1 && (await isAncestor(profile, base, head));
+  return plain || (all.length === own.length && !edited && live.rebaseable !== false);
+}
+
+/** Where only a rebase is allowed and none can work: the same change as one commit, in a new PR on a new branch. */
+export async function replacePull(landing: Landing, github: GitHub, entry: Entry, tree: string): Promise<void> {
+  const { head, task } = entry;
+  const old = entry.pull as NightPull;
+  const commit = await squashCommit(landing, entry, tree);
+  const branch = `${task.branch}-${commit.slice(0, 7)}`;
+  await push(landing, entry, commit, branch);
+  const draft = {
+    branch,
+    base: landing.branch,
+    title: old.title,
+    body: `Replaces #${old.number}, which cannot be rebased.\n\n${old.body}`,
+  };
+  const link = await upsertPull(github, draft);
+  entry.pull = { ...old, ...draft, ...link, head: commit };
+  const note = {
+    type: 'note',
+    task: task.number,
+    text: `${link.url} replaces ${old.url}, which cannot be rebased`,
+  } as const;
+  await amend(landing.profile, entry, { type: 'task', task: task.number, set: { pr: link.url, head } }, note);
+  await closePull(github, old.number);
+}
+
+// The new head merges to the same tree, so the rehearsal holds for it too.
+async function push({ profile, rehearsed }: Landing, entry: Entry, commit: string, branch: string): Promise<void> {
+  const result = await pushBranch(profile, commit, branch);
+  if (!result.pushed)
+    throw new Refusal(`The push of ${branch} failed: ${result.reason}`, 'Put that right, and run it again.');
+  entry.head = commit;
+  rehearsed?.heads.splice(0, 1, commit);
+}

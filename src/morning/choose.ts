@@ -1,0 +1,61 @@
+import { taskOf } from '../domain/fold.js';
+import type { NightRecord } from '../domain/record.js';
+import { Refusal } from '../domain/refusal.js';
+import { allHeld, findHeld, type Held, latestWithTasks, nameOf } from './held.js';
+import type { Entry, Landing } from './landing.js';
+import { stackedOn } from './stack.js';
+
+/** The named tasks, or else the merge order of the latest night that had tasks. Either way in the rehearsed order. */
+export function chooseTasks(records: NightRecord[], names: string[]): Held[] {
+  const latest = latestWithTasks(records);
+  if (names.length === 0)
+    return latest?.mergeOrder.map((number) => ({ record: latest, task: taskOf(latest, number) })) ?? [];
+  const named = [...new Map(names.map((name) => findHeld(records, name)).map((held) => [held.task, held])).values()];
+  for (const held of named) {
+    const { status, settled, branch } = held.task;
+    if (settled === 'closed') throw new Refusal(`The work of ${nameOf(held)} was closed or undone.`, 'Leave it out.');
+    if (status !== 'done' || !branch)
+      throw new Refusal(`Only finished work lands, and ${nameOf(held)} is ${status}.`, 'See: nightshift status');
+  }
+  if (new Set(named.map(({ record }) => record.setup.base.branch)).size > 1)
+    throw new Refusal('These tasks started from different branches.', 'Land each night by itself.');
+  const place = ({ record, task }: Held) =>
+    record.mergeOrder.indexOf(task.number) + 1 || record.tasks.length + (task.order ?? 0) + 1;
+  return named
+    .filter(({ task }) => !task.settled)
+    .sort((a, b) => records.indexOf(a.record) - records.indexOf(b.record) || place(a) - place(b));
+}
+
+/** The slugs of the last few finished tasks that nights before the latest left. */
+export const unmergedEarlier = (records: NightRecord[]): string[] =>
+  allHeld(records)
+    .filter(({ record, task }) => record !== latestWithTasks(records) && record.mergeOrder.includes(task.number))
+    .map(({ task }) => task.slug)
+    .slice(-10);
+
+/** Takes out of the queue each task that would bring along work that is not landing, and says why. */
+export async function leaveOutStacked(landing: Landing, records: NightRecord[]): Promise<Refusal[]> {
+  const all = allHeld(records);
+  const kept: Entry[] = [];
+  const reasons: Refusal[] = [];
+  for (const entry of landing.queue) {
+    const landed = [landing.base, ...landing.merged, ...kept.map(({ head }) => head)];
+    const coming = new Set(kept.map(({ task }) => task));
+    const others = all.filter(({ task }) => !coming.has(task));
+    const [parent] = await stackedOn(landing.profile, entry, entry.head, others, landed);
+    if (parent) reasons.push(whyNot(entry, parent));
+    else kept.push(entry);
+  }
+  landing.queue = kept;
+  return reasons;
+}
+
+function whyNot(child: Held, parent: Held): Refusal {
+  const holds = `The branch of ${nameOf(child)} holds the work of ${nameOf(parent)}`;
+  return parent.task.settled
+    ? new Refusal(`${holds}, which was closed or undone.`, `Undo it too: nightshift undo ${child.task.slug}`)
+    : new Refusal(
+        `${holds}, which has not merged.`,
+        `Land both: nightshift land ${parent.task.slug} ${child.task.slug}`,
+      );
+}

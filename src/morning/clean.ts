@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { Refusal } from '../domain/refusal.js';
+import { commitsBeyond, existingCommits } from '../git/history.js';
+import { git } from '../git/run.js';
+import { removeWorktree } from '../git/worktree.js';
+import { openNights } from '../home/open-nights.js';
+import { repoDir, worktreesDir } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import { remove } from '../project/mirror.js';
+import { allHeld, amend, closedRecords, type Held } from './held.js';
+import { hasChanges, listWorktrees, worktreeOf } from './worktrees.js';
+
+export interface Cleaned {
+  removed: string[];
+  kept: { worktree: string; reason: string }[];
+}
+
+const CACHES = ['caches', 'seeds', 'gate', 'planner', 'planner-preview'];
+
+/** Removes the worktrees that hold no unpushed work, and the repository's caches. Branches and transcripts stay. */
+export async function clean(profile: Profile): Promise<Cleaned> {
+  const tasks = new Map(allHeld(await closedRecords(profile)).map((held) => [held.task.slug, held]));
+  // A worker that helps another machine's night has no record of it.
+  if ((await openNights(profile.home)).some(({ repoId }) => repoId === profile.repoId))
+    throw new Refusal('A night is still using this repository.', 'Wait for its end.');
+  const cleaned: Cleaned = { removed: [], kept: [] };
+  const ours = (await listWorktrees(profile)).filter(({ dir }) => dirname(dir) === worktreesDir(profile.repo));
+  for (const found of ours) {
+    const slug = basename(found.dir);
+    const held = tasks.get(slug);
+    const reason = await whyKeep(profile, found, held);
+    if (reason) {
+      cleaned.kept.push({ worktree: found.dir, reason });
+      continue;
+    }
+    await removeWorktree(worktreeOf(profile, { slug }), { withBranch: false });
+    if (held?.task.worktree)
+      await amend(profile, held, { type: 'task', task: held.task.number, set: { worktree: null } });
+    cleaned.removed.push(found.dir);
+  }
+  // A kept worktree's submodules borrow their objects from there.
+  const caches = [...CACHES, ...(cleaned.kept.length > 0 ? [] : ['submodules'])];
+  for (const folder of caches.map((name) => join(repoDir(profile), name)).filter(existsSync)) {
+    await remove(folder);
+    cleaned.removed.push(folder);
+  }
+  return cleaned;
+}
+
+async function whyKeep(
+  profile: Profile,
+  { dir, head, branch, locked }: Awaited<ReturnType<typeof listWorktrees>>[number],
+  held: Held | undefined,
+): Promise<string | undefined> {
+  const worktree = worktreeOf(profile, { slug: basename(dir) });
+  if (locked) return 'it is locked';
+  if (branch !== worktree.branch) return `it is not on ${worktree.branch}`;
+  if (await hasChanges(worktree)) return 'it has uncommitted changes';
+  const pushed = (await git(profile, ['rev-parse', '--remotes'])).split('\n');
+  const base = held && `refs/heads/${held.record.setup.base.branch}`;
+  const safe = await existingCommits(profile, [
+    ...pushed,
+    base,
+    held?.task.settled === 'merged' ? held.task.head : undefined,
+  ]);
+  return (await commitsBeyond(profile, head, safe)).length > 0 ? 'it has unpushed commits' : undefined;
+}

@@ -1,0 +1,119 @@
+import { join } from 'node:path';
+import { readHistory } from '../../src/backlog/history.js';
+import { pullMarker, trailers } from '../../src/domain/markers.js';
+import { Refusal } from '../../src/domain/refusal.js';
+import { listNightPulls } from '../../src/github/pulls.js';
+import { latestRecord } from '../../src/home/records.js';
+import { land } from '../../src/morning/land.js';
+import { undo } from '../../src/morning/undo.js';
+import { onGitHub } from '../github/setup.js';
+import { doneTask, sampleRecord } from '../support/record.js';
+import { makeRepo, writeFiles } from '../support/repo.js';
+
+/**
+ * A repository as a night left it, rehearsed green. Each task is `{files, on?, merging?}`: stacked `on` a task, or
+ * `merging` one in with `files` as the repair. The check fails when both `fire` and `fuel` exist.
+ */
+export async function morningAfter(
+  specs,
+  { github: withGitHub = true, world = {}, settings = {}, record: changes = {} } = {},
+) {
+  const project = makeRepo({ shared: 'zero\n', '.gitignore': '.nightshift/\ninstalled\n' }, { origin: withGitHub });
+  const { git, base } = project;
+  const { hub, github } = withGitHub ? await onGitHub({}, project) : {};
+  Object.assign(hub ?? {}, world);
+  const tasks = [];
+  for (const { files, on, merging, ...rest } of specs) {
+    const task = doneTask(tasks.length + 1);
+    const parent = tasks[(on ?? merging) - 1];
+    const marker = { keys: [task.key], textHash: task.textHash, complete: true, status: 'done' };
+    git('checkout', '-qb', task.branch, on ? parent.head : base);
+    const message = `feat: ${task.slug}\n\n${trailers(marker)}`;
+    if (merging) project.commit({ shared: 'own\n' }, message);
+    if (merging) git('merge', '--no-commit', '-s', 'ours', parent.head);
+    const head = project.commit(files, message);
+    const stack = {
+      base: parent?.branch ?? 'main',
+      baseCommit: parent?.head ?? base,
+      dependsOn: parent ? [parent.number] : [],
+    };
+    tasks.push({
+      ...task,
+      ...stack,
+      head,
+      order: task.number,
+      pushed: withGitHub,
+      pr: undefined,
+      body: pullMarker(marker),
+      ...rest,
+    });
+  }
+  git('checkout', '-q', 'main');
+  if (hub) git('push', 'origin', ...tasks.filter(({ pushed }) => pushed).map(({ branch }) => branch));
+  for (const task of tasks.filter(({ pushed }) => pushed))
+    task.pr = hub.addPull({
+      branch: task.branch,
+      base: task.base,
+      title: task.title,
+      body: task.body,
+      draft: true,
+    }).url;
+
+  const order = tasks.filter(({ status }) => status === 'done').map(({ number }) => number);
+  const heads = Object.fromEntries(tasks.map(({ number, head }) => [number, head]));
+  const rehearsal = { base, order, heads, result: 'green', dropped: [] };
+  const record = sampleRecord({
+    tasks,
+    mergeOrder: order,
+    rehearsal,
+    log: join(project.repo, '.nightshift', 'LOG-2027-01-14.md'),
+    ...changes,
+  });
+  Object.assign(record.setup, {
+    base: { branch: 'main', commit: base },
+    project: { ...record.setup.project, setup: [] },
+  });
+  writeFiles(project.repo, { '.nightshift/night-2027-01-14.json': JSON.stringify(record) });
+
+  const profile = project.profile({ checks: ['! ls fire fuel'], sandbox: false, ...settings });
+  const user = {
+    said: [],
+    agrees: true,
+    /** Called with each line that the user is told. */
+    hear: () => {},
+    tell(line) {
+      user.said.push(line);
+      user.hear(line);
+    },
+    async confirm(plan) {
+      user.said.push(...plan);
+      if (!user.agrees) throw new Refusal('Nothing was done.');
+    },
+  };
+  const stored = () => latestRecord(project.repo);
+  return {
+    ...project,
+    ...{ hub, github, tasks, profile, user, stored },
+    land: (names = [], more = {}) => land(profile, { names, github, timeoutMs: 60_000, ...more }, user),
+    undo: (name) => undo(profile, name, github, user),
+    rehearsals: () => user.said.filter((line) => line.startsWith('Rehearsing')).length,
+    /** Someone else's commit on a branch of origin. */
+    pushTo(branch, files) {
+      git('checkout', '-q', '--detach', project.originGit('rev-parse', branch));
+      project.commit(files);
+      git('push', 'origin', `HEAD:${branch}`);
+      git('checkout', '-q', 'main');
+    },
+    /** What the next night would know of each task. */
+    async memory(records) {
+      const pulls = github ? await listNightPulls(github) : [];
+      const past = {
+        records: records ?? [await stored()],
+        pulls,
+        base: { branch: 'main', commit: git('rev-parse', hub ? 'origin/main' : 'main') },
+      };
+      const { traces } = await readHistory(profile, past);
+      return tasks.map(({ key }) => traces.get(key)?.state);
+    },
+  };
+}
