@@ -15,14 +15,15 @@ export async function askAgent(
   { role, order, session, label }: { role: Role; order: AgentOrder; session?: Session; label: string },
 ): Promise<Metered<AgentOrder['step']>> {
   const { profile, opening, store } = night;
-  const { number, id, slot } = step;
+  const { number, slot } = step;
   const agent = profile.settings.agents[role];
   if (!agent) throw new Refusal(`No ${role} is set.`);
-  store.mention(id, { type: 'task', task: number, set: { step: label } });
-  const [{ project }, { title, body, doneCheck, command, instruction }, { dir }] = await Promise.all([
+  store.mention(step.id, { type: 'task', task: number, set: { step: label } });
+  const [{ project }, { title, body, doneCheck, command, instruction }, { dir }, id] = await Promise.all([
     night.planned(),
     night.assignment(number),
     readyWorktree(night, step),
+    night.jobFor(step, role, order),
   ]);
   const briefing = {
     ...order,

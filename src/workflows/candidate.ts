@@ -35,12 +35,21 @@ export async function advance(work: Work, candidate: Candidate, restore = false)
   work.set({ head, baseCommit: work.base, size });
 }
 
-export async function runGate(work: Work, { commit, tree }: { commit: string; tree: string }): Promise<GateResult> {
+/** `beside` is a review that runs meanwhile, which the task's status shows until it is over. */
+export async function runGate(
+  work: Work,
+  { commit, tree }: { commit: string; tree: string },
+  beside?: Promise<unknown>,
+): Promise<GateResult> {
   if (work.gate?.tree === tree && work.gate.green) {
     work.gate = { ...work.gate, receipt: { ...work.gate.receipt, commit } };
     return work.gate;
   }
-  const gate = await step('Checks and proof').verify(work.next('gate'), { base: work.judgedBase, commit });
+  const label = 'Checks and proof';
+  const verifying = step(label).verify(work.next('gate'), { base: work.judgedBase, commit });
+  const leftAlone = await Promise.race([verifying.then(() => false), Promise.allSettled([beside]).then(() => true)]);
+  if (leftAlone) work.set({ step: label });
+  const gate = await verifying;
   work.line.throwIfHalted();
   work.gate = { ...gate, tree };
   work.note(gate.green ? `Checks passed: ${gate.receipt.evidence}` : `Checks failed: ${gate.failure?.symptom}`);

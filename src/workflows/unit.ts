@@ -87,10 +87,8 @@ export class Unit {
       fixing: reproduced.map(({ title }) => title),
       complete: this.complete,
     } as const;
-    const [review, gate] = await together(
-      nothingNew ? undefined : reviewChange(work, question, this.#purpose === 'mend'),
-      this.complete ? runGate(work, candidate) : undefined,
-    );
+    const reviewing = nothingNew ? undefined : reviewChange(work, question, this.#purpose === 'mend');
+    const [review, gate] = await together(reviewing, this.complete ? runGate(work, candidate, reviewing) : undefined);
     const findings = nothingNew ? reproduced : toFix(work, review);
     const reviewed = nothingNew ? work.lastReviewed === work.head : review?.by === 'reviewer';
 

@@ -110,7 +110,7 @@ test('a job that is lost goes on in the same conversation, once', async () => {
   });
   const running = run('t1.a', claude);
   await until(() => model.requests.length === 2);
-  const runner = execFileSync('pgrep', ['-P', String(process.pid), '-f', 'runner.js'], { encoding: 'utf8' });
+  const runner = execFileSync('pgrep', ['-o', '-P', String(process.pid), '-f', 'runner.js'], { encoding: 'utf8' });
   process.kill(Number(runner), 'SIGKILL');
   const result = await running;
   expect(result.end).toBe('answered');
