@@ -9,5 +9,7 @@ export default {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   // Tests mostly wait on real processes, which need the remaining cores.
   maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  // Jest's cleanup of globals makes signal-exit overflow the stack when two files run in one process.
+  testEnvironmentOptions: { globalsCleanup: 'off' },
   testTimeout: 120_000,
 };

@@ -44,7 +44,9 @@ export function parseSettings(bytes: Uint8Array): Record<string, unknown> {
 }
 
 function parseYaml(text: string): unknown {
-  const document = parseDocument(text, { merge: true, logLevel: 'error' });
+  // To YAML, a lone CR ends no comment, and the no-break space of a pasted example is no space.
+  const clean = text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  const document = parseDocument(clean, { merge: true, logLevel: 'error' });
   if (document.errors[0]) throw document.errors[0];
   visit(document, {
     Scalar(_, node, path) {

@@ -13,6 +13,8 @@ const SAMPLE = 'checks:\n  - npm test\nenv:\n  CITY: Zürich\nlimits:\n  night: 
 test.each([
   ['a BOM', `\ufeff${SAMPLE}`],
   ['CRLF', SAMPLE.replaceAll('\n', '\r\n')],
+  ['CR alone', `# Ours\n${SAMPLE}`.replaceAll('\n', '\r')],
+  ['no-break spaces', SAMPLE.replaceAll(' ', '\u00a0')],
   ['UTF-16', Buffer.from(`\ufeff${SAMPLE}`, 'utf16le')],
   ['a document marker', `---\n${SAMPLE}`],
   ['a key whose lines are commented out', `${SAMPLE}agents:\n  # reviewer: {kind: pi}\n`],

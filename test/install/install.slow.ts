@@ -28,7 +28,7 @@ async function expectNight(command, args = ['start'], cwd = tempDir()) {
   const { repo, env, pushed } = await prepareNight({ todo: ['One'], env: serviceEnv() });
   const { stdout } = await execa(command, [...args, '--wait', '--json', '--repo', repo], {
     cwd,
-    env,
+    env: { ...env, ...registry },
     extendEnv: false,
   });
   expect([JSON.parse(stdout).tasks[0].status, pushed()]).toEqual(['done', ['nightshift/one']]);
