@@ -33,9 +33,9 @@ export interface FurnishRequest {
 export function furnishWorktree(profile: Profile, request: FurnishRequest): Promise<{ failure?: string }> {
   const { id, project, dir, commit, slot } = request;
   return shared(profile, id, async () => {
-    const [ground] = await Promise.all([loadGround(profile), lendCaches(profile)]);
+    const ground = await loadGround(profile);
     const changes = ground && ground.commit !== commit ? await changesBetween(profile, ground.commit, commit) : [];
-    await once(profile, `${id}.furnished`, async () => {
+    const furnishing = once(profile, `${id}.furnished`, async () => {
       const indexes = join(nightDir(profile), 'gate', 'indexes', digest(id));
       await fillSubmodules(profile, { gitDir: profile.gitDir, dir, commit, keep: [], indexes });
       // What the commit tracks wins over what the base generated.
@@ -45,6 +45,7 @@ export function furnishWorktree(profile: Profile, request: FurnishRequest): Prom
       if (ground?.built) await dateSources(profile, dir, changes);
       await copyInto(profile, dir);
     });
+    await Promise.all([furnishing, lendCaches(profile)]);
     if (project.setup.length === 0 || (ground && !(await changesDependencies(profile, changes)))) return {};
     const failure = await installInPlace(profile, { id, project, dir, commit, slot });
     const made = await untrackedPaths(profile, dir);

@@ -1,4 +1,4 @@
-// Needs cargo, uv, go and git-lfs on PATH.
+// Needs cargo, uv, yarn, bun, go and git-lfs on PATH.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { verify } from '../../src/gate/verify.js';
@@ -57,6 +57,27 @@ test(
     expect(gate.baseline.unusable).toBeUndefined();
     expect((await gate.attempt({ 'src/sample/__init__.py': 'ONE = 2\n' })).failure.output).toContain('2 != 1');
     expect((await gate.attempt({ 'pyproject.toml': `${manifest}# Edited.\n` })).failure).toBeUndefined();
+  },
+  MINUTES,
+);
+
+test.each([
+  ['yarn', 'yarn.lock'],
+  ['bun', 'bun.lock'],
+])(
+  '%s installs from its lockfile, and again for a task that adds a package',
+  async (manager, lockfile) => {
+    const project = (dependencies) => {
+      const test = `node -e "${Object.keys(dependencies).map((name) => `require('${name}')`)}"`;
+      return locked({ 'package.json': JSON.stringify({ dependencies, scripts: { test } }) }, lockfile, [
+        manager,
+        'install',
+      ]);
+    };
+    const gate = await open(await project({ ms: '2.1.3' }));
+    expect(gate.baseline.runs).toMatchObject([{ role: 'setup', result: 'green' }, { result: 'green' }]);
+    const result = await gate.attempt(await project({ ms: '2.1.3', bytes: '3.1.2' }));
+    expect([result.failure, result.green]).toEqual([undefined, true]);
   },
   MINUTES,
 );

@@ -42,7 +42,7 @@ const SOURCE = /^((src|lib|\w+)\/)?(?!\.|.*(test|spec|bench|config|build|script)
       cwd: repo,
     });
 
-    expect(started).toMatchObject({ exitCode: 0 });
+    expect(started.exitCode === 0 || started.stderr).toBe(true);
     const { tasks, setup, log } = JSON.parse(started.stdout);
     const told = readFileSync(log, 'utf8');
     expect({ told, runs: setup.baseline.runs.filter(({ result }) => result !== 'green') }).toEqual({ told, runs: [] });

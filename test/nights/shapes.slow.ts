@@ -100,6 +100,7 @@ describe('with a private registry', () => {
         },
         {
           parallel: 3,
+          boundary: { allow: ['packages/*/package.json', 'pnpm-lock.yaml'] },
           services: { up: `for slot in $(seq 0 9); do createdb -h 127.0.0.1 -p ${port} -U tests test_$slot; done` },
           sandbox: { ports: [port] },
           env: { PGHOST: '127.0.0.1', PGPORT: port, PGUSER: 'tests', PGDATABASE: 'test_$NIGHTSHIFT_SLOT' },
@@ -133,6 +134,7 @@ describe('with a private registry', () => {
             'npm install --no-audit ms@2.1.3 && npm test',
           ],
         },
+        { boundary: { allow: ['package.json', 'package-lock.json'] } },
       );
       await night.run();
       expectDone(night, 'proven');
@@ -226,10 +228,15 @@ test(
   async () => {
     const night = await prepare(
       {},
-      { 'Add a picture': [{ 'new.bin': 'new picture' }, 'grep picture old.bin && git status && git diff'] },
+      {
+        'Add a picture': [
+          { 'new.bin': 'new picture' },
+          'grep picture old.bin && touch old.bin && git diff --exit-code',
+        ],
+      },
       { checks: ['grep picture old.bin'] },
     );
-    night.git('lfs', 'install', '--local');
+    night.git('lfs', 'install');
     night.git('lfs', 'track', '*.bin');
     night.commit({ 'old.bin': 'old picture' });
     night.git('push');

@@ -35,6 +35,8 @@ const SHARED = {
   GOMODCACHE: 'go-modules',
   PRE_COMMIT_HOME: 'pre-commit',
   COREPACK_HOME: 'corepack',
+  // Where pnpm keeps the version of itself that a project names.
+  PNPM_HOME: 'pnpm-home',
   YARN_GLOBAL_FOLDER: 'yarn-global',
   PLAYWRIGHT_BROWSERS_PATH: 'playwright',
   PUPPETEER_CACHE_DIR: 'puppeteer',

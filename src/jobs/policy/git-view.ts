@@ -8,17 +8,21 @@ import { readText } from './text.js';
 
 const HISTORY = 'HEAD objects refs packed-refs reftable shallow info worktrees modules lfs'.split(' ');
 const PLAIN_SECTIONS = ['core', 'extensions', 'user', 'init', 'remote', 'branch', 'submodule'];
+const LFS_FILTER = '[filter "lfs"]\n\tprocess = git-lfs filter-process\n';
 
 /** Jobs read the repository's history, but get copies of git's settings with no credentials in them. */
 export function gitView(
   profile: Profile,
-  filesFolder: string,
+  { files: filesFolder, tmp }: { files: string; tmp: string },
 ): { rules: Rule[]; files: Record<string, string>; env: Record<string, string> } {
   const { gitDir, env } = profile;
   const home = userHome(env);
   const global = [join(env.XDG_CONFIG_HOME || join(home, '.config'), 'git', 'config'), join(home, '.gitconfig')];
+  const filtered = [...global, join(gitDir, 'config')].some((path) => readText(path).includes('[filter "lfs"]'));
+  // Even `git status` has LFS write to its store, and the repository's is read-only.
+  const lfs = `[lfs]\n\tstorage = ${join(tmp, '.lfs')}\n${filtered ? LFS_FILTER : ''}`;
   const files: Record<string, string> = {
-    '.git-global': withoutCredentials(global.map(readText).join('\n'), ['user', 'init']),
+    '.git-global': withoutCredentials(global.map(readText).join('\n'), ['user', 'init']) + lfs,
   };
   const copies = sensitiveGitConfigs(profile).map((path, index): Rule => {
     files[`.git-${index}`] = withoutCredentials(readText(path), PLAIN_SECTIONS);

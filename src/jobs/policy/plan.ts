@@ -30,7 +30,7 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
   const { sandbox } = profile.settings;
   const caches = await cachesFor(profile, spec, temp);
   const registries = spec.kind === 'setup' ? registryAccess(profile, spec.cwd) : { env: {}, read: [], hosts: [] };
-  const git = gitView(profile, files);
+  const git = gitView(profile, { files, tmp });
   const own = { NIGHTSHIFT_SLOT: String(slot), PORT: String(await freePort()), TMPDIR: tmp };
   const env = {
     ...environmentFor(profile, own, { ...registries.env, ...caches.env, ...git.env }),
