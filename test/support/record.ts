@@ -217,13 +217,16 @@ export const richRecord = (): NightRecord =>
     ],
   });
 
-/** A finished night of any size, with a decision and ten events to each task. */
+/** A finished night of any size, with a decision, ten steps and ten events to each task. */
 export function largeRecord(size: number): NightRecord {
   const numbers = Array.from({ length: size }, (_, at) => at + 1);
   return sampleRecord({
     tasks: numbers.map((number) => doneTask(number)),
     mergeOrder: numbers,
     decisions: numbers.map((task) => sampleDecision(`D${task}`, { task })),
+    spans: numbers.flatMap((task) =>
+      Array.from({ length: 10 }, (_, at) => ({ task, step: 'Implement', from: minute(task + at), to: minute(task + at + 1) })),
+    ),
     timeline: numbers.flatMap((task) =>
       Array.from({ length: 10 }, (_, step) => ({ at: minute(task + step), task, text: `Finished step ${step}.` })),
     ),
