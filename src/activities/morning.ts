@@ -68,6 +68,10 @@ export class Morning {
   async #note(sender: string, texts: string[]): Promise<void> {
     const { store } = this.#night;
     if (texts.length === 0 || store.record.folded[sender]) return;
-    await store.add(sender, ...texts.map((text): NightEvent => ({ type: 'note', text }))).catch(() => {});
+    const notes = texts.map((text): NightEvent => ({ type: 'note', text }));
+    await store
+      .add(sender, ...notes)
+      .then(() => store.flush())
+      .catch(() => {});
   }
 }

@@ -1,6 +1,6 @@
-import type { NightRecord } from '../domain/record.js';
+import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { oneLine } from './text.js';
-import { plural } from './words.js';
+import { isUnfinished, plural } from './words.js';
 
 export type Need = NightRecord['needsYou'][number];
 
@@ -12,15 +12,21 @@ export const needsCount = ({ needsYou: { length } }: NightRecord): string =>
 export function commandsOf(record: NightRecord): (need: Need) => string | undefined {
   const tasks = new Map(record.tasks.map((task) => [task.number, task]));
   const decisions = new Map(record.decisions.map((decision) => [decision.id, decision]));
-  const blockers = new Set(record.blockers.map(({ id }) => id));
+  const blockers = new Map(record.blockers.filter(({ lifted }) => !lifted).map(({ task, id }) => [task, id]));
+  const commandFor = (task: TaskRecord, isBlocker: boolean): string | undefined => {
+    const { number, status, blockedBy, dependsOn, settled } = task;
+    if (settled) return undefined;
+    if (status === 'todo' || status === 'running') return `nightshift logs ${number}`;
+    // A task that only waits for its parent follows when that one is taken up.
+    const parent = dependsOn.map((other) => tasks.get(other)).find((other) => other && isUnfinished(other));
+    if (blockedBy === 'parent' && parent) return commandFor(parent, true);
+    const blocker = isBlocker && status === 'blocked' && blockers.get(number);
+    return blocker ? `nightshift answer ${blocker} "…"` : `nightshift retry ${number}`;
+  };
   return ({ id, task: number }) => {
-    const task = number === undefined ? undefined : tasks.get(number);
-    const decision = decisions.get(id);
-    if (decision) return overruleCommand(decision);
-    if (!task) return undefined;
-    if (blockers.has(id)) return `nightshift answer ${id} "…"`;
-    if (task.status === 'blocked' || task.status === 'stopped') return `nightshift retry ${task.number}`;
-    return task.branch && `nightshift open ${task.number}`;
+    const [task, decision] = [number === undefined ? undefined : tasks.get(number), decisions.get(id)];
+    if (decision) return task?.settled ? undefined : overruleCommand(decision);
+    return task && commandFor(task, id.startsWith('B'));
   };
 }
 

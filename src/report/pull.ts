@@ -7,7 +7,17 @@ import { code, inline, opening } from './escape.js';
 import { bullets, heading, type Maybe, paragraphs, present, quotation } from './markdown.js';
 import { receiptBlocks } from './receipt.js';
 import { clip, oneLine } from './text.js';
-import { firstOf, isStacked, isUnverified, plural, shortCommit, sizeOf, stackedOn, taskOf } from './words.js';
+import {
+  firstOf,
+  isStacked,
+  isUnfinished,
+  isUnverified,
+  plural,
+  shortCommit,
+  sizeOf,
+  stackedOn,
+  taskOf,
+} from './words.js';
 
 /** GitHub's limit on a body or a comment is 65,536; the rest is room for headings and notes of what was cut. */
 const ROOM = 63_000;
@@ -45,8 +55,6 @@ export function renderParkedComment(record: NightRecord, taskNumber: number): st
     ],
   });
 }
-
-const isUnfinished = ({ status }: TaskRecord): boolean => ['blocked', 'stopped', 'skipped'].includes(status);
 
 function banners(record: NightRecord, task: TaskRecord): Maybe[] {
   const reviewed = task.pendingReview?.lastReviewed;

@@ -34,7 +34,7 @@ export function renderStatus(record: NightRecord, view: StatusView): string {
   const { now, width = Infinity, height } = view;
   const fit = (line: string): string => (height ? truncate(line, width) : line);
   const [title = '', ...notes] = present(headline(record, now)).map(fit);
-  const [needs, ...entries] = (height ? briefNeeds(record) : needsYouLines(record)).map(fit);
+  const [needs, ...entries] = (height ? briefNeeds(record, height) : needsYouLines(record)).map(fit);
   const top = paragraphs([
     [paint(view, 'bold', title), ...notes].join('\n'),
     needs && [paint(view, 'yellow', needs), ...entries].join('\n'),
@@ -46,7 +46,7 @@ export function renderStatus(record: NightRecord, view: StatusView): string {
 
 export function headline(record: NightRecord, now: Date): Maybe[] {
   const { repository, tasks, endedBy, refusal, asleepMs, objective } = record;
-  const took = duration(new Date(record.finished ?? now).getTime() - Date.parse(record.started));
+  const took = inSeconds(new Date(record.finished ?? now).getTime() - Date.parse(record.started));
   return [
     `Nightshift on ${oneLine(repository)}: ${stateOf(record)} (${took}${asleepMs > 0 ? `, ${duration(asleepMs)} asleep` : ''})`,
     tasks.length > 0 ? tally(tasks) : nothingToDo(record),
@@ -70,13 +70,13 @@ export function needsYouLines(record: NightRecord): string[] {
   return entries.length > 0 ? ['Needs you', ...entries] : [];
 }
 
-const briefNeeds = ({ needsYou }: NightRecord): string[] =>
-  needsYou.length === 0
-    ? []
-    : [
-        'Needs you',
-        ...firstOf(needsYou, 2, (need) => `${labelOf(need)}: ${oneLine(need.text)}`).map((line) => `  ${line}`),
-      ];
+/** A live view is for the tasks, so on a low screen this is one line. */
+function briefNeeds({ needsYou }: NightRecord, height: number): string[] {
+  if (needsYou.length === 0) return [];
+  if (height < 20) return [`Needs you: ${firstOf(needsYou, 10, ({ id }) => oneLine(id)).join(', ')}`];
+  const entries = firstOf(needsYou, 2, (need) => `${labelOf(need)}: ${oneLine(need.text)}`);
+  return ['Needs you', ...entries.map((line) => `  ${line}`)];
+}
 
 const labelOf = ({ id, task }: Need): string => `${oneLine(id)}${task === undefined ? '' : ` (task ${task})`}`;
 
@@ -144,5 +144,8 @@ function stepOf(task: TaskRecord): string {
 
 function elapsed({ status, started, finished }: TaskRecord, now: Date): string {
   const end = status === 'running' ? now.getTime() : finished && Date.parse(finished);
-  return started && end ? duration(end - Date.parse(started)) : '';
+  return started && end ? inSeconds(end - Date.parse(started)) : '';
 }
+
+// Tenths would make a live view flicker.
+const inSeconds = (ms: number): string => duration(Math.max(1, Math.round(ms / 1000)) * 1000);

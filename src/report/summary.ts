@@ -48,20 +48,26 @@ function headline(record: NightRecord): string {
   ]).join(' ');
 }
 
-function caveats({ tasks, endedBy, refusal, status, asleepMs, setup }: NightRecord): Maybe[] {
+function caveats({ tasks, blockers, endedBy, refusal, status, asleepMs, setup }: NightRecord): Maybe[] {
   const flaky = (runs: CheckRun[] = []) => runs.filter(({ result }) => result === 'flaky').map((run) => run.command);
   const flakyChecks = [
     ...flaky(setup.baseline?.runs).map((command) => `${code(command)} (baseline)`),
     ...tasks.flatMap((task) => flaky(task.receipt?.runs).map((command) => `${code(command)} (task ${task.number})`)),
   ];
   const blocked = tasks.filter((task) => task.status === 'blocked');
+  const symptoms = new Map(blockers.map(({ task, symptom }) => [task, symptom]));
   const unverified = tasks.filter((task) => task.status === 'done' && isUnverified(task));
   const pending = tasks.filter((task) => task.reviewsPending);
   return [
     refusal
       ? `**No task could start:** ${inline(refusal.text)} → ${inline(refusal.repair)}`
       : labelled('Ended early', endedBy ? inline(endedBy) : status === 'stopped' && 'the night was stopped'),
-    labelled('Blocked', firstOf(blocked, MOST, unfinished).join('; ')),
+    ...firstOf(
+      blocked,
+      MOST,
+      (task) => `**Blocked:** ${unfinished(task)}${reason(symptoms.get(task.number), 160)}`,
+      ' blocked',
+    ),
     labelled('Finished but unverified', firstOf(unverified, MOST, named).join('; ')),
     labelled('Flaky checks', firstOf(flakyChecks, MOST, String).join(', ')),
     labelled('Review pending', firstOf(pending, MOST, named).join('; ')),
@@ -146,6 +152,6 @@ const unfinished = (task: TaskRecord): string =>
   task.pr || (task.branch && task.head && task.head !== task.baseCommit)
     ? `${named(task)}, work so far in ${whereabouts(task)}`
     : named(task);
-const reason = (text?: string): string => (text ? ` — ${inline(text, 300)}` : '');
+const reason = (text?: string, most = 300): string => (text ? ` — ${inline(text, most)}` : '');
 const labelled = (label: string, text: Maybe): Maybe => text && `**${label}:** ${text}`;
 const titled = (title: string, list: string): Maybe => list && `**${title}**\n\n${list}`;

@@ -80,6 +80,8 @@ export const shortCost = (task: TaskRecord): string => taskCost(task.cost > 0 ? 
 export const sizeOf = ({ size }: TaskRecord): string =>
   size ? `${plural(size.files, 'file')}, +${size.added} −${size.removed}` : '';
 
+export const isUnfinished = ({ status }: TaskRecord): boolean => ['blocked', 'stopped', 'skipped'].includes(status);
+
 /** A finished task with no evidence on record has shown nothing. */
 export const isUnverified = (task: TaskRecord): boolean =>
   task.evidence === 'unverified' || (task.status === 'done' && !task.evidence);

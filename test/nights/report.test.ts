@@ -6,6 +6,7 @@ import { pageFileOf } from '../../src/report/page/file.js';
 import { plain } from '../../src/report/text.js';
 import { eventually, prepareNight } from '../support/night.js';
 import { startReceiver } from '../support/receiver.js';
+import { beforeCleanup, writeFiles } from '../support/repo.js';
 
 const SECRET = 'q7Zk29xLm4Pv81Rt6Ws3';
 const TOPIC = 'topic-x81Lq02Zr7';
@@ -20,9 +21,12 @@ let webhook;
 function launch(args, size) {
   const command = `'${process.execPath}' '${packageFile('dist', 'nightshift.js')}' ${args}`;
   const [program, ...rest] =
-    size && onLinux === test ? ['script', '-qefc', `stty ${size}; ${command}`, '/dev/null'] : ['sh', '-c', command];
+    size && onLinux === test
+      ? ['script', '-qefc', `stty ${size}; ${command}`, '/dev/null']
+      : ['sh', '-c', `exec ${command}`];
   const env = { ...night.env, TERM: 'xterm-256color' };
   const child = execa(program, rest, { env, extendEnv: false, cwd: night.repo, reject: false });
+  beforeCleanup(() => child.kill() && child);
   const run = { output: '', ended: child.then((result) => result.exitCode) };
   child.stdout.on('data', (chunk) => {
     run.output += chunk;
@@ -36,7 +40,7 @@ beforeAll(async () => {
   [ntfy, webhook] = [await startReceiver(() => undefined), await startReceiver(() => 500)];
   night = await prepareNight({
     github: true,
-    todo: ['Add the <b>parser</b>', 'Call the bank'],
+    todo: ['Add the `<b>` parser', 'Call the bank'],
     settings: { env: { SHOP_TOKEN: SECRET }, notify: { ntfy: `${ntfy.url}/${TOPIC}`, webhook: `${webhook.url}/hook` } },
     agent: async ({ step, number, until }) => {
       if (step !== 'implement') return undefined;
@@ -51,11 +55,8 @@ beforeAll(async () => {
   seen.watch = launch('status --watch', 'cols 60 rows 12');
   seen.piped = launch('status --watch');
   seen.logs = launch('logs 1 -f');
-  await eventually(() =>
-    [seen.logs, ...(onLinux === test ? [seen.start, seen.watch] : [])].every(({ output }) =>
-      output.includes('Reading'),
-    ),
-  );
+  for (const name of onLinux === test ? ['logs', 'start', 'watch'] : ['logs'])
+    await eventually(() => seen[name].output.includes('Reading'), `the agent's action in ${name}`, 45_000);
   await eventually(() => seen.piped.output);
   seen.livePage = await eventually(() => page().includes('Open an account.') && page());
   night.raise('go');
@@ -77,7 +78,7 @@ beforeAll(async () => {
 
 test('the page is current during the night, and ends with the diff, which the record does not hold', () => {
   expect(seen.livePage).toContain('in progress');
-  expect(seen.lastPage).toMatch(/>complete<.*Add the &#60;b&#62;parser.*<ins>\+implement 1<\/ins>/s);
+  expect(seen.lastPage).toMatch(/>complete<.*Add the .{0,6}&#60;b&#62;.*<ins>\+implement 1<\/ins>/s);
   expect(JSON.stringify(night.record)).not.toContain('+implement 1');
 });
 
@@ -125,9 +126,14 @@ test('status and report work with the service down, and a lost page is drawn aga
   expect((await night.cli('report')).stdout).toBe(pageFileOf(night.record.log));
   expect(page()).toContain('<ins>+implement 1</ins>');
   expect(JSON.parse((await night.cli('service', 'status', '--json')).stdout).running).toBe(false);
-  if (process.env.DUMP)
-    (await import('node:fs')).writeFileSync(
-      process.env.DUMP,
-      JSON.stringify({ seen, log: night.log, pr: night.pull(1), ntfy: ntfy.requests }),
-    );
+});
+
+onLinux('on a terminal, report opens the page', async () => {
+  writeFiles(night.folder, { 'xdg-open': '#!/bin/sh\necho "$@" > "$0.args"\n' });
+  night.env.PATH = `${night.folder}:${night.env.PATH}`;
+  expect(await launch('report', 'cols 80 rows 24').ended).toBe(0);
+  const args = join(night.folder, 'xdg-open.args');
+  expect(await eventually(() => existsSync(args) && readFileSync(args, 'utf8'))).toBe(
+    `${pageFileOf(night.record.log)}\n`,
+  );
 });

@@ -60,6 +60,7 @@ test("the plan has the contract's columns, counts reviews and is followed by eac
 
 test.each([
   '2 things need you',
+  'Blocked:** Parse dates in any zone (task 4) — The change needs a new dependency.',
   '3 done, 1 blocked, 1 stopped',
   'unverified:** Document the import format (task 3)',
   'Flaky checks:** `npm test` (task 2)',

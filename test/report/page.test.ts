@@ -42,7 +42,7 @@ inBrowser('the page in Chromium', () => {
     expect(await texts('.need:visible .command code')).toEqual([
       'nightshift answer B1 "…"',
       'nightshift answer B2 "…"',
-      'nightshift open 14',
+      'nightshift retry 14',
     ]);
     const first = page.locator('ol.pulls li').first();
     expect(await first.innerText()).toMatch(/Fix rounding.*PR #101.*3 files \+84 −12.*proven.*approved.*CI passed/s);
@@ -53,9 +53,9 @@ inBrowser('the page in Chromium', () => {
 
   test('a command is copied, and a link opens the entry that it points into', async () => {
     await open(busyRecord());
-    await page.getByRole('button', { name: 'Copy: nightshift open 14' }).first().click();
+    await page.getByRole('button', { name: 'Copy: nightshift retry 14' }).first().click();
     await page.getByText('Copied').waitFor();
-    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('nightshift open 14');
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('nightshift retry 14');
     await page.getByText('See the patch').click();
     expect(await texts('#task-4 .diff ins:visible')).toContain('+    "luxon": "^3.5.0",');
   });

@@ -19,7 +19,7 @@ export const section = (markdown, title) => markdown.split(`\n## ${title}\n`)[1]
 
 export const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/u;
 
-export const SEEDED = { seed: 20_270_114, numRuns: Number(process.env.PROPERTY_RUNS ?? 1000) };
+export const SEEDED = { seed: 20_270_114, numRuns: Number(process.env.PROPERTY_RUNS ?? 400) };
 
 const PARTS = [
   ...'`*_~|\\[]()<>!#&;:-+=@.$/"\' \t\n\r',

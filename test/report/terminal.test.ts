@@ -57,9 +57,9 @@ test('task rows fit the width in any script', () => {
 test('a live view fits the screen, and keeps the running tasks in it', () => {
   const record = busyRecord();
   Object.assign(record.tasks[18], { status: 'running', step: 'Implement' });
-  const lines = renderStatus(record, { now, width: 50, height: 16, actions: { 19: 'Edit a.ts' } }).split('\n');
-  expect([lines.length, Math.max(...lines.map((line) => line.length))]).toEqual([16, 50]);
-  expect(lines.join('\n')).toMatch(/^Nightshift on.*19 {2}running.*↳ Edit a.ts.*and 17 more/s);
+  const lines = renderStatus(record, { now, width: 50, height: 12, actions: { 19: 'Edit a.ts' } }).split('\n');
+  expect([lines.length, Math.max(...lines.map((line) => line.length))]).toEqual([12, 50]);
+  expect(lines.join('\n')).toMatch(/^Nightshift on.*19 {2}running.*↳ Edit a.ts.*and 18 more/s);
 });
 
 test('colour changes nothing but colour', () => {

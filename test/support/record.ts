@@ -225,7 +225,12 @@ export function largeRecord(size: number): NightRecord {
     mergeOrder: numbers,
     decisions: numbers.map((task) => sampleDecision(`D${task}`, { task })),
     spans: numbers.flatMap((task) =>
-      Array.from({ length: 10 }, (_, at) => ({ task, step: 'Implement', from: minute(task + at), to: minute(task + at + 1) })),
+      Array.from({ length: 10 }, (_, at) => ({
+        task,
+        step: 'Implement',
+        from: minute(task + at),
+        to: minute(task + at + 1),
+      })),
     ),
     timeline: numbers.flatMap((task) =>
       Array.from({ length: 10 }, (_, step) => ({ at: minute(task + step), task, text: `Finished step ${step}.` })),

@@ -1,0 +1,49 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Morning } from '../../src/activities/morning.js';
+import { Store } from '../../src/activities/store.js';
+import { isPageCurrent, pageFileOf } from '../../src/report/page/file.js';
+import { createRedactor } from '../../src/secrets/redact.js';
+import { eventually } from '../support/night.js';
+import { startReceiver } from '../support/receiver.js';
+import { richRecord } from '../support/record.js';
+import { makeRepo } from '../support/repo.js';
+
+async function openNight(notify) {
+  const repo = makeRepo(undefined, { origin: false });
+  const profile = repo.profile({ notify });
+  const redactor = createRedactor(profile);
+  const log = join(repo.root, 'LOG-2027-01-14.md');
+  const store = await Store.open({ ...richRecord(), status: 'running', log }, redactor);
+  const morning = new Morning({ profile, redactor, store, opening: {} });
+  store.onWritten = () => morning.changed();
+  const become = (status) => store.add(status, { type: 'night', set: { status } });
+  return { store, morning, log, become };
+}
+
+test('a night is told of when only reviews are left, and not again as it ends', async () => {
+  const { url, requests } = await startReceiver();
+  const { morning, log, become } = await openNight({ ntfy: url });
+  await become('paused');
+  await eventually(() => isPageCurrent(log));
+  expect(requests).toEqual([]);
+  await become('waiting');
+  await eventually(() => requests.length > 0);
+  await become('complete');
+  await morning.close();
+  expect(requests.map(({ body }) => body)).toEqual([expect.stringContaining('Only reviews are left.')]);
+  expect(await isPageCurrent(log)).toBe(true);
+});
+
+test('a page that cannot be written and a notification that fails cost one line each in the timeline', async () => {
+  const { url } = await startReceiver(() => 404);
+  const { store, morning, log, become } = await openNight({ webhook: url });
+  mkdirSync(pageFileOf(log));
+  await become('complete');
+  await morning.close();
+  await store.flush();
+  expect(store.record.timeline.map(({ text }) => text).filter((text) => /page|notification/.test(text))).toEqual([
+    expect.stringMatching(/^The page could not be written: /),
+    'The webhook notification failed: the server answered 404',
+  ]);
+});
