@@ -44,7 +44,7 @@ async function oneChange(size: number): Promise<void> {
   const place = { home: repo, repoId: 'bench', nightId: 'bench', repo, gitDir: join(repo, '.git') };
   const profile = makeProfile({ ...place, env, written: {}, choices: {} });
   const redactor = createRedactor(profile);
-  const [store, page] = [await Store.open(first, redactor), new PageWriter(profile, redactor)];
+  const [store, page] = [await Store.open(first, redactor, 'UTC', repo), new PageWriter(profile, redactor)];
   await row(`first page, ${size} diffs`, () => page.write(store.record), 1);
   await row(`log, record and page, ${size} tasks`, async (run) => {
     await store.add(`run ${run}`, { type: 'note', text: 'One more step.' });

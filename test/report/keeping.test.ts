@@ -14,7 +14,7 @@ async function openNight(notify) {
   const profile = repo.profile({ notify });
   const redactor = createRedactor(profile);
   const log = join(repo.root, 'LOG-2027-01-14.md');
-  const store = await Store.open({ ...richRecord(), status: 'running', log }, redactor);
+  const store = await Store.open({ ...richRecord(), status: 'running', log }, redactor, 'UTC', repo.root);
   const morning = new Morning({ profile, redactor, store, opening: {} });
   store.onWritten = () => morning.changed();
   const become = (status) => store.add(status, { type: 'night', set: { status } });

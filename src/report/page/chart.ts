@@ -29,7 +29,7 @@ export function chart(record: NightRecord, clock: Clock): Part {
   const row = (task: TaskRecord): Part =>
     html`<div class="row"><a href="#task-${task.number}"><b class="${TONES[task.status]}">${task.number}</b> <span>${prose(task.title, 80)}</span></a>
 <div class="track">${byTask.get(task.number)?.map((span) => bar(span, record, scale, clock))}</div>
-<div class="cost" title="${taskCost(task)}"><i style="width:${dearest && Math.round((task.cost / dearest) * 100)}%"></i><span>${shortCost(task)}</span></div></div>`;
+<div class="cost" title="${taskCost(task)}"><i style="--share:${dearest && (task.cost / dearest).toFixed(2)}"></i><span>${shortCost(task)}</span></div></div>`;
   const used = new Set(spans.map(kindOf));
   return html`<div class="chart panel"><div class="rules">${[
     scale.ticks.map(({ left, label }) => html`<span style="left:${left}%">${label}</span>`),

@@ -57,7 +57,7 @@ const FIRST_SCREEN = `
 .pulls { padding: 0; list-style: none }
 .pulls li, .panel > details > summary { display: flex; align-items: baseline; gap: .7rem; padding: .5rem 1rem }
 .pulls li + li, .panel > details + details { border-top: 1px solid var(--line) }
-.place { flex: none; min-width: 1.6rem; font-size: .87rem } .title { flex: 1 } .why { display: block }
+.place { flex: none; min-width: 1.6rem; font-size: .87rem } .title { flex: 1 } .title small { display: inline-block; margin-left: .3rem } .title .why { display: block; margin: 0 }
 .about { display: grid; flex: none; grid-template-columns: 5.4rem 9.4rem 6.2rem 9.6rem 5.8rem; align-items: baseline; white-space: nowrap }
 .about .chip.good { background: none; font-weight: 400 }`;
 
@@ -74,8 +74,8 @@ const CHART = `
 .implement { background: var(--implement) } .fix { background: var(--fix) } .review { background: var(--review) }
 .check { background: var(--check) } .other { background: var(--other) }
 .wait { background: repeating-linear-gradient(135deg, var(--other) 0 1px, transparent 1px 4px) }
-.cost { position: relative; margin-left: 1.5rem; text-align: right; white-space: nowrap }
-.cost i { position: absolute; inset: auto 0 -1px auto; height: 2px; border-radius: 1px; background: var(--link); opacity: .55 }
+.cost { display: flex; align-items: center; justify-content: end; gap: .5rem; margin-left: 1rem; white-space: nowrap } .cost span { flex: none }
+.cost i { width: calc(var(--share) * 3.8rem); height: .4rem; border-radius: 2px; background: var(--other); opacity: .6 }
 .objective .chart { --label: min(17rem, 40%); --cost: 5rem; padding: 0 } .objective b { width: 3rem }
 .legend { display: flex; flex-wrap: wrap; gap: .2rem 1rem; margin-top: .5rem; color: var(--dim); font-size: .8rem }
 .legend i { display: inline-block; height: .7rem; margin-right: .35rem } .legend i:not(.restart) { width: .7rem; border-radius: 2px }`;
@@ -99,9 +99,9 @@ const NARROW = `
 @media (max-width: 36rem) {
   body { padding: 1rem .8rem 2rem } h1 { font-size: 1.5rem } .when { flex-basis: 100% } button { padding: .5rem .8rem }
   .claim .command { flex: 1 } dl { grid-template-columns: 100%; gap: 0 } dd { margin-bottom: .45rem }
-  .chart { --label: 1.9rem; --cost: 4rem } .row > a { padding: 0; text-overflow: clip } .row > a span, .rules span:nth-of-type(even) { display: none }
-  .cost { margin-left: .6rem; overflow: hidden } .scroll table { min-width: 40rem }
-  .about .chip.good { padding: 0 } .pulls li { column-gap: .3rem } .about { padding-left: 1.9rem }
+  .chart { --label: 1.9rem; --cost: 4rem } .row > a:first-child { padding: 0 } .row > a span, .rules span:nth-of-type(even) { display: none }
+  .cost { margin-left: .6rem; overflow: hidden } .cost i { display: none } .scroll table { min-width: 40rem }
+  .about .size { flex: 1 0 60% } .about .chip.good { padding: 0 .3em 0 0 } .pulls li { column-gap: .3rem } .about { padding-left: 1.9rem }
 }`;
 
 export const STYLE = [COLORS, TEXT, PARTS, FIRST_SCREEN, CHART, ENTRIES, NARROW].join('');
