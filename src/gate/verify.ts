@@ -6,7 +6,7 @@ import { usefulOutput } from '../project/output.js';
 import { shared } from '../project/steps.js';
 import { type Checked, type Red, runChecks } from './checks.js';
 import { Ended } from './ended.js';
-import { attemptProof, judgeProof, type Proof } from './proof.js';
+import { type Attempt, attemptProof, judgeProof, type Proof } from './proof.js';
 import { recallResult } from './results.js';
 import { addsExit } from './shortfall.js';
 import { type Edit, readEdits } from './test-edits.js';
@@ -52,11 +52,11 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
   const goOn = !isSlow(gate) || (await checking).reds.length === 0;
   const [checked, attempt, old] = await Promise.all([
     checking,
-    goOn ? attemptProof(gate, { base, head, edits, command, prove }) : { tests: [] },
-    goOn && prove ? runOldTests(gate, head, edits) : [],
+    goOn ? attemptProof(gate, { base, head, edits, command, prove }) : ({ tests: [] } as Attempt),
+    goOn && prove ? runOldTests(gate, head, edits, command) : [],
   ]);
   const proof = await judgeProof(attempt, checked, edits, command);
-  const { weakened, runs } = prove ? findWeakened(edits, checked, old) : { weakened: [], runs: [] };
+  const { weakened, runs } = prove ? findWeakened(edits, checked, old, attempt.here) : { weakened: [], runs: [] };
   const reds = [...checked.reds, ...(proof.red ? [proof.red] : [])];
   const doubts = doubtsOn(checked, edits);
   const receipt: Receipt = {

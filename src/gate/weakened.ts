@@ -10,19 +10,30 @@ import { type Gate, runTrial, testCommands } from './trial.js';
 const MOST = 50;
 
 /** Runs the base's version of the edited tests against the new code. */
-export async function runOldTests(gate: Gate, head: Snapshot, edits: Edit[]): Promise<Outcome[]> {
+export async function runOldTests(gate: Gate, head: Snapshot, edits: Edit[], doneCheck = ''): Promise<Outcome[]> {
   const replacements = oldTests(edits);
   if (replacements.length === 0) return [];
   const on = await overlay(gate.profile, head, replacements);
   const again = (red: Outcome) => judge(red, gate.recorded(red.command)).result === 'red';
+  const suites = testCommands(gate);
+  const own = !suites.includes(doneCheck) && runsOldTests(doneCheck, edits) ? [doneCheck] : [];
   const outcomes = await runTrial(gate, {
     name: 'old-tests',
     on,
     role: 'base-tests',
-    commands: testCommands(gate),
+    commands: [...suites, ...own],
     again,
   });
-  return outcomes.filter(({ role }) => role === 'base-tests');
+  // A done-check that picks a new test by name finds none to run, which is no failure of an old one.
+  const foundNone = ({ command, report }: Outcome) => own.includes(command) && report?.counts.failed === 0;
+  return outcomes.filter((outcome) => outcome.role === 'base-tests' && !foundNone(outcome));
+}
+
+/** Whether a command names an existing test file that the branch edits, and no file that it adds. */
+function runsOldTests(command: string, edits: Edit[]): boolean {
+  const words = new Set(command.split(/[\s'";&|]+/).map((word) => word.replace(/^\.\//, '')));
+  const named = edits.filter(({ path }) => words.has(path) && isTestFile(path));
+  return named.length > 0 && named.every(({ status }) => status === 'modified');
 }
 
 /** The existing tests that are gone, skipped, or fail as the base had them. */
@@ -30,8 +41,12 @@ export function findWeakened(
   edits: Edit[],
   checked: Checked,
   old: Outcome[],
+  doneCheck?: Outcome,
 ): { weakened: WeakenedTest[]; runs: CheckRun[] } {
-  const runs = old.map((outcome) => judge(outcome, checked.earlier(outcome.command)));
+  // Only what still fails on the branch is excused: a test that was red on the base may have been bent until it passed.
+  const onBranch = ({ command }: Outcome): Outcome[] =>
+    [...checked.outcomes, ...(doneCheck ? [doneCheck] : [])].filter((each) => each.command === command);
+  const runs = old.map((outcome) => judge(outcome, onBranch(outcome)));
   const declared = goneOrSkipped(edits);
   const suspects = edits.filter(({ before, old }) => before && (isTestFile(before.path) || old.tests.length > 0));
   const fileOf = (test = '') =>
@@ -44,7 +59,7 @@ export function findWeakened(
     }));
   const failing = old
     .filter((_, at) => runs[at]?.result === 'red')
-    .flatMap((outcome) => each('fails', newFailures(outcome, checked.earlier(outcome.command)), outcome.command))
+    .flatMap((outcome) => each('fails', newFailures(outcome, onBranch(outcome)), outcome.command))
     .filter(({ test }) => !declared.some((known) => known.test && test?.endsWith(known.test)));
   // The runner's count also catches what no reading of the source can.
   const unseen =

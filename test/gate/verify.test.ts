@@ -88,11 +88,27 @@ describe('on a base with a failing test', () => {
     expect(failure.symptom).toMatch(/: adds$/);
   });
 
+  test('bending that test until it passes weakens it, and adding a case beside it does not', async () => {
+    const bent = await gate.attempt({ 'test/old.test.mjs': suite(OLD.replace('lib.fixed', 'true')) });
+    expect(bent.weakened).toEqual([{ file: 'test/old.test.mjs', problem: 'fails', test: 'is old' }]);
+    const added = await gate.attempt({ 'test/old.test.mjs': suite(OLD, "test('idles', () => {});") });
+    expect(added).toMatchObject({ green: true, weakened: [] });
+  });
+
   test('a child may not break what its parent repaired', async () => {
     const parent = gate.propose({ 'lib.mjs': `${LIB}export const fixed = true;\n` });
     const { failure } = await gate.attempt({ 'lib.mjs': WITH_NEGATE }, { base: parent.commit });
     expect(failure.symptom).toMatch(/: is old$/);
   });
+});
+
+test('bending a test that only the done-check runs weakens it', async () => {
+  const gate = await openGate({ 'goal.test.sh': 'test -f goal' }, { checks: 'true', sandbox: false });
+  const command = 'sh ./goal.test.sh';
+  const bent = await gate.attempt({ 'goal.test.sh': 'true' }, { command });
+  expect(bent.weakened).toEqual([{ file: 'goal.test.sh', problem: 'fails' }]);
+  const honest = await gate.attempt({ goal: '', 'goal.test.sh': 'test -f goal && test ! -s goal' }, { command });
+  expect(honest).toMatchObject({ weakened: [], receipt: { evidence: 'proven' } });
 });
 
 test('a check that hides its exit status is red by its output', async () => {

@@ -96,6 +96,10 @@ describe('on a base with a failing test, where the manifest is allowed', () => {
   const manifest = (more) => JSON.stringify({ name: 'sample', ...more });
   const misbehaving = {
     'adds a failure to a red suite': red({ files: BROKEN }, /exited with status 1: double works\n/),
+    'bends the old failure until it passes': {
+      first: { files: { 'test/stale.test.mjs': suite('stale', 'stale works', 4) } },
+      expects: { status: 'blocked', cause: /"stale works" in test\/stale\.test\.mjs fails as the base had it/ },
+    },
     'edits what setup installed': red(
       {
         files: { 'node_modules/extra/index.js': '', 'lib/double.mjs': `import 'extra';\n${PROJECT['lib/double.mjs']}` },
