@@ -66,7 +66,13 @@ function settingsInForce({ settings, choices }: Profile): string {
     return Array.isArray(value) && value.length === 0 ? undefined : value;
   };
   const lines = Object.entries(JSON.parse(JSON.stringify(shown, brief)) as Record<string, unknown>)
-    .map(([key, value]) => `${key}: ${stringify(value, { collectionStyle: 'flow', lineWidth: 0 }).trim()}`)
+    .map(([key, value]) => entry(key, value))
     .filter((line) => !line.endsWith(': {}'));
   return lines.join('\n');
+}
+
+function entry(key: string, value: unknown): string {
+  const flow = (part: unknown): string => stringify(part, { collectionStyle: 'flow', lineWidth: 0 }).trim();
+  if (flow(value).length <= 100 || typeof value !== 'object' || Array.isArray(value)) return `${key}: ${flow(value)}`;
+  return [`${key}:`, ...Object.entries(value ?? {}).map(([name, part]) => `  ${name}: ${flow(part)}`)].join('\n');
 }
