@@ -12,6 +12,12 @@ import { cacheFile, fail, readOptional, root } from './project.mjs';
 const dist = join(root, 'dist');
 const chunkGraceMs = 8 * 24 * 3600_000;
 
+// Zod's messages in other languages are half of its size.
+const englishOnly = {
+  name: 'english-only',
+  setup: (build) => build.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents: 'export {};' })),
+};
+
 // The long-lived programs are one file each, so a rebuild never takes anything from under them.
 const targets = {
   nightshift: () => buildCli(),
@@ -48,6 +54,7 @@ async function bundle(name, source, options) {
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module';const require = __createRequire(import.meta.url);",
     },
+    plugins: [englishOnly],
     write: false,
     metafile: true,
     ...options,
@@ -70,6 +77,9 @@ async function bundle(name, source, options) {
 async function buildCli() {
   const current = await bundle('nightshift', 'src/cli/main.ts', {
     splitting: true,
+    // Parsing is most of a quick command's time. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     chunkNames: 'chunks/[name]-[hash]',
   });
   const earlier = JSON.parse((await readOptional(cacheFile('retired.json'))) ?? '{}');

@@ -11,7 +11,9 @@ export const readOptional = (file) => readFile(file, 'utf8').catch(() => undefin
 
 /** How the user's npm reaches its registry, which our own installs still need after `leaveNpm`. */
 export const npmNetwork = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => /^npm_config_(registry|\w*proxy|cafile|cache|offline|userconfig)$/.test(name)),
+  Object.entries(process.env).filter(([name]) =>
+    /^npm_config_(registry|\w*proxy|cafile|cache|offline|userconfig)$/.test(name),
+  ),
 );
 
 /** Resolves to the exit status. */

@@ -7,7 +7,8 @@ import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
 
 // npm keeps the caller's own settings here, since it needs the registry.
 const LIMIT = 900_000;
-const npm = (cwd, ...args) => execa('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
+const npm = (cwd, ...args) =>
+  execa('npm', ['--loglevel=error', ...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
 
 const registry = {
   npm_config_registry: (await execa('npm', ['config', 'get', 'registry'])).stdout,
@@ -50,7 +51,7 @@ test(
     const [url, prefix] = [`git+file://${await freshClone()}`, tempDir()];
     const install = (what) => npm(prefix, 'install', '--global', '--prefix', prefix, what);
     await expect(install(url)).rejects.toMatchObject({ stderr: expect.stringContaining('Pack it first') });
-    await install((await npm(prefix, 'pack', '--silent', url)).stdout);
+    await install((await npm(prefix, 'pack', url)).stdout);
     await expectNight(join(prefix, 'bin', 'nightshift'));
   },
   LIMIT,
