@@ -9,7 +9,7 @@ const { _PACOTE_NO_PREPARE_: gitUrl, npm_config_global: isGlobal } = process.env
 if (gitUrl && isGlobal === 'true') {
   fail(
     'npm cannot install a git URL globally when the package has to be built.',
-    `Pack it first: npm install --global "$(npm pack --silent '${gitUrl}')"`,
+    `Pack it first: npm install --global "./$(npm pack --silent '${gitUrl}')"`,
   );
 }
 
