@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { withoutSecrets } from '../backlog/found.js';
+import { earlierSuggestions } from '../backlog/ideas.js';
 import type { Answer } from '../domain/answers.js';
 import type { Card } from '../domain/board.js';
 import { localDecision } from '../domain/decisions.js';
@@ -10,6 +11,8 @@ import { cardOf, plannedEvents } from '../domain/roster.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import { checkOut } from '../git/checkout.js';
 import { repoDir } from '../home/paths.js';
+import { readRecords } from '../home/records.js';
+import { hasWork } from '../preflight/tonight.js';
 import { awaitGitHub } from './await-github.js';
 import type { Assignment, Night } from './nights.js';
 
@@ -47,6 +50,7 @@ export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: 
       { carried, resumed, night: items.length > 0 ? nightDecisions(night) : [] },
     ),
     { type: 'setup', set: { project } },
+    ...(hasWork(opening.tonight) ? [] : await suggestedBefore(night)),
   );
   const reviewerIsBack = !(await night.ledger.outageOf(profile.settings.agents.reviewer));
   const tasks = store.record.tasks.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0));
@@ -56,10 +60,17 @@ export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: 
   };
 }
 
-async function askPlanner({ profile, opening, ledger }: Night): Promise<{ answer?: Answer<'plan'>; failure?: string }> {
-  const { settings } = profile;
+/** Where the planner reads a commit. */
+export async function plannersTree({ profile, opening }: Night, commit: string): Promise<string> {
   const cwd = join(repoDir(profile), opening.record.log ? 'planner' : 'planner-preview');
-  await checkOut(profile, cwd, opening.origin.base.commit);
+  await checkOut(profile, cwd, commit);
+  return cwd;
+}
+
+async function askPlanner(night: Night): Promise<{ answer?: Answer<'plan'>; failure?: string }> {
+  const { profile, opening, ledger } = night;
+  const { settings } = profile;
+  const cwd = await plannersTree(night, opening.origin.base.commit);
   const briefing = {
     step: 'plan' as const,
     tasks: forPlanner(opening.tonight.items, settings.limits.tasks),
@@ -71,6 +82,12 @@ async function askPlanner({ profile, opening, ledger }: Night): Promise<{ answer
   if (run?.end === 'answered') return { answer: run.answer };
   return { failure: run?.end === 'unavailable' ? run.outage.message : (run?.message ?? limit?.text) };
 }
+
+/** An empty night invents nothing, but shows what earlier ones thought of. */
+const suggestedBefore = async ({ profile }: Night): Promise<NightEvent[]> =>
+  earlierSuggestions(await readRecords(profile.repo))
+    .slice(0, 50)
+    .map((text) => ({ type: 'suggestion', text }));
 
 const withSafeTitles = ({ redactor }: Night, answer: Answer<'plan'>): Answer<'plan'> => ({
   ...answer,

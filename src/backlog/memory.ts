@@ -4,7 +4,7 @@ import { slugFor } from '../domain/names.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Profile } from '../home/profile.js';
-import { type Past, readHistory, type Trace } from './history.js';
+import { type History, type Past, readHistory, type Trace } from './history.js';
 import { createJudge } from './standing.js';
 
 interface Foundation {
@@ -13,6 +13,7 @@ interface Foundation {
 }
 
 export interface Recalled {
+  history: History;
   /** Tonight's items. They depend only on each other. */
   fresh: Item[];
   left: NightRecord['left'];
@@ -25,7 +26,8 @@ export interface Recalled {
 /** Sorts the backlog into what is still to do and what earlier nights did or left to the user. */
 export async function recall(profile: Profile, items: Item[], past: Past): Promise<Recalled> {
   const chosen = choose(items, profile.choices.only);
-  const { traces, taken } = await readHistory(profile, past);
+  const history = await readHistory(profile, past);
+  const { traces, taken } = history;
   const judge = createJudge(traces, items);
   const standings = new Map(items.map((item) => [item.number, judge(item)]));
   const unmerged = ({ number, dependsOn }: Item): Trace[] =>
@@ -52,7 +54,7 @@ export async function recall(profile: Profile, items: Item[], past: Past): Promi
     reasons.set(number, `Comes after task ${parent}, which does not run tonight`);
   }
 
-  const recalled: Recalled = { fresh: [], left: [], resumed: {}, foundations: {} };
+  const recalled: Recalled = { history, fresh: [], left: [], resumed: {}, foundations: {} };
   const slugs = new Set(items.map(({ slug }) => slug));
   for (const { aliases: _, ...item } of items) {
     const standing = standings.get(item.number);

@@ -50,17 +50,28 @@ export const objectiveMapSchema = z.object({
   /** A gain must be larger than this. */
   noise: z.number(),
   alone: z.boolean(),
+  /** A reading is the median of this many runs. */
+  runs: z.number(),
   /** What the measure runs, which no lever may change. */
   files: z.array(z.string()),
   state: z.enum(['chasing', 'reached', 'stalled']),
   round: z.number(),
+  /** Rounds up to this one do not count towards a stall. */
+  forgiven: z.number(),
   /** Finished rounds in a row that kept no lever. */
   stalledRounds: z.number(),
   /** Kept levers come in the order in which they are stacked. */
   levers: z.array(leverSchema),
   questions: z.array(z.string()),
   traps: z.array(z.string()),
-  points: z.array(z.object({ value: z.number(), is: z.enum(['base', 'kept', 'dead']), label: z.string() })),
+  points: z.array(
+    z.object({
+      value: z.number(),
+      is: z.enum(['base', 'kept', 'dead']),
+      label: z.string(),
+      task: z.number().optional(),
+    }),
+  ),
 });
 export type ObjectiveMap = z.infer<typeof objectiveMapSchema>;
 

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { projectSchema } from '../domain/evidence.js';
 import { itemSchema } from '../domain/item.js';
 import { outageSchema } from '../domain/outage.js';
+import { sourceSchema } from '../domain/proposals.js';
 import { recordSchema } from '../domain/record.js';
 import { carriedSchema } from '../domain/takeover.js';
 import { originSchema } from '../git/remote.js';
@@ -31,6 +32,7 @@ export const tonightSchema = z.object({
   nextNumber: z.number(),
   /** GitHub did not answer, so issues and earlier PRs are missing from all this. */
   unread: z.boolean().optional(),
+  source: sourceSchema.optional(),
 });
 /** What the backlog and the earlier nights leave for tonight. */
 export type Tonight = z.infer<typeof tonightSchema>;
@@ -44,10 +46,6 @@ const openingSchema = z.object({
   outages: z.record(z.string(), outageSchema),
   /** Of the shell that started the night. */
   timeZone: z.string().optional(),
-  /** When the night ends, as the starting shell's clock read it. */
-  clock: z
-    .object({ endsAt: z.number(), endsBy: z.string(), windows: z.array(z.tuple([z.number(), z.number()])) })
-    .optional(),
   /** The record before its first event. */
   record: recordSchema,
 });

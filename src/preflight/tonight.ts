@@ -1,56 +1,73 @@
 import { readPulls } from '../backlog/away.js';
+import { recallObjective } from '../backlog/chase.js';
+import { gatherIdeas } from '../backlog/ideas.js';
 import { recall } from '../backlog/memory.js';
 import { readBacklog } from '../backlog/read.js';
-import type { TaskRecord } from '../domain/record.js';
-import { takeOver } from '../domain/takeover.js';
 import { ok, type Verdict, warn } from '../domain/verdict.js';
 import type { Origin } from '../git/remote.js';
-import { isAncestor, resolveCommit } from '../git/run.js';
 import { connect, type GitHubRepo } from '../github/connect.js';
 import type { Profile } from '../home/profile.js';
 import { readRecords } from '../home/records.js';
+import { plural } from '../report/words.js';
+import { carryOver } from './carry.js';
 import type { Tonight } from './opening.js';
 
 /** Reads the backlog, and the memory of earlier nights. */
 export async function gatherTonight(
   profile: Profile,
-  { base }: Origin,
+  { base, push }: Origin,
   repo: GitHubRepo | undefined,
 ): Promise<{ tonight: Tonight; looked: string[]; verdicts: Verdict[] }> {
+  const { choices, settings } = profile;
   const github = repo && connect(repo);
   const [backlog, records, { pulls, ...onPulls }] = await Promise.all([
     readBacklog(profile, github),
     readRecords(profile.repo),
     readPulls(github),
   ]);
-  const { fresh, left, resumed, foundations } = await recall(profile, backlog.items, { records, pulls, base });
-
-  const closed = new Set(pulls.filter(({ state }) => state !== 'open').map(({ url }) => url));
-  const stillOpen = async ({ pr = '', branch, head = '' }: TaskRecord): Promise<boolean> =>
-    !closed.has(pr) &&
-    (await resolveCommit(profile, `refs/heads/${branch}`)) !== undefined &&
-    !(await isAncestor(profile, head, base.commit));
-  const carried = await takeOver(records, backlog.items, stillOpen);
-  const numbers = new Set(carried.map(({ task }) => task.number));
+  // Tasks that are named for one night come before an objective in the settings.
+  const objective = choices.only || choices.tasks.length > 0 ? undefined : settings.objective;
+  const items = objective ? [] : backlog.items;
+  const [{ fresh, left, resumed, foundations, history }, carried] = await Promise.all([
+    recall(profile, items, { records, pulls, base }),
+    carryOver(profile, { base, github, records, pulls, items }),
+  ]);
+  const wantsIdeas = !objective && fresh.length === 0 && settings.whenEmpty !== 'report' && !choices.only;
+  const ideas = wantsIdeas ? await gatherIdeas(profile, backlog, records, history) : undefined;
 
   const away = backlog.away ?? onPulls.away;
+  const numbers = new Set(carried.map(({ task }) => task.number));
   const tonight = {
     items: fresh.filter(({ number }) => !numbers.has(number)),
     left: left.filter(({ number }) => !numbers.has(number)),
     resumed,
     foundations,
     carried,
-    taskFiles: backlog.files,
-    nextNumber: Math.max(backlog.items.length, ...numbers) + 1,
-    unread: away !== undefined,
+    taskFiles: backlog.files.filter((file) => file !== ideas?.source?.file),
+    nextNumber: Math.max(items.length, ...numbers) + 1,
+    // A night that pushes nothing can open no second PR.
+    unread: away !== undefined && push,
+    source: objective ? recallObjective(objective, records, history) : ideas?.source,
   };
-  const found = `The backlog has ${fresh.length} item${fresh.length === 1 ? '' : 's'} to do${carried.length > 0 ? `, and ${carried.length} to finish reviewing` : ''}.`;
-  const waits = warn(
-    `Issues and earlier PRs could not be read, so the night waits for them before it plans. ${away}`,
-    'Ctrl-C leaves it waiting.',
-  );
-  const verdicts = [away ? waits : ok(found), ...backlog.verdicts, ...onPulls.verdicts];
+  const again = carried.length > 0 ? `, with ${plural(carried.length, 'earlier task')} to take up again` : '';
+  const found = objective
+    ? `The night chases its objective in place of the backlog${again}.`
+    : `The backlog has ${plural(fresh.length, 'item')} to do${again}.`;
+  const verdicts = [
+    ...(tonight.unread ? [] : [ok(found)]),
+    ...(away ? [awayVerdict(away, push)] : []),
+    ...backlog.verdicts,
+    ...onPulls.verdicts,
+    ...(ideas?.verdicts ?? []),
+  ];
   return { tonight, looked: backlog.looked, verdicts };
 }
 
-export const hasWork = ({ items, carried, unread }: Tonight): boolean => unread || items.length + carried.length > 0;
+export const hasWork = ({ items, carried, unread, source }: Tonight): boolean =>
+  unread || source !== undefined || items.length + carried.length > 0;
+
+const awayVerdict = (cause: string, waits: boolean): Verdict =>
+  warn(
+    `Issues and earlier PRs could not be read${waits ? ', so the night waits for them before it plans' : ''}. ${cause}`,
+    waits ? 'Ctrl-C leaves it waiting. To work without GitHub, stop it and start with --no-push.' : undefined,
+  );

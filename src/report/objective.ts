@@ -71,3 +71,10 @@ function textChart(map: ObjectiveMap): string {
     })
     .join('\n');
 }
+
+/** For a lever's PR: what the worker measured. */
+export function leverResult(map: ObjectiveMap | undefined, task: number): Maybe {
+  const { from, value, predicted } = map?.levers.find((lever) => lever.task === task) ?? {};
+  if (!map || from === undefined || value === undefined) return undefined;
+  return `**Measured: ${from} → ${value}** by ${code(map.measure)}, a gain of ${gainOf(map.target, from, value)}. Predicted: ${predicted}. Noise: ${map.noise}. Target: ${code(map.target)}.`;
+}

@@ -1,0 +1,37 @@
+import type { Answer } from '../domain/answers.js';
+import type { ProposeOrder } from '../domain/proposals.js';
+import type { Limit } from '../domain/task.js';
+import type { Night } from './nights.js';
+import { isCalledOff, nightsEnd, pauseUntil } from './pause.js';
+import { plannersTree } from './plan.js';
+
+type Asked<Order> = Order extends unknown ? Omit<Order, 'checks' | 'allowed'> : never;
+
+const MOST_FAILURES = 2;
+
+/** The planner's proposals on a commit, however long its limits take to reset. Without any, the record says why. */
+export async function propose(
+  night: Night,
+  id: string,
+  commit: string,
+  order: Asked<ProposeOrder>,
+): Promise<{ answer?: Answer<'propose'>; limit?: Limit }> {
+  const { profile, ledger, store, redactor } = night;
+  const { agents, boundary } = profile.settings;
+  const checks = store.record.setup.project.checks.map(({ run }) => run);
+  const briefing = { step: 'propose' as const, checks, allowed: boundary.allow, ...order };
+  const cwd = await plannersTree(night, commit);
+  for (let tries = 1, failures = 0; !isCalledOff(profile, id); tries++) {
+    const { run, limit } = await ledger.run({ id: `${id}.try${tries}`, agent: agents.planner, cwd, briefing });
+    if (!run || limit) return { limit };
+    if (run.end === 'answered') return { answer: redactor.deep(run.answer) };
+    const backAt = run.end === 'unavailable' && !run.outage.repair ? Date.parse(run.outage.retryAt ?? '') : Number.NaN;
+    if (backAt < (await nightsEnd(profile))) await pauseUntil(profile, id, backAt);
+    else if (!isCalledOff(profile, id) && (run.end === 'unavailable' || ++failures === MOST_FAILURES)) {
+      const why = run.end === 'unavailable' ? run.outage.message : run.message;
+      await store.add(`${id}:failed`, { type: 'needsYou', text: `The planner proposed nothing: ${why}` });
+      break;
+    }
+  }
+  return {};
+}

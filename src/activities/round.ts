@@ -1,0 +1,20 @@
+import type { Card } from '../domain/board.js';
+import { kindOf } from '../domain/names.js';
+import { cardOf } from '../domain/roster.js';
+import type { Limit } from '../domain/task.js';
+import { offerIdeas } from './ideas.js';
+import { proposeLevers } from './levers.js';
+import { openObjective } from './measure.js';
+import type { Night } from './nights.js';
+
+/** The next tasks of a night that makes its own. With none, it has no more to make. */
+export async function nextRound(night: Night): Promise<{ added: Card[]; limit?: Limit }> {
+  const { record } = night.store;
+  const { source } = night.opening.tonight;
+  const waiting = () => record.tasks.filter(({ key, status }) => kindOf(key) && /todo|running/.test(status));
+  await openObjective(night);
+  // An attempt that died may have made them already.
+  if (!source || waiting().length > 0) return { added: waiting().map((task) => cardOf(record, task, true)) };
+  const limit = await (source.is === 'objective' ? proposeLevers(night, source) : offerIdeas(night, source));
+  return { added: waiting().map((task) => cardOf(record, task, true)), limit };
+}
