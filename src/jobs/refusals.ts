@@ -16,6 +16,7 @@ const LONGEST_LINE = 2000;
 const UNWRITABLE = /EROFS|read-only file system|operation not permitted|\bEPERM\b/i;
 const MISSING = /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|nonexistent/i;
 const UNREACHABLE = /refused|failed to connect|couldn't connect|could not connect|cannot connect|can't connect/i;
+const UNRESOLVED = /(?:getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|resolve hostname|translate host name) "?([\w.-]+)/;
 const UNSET = /not set|unset|missing|required|undefined|not defined|must be|KeyError|unbound|empty|env(ironment)?\b/i;
 const SHELL_OWN = /^(HOME|PWD|OLDPWD|TERM|TMPDIR|PORT|CI|SHLVL|XDG_\w+|NIGHTSHIFT_\w+)$/;
 
@@ -25,10 +26,16 @@ export function recogniseRefusals(profile: Profile, job: Pick<JobResult, 'denial
   for (const whole of new Set(output.split('\n'))) {
     if (found.size >= MOST_DENIALS) break;
     const line = whole.slice(0, LONGEST_LINE);
-    const confined = profile.settings.sandbox ? [...ports(profile, line), ...paths(profile, line)] : [];
+    const confined = profile.settings.sandbox ? [...hosts(line), ...ports(profile, line), ...paths(profile, line)] : [];
     for (const denial of [...confined, ...variables(profile, line)]) found.set(denial.call, denial);
   }
   return [...found.values()];
+}
+
+// A job has no name server, and no setting gives it one.
+function hosts(line: string): Denial[] {
+  const host = UNRESOLVED.exec(line)?.[1];
+  return host ? [{ call: `look up ${host}; only a client that uses HTTPS_PROXY can reach other hosts` }] : [];
 }
 
 function ports(profile: Profile, line: string): Denial[] {

@@ -48,6 +48,12 @@ test("no setting is offered for a login, GitHub's token or Docker's socket", () 
   expect([denials.length, settingsFor(site.profile, denials)]).toEqual([3, '']);
 });
 
+test('a client that goes around the proxy is told so, since no setting would help', () => {
+  expect(recognise('Error: getaddrinfo EAI_AGAIN api.example.com')).toEqual([
+    { call: expect.stringMatching(/api\.example\.com.*HTTPS_PROXY/) },
+  ]);
+});
+
 test('ordinary failures are no refusals', () => {
   expect(
     recognise("expected 1 to be 2\nError: Cannot find module '/nowhere/a.js'\n/bin/sh: 1: tsc: not found"),
