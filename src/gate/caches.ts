@@ -1,15 +1,11 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifPresent } from '../home/inside.js';
-import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { setupCaches } from '../jobs/policy/caches.js';
+import { baseGoCache, setupCaches } from '../jobs/policy/caches.js';
 import type { JobSpec } from '../jobs/spec.js';
 import { mirrorAgain, remove } from '../project/mirror.js';
 import type { Bench } from './pool.js';
-
-/** Go builds outside the checkout, and a check's own cache starts empty. Only baselines write to this one. */
-export const baseGoCache = (profile: Profile): string => join(repoDir(profile), 'gate', 'go-build');
 
 /** Gives a checkout the base's caches and nothing else. One that `installs` gets setup's downloads too, to add to. */
 export async function resetCaches(profile: Profile, bench: Bench, installs: boolean): Promise<void> {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../domain/evidence.js';
@@ -9,12 +8,10 @@ import { digest } from '../home/digest.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { hostsOf } from '../jobs/hosts.js';
-import { agentCaches, agentCachesMark, setupCaches } from '../jobs/policy/caches.js';
 import { copiedPaths, copyInto } from './copy.js';
 import { dateSources, loadGround } from './ground.js';
 import { changesDependencies, setupTimeout, withoutScripts } from './install.js';
-import { mirrorAgain } from './mirror.js';
+import { lendCaches } from './lend-caches.js';
 import { usefulOutput } from './output.js';
 import { isWithin, plantSeed } from './seed.js';
 import { howItEnded, runShell, succeeded } from './shell.js';
@@ -59,15 +56,6 @@ export async function furnishedPaths(profile: Profile): Promise<string[]> {
   const lists = await Promise.all([loadGround(profile), copiedPaths(profile), installedInPlace(profile)]);
   return [...new Set([...(lists[0]?.roots ?? []), ...lists[1], ...lists[2]])];
 }
-
-/** Once a night, agents get a copy of what setup downloaded, so that they can install without its credentials. */
-const lendCaches = (profile: Profile): Promise<void> =>
-  shared(profile, 'agent-caches', async () => {
-    const settled = existsSync(agentCachesMark(profile)) || !existsSync(setupCaches(profile));
-    if (settled || (await hostsOf(profile)).length > 0) return;
-    await mirrorAgain(setupCaches(profile), agentCaches(profile));
-    await writeNote(agentCachesMark(profile), true);
-  });
 
 async function installInPlace(
   profile: Profile,

@@ -49,7 +49,7 @@ test.each([
   ['Python with nothing to install', { ...PYTEST, 'pytest.ini': '' }, [], ['python3 -m pytest']],
   ['a Makefile', { Makefile: 'lint:=x\ntest: all\n\ttrue\n' }, [], ['make test']],
   ['Cargo', { 'Cargo.toml': '', 'Cargo.lock': '' }, [], ['cargo test --workspace --locked --no-fail-fast']],
-  ['Go', { 'go.mod': '', 'go.sum': '' }, ['go mod download'], ['go vet ./...', 'go test -v ./...']],
+  ['Go', { 'go.mod': '', 'go.sum': '' }, ['go mod download'], ['go test -v ./...']],
 ])('%s is understood', async (_, files, setup, checks) => {
   expect(await discover(files)).toMatchObject({ setup, checks });
 });

@@ -94,6 +94,9 @@ export async function cachesFor(
 
 export const setupCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'setup');
 
+/** Go builds outside the checkout, and a check's own cache starts empty. Only baselines write to this one. */
+export const baseGoCache = (profile: Profile): string => join(repoDir(profile), 'gate', 'go-build');
+
 export const agentCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'agent');
 
 /** Exists once the agents' copy is ready for this night. */

@@ -16,7 +16,7 @@ export const go: Ecosystem = (base) => {
   return {
     setup: commands(base.has('go.sum') && !base.has('vendor/modules.txt') && 'go mod download'),
     format: ['for file; do case $file in *.go) gofmt -w "$file";; esac; done'],
-    // Only with -v are passed and skipped tests named.
-    checks: checksOf('go vet ./...', 'go test -v ./...'),
+    // Only with -v are passed and skipped tests named. It runs the part of `go vet` that every project passes.
+    checks: checksOf('go test -v ./...'),
   };
 };
