@@ -34,7 +34,7 @@ test(
       expect((await verify(gate.profile, request)).failure).toBeUndefined();
       const [job] = await listJobs(gate.profile, request.id);
       const built = readFileSync(job.stdout, 'utf8').match(/(?<=Compiling )[ab]\b/g);
-      expect(built.sort()).toEqual(name === 'a' ? ['a'] : ['a', 'b']);
+      expect(built).toEqual([name]);
     }
     const { weakened } = await gate.attempt({ 'a/src/lib.rs': source(2, 2) });
     expect(weakened).toEqual([{ file: 'a/src/lib.rs', problem: 'fails', test: 'a › tests::is_one' }]);
