@@ -17,7 +17,7 @@ export interface Candidate extends Inspection {
   size: Size;
 }
 
-interface SnapshotOrder {
+export interface SnapshotOrder {
   /** The branch's head, then a commit that is being merged. */
   parents: string[];
   base: string;
