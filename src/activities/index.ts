@@ -30,17 +30,26 @@ export type { Candidate } from './candidate.js';
 export type { TaskStep };
 export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };
 
+/** A task's steps bring its latest events along, which spares the record an activity of its own. */
+interface Carrying {
+  batches?: EventBatch[];
+}
+
 export function createActivities({ nights, client }: { nights: Nights; client: Client }) {
   const ofNight =
     <A extends unknown[], R>(action: (night: Night, ...args: A) => Promise<R>) =>
-    async (ref: NightRef, ...args: A): Promise<R> => {
+    async (ref: NightRef & Carrying, ...args: A): Promise<R> => {
       const night = await nights.get(ref);
-      return attempt(() => action(night, ...args), night.redactor, night.profile);
+      const run = async (): Promise<R> => {
+        for (const batch of ref.batches ?? []) await night.store.fold(batch);
+        return action(night, ...args);
+      };
+      return attempt(run, night.redactor, night.profile);
     };
   const ofTask =
     <O, R>(action: (night: Night, step: TaskStep, order: O) => Promise<R>) =>
-    (step: TaskStep, order: O): Promise<R> =>
-      ofNight(action)(step.night, step, order);
+    ({ batches, ...step }: TaskStep & Carrying, order: O): Promise<R> =>
+      ofNight(action)({ ...step.night, batches }, step, order);
 
   return {
     plan: ofNight((night) => (night.store.record.planned ? resume(night) : plan(night))),

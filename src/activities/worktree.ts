@@ -70,7 +70,7 @@ export async function openWork(
 
   // GitHub being away is no reason to wait.
   const working = resume?.done ? undefined : markTasksIssue(night, step.number, 'running').catch(() => {});
-  const [tree] = await Promise.all([treeOf(profile, head), readyWorktree(night, step), working]);
+  const [tree] = await Promise.all([treeOf(profile, head), readyWorktree(night, step, { head }), working]);
   if (head === first && !resume)
     return { head, tree, base: head, units: [], editedTests: [], built: false, toMerge: wanted.slice(1) };
   await assertOnBranch(worktree);
@@ -84,18 +84,22 @@ export async function openWork(
   return { head, tree, base, units, editedTests, built, toMerge: wanted };
 }
 
-/** The task's worktree, set up. It is made again if it was deleted. */
-export async function readyWorktree(night: Night, step: TaskStep, { refurnish = false } = {}): Promise<Worktree> {
+/** The task's worktree, set up. It is made again if it was deleted. `head` is its branch's, where that is known. */
+export async function readyWorktree(
+  night: Night,
+  step: TaskStep,
+  { refurnish, head }: { refurnish?: boolean; head?: string } = {},
+): Promise<Worktree> {
   const { profile } = night;
   const worktree = await worktreeOf(night, step.number);
   const mark = furnishedMark(night, step.number);
   if (refurnish || !existsSync(worktree.dir)) await rm(mark, { force: true });
-  if (!existsSync(worktree.dir)) await restoreBranch(night, step.number, worktree);
+  if (!head && !existsSync(worktree.dir)) await restoreBranch(night, step.number, worktree);
   const made = await ensureWorktree(worktree);
   if (!made && existsSync(mark)) return worktree;
 
   const { project } = await night.planned();
-  const commit = (await resolveCommit(profile, `refs/heads/${worktree.branch}`)) ?? '';
+  const commit = head ?? (await resolveCommit(profile, `refs/heads/${worktree.branch}`)) ?? '';
   const { failure } = await furnishWorktree(profile, {
     id: `${step.id}.furnish`,
     project,

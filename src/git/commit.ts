@@ -69,7 +69,8 @@ export async function writeCommit(
   return { commit: await git(repo, [...args, '--no-gpg-sign', tree]), signed: false };
 }
 
-export const treeOf = (repo: Repo, commit: string): Promise<string> => git(repo, ['rev-parse', `${commit}^{tree}`]);
+export const treeOf = (repo: Repo, commit: string): Promise<string> =>
+  git(repo, ['rev-parse', '--verify', `${commit}^{tree}`]);
 
 export async function sizeOf(repo: Repo, base: string, head: string): Promise<Size> {
   const line = await git(repo, ['diff-tree', '-r', '-M', '--shortstat', base, head]);

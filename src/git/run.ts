@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { LRUCache } from 'lru-cache';
 import type { Env } from '../home/paths.js';
 
 /** A checkout, and the environment of the shell that git should behave as in. A `Profile` is one. */
@@ -54,12 +55,34 @@ export async function git(repo: Repo, args: string[], options?: GitOptions): Pro
   return stdout;
 }
 
+// Starting a process costs more than most of our git commands do, and these answer from objects that never change.
+const READERS = new Set(['rev-parse', 'diff-tree', 'ls-tree', 'merge-base']);
+const FLAG_OR_OBJECT = /^(-|[0-9a-f]{40,64}(\^\{\w+\})?$)/;
+const answers = new LRUCache<string, GitResult>({
+  max: 5000,
+  maxSize: 8_000_000,
+  sizeCalculation: ({ stdout }) => stdout.length + 1,
+});
+
 export async function tryGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const [command = '', ...rest] = args;
+  const lasting =
+    READERS.has(command) &&
+    !options.input &&
+    rest.every((arg) => FLAG_OR_OBJECT.test(arg)) &&
+    rest.some((arg) => !arg.startsWith('-'));
+  const key = lasting ? [repo.repo, options.cwd, options.encoding, ...args].join('\0') : '';
+  const result = answers.get(key) ?? (await runGit(repo, args, options));
+  if (lasting && result.exitCode === 0) answers.set(key, result);
+  return result;
+}
+
+async function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitResult> {
   const result = await execa('git', gitArgs(args), {
     cwd: options.cwd ?? repo.repo,
     env: gitEnv(repo, options.env),
     extendEnv: false,
-    input: options.input ?? '',
+    ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
     encoding: options.encoding ?? 'utf8',
     timeout: options.timeout ?? 600_000,
     maxBuffer: 500_000_000,

@@ -15,6 +15,8 @@ export interface Worktree {
   foreign: string[];
 }
 
+const CHECK_OUT = ['read-tree', '-u', '--reset', '--no-sparse-checkout', '--no-recurse-submodules'];
+
 /** The private ref that keeps a branch's last candidate. */
 export const candidateRef = ({ branch }: Worktree): string => `refs/nightshift/candidates/${branch.split('/').at(-1)}`;
 
@@ -37,11 +39,10 @@ export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
     throw new Refusal(`${branch} is checked out elsewhere.`, 'Switch that checkout to another branch.');
   if (added.exitCode !== 0) throw new Error(`git worktree failed: ${added.stderr}`);
   // A deleted worktree's last candidate may hold work that is not on the branch yet.
-  const [head, parent] = await Promise.all(
-    [branch, `${candidateRef(worktree)}^`].map((ref) => resolveCommit(repo, ref)),
-  );
-  await writeFiles(worktree, head === parent ? candidateRef(worktree) : 'HEAD');
-  if (head === parent) await inIndex(worktree, ['read-tree', '--reset', 'HEAD']);
+  const parent = await resolveCommit(repo, `${candidateRef(worktree)}^`);
+  const ahead = parent !== undefined && parent === (await resolveCommit(repo, branch));
+  await inIndex(worktree, [...CHECK_OUT, ahead ? candidateRef(worktree) : 'HEAD']);
+  if (ahead) await inIndex(worktree, ['read-tree', '--reset', 'HEAD']);
   return true;
 }
 
@@ -61,7 +62,7 @@ export async function moveBranch(worktree: Worktree, commit: string): Promise<vo
 
 /** Makes the files and the index exactly those of a commit or tree. Ignored and foreign files stay. */
 export async function writeFiles(worktree: Worktree, treeish: string): Promise<void> {
-  await inIndex(worktree, ['read-tree', '-u', '--reset', '--no-sparse-checkout', '--no-recurse-submodules', treeish]);
+  await inIndex(worktree, [...CHECK_OUT, treeish]);
   const keep = worktree.foreign.flatMap((path) => ['-e', `/${path.replace(/[\\*?[]/g, '\\$&')}`]);
   await git(worktree.repo, ['clean', '-ffdq', ...keep], { cwd: worktree.dir });
 }

@@ -9,6 +9,8 @@ const dynamicConfig = {
   // The defaults make each activity and child workflow several times slower.
   'history.transferProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxPollRPS': 1000,
+  // A step goes straight to the worker that asked for it.
+  'system.enableActivityEagerExecution': true,
   // Otherwise every timer takes at least a second.
   'history.timerProcessorMaxTimeShift': '10ms',
   // Otherwise any web page could send a signal through the HTTP API.

@@ -104,8 +104,6 @@ async function announce(work: Work, status: 'done' | Ending['status'], push: boo
   try {
     return await work.line.unlessHalted(async () => {
       const pushed = !push || (await patientStep('Push').push(work.next('push'), { head: work.head }));
-      // The PR is a rendering of the record.
-      await work.journal.written();
       const order = { status, head: push && pushed ? work.head : undefined };
       return (await homeStep('Draft PR').publish(work.next('publish'), order)) && pushed;
     });
@@ -123,7 +121,7 @@ async function closeWork(work: Work, keepWorktree: boolean): Promise<void> {
 }
 
 async function outcomeOf(work: Work, ending?: Ending): Promise<TaskOutcome> {
-  await work.journal.written();
+  await Promise.all([work.journal.written(), work.line.told]);
   const progress = work.head ? work.progress(ending === undefined) : undefined;
   return { ending, progress, parents: work.parents, sleptMs: work.line.sleptMs };
 }

@@ -9,7 +9,6 @@ export async function settleIn(work: Work): Promise<void> {
   if (!worker) return;
   setHandler(eventsSignal, (batch) => work.journal.forward(batch));
   work.journal.onLimit = (limit) => void work.line.tell({ news: 'limit', limit });
-  await work.journal.written();
   const papers = await homeStep('Write its papers').pack(work.next('pack'), undefined);
   await step('Hand it to its worker').unpack(work.next('unpack'), { papers, afresh: !resume });
 }

@@ -18,6 +18,8 @@ export class Line {
   slot: number | undefined;
   halted: Ending | undefined;
   sleptMs = 0;
+  /** Resolves once the night has all news so far, which it gets in order. */
+  told: Promise<void> = Promise.resolve();
   readonly #brief: TaskBrief;
   readonly #onWait: (step: string) => void;
   #parents: string[] | undefined;
@@ -67,7 +69,8 @@ export class Line {
   async freeSlot(head?: string, shared?: boolean): Promise<void> {
     if (this.slot === undefined) return;
     this.slot = undefined;
-    await this.tell({ news: 'freesSlot', head, shared });
+    // No step of this task needs the night to have heard.
+    void this.tell({ news: 'freesSlot', head, shared });
   }
 
   /** The parents' final heads, once they are published. */
@@ -97,11 +100,13 @@ export class Line {
     return result;
   }
 
-  async tell(news: TaskNews): Promise<void> {
+  tell(news: TaskNews): Promise<void> {
     const { night, nightWorkflowId, number, run } = this.#brief;
-    await getExternalWorkflowHandle(nightWorkflowId)
-      .signal(newsSignal, { ...news, nightId: night.nightId, number, run })
+    const letter = { ...news, nightId: night.nightId, number, run };
+    this.told = this.told
+      .then(() => getExternalWorkflowHandle(nightWorkflowId).signal(newsSignal, letter))
       .catch(() => this.halt({ status: 'stopped', note: 'Its night was terminated.' }));
+    return this.told;
   }
 
   async #until(done: () => boolean): Promise<void> {

@@ -8,7 +8,7 @@ import type { Role } from '../domain/settings.js';
 import { jobPrefix, type Progress, type TaskBrief } from '../domain/task.js';
 import { Journal } from './journal.js';
 import { Line } from './line.js';
-import { stayOn } from './steps.js';
+import { runStepsOn } from './steps.js';
 
 /** One run of a task: where its branch stands, and what it has learnt on the way. */
 export class Work {
@@ -52,8 +52,8 @@ export class Work {
 
   constructor(brief: TaskBrief) {
     this.brief = brief;
-    stayOn(brief.worker);
     this.journal = new Journal(brief.night);
+    runStepsOn(brief.worker, this.journal);
     this.line = new Line(brief, (step) => this.set({ step }));
     this.challenged = brief.resume?.challenged ?? false;
     this.pending = brief.resume?.pending;
