@@ -9,6 +9,7 @@ import { attempt } from './attempt.js';
 import { baseline } from './baseline.js';
 import { advance, snapshot } from './candidate.js';
 import { closeNight, salvage } from './close.js';
+import { writeIdeas } from './ideas.js';
 import { lookAgain } from './look.js';
 import { mergeIn } from './merge.js';
 import type { Night, Nights } from './nights.js';
@@ -17,11 +18,14 @@ import { plan } from './plan.js';
 import { publish } from './publish.js';
 import { askCi, reply } from './pull-news.js';
 import { push } from './push.js';
+import { inTurn } from './quiet.js';
 import { rehearse } from './rehearse.js';
 import { takeRequest } from './request.js';
 import { resume } from './resume.js';
+import { nextRound } from './round.js';
 import { startScheduled } from './scheduled.js';
 import { verify } from './verify.js';
+import { weighLever } from './weigh.js';
 import { assertStillOurs, awaitTask, terminate } from './workflows.js';
 import { closeWork, openWork, type TaskStep } from './worktree.js';
 
@@ -49,11 +53,12 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
   const ofTask =
     <O, R>(action: (night: Night, step: TaskStep, order: O) => Promise<R>) =>
     ({ batches, ...step }: TaskStep & Carrying, order: O): Promise<R> =>
-      ofNight(action)({ ...step.night, batches }, step, order);
+      ofNight((night) => inTurn(night, step.id, 'any', () => action(night, step, order)))({ ...step.night, batches });
 
   return {
     plan: ofNight((night) => (night.store.record.planned ? resume(night) : plan(night))),
     baseline: ofNight(baseline),
+    nextRound: ofNight(nextRound),
     record: ofNight(record),
     takeRequest: ofNight(takeRequest),
     lookAgain: ofNight(lookAgain),
@@ -74,6 +79,10 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     snapshot: ofTask(snapshot),
     verify: ofTask(verify),
     advance: ofTask(advance),
+    // It takes a turn of its own.
+    weighLever: (step: TaskStep, order: Parameters<typeof weighLever>[2]) =>
+      ofNight(weighLever)(step.night, step, order),
+    writeIdeas: ofTask(writeIdeas),
     push: ofTask(async (night, step, order: Parameters<typeof push>[2]) => {
       await assertStillOurs(client);
       return push(night, step, order);

@@ -17,7 +17,7 @@ import { awaitGitHub } from './await-github.js';
 import type { Assignment, Night } from './nights.js';
 
 /** Asks the planner, checks its answer, and writes the night's tasks into the record. */
-export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: boolean }> {
+export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: boolean; rounds: boolean }> {
   const { profile, opening, store } = night;
   await store.add('opened');
   if (opening.tonight.unread && opening.record.log) await awaitGitHub(night);
@@ -57,6 +57,7 @@ export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: 
   return {
     cards: tasks.map((task) => cardOf(store.record, task, reviewerIsBack)),
     newCommands: project !== opening.project,
+    rounds: opening.tonight.source !== undefined,
   };
 }
 

@@ -1,11 +1,10 @@
 import type { NightEvent } from '../domain/events.js';
-import { digest, normalise, slugFor } from '../domain/names.js';
+import { digest, normalise } from '../domain/names.js';
 import { Refusal } from '../domain/refusal.js';
 import { followUpsOf, requestSchema } from '../domain/request.js';
-import { cardOf, newTask } from '../domain/roster.js';
+import { cardOf } from '../domain/roster.js';
 import type { Amendment } from '../domain/shift.js';
-import { branchOf } from '../domain/task.js';
-import { nightBranches } from '../git/trailers.js';
+import { enlist } from './enlist.js';
 import { lookAgain } from './look.js';
 import type { Night } from './nights.js';
 
@@ -40,29 +39,13 @@ export async function takeRequest(night: Night, id: string, given: unknown): Pro
 }
 
 async function add(night: Night, id: string, text: string): Promise<Amendment> {
-  const { profile, opening, store } = night;
-  const { record } = store;
+  const { record } = night.store;
   const [first = '', ...rest] = text.split(/\r?\n/);
   const title = [...first.replace(/[\s\p{Cc}]+/gu, ' ').trim()].slice(0, LONGEST_TITLE).join('');
+  const body = (first.length > LONGEST_TITLE ? text : rest.join('\n')).trim();
   const key = `added:${normalise(title)}-${digest(id).slice(0, 6)}`;
-  if (!record.tasks.some((task) => task.key === key)) {
-    const branches = await nightBranches(profile, opening.origin.base.commit);
-    const taken = new Set([...branches.map(({ branch }) => branch), ...record.tasks.map(({ slug }) => branchOf(slug))]);
-    const number =
-      Math.max(opening.tonight.nextNumber - 1, ...[...record.tasks, ...record.left].map((t) => t.number)) + 1;
-    const slug = slugFor({ title, key }, (name) => taken.has(branchOf(name)));
-    const body = (first.length > LONGEST_TITLE ? text : rest.join('\n')).trim();
-    await night.assign({ [number]: { title, body, foundations: [] } });
-    const task = newTask({
-      number,
-      key,
-      slug,
-      title,
-      source: 'nightshift add',
-      textHash: digest(text),
-      order: record.tasks.length,
-    });
-    await store.add(id, { type: 'added', tasks: [task] }, { type: 'note', task: number, text: 'Added by you' });
-  }
+  await enlist(night, id, [{ key, title, body, source: 'nightshift add', foundations: [] }], ([task]) => [
+    { type: 'note', task: task?.number, text: 'Added by you' },
+  ]);
   return { added: record.tasks.filter((task) => task.key === key).map((task) => cardOf(record, task, true)) };
 }

@@ -7,7 +7,9 @@ import { offerJobs } from './adopt.js';
 import { type Night, plannedFile, plannedSchema } from './nights.js';
 
 /** The cards of a record that is planned already: after an upgrade, or reopened for a follow-up. */
-export async function resume(night: Night): Promise<{ cards: Card[]; newCommands: boolean; paused: boolean }> {
+export async function resume(
+  night: Night,
+): Promise<{ cards: Card[]; newCommands: boolean; paused: boolean; rounds: boolean }> {
   const { profile, opening, store, ledger } = night;
   if (!existsSync(plannedFile(profile))) await planAsBefore(night);
   await store.add('opened');
@@ -17,6 +19,7 @@ export async function resume(night: Night): Promise<{ cards: Card[]; newCommands
   return {
     cards: tasks.map((task) => cardOf(store.record, task, reviewerIsBack)),
     newCommands: !isDeepStrictEqual((await night.planned()).project, opening.project),
+    rounds: opening.tonight.source !== undefined,
     paused: store.record.status === 'paused',
   };
 }

@@ -1,5 +1,6 @@
 import type { CiWatch } from './ci-watch.js';
 import type { Errand } from './errand.js';
+import { awaitsLevers } from './levers.js';
 import type { Kind } from './names.js';
 import type { TaskStatus } from './record.js';
 import type { Ending, Progress } from './task.js';
@@ -77,7 +78,8 @@ export class Board {
   }
 
   parentsFinal(card: Card): boolean {
-    return this.parentsOf(card).every(({ status, open }) => status === 'done' && !open);
+    const published = ({ status, open }: Card): boolean => status === 'done' && !open;
+    return this.parentsOf(card).every(published) && !awaitsLevers(this.cards, card);
   }
 
   /** Whether a worker can get at this card's head: commits pass between workers only through origin. */

@@ -1,4 +1,5 @@
 import type { EventBatch, NightEvent } from './events.js';
+import { settleLevers } from './levers.js';
 import type { NightRecord, TaskRecord } from './record.js';
 
 /** Applies a batch to the record, in place, unless it was applied before. */
@@ -9,6 +10,7 @@ export function fold(record: NightRecord, { sender, batch, events }: EventBatch)
     apply(record, event);
     if (event.at > record.updated) record.updated = event.at;
   }
+  if (record.objective) settleLevers(record.objective, record.tasks);
   const dropped = new Set(record.rehearsal?.dropped.map(({ task }) => task));
   record.mergeOrder = record.tasks
     .filter(({ status, number, settled }) => status === 'done' && !settled && !dropped.has(number))

@@ -65,6 +65,9 @@ function endedByPlanner({ number: task, drop, park }: PlannedTask): NightEvent[]
   ];
 }
 
+const isLever = ({ objective }: NightRecord, number: number): boolean =>
+  objective?.levers.some(({ task }) => task === number) ?? false;
+
 /** A task's card as the record has it. One with a head continues from there. */
 export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: boolean): Card {
   const { number, slug, dependsOn, status, head, pendingReview } = task;
@@ -90,7 +93,8 @@ export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: bo
     number,
     slug,
     title: [...task.title].slice(0, LONGEST_LABEL).join(''),
-    kind: kindOf(task.key),
+    // An earlier night's lever is only followed up.
+    kind: kindOf(task.key) === 'lever' && !isLever(record, number) ? undefined : kindOf(task.key),
     dependsOn,
     status: running ? 'todo' : status,
     byParent: task.blockedBy === 'parent',

@@ -1,5 +1,6 @@
 import { Board, type Card, runsOn } from './board.js';
 import type { Errand } from './errand.js';
+import { stackLevers } from './levers.js';
 import type { Rehearsal } from './rehearsal.js';
 import type { Ending, Limit, Rules, TaskOutcome } from './task.js';
 
@@ -25,6 +26,8 @@ export interface ShiftState {
   /** Nothing starts while it looks again. */
   looking?: boolean;
   rehearsal?: Rehearsal;
+  /** The night makes its own tasks, and may have more to make. */
+  rounds?: boolean;
   /** Other machines' workers: the slots of each, by its task queue. */
   guests: Record<string, number>;
 }
@@ -74,6 +77,7 @@ export class Shift {
   /** Everything that can be done now. The state already shows each move as made. */
   moves(now: number): Move[] {
     this.#watchTheClock(now);
+    stackLevers(this.board.cards);
     const moves: Move[] = [];
     const made = (move: Move | undefined): boolean => move !== undefined && moves.push(move) > 0;
     for (const card of this.board.cards) {

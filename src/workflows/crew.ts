@@ -44,7 +44,7 @@ export class Crew {
     this.#upkeep.beforeMoves();
     do this.#make(...this.#shift.moves(Date.now()));
     while (this.#upkeep.afterMoves());
-    const phase = this.#upkeep.busy ? 'working' : this.#shift.phase(Date.now());
+    const phase = this.#upkeep.busy || this.#upkeep.roundsLeft ? 'working' : this.#shift.phase(Date.now());
     const status = this.#shift.state.paused ? 'paused' : phase === 'waiting' ? 'waiting' : 'running';
     if (status !== this.#status && phase !== 'over')
       this.#journal.add({ type: 'night', set: { status, endedBy: this.#cutShortBy() } });

@@ -56,7 +56,11 @@ async function plan(
     const planning = awaitPlanner(planAt < rules.endsAt ? planAt : 0, inbox, journal)
       .then(() => step('Plan').plan(night))
       .then((plan) => {
-        Object.assign(state, { cards: plan.cards, paused: 'paused' in plan && plan.paused });
+        Object.assign(state, {
+          cards: plan.cards,
+          paused: 'paused' in plan && plan.paused,
+          rounds: plan.rounds && !requests,
+        });
         return plan.newCommands;
       });
     const [newCommands, first] = await together(
@@ -70,13 +74,17 @@ async function plan(
       unusable &&
       !rules.force &&
       !inbox.holdsStop() &&
-      (requests || state.cards.some(({ status }) => status === 'todo' || status === 'done'))
+      (requests || state.rounds || state.cards.some(({ status }) => status === 'todo' || status === 'done'))
     ) {
       journal.add(
         { type: 'needsYou', text: `${unusable.text} ${unusable.repair}` },
         { type: 'night', set: { refusal: unusable } },
       );
       state.limit = { text: 'the baseline: the project does not work here', hard: true };
+    } else if (state.rounds && !inbox.holdsStop()) {
+      const { added, limit } = await step('First round').nextRound(night);
+      state.cards.push(...added.filter(({ number }) => !state.cards.some((card) => card.number === number)));
+      Object.assign(state, { rounds: added.length > 0, limit });
     }
   } catch (error) {
     if (!(error instanceof TemporalFailure)) throw error;

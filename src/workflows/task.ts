@@ -5,6 +5,8 @@ import { challenge, reviewBranch } from './branch-review.js';
 import { runErrands } from './errands.js';
 import { endShort, publish } from './finish.js';
 import { checkpoint, settleIn } from './guest.js';
+import { writeIdeas } from './ideas.js';
+import { asLeversEnd, weigh } from './lever.js';
 import { ensureGreen, mergeIn } from './merge.js';
 import { step } from './steps.js';
 import { Unit } from './unit.js';
@@ -21,13 +23,15 @@ export async function task(brief: TaskBrief): Promise<TaskOutcome> {
       await openWork(work);
       await buildUnits(work);
       await runErrands(work);
+      await weigh(work);
       await work.line.freeSlot(work.head, await checkpoint(work));
       await reviewBranch(work);
       await challenge(work);
       await joinParents(work);
+      await weigh(work);
       return await publish(work);
     } catch (error) {
-      return endShort(work, error);
+      return endShort(work, asLeversEnd(work, error));
     }
   });
 }
@@ -47,6 +51,7 @@ async function openWork(work: Work): Promise<void> {
 async function buildUnits(work: Work): Promise<void> {
   const { resume, rules } = work.brief;
   if (resume?.done) return;
+  if (work.brief.kind === 'ideas') return writeIdeas(work);
   if (work.built) return ensureGreen(work);
   work.challenged = false;
   for (let count = 0; count < rules.units; count++) {

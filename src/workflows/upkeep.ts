@@ -16,7 +16,7 @@ import type { Journal } from './journal.js';
 import type { NightInput } from './night.js';
 import { causeOf, step } from './steps.js';
 
-type Chore = 'request' | 'look' | 'rehearsal' | 'ci';
+type Chore = 'request' | 'look' | 'round' | 'rehearsal' | 'ci';
 
 /** What a night does beside its tasks: the user's requests, another look at the world, the rehearsal, and CI. */
 export class Upkeep {
@@ -38,6 +38,11 @@ export class Upkeep {
   /** No night stays open just to hear from CI. */
   get busy(): boolean {
     return [...this.#running].some((chore) => chore !== 'ci');
+  }
+
+  get roundsLeft(): boolean {
+    const { rounds, limit } = this.#shift.state;
+    return rounds === true && !limit;
   }
 
   take(request: Extract<Letter, { is: 'request' }>): void {
@@ -62,7 +67,9 @@ export class Upkeep {
   afterMoves(): boolean {
     this.#watchCi();
     const { board, state } = this.#shift;
-    const lineUp = this.busy ? undefined : lineUpOf(board);
+    const idle = !this.busy && !board.cards.some(({ status }) => status === 'todo' || status === 'running');
+    if (this.roundsLeft && idle && !state.paused) this.#round();
+    const lineUp = this.busy || this.roundsLeft ? undefined : lineUpOf(board);
     if (!lineUp?.length) return false;
     if (state.rehearsal?.key === keyOf(lineUp)) return this.#mend(lineUp, state.rehearsal);
     if (!state.stopNow) this.#rehearse(lineUp);
@@ -93,6 +100,15 @@ export class Upkeep {
     this.#run('look', looking, (amendment = {}) => {
       Object.assign(state, { looking: false, lookedAt: Date.now(), rehearsal: undefined });
       return this.#shift.amend(amendment);
+    });
+  }
+
+  #round(): void {
+    this.#run('round', step('Next round').nextRound(this.#input.night), (round) => {
+      const { added = [], limit } = round ?? {};
+      this.#shift.state.rounds = added.length > 0;
+      if (limit) this.#shift.reach(limit);
+      return this.#shift.amend({ added });
     });
   }
 

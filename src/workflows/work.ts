@@ -34,6 +34,8 @@ export class Work {
   challenged: boolean;
   pending: PendingReview | undefined;
   testEditsAccepted: boolean | undefined;
+  /** The commits at which a lever was last measured. */
+  weighed: string | undefined;
   /** The boundary change that the agent tried, if it did. */
   crossed: { patch?: string } | undefined;
   readonly decisions: string[];
