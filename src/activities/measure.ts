@@ -71,10 +71,11 @@ export async function readingAt(night: Night, id: string, commit: string): Promi
 }
 
 async function take(night: Night, id: string, commit: string): Promise<Taken> {
-  const { profile, store, opening } = night;
+  const { profile, store, opening, redactor } = night;
   const { objective: map, setup } = store.record;
-  // A follow-up has none of the flags that its night was started with.
-  const measure = map?.measure ?? profile.settings.objective?.measure;
+  // The record's copy is redacted, but a follow-up has none of the flags that its night was started with.
+  const given = profile.settings.objective?.measure;
+  const measure = map && map.measure !== redactor.text(given ?? '') ? map.measure : given;
   const on = await snapshotOf(profile, commit);
   const { project } = opening.record.log ? await night.planned() : opening;
   if (!setup.baseline || !measure) throw new Error('The baseline has not run.');

@@ -23,13 +23,13 @@ export async function gatherIdeas(
   { traces }: History,
 ): Promise<{ source?: Source<'ideas'>; verdicts: Verdict[] }> {
   const offers = [...traces].filter(([key]) => kindOf(key) === 'ideas').map(([, trace]) => trace);
-  const waiting = offers.find(({ state }) => state === 'done');
+  const waiting = offers.find(({ state, pr }) => state === 'done' || (state === 'blocked' && pr));
   if (waiting) return { verdicts: [ok(`Ideas wait for you to merge or close ${waiting.pr ?? waiting.branch}.`)] };
 
   const names = (await readdir(profile.repo)).filter((name) => /^ideas\.md$/i.test(name));
   const { found, verdicts } = await readFiles(profile, names);
   const known = new Set([
-    ...offers.filter(({ state }) => state !== 'unfinished').flatMap(({ keys }) => keys.slice(1)),
+    ...offers.filter(({ state }) => state !== 'unfinished' && state !== 'blocked').flatMap(({ keys }) => keys.slice(1)),
     ...items.map(({ title }) => madeKey('idea', title)),
   ]);
   const raw = [

@@ -1,4 +1,4 @@
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Answer } from '../domain/answers.js';
 import { madeKey } from '../domain/names.js';
 import type { Source } from '../domain/proposals.js';

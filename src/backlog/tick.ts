@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { getBOMEncoding } from '@exodus/bytes/encoding.js';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { writeFile } from 'atomically';
 import type { Profile } from '../home/profile.js';
 import { LINE_BREAK, type TextFile } from './file.js';
