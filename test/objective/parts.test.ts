@@ -27,7 +27,9 @@ test('a target says which way is better, and whether its bound is enough', () =>
   expect([gainOf('<= 200', 0.3, 0.1), gainOf('≥ 90%', 80, 75)]).toEqual([0.2, -5]);
   const reached = (target) => isReached({ target, current: 200 });
   expect(['<= 200 KB', '< 200', '>=200', '> 200', '> 1,000'].map(reached)).toEqual([true, false, true, false, false]);
-  expect(objectiveSettingsSchema.safeParse({ goal: 'a', measure: 'b', target: '200' }).error.message).toContain('<= 200');
+  expect(objectiveSettingsSchema.safeParse({ goal: 'a', measure: 'b', target: '200' }).error.message).toContain(
+    '<= 200',
+  );
 });
 
 test("a measure's own files are told from the product that it measures", async () => {
@@ -75,11 +77,16 @@ describe('offered ideas', () => {
   });
 
   test('are one task each, whatever their details hold', async () => {
-    const detail = fc.array(fc.constantFrom('\n', '- [ ] ', '## Done', '<!--', '```', 'After: x', ' ')).map((all) => all.join(''));
+    const detail = fc
+      .array(fc.constantFrom('\n', '- [ ] ', '## Done', '<!--', '```', 'After: x', ' '))
+      .map((all) => all.join(''));
     await fc.assert(
       fc.asyncProperty(detail, async (text) => {
         const items = await offered(Buffer.from('# TODO\n'), [{ ...idea, title: 'First', detail: text }, idea]);
-        expect(items.map(({ title, held }) => [title, held])).toEqual([['First', undefined], ['Café', undefined]]);
+        expect(items.map(({ title, held }) => [title, held])).toEqual([
+          ['First', undefined],
+          ['Café', undefined],
+        ]);
       }),
       { seed: 1, numRuns: 40 },
     );
