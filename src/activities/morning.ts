@@ -7,6 +7,7 @@ import { PageWriter } from '../report/page/file.js';
 import type { Night } from './nights.js';
 
 const LEAST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 10_000;
 
 /** Keeps a night's page current and tells the user of its end. No task waits for either, and neither throws. */
 export class Morning {
@@ -47,8 +48,8 @@ export class Morning {
       this.#stale = false;
       const began = performance.now();
       await this.#draw();
-      // However large the night, the page takes a tenth of the worker's time at most.
-      const pause = Math.max(LEAST_PAUSE_MS, (performance.now() - began) * 9);
+      // However large the night, the page takes only a small share of the worker's time.
+      const pause = Math.min(LONGEST_PAUSE_MS, Math.max(LEAST_PAUSE_MS, (performance.now() - began) * 9));
       await sleep(pause, undefined, { signal, ref: false }).catch(() => {});
     }
     this.#drawing = undefined;

@@ -68,6 +68,12 @@ test('a night is told of once, however many ask', async () => {
   expect(requests).toHaveLength(2);
 });
 
+test('a state folder that cannot be written does not silence it', async () => {
+  const { url, requests } = await startReceiver();
+  expect(await notify({ ...profileWith({ ntfy: url }), home: join(repo.repo, 'README.md') }, notice)).toEqual([]);
+  expect(requests).toHaveLength(1);
+});
+
 test.concurrent.each([
   ['a busy server is asked again', (nth) => (nth === 1 ? 503 : 200), 2, []],
   ['a refusal is not sent again', () => 403, 1, ['the server answered 403']],

@@ -1,5 +1,5 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../domain/refusal.js';
 import { nightDir } from '../../home/paths.js';
@@ -32,31 +32,28 @@ export async function notify(
   };
   const failures = Object.entries(channels).map(async ([name, send]) => {
     if (!send) return [];
-    const cause = await once(nightDir(profile), `told-${name}`, send).catch(messageOf);
+    const cause = await once(join(nightDir(profile), `told-${name}`), send).catch(messageOf);
     return cause ? [redactor.text(`The ${name} notification failed: ${cause}`)] : [];
   });
   return (await Promise.all(failures)).flat();
 }
 
 /** The mark is there only while the notice may have arrived, so that a crash in a pause does not lose it. */
-async function once(
-  folder: string,
-  name: string,
-  send: () => Promise<Failure | undefined>,
-): Promise<string | undefined> {
-  const mark = join(folder, name);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+async function once(mark: string, send: () => Promise<Failure | undefined>): Promise<string | undefined> {
   for (let tries = 0; await claim(mark); tries++) {
     const failure = await send();
     if (!failure?.again || tries === PAUSES_MS.length) return failure?.cause;
-    await rm(mark);
+    await rm(mark, { force: true });
     await sleep(PAUSES_MS[tries]);
   }
   return undefined;
 }
 
+/** A full disk is no reason to keep silent, so only a mark that exists stops a notice. */
 const claim = (mark: string): Promise<boolean> =>
-  writeFile(mark, '', { flag: 'wx' }).then(
-    () => true,
-    (error: NodeJS.ErrnoException) => (error.code === 'EEXIST' ? false : Promise.reject(error)),
-  );
+  mkdir(dirname(mark), { recursive: true, mode: 0o700 })
+    .then(() => writeFile(mark, '', { flag: 'wx' }))
+    .then(
+      () => true,
+      (error: NodeJS.ErrnoException) => error.code !== 'EEXIST',
+    );

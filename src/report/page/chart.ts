@@ -1,6 +1,6 @@
 import type { NightRecord, TaskRecord } from '../../domain/record.js';
 import type { Clock } from '../clock.js';
-import { duration, shortCost, taskCost } from '../words.js';
+import { shortCost, taskCost } from '../words.js';
 import { TONES } from './chips.js';
 import { html, type Part, prose } from './html.js';
 import { type Scale, scaleOf, WAITS } from './scale.js';
@@ -47,7 +47,7 @@ export function chart(record: NightRecord, clock: Clock): Part {
 function bar(span: Span, { finished, updated }: NightRecord, scale: Scale, clock: Clock): Part {
   const { step, from, to = finished ?? updated } = span;
   const left = scale.at(from);
-  return html`<i class="${kindOf(span)}" style="left:${left}%;width:${(scale.at(to) - left).toFixed(2)}%" title="${step}: ${clock(from).time}, ${duration(Date.parse(to) - Date.parse(from))}"></i>`;
+  return html`<i class="${kindOf(span)}" style="left:${left}%;width:${(scale.at(to) - left).toFixed(2)}%" title="${step}: ${clock(from).time} to ${clock(to).time}"></i>`;
 }
 
 const kindOf = ({ step }: Span): string => KINDS.find(([, steps]) => steps.test(step))?.[0] ?? 'other';

@@ -1,6 +1,6 @@
 import { clip } from '../text.js';
 import { plural } from '../words.js';
-import { type Html, html, type Part } from './html.js';
+import { Html, html } from './html.js';
 
 const MOST_FILES = 100;
 const FILE_LINES = 400;
@@ -27,9 +27,10 @@ ${lines.length > 0 && patchLines(lines)}${cut > 0 && html`<p class="cut">Not sho
   return html`${shown}${rest > 0 && html`<p class="cut">Not shown: ${plural(rest, 'more file')}.</p>`}`;
 }
 
-export const patchLines = (lines: string[]): Html => html`<pre class="diff"><code>${lines.map(patchLine)}</code></pre>`;
+export const patchLines = (lines: string[]): Html =>
+  html`<pre class="diff"><code>${new Html(lines.map((line) => patchLine(line).markup).join(''))}</code></pre>`;
 
-function patchLine(line: string): Part {
+function patchLine(line: string): Html {
   const text = visible(line.replace(/\r$/, ''));
   if (line[0] === '+') return html`<ins>${text}</ins>`;
   if (line[0] === '-') return html`<del>${text}</del>`;

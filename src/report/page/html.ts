@@ -52,7 +52,8 @@ export const section = (id: string, title: string, body: Part): Part =>
 
 function markupOf(part: Part): string {
   if (part instanceof Html) return part.markup;
-  if (Array.isArray(part)) return part.map(markupOf).join('');
+  // `join` would copy megabytes of diffs at every level.
+  if (Array.isArray(part)) return part.reduce<string>((markup, next) => markup + markupOf(next), '');
   if (typeof part === 'number') return String(part);
   if (!part) return '';
   // Most of a long page is plain words.
