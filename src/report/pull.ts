@@ -5,6 +5,7 @@ import { defuse, defuseBare } from './defuse.js';
 import { blockerEntry, decisionEntry, pullLink, whereabouts } from './entries.js';
 import { code, inline, opening } from './escape.js';
 import { bullets, heading, type Maybe, paragraphs, present, quotation } from './markdown.js';
+import { leverResult } from './objective.js';
 import { receiptBlocks } from './receipt.js';
 import { clip, oneLine } from './text.js';
 import {
@@ -31,7 +32,7 @@ export function renderPull(record: NightRecord, taskNumber: number): { title: st
     '': banners(record, task),
     Blockers: blockers(record, task),
     'What changed': whatChanged(task),
-    'How it was verified': receiptBlocks(task),
+    'How it was verified': [leverResult(record.objective, task.number), ...receiptBlocks(task)],
     Reviews: [reviews(record, task)],
     'Standing findings': [bullets(firstOf(task.standing, 20, (finding) => opening(finding, 600)))],
     Decisions: record.decisions.filter((decision) => decision.task === task.number).map(decisionEntry),
