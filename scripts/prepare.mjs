@@ -20,7 +20,7 @@ if (process.env.npm_command !== 'ci') {
   const retired = JSON.parse((await readOptional(cacheFile('retired.json'))) ?? '{}');
   for (const chunk of Object.keys(retired)) await rm(join(root, 'dist', 'chunks', chunk), { force: true });
   await rm(join(root, 'dist', 'types'), { recursive: true, force: true });
-  const args = ['--declaration', '--emitDeclarationOnly', '--outDir', 'dist/types'];
+  const args = ['--emitDeclarationOnly', '--outDir', 'dist/types'];
   const status = await run(join(root, 'node_modules', '.bin', 'tsc'), args, { stdio: ['ignore', 2, 2] });
   if (status !== 0) fail('The type declarations could not be built.');
 }
