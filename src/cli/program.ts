@@ -14,6 +14,7 @@ export function createProgram(): Command {
   const program = new Command('nightshift')
     .description('Coding agents work through your backlog overnight; you wake to verified, reviewed draft PRs.')
     .version(JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version)
+    .configureHelp({ subcommandTerm: (each) => `${each.name()} ${each.usage().replace('[options]', '').trim()}` })
     .showHelpAfterError('See: nightshift --help, or nightshift COMMAND --help')
     .exitOverride();
   const areas = {
@@ -25,5 +26,5 @@ export function createProgram(): Command {
     'The service:': serviceCommands,
   };
   for (const [heading, addCommands] of Object.entries(areas)) addCommands(definer(program.commandsGroup(heading)));
-  return program.helpCommand(false);
+  return program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's flags, and an example");
 }

@@ -1,4 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { execa } from 'execa';
+import { packageFile } from '../../src/home/paths.js';
 import { nightshift, prepareNight } from '../support/night.js';
 import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
 
@@ -46,6 +48,19 @@ describe('before anything is started', () => {
     writeFiles(repo, { 'nightshift.yaml': null });
     expectRefusal(result, /unknown key limits\.nite.*night, tasks.*Correct nightshift\.yaml/s);
     expect(result.stderr).not.toContain('\u001b');
+  });
+
+  test('a flag that npm keeps for itself, for want of --', async () => {
+    const args = ['run', '-s', '--prefix', packageFile(), 'start-night', '--no-push'];
+    expectRefusal(
+      await execa('npm', args, {
+        cwd: repo,
+        env: { ...env, NPM_CONFIG_UPDATE_NOTIFIER: 'false' },
+        extendEnv: false,
+        reject: false,
+      }),
+      /Put -- before/,
+    );
   });
 
   test('native Windows is told of WSL 2', async () => {

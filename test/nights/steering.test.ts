@@ -4,6 +4,7 @@ import { childIsAlive, holding, holdsOn, noted, reaches, signal } from '../suppo
 // Each test goes on from where the one before left the night.
 describe('a night that is steered', () => {
   let night;
+  let waiting;
   beforeAll(async () => {
     night = await prepareNight({
       todo: ['One', 'Two', 'After one', 'Four', 'Five', 'Six', 'Seven'],
@@ -11,8 +12,15 @@ describe('a night that is steered', () => {
       agent: holdsOn,
       data: { tasks: [{ number: 1 }, { number: 2 }, { number: 3, dependsOn: [1] }] },
     });
-    await night.start();
+    waiting = night.cli('start', '--wait', '--json');
     await Promise.all([holding(night, 1), holding(night, 2)]);
+  });
+
+  test('Ctrl-C only detaches', async () => {
+    waiting.kill('SIGINT');
+    const { exitCode, stdout, stderr } = await waiting;
+    expect([exitCode, JSON.parse(stdout).status]).toEqual([0, 'running']);
+    expect(stderr).toContain('Detached. The night goes on');
   });
 
   test('an unknown task is refused with the known ones', async () => {
@@ -78,10 +86,10 @@ test('a stop while the planner thinks ends the night, and a waiting start with s
     todo: ['One'],
     agent: ({ step, until }) => (step === 'plan' ? until('never') : undefined),
   });
-  const waiting = night.run();
+  const run = night.run();
   await night.until(() => night.steps().includes('plan'));
   await signal(night, 'stop', '{"now": true}');
-  await waiting;
+  await run;
   expect([night.exitCode, night.record.status, night.statuses]).toEqual([3, 'stopped', ['stopped']]);
   expect(night.steps()).toEqual(['plan']);
 });

@@ -1,0 +1,82 @@
+import { chromium } from 'playwright-core';
+import { eventually, prepareNight } from '../support/night.js';
+import { childIsAlive, holding, holdsOn, noted, reaches } from '../support/steering.js';
+
+const executablePath = process.env.CHROMIUM;
+
+// Each test goes on from where the one before left the night.
+(executablePath ? describe : describe.skip)("a night in Temporal's Web UI", () => {
+  let night;
+  let browser;
+  let page;
+  const shows = (text) => page.getByText(text).first().waitFor();
+  const click = (role, name) => page.getByRole(role, { name }).last().click();
+
+  async function sendSignal(name, input) {
+    await click('button', 'More Actions');
+    await click('menuitem', 'Send a Signal');
+    const dialog = page.getByRole('dialog');
+    await dialog.locator('button:has(#signal-select)').click();
+    await dialog.getByRole('option', { name, exact: true }).click();
+    if (input) await dialog.getByRole('textbox').last().fill(input);
+    await dialog.getByRole('button', { name: 'Submit' }).click();
+    await dialog.waitFor({ state: 'hidden' });
+  }
+
+  beforeAll(async () => {
+    night = await prepareNight({
+      todo: ['Add the parser', 'Rename snake_case_names', 'Use the parser'],
+      agent: holdsOn,
+      data: { tasks: [{ number: 3, dependsOn: [1] }] },
+    });
+    [browser] = await Promise.all([chromium.launch({ executablePath, args: ['--disable-gpu'] }), night.start()]);
+    await Promise.all([holding(night, 1), holding(night, 2)]);
+    page = await browser.newPage({ viewport: { width: 1400, height: 1400 } });
+    page.setDefaultTimeout(60_000);
+    await page.route(
+      ({ hostname }) => hostname !== '127.0.0.1',
+      (route) => route.abort(),
+    );
+    await page.goto(night.record.temporal.ui);
+  });
+  afterAll(() => browser?.close());
+
+  test("the night's timeline reads in step names and task titles", async () => {
+    await shows('1 Add the parser');
+    const timeline = await page.getByRole('main').ariaSnapshot();
+    for (const label of ['Plan', 'Setup and baseline', '2 Rename snake_case_names']) expect(timeline).toContain(label);
+  });
+
+  test("a child's timeline reads in step names", async () => {
+    await click('tab', 'Relationships');
+    await click('link', /add-the-parser/);
+    await shows('Worktree');
+    expect(await page.getByRole('main').ariaSnapshot()).toMatch(/add-the-parser.*Implement/s);
+    await page.goBack();
+  });
+
+  test('its details show the live plan', async () => {
+    await click('tab', 'User Metadata');
+    const details = async () => (await Promise.all(page.frames().map((frame) => frame.innerText('body')))).join('\n');
+    await eventually(async () => (await details()).includes('Task 1 Add the parser: running'));
+    expect(await details()).toContain('Task 2 Rename snake_case_names: running');
+    expect(await details()).toContain('Task 3 Use the parser: todo, after 1');
+  });
+
+  test('skip and stop work as typed', async () => {
+    await sendSignal('skip', '"rename-snake-case-names"');
+    await reaches(night, 2, 'skipped');
+    await sendSignal('stop');
+    await noted(night, 'Stopping');
+    expect(night.task(1).status).toBe('running');
+  });
+
+  test('Cancel ends the night at once, and keeps the work', async () => {
+    await click('button', 'Request Cancellation');
+    await page.getByRole('dialog').getByRole('button', { name: 'Confirm' }).click();
+    await night.ended();
+    expect([night.record.status, ...night.statuses]).toEqual(['stopped', 'stopped', 'skipped', 'stopped']);
+    expect(await childIsAlive(night, 1)).toBe(false);
+    expect(night.git('show', 'nightshift/add-the-parser:draft-1.txt')).toBe('half done');
+  });
+});
