@@ -29,7 +29,7 @@ export async function land(names: string[], options: LandOptions): Promise<void>
 
 function describe({ landed, branch, where, checks }: Landed): string {
   if (landed.length === 0) return 'Nothing to land.';
-  const verdict = { green: ' The checks were run on exactly that result.', unchecked: ' The result is unchecked.' };
+  const verdict = { green: ' It holds exactly what was rehearsed green.', unchecked: ' The result is unchecked.' };
   const next = where === 'github' ? 'Your checkout is as it was: pull to get them.' : 'Nothing was pushed.';
   return plain(
     `Landed ${landed.length} task${landed.length > 1 ? 's' : ''} on ${branch}.${checks ? verdict[checks] : ''} ${next}`,

@@ -123,7 +123,7 @@ function needed(github: GitHub | undefined): GitHub {
 }
 
 async function noteEnded(profile: Profile, held: Held, pull: NightPull | undefined): Promise<void> {
-  if (pull && pull.state !== 'open' && !held.task.settled)
+  if (pull && pull.state !== 'open' && ![pull.state, 'merged'].includes(held.task.settled ?? ''))
     await settle(profile, held, pull.state, `Its PR was ${pull.state}`);
 }
 
