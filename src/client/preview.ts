@@ -1,6 +1,9 @@
 import { rm } from 'node:fs/promises';
+import { baseline as baselineOf } from '../activities/baseline.js';
+import { probeMeasure } from '../activities/measure.js';
 import { Night } from '../activities/nights.js';
 import { plan } from '../activities/plan.js';
+import { nextRound } from '../activities/round.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { refuse, type Verdict } from '../domain/verdict.js';
@@ -29,6 +32,7 @@ export async function doctor(request: NightRequest, { progress = () => {} }: Sta
       await bringServices(profile, 'up');
       const baseline = await runBaseline(profile, { id: 'baseline', project, commit: origin.base.commit });
       verdicts.push(...baselineVerdicts(profile, project, baseline));
+      verdicts.push(...(await probeMeasure(await Night.open(profile, opening), baseline)));
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -47,7 +51,11 @@ export function previewPlan(
     onPreflight?.(verdicts);
     if (!opening) throw refusalOf(verdicts);
     const night = await Night.open(profile, opening);
-    await plan(night);
+    if ((await plan(night)).rounds) {
+      const unusable = await baselineOf(night, 1);
+      if (unusable) throw new Refusal(unusable.text, unusable.repair);
+      await nextRound(night);
+    }
     return night.store.record;
   });
 }
