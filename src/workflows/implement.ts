@@ -36,7 +36,10 @@ export async function implement(work: Work, order: Order): Promise<Answer<'imple
     const run = await ask(work, role, { step: kind, base, attempts, units, interrupted, ...order }, label);
     interrupted ||= run.ms > 0;
     work.sessions[role] = run.session ?? work.sessions[role];
-    work.denials.push(...run.denials.filter(({ call }) => !work.denials.some((known) => known.call === call)));
+    for (const denial of run.denials.filter(({ call }) => !work.denials.some((known) => known.call === call))) {
+      work.denials.push(denial);
+      work.note(`Refused: ${denial.call}`);
+    }
     return run;
   };
 
