@@ -3,10 +3,10 @@ import { runNight } from '../support/night.js';
 const NO_BAD_FILE = 'test ! -e bad.txt';
 
 /** Each task's title names its scenario. */
-function agent({ step, title, nth, scope, findings, write }) {
+function agent({ step, title, number, nth, scope, findings, write }) {
   const changes = (kind, name = title) => ({ verdict: 'changes', findings: [{ title: name, kind }] });
   const reproduced = (value) => findings.map(({ id }) => ({ id, reproduced: value, how: 'Ran it with no input.' }));
-  const edit = (answer, file = 'work.txt') => {
+  const edit = (answer, file = `task-${number}.txt`) => {
     write(file, `${title} ${step} ${nth}\n`);
     return { outcome: 'complete', approach: `Way ${step} ${nth}.`, ...answer };
   };
