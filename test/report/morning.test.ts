@@ -87,7 +87,17 @@ test('a night with no tasks shows what waits for the user, and earlier suggestio
 test('an objective heads the log, the page and the card', () => {
   const objective = {
     ...{ goal: 'Import faster', measure: 'npm run bench', target: '<= 200', current: 190, noise: 2, alone: true },
-    ...{ state: 'reached', round: 1, stalledRounds: 0, files: [], levers: [], questions: [], traps: [] },
+    ...{
+      state: 'reached',
+      round: 1,
+      stalledRounds: 0,
+      runs: 3,
+      forgiven: 0,
+      files: [],
+      levers: [],
+      questions: [],
+      traps: [],
+    },
     points: [{ value: 410, is: 'base', label: 'main' }],
   };
   for (const text of everywhere(sampleRecord({ objective }))) {
