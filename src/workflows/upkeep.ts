@@ -26,7 +26,7 @@ export class Upkeep {
   readonly #journal: Journal;
   readonly #running = new Set<Chore>();
   readonly #requests: Extract<Letter, { is: 'request' }>[] = [];
-  #halted = false;
+  readonly #ended = new Set<string>();
 
   constructor(input: NightInput, shift: Shift, inbox: Inbox, journal: Journal) {
     this.#input = input;
@@ -51,12 +51,9 @@ export class Upkeep {
 
   beforeMoves(): void {
     const { state } = this.#shift;
-    if (state.stopNow && this.busy && !this.#halted) {
-      this.#halted = true;
-      step('End its processes')
-        .endJobs(this.#input.night, NIGHT_JOBS)
-        .catch(() => {});
-    }
+    if (state.stopNow && this.busy) this.#endJobs(NIGHT_JOBS);
+    // No lever would start, and the round may be waiting hours for the planner.
+    else if (state.limit?.hard && this.#running.has('round')) this.#endJobs(`${NIGHT_JOBS}round`);
     const stale = Date.now() - state.lookedAt >= this.#input.rules.staleMs;
     if (stale && !state.paused && !state.limit?.hard && !state.looking) this.#look();
     const next = this.#running.has('request') ? undefined : this.#requests.shift();
@@ -101,6 +98,14 @@ export class Upkeep {
       Object.assign(state, { looking: false, lookedAt: Date.now(), rehearsal: undefined });
       return this.#shift.amend(amendment);
     });
+  }
+
+  #endJobs(prefix: string): void {
+    if (this.#ended.has(prefix)) return;
+    this.#ended.add(prefix);
+    step('End its processes')
+      .endJobs(this.#input.night, prefix)
+      .catch(() => {});
   }
 
   #round(): void {
