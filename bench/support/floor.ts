@@ -2,7 +2,6 @@ import type { Card } from '../../src/domain/board.js';
 import { rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
 import { newShift, Shift } from '../../src/domain/shift.js';
-import { progressSchema } from '../../src/domain/task.js';
 import type { Backlog } from './backlog.js';
 
 /** The seconds that the night's own scheduler needs when nothing but agents and checks takes time. */
@@ -27,7 +26,7 @@ export function floorOf({ tasks, review, check, parallel }: Backlog): number {
   for (;;) {
     for (const card of cards.filter((card) => card.open && challenged.has(card))) {
       if (!shift.board.parentsFinal(card)) continue;
-      const progress = progressSchema.parse({ head: card.slug, done: true });
+      const progress = { head: card.slug, done: true, challenged: true, decisions: [], settled: [], standing: [] };
       shift.ended(card, { progress, parents: shift.board.parentHeads(card) }, now * 1000);
     }
     for (const { move, card } of shift.moves(now * 1000)) {

@@ -1,28 +1,6 @@
-import { z } from 'zod';
-import { findingSchema } from './answers.js';
+import type { TaskRecord } from './record.js';
 
-/** Why a task is taken up again. One that had not finished simply runs once more; a published one does what it says. */
-export const errandSchema = z.object({
-  /** Completes "Taken up again for …". */
-  why: z.string(),
-  /** A commit of the default branch to merge in. */
-  merge: z.string().optional(),
-  /** An earlier task that it does not fit with, and is to be stacked on. */
-  stackOn: z.number().optional(),
-  /** Work for the implementer. */
-  order: z
-    .object({
-      reason: z.enum(['check', 'findings']).optional(),
-      feedback: z.string().optional(),
-      findings: z.array(findingSchema.extend({ id: z.string() })).optional(),
-    })
-    .optional(),
-  /** The review thread behind each finding, by the finding's id. */
-  threads: z.record(z.string(), z.object({ id: z.string(), last: z.string() })).optional(),
-  /** It was tried and did not work, so only a retry takes it up again. */
-  failed: z.boolean().optional(),
-});
-export type Errand = z.infer<typeof errandSchema>;
+export type Errand = NonNullable<TaskRecord['errands']>[number];
 
 const MOST_THREADS = 30;
 

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { decisionSchema } from './answers.js';
-import { errandSchema } from './errand.js';
+import { decisionSchema, findingSchema } from './answers.js';
 import { baselineSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
 import { objectiveMapSchema } from './objective.js';
 import { verdictSchema } from './verdict.js';
@@ -20,6 +19,28 @@ export const pendingReviewSchema = z.object({
   lastReviewed: z.string(),
 });
 export type PendingReview = z.infer<typeof pendingReviewSchema>;
+
+/** Why a task is taken up again. One that had not finished simply runs once more; a published one does what it says. */
+const errandSchema = z.object({
+  /** Completes "Taken up again for …". */
+  why: z.string(),
+  /** A commit of the default branch to merge in. */
+  merge: z.string().optional(),
+  /** An earlier task that it does not fit with, and is to be stacked on. */
+  stackOn: z.number().optional(),
+  /** Work for the implementer. */
+  order: z
+    .object({
+      reason: z.enum(['check', 'findings']).optional(),
+      feedback: z.string().optional(),
+      findings: z.array(findingSchema.extend({ id: z.string() })).optional(),
+    })
+    .optional(),
+  /** The review thread behind each finding, by the finding's id. */
+  threads: z.record(z.string(), z.object({ id: z.string(), last: z.string() })).optional(),
+  /** It was tried and did not work, so only a retry takes it up again. */
+  failed: z.boolean().optional(),
+});
 
 export const taskRecordSchema = z.object({
   number: z.number(),

@@ -1,7 +1,6 @@
-import { z } from 'zod';
 import type { Errand } from './errand.js';
 import type { Kind } from './names.js';
-import { type Blocker, pendingReviewSchema } from './record.js';
+import type { Blocker, PendingReview } from './record.js';
 
 /** Raised with every change that an earlier history would not replay under. */
 export const WORKFLOW_VERSION = 1;
@@ -34,23 +33,22 @@ export interface Rules {
 }
 
 /** Where a task stands: all that a follow-up needs to continue it. */
-export const progressSchema = z.object({
-  head: z.string(),
+export interface Progress {
+  head: string;
   /** The commit that the task's own changes are measured from. */
-  base: z.string().optional(),
-  lastReviewed: z.string().optional(),
+  base?: string;
+  lastReviewed?: string;
   /** Its units are finished and it was published as done. */
-  done: z.boolean().default(false),
-  challenged: z.boolean().default(false),
-  pending: pendingReviewSchema.optional(),
+  done: boolean;
+  challenged: boolean;
+  pending?: PendingReview;
   /** The implementer's decisions, one line each. */
-  decisions: z.array(z.string()).default([]),
+  decisions: string[];
   /** Titles of findings that did not reproduce or were decided. */
-  settled: z.array(z.string()).default([]),
+  settled: string[];
   /** Those of them that are real and not fixed. */
-  standing: z.array(z.string()).default([]),
-});
-export type Progress = z.infer<typeof progressSchema>;
+  standing: string[];
+}
 
 /** Why a task ends short of done. */
 export type Ending =
