@@ -1,6 +1,6 @@
 import type { CiWatch } from './ci-watch.js';
 import type { Errand } from './errand.js';
-import { awaitsLevers } from './levers.js';
+import { awaitsLevers } from './lever-stack.js';
 import type { Kind } from './names.js';
 import type { TaskStatus } from './record.js';
 import type { Ending, Progress } from './task.js';

@@ -1,6 +1,6 @@
 import { Board, type Card, runsOn } from './board.js';
 import type { Errand } from './errand.js';
-import { stackLevers } from './levers.js';
+import { stackLevers } from './lever-stack.js';
 import type { Rehearsal } from './rehearsal.js';
 import type { Ending, Limit, Rules, TaskOutcome } from './task.js';
 

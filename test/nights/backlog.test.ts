@@ -191,8 +191,15 @@ describe('a planned night, and those after it', () => {
 
     test('opens no second PR', async () => {
       prepare({});
-      const record = await inClone('start', '--wait');
-      expect(record.tasks.map(({ title }) => title)).toEqual(['Already there']);
+      const built = () => night.steps().filter((step) => step === 'implement').length;
+      const before = built();
+      const { tasks } = await inClone('start', '--wait');
+      // The PR whose parent has merged is only brought up to date.
+      expect(tasks.map(({ title, pr }) => [title, pr])).toEqual([
+        ['Look into speed', night.task(7).pr],
+        ['Already there', undefined],
+      ]);
+      expect(built()).toBe(before);
       expect(night.hub.pulls).toHaveLength(5);
     });
 
