@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { execa } from 'execa';
 import { packageFile } from '../../src/home/paths.js';
-import { nightshift, prepareNight } from '../support/night.js';
+import { nightshift } from '../support/night.js';
 import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
 
 function expectRefusal({ exitCode, stdout, stderr }, message) {
@@ -67,22 +67,5 @@ describe('before anything is started', () => {
     const windows = encodeURIComponent('Object.defineProperty(process, "platform", { value: "win32" })');
     const NODE_OPTIONS = `--import=data:text/javascript,${windows}`;
     expectRefusal(await nightshift(['start'], { env: { ...env, NODE_OPTIONS }, cwd: repo }), /WSL 2.*wsl --install/s);
-  });
-});
-
-describe('found by preflight', () => {
-  let night;
-  beforeAll(async () => {
-    night = await prepareNight({ todo: ['One'] });
-  });
-
-  test.each([
-    ['--base absent', /no branch named "absent".*git branch/s],
-    ['--tasks absent.md', /absent\.md/],
-    ['--only 7', /7.*nightshift tasks/s],
-  ])('start %s leaves the repository as it was', async (flags, message) => {
-    expectRefusal(await night.cli('start', '--json', ...flags.split(' ')), message);
-    expect(night.git('status', '--porcelain', '--ignored')).toBe('?? nightshift.yaml');
-    expect([night.git('branch'), night.calls()]).toEqual(['* main', []]);
   });
 });

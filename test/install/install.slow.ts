@@ -51,7 +51,7 @@ test(
     const [url, prefix] = [`git+file://${await freshClone()}`, tempDir()];
     const install = (what) => npm(prefix, 'install', '--global', '--prefix', prefix, what);
     await expect(install(url)).rejects.toMatchObject({ stderr: expect.stringContaining('Pack it first') });
-    await install((await npm(prefix, 'pack', url)).stdout);
+    await install(`./${(await npm(prefix, 'pack', '--silent', url)).stdout}`);
     await expectNight(join(prefix, 'bin', 'nightshift'));
   },
   LIMIT,

@@ -95,3 +95,15 @@ test('an empty backlog is said plainly, with where it was looked for, and costs 
   expect(readFileSync(join(night.folder, 'calls.jsonl'), 'utf8')).toBe('');
   expect(existsSync(`${night.repo}.nightshift`)).toBe(false);
 });
+
+test.each([
+  ['--base absent', /^refuse .*no branch named "absent".*git branch/ms],
+  ['--tasks absent.md', /^refuse .*absent\.md/m],
+  ['--only 7', /^refuse .*7.*nightshift tasks/ms],
+])('start %s is refused, and leaves the repository as it was', async (flags, message) => {
+  const night = await prepareNight({ todo: ['One'] });
+  const { exitCode, stdout, stderr } = await night.cli('start', '--json', ...flags.split(' '));
+  expect([exitCode, stdout, stderr]).toEqual([1, '', expect.stringMatching(message)]);
+  expect(night.git('status', '--porcelain', '--ignored')).toBe('?? nightshift.yaml');
+  expect([night.git('branch'), night.calls()]).toEqual(['* main', []]);
+});
