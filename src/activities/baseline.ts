@@ -3,6 +3,7 @@ import { NIGHT_JOBS } from '../domain/task.js';
 import { runBaseline } from '../gate/baseline.js';
 import { pointToDoctor } from '../jobs/allowances.js';
 import { bringServices } from '../jobs/services.js';
+import { muteWarning } from '../preflight/baseline.js';
 import type { Night } from './nights.js';
 
 /** Round 1 runs beside the planner; round 2 is for commands that only the planner found. Gives why it is unusable. */
@@ -19,10 +20,11 @@ export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['un
       ? `Baseline: not green in ${red.join(', ')}`
       : `Baseline: ${result.runs.length > 0 ? 'green' : 'nothing to run'}`;
   // Tests that the sandbox breaks are excused all night, and so guard nothing.
-  const refused =
-    denials.length > 0 && !result.unusable
-      ? [{ type: 'needsYou' as const, text: `${text}. ${pointToDoctor(denials)}` }]
-      : [];
-  await store.add(id, { type: 'setup', set: { baseline: result } }, { type: 'note', text }, ...refused);
+  const troubles =
+    denials.length > 0
+      ? [`${text}. ${pointToDoctor(denials)}`]
+      : result.runs.flatMap((run) => muteWarning(run) ?? []).map(({ text, repair }) => `${text} ${repair}`);
+  const needs = result.unusable ? [] : troubles.map((text) => ({ type: 'needsYou' as const, text }));
+  await store.add(id, { type: 'setup', set: { baseline: result } }, { type: 'note', text }, ...needs);
   return result.unusable;
 }

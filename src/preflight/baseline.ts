@@ -9,7 +9,7 @@ export const PASTE = 'Put this in nightshift.yaml, in place of any keys of the s
 
 /** The baseline as lines of `doctor`. */
 export function baselineVerdicts(profile: Profile, project: Project, baseline: Measured): Verdict[] {
-  const verdicts = baseline.runs.map(verdictOf);
+  const verdicts = baseline.runs.map((run) => muteWarning(run) ?? verdictOf(run));
   for (const { run, where } of project.checks)
     if (where === 'ci') verdicts.push(ok(`\`${run}\` is left to CI, and will be listed as not verified.`));
   if (project.checks.length === 0) {
@@ -26,6 +26,16 @@ export function baselineVerdicts(profile: Profile, project: Project, baseline: M
   if (unusable && !paste) return [...verdicts, refuse(unusable.text, unusable.repair)];
   if (unusable) return [...verdicts, refuse(`${unusable.text}\n${refusedCalls(denials)}`, paste)];
   return denials.length > 0 ? [...verdicts, warn(refusedCalls(denials), paste || undefined)] : verdicts;
+}
+
+/** A check that is red on the base and names no failing test can excuse nothing, which is worth knowing at bedtime. */
+export function muteWarning({ command, role, result, failures }: CheckRun): Required<Verdict> | undefined {
+  if (role !== 'check' || result !== 'red' || failures.length > 0) return undefined;
+  return {
+    verdict: 'warn',
+    text: `\`${command}\` fails on the base and names no test, so tasks will be unverified while it does.`,
+    repair: 'Make it pass, or list `checks` without it in nightshift.yaml.',
+  };
 }
 
 function verdictOf({ command, result, ms, failures }: CheckRun): Verdict {
