@@ -5,13 +5,14 @@ import type { NightEvent } from '../domain/events.js';
 import type { NightRecord } from '../domain/record.js';
 import { messageOf } from '../domain/refusal.js';
 import { type Ending, jobPrefix, type NightRef } from '../domain/task.js';
+import { releaseReserve } from '../home/disk.js';
 import { markClosed } from '../home/open-nights.js';
+import { recordsDir } from '../home/paths.js';
 import { profileFile } from '../home/profile.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
 import { openingFile } from '../preflight/opening.js';
 import { endJobsAndAdopted } from './adopt.js';
-import { releaseReserve } from './full-disk.js';
 import { markTasksIssue } from './issues.js';
 import type { Night, Nights } from './nights.js';
 
@@ -51,7 +52,7 @@ async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>
   for (const { number, status } of [...parkedAtOnce, ...unfinished]) {
     await markTasksIssue(night, number, status === 'blocked' ? status : 'stopped').catch(tolerate);
   }
-  await releaseReserve(profile);
+  releaseReserve(recordsDir(profile.repo));
   const finished = new Date().toISOString();
   await store.add(
     'closed',

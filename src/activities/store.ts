@@ -42,7 +42,8 @@ export class Store {
     folder: string,
   ): Promise<Store> {
     const file = recordFileOf(first.log);
-    const stored = first.log && existsSync(file) ? await readRecord(file) : undefined;
+    // A record that is missing or damaged is made again from the events.
+    const stored = first.log ? await readRecord(file).catch(() => undefined) : undefined;
     const record = stored?.id === first.id ? stored : redactor.deep(first);
     const store = new Store(record, redactor, timeZone, join(folder, `events-${first.id}.jsonl`));
     if (!first.log || !existsSync(store.#events)) return store;

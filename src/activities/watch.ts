@@ -10,6 +10,9 @@ import type { Night, Nights } from './nights.js';
 
 const TERMINATED = { status: 'stopped', endedBy: 'a termination in Temporal' } as const;
 
+/** Nights whose end Temporal will announce, so that there is no need to ask. */
+const followed = new Set<string>();
+
 /** Closes the nights whose workflows were terminated, and gives the others. */
 export async function watchNights(nights: Nights, client: Client): Promise<Night[]> {
   const open = await Promise.all(
@@ -26,7 +29,13 @@ async function watch(nights: Nights, client: Client, place: NightPlace): Promise
   const night = await nights.get(place);
   const { record } = night.store;
   const { workflowId } = record.temporal;
-  if (await runsFor(client, workflowId, place.nightId)) return night;
+  if (followed.has(place.nightId)) return night;
+  if (await runsFor(client, workflowId, place.nightId)) {
+    followed.add(place.nightId);
+    const forget = (): boolean => followed.delete(place.nightId);
+    client.workflow.getHandle(workflowId).result().then(forget, forget);
+    return night;
+  }
 
   const started = record.tasks
     .filter(({ status, worktree }) => worktree || status === 'todo' || status === 'running')

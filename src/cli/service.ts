@@ -1,3 +1,4 @@
+import { homeDir } from '../home/paths.js';
 import { type ServiceStatus, serviceStatus } from '../service/status.js';
 import { print, say } from './output.js';
 
@@ -8,7 +9,11 @@ const { env } = process;
 const actions: Record<Action, () => Promise<unknown>> = {
   status: async () => {},
   start: async () => (await import('../service/ensure.js')).ensureService(env, say),
-  stop: async () => (await import('../service/stop.js')).stopService(env),
+  async stop() {
+    await (await import('../service/stop.js')).stopService(env);
+    if ((await (await import('../home/schedules.js')).scheduleIds(homeDir(env))).length > 0)
+      say('No schedule starts a night until you run: nightshift service start');
+  },
   async install() {
     const file = await (await import('../service/install.js')).installService(env, say);
     say(`Wrote ${file}. The service now starts when you log in.`);

@@ -1,8 +1,9 @@
-import { existsSync, statfsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 /** Below this no job starts, which leaves room for the record and for Temporal's database. */
 export const LEAST_BYTES = 100e6;
+const RESERVE_BYTES = 8e6;
 
 export function freeBytes(folder: string): number {
   if (!existsSync(folder)) return freeBytes(dirname(folder));
@@ -22,3 +23,14 @@ export function assertRoom(night: { repo: string; home: string }): void {
   const folder = fullFolder(night);
   if (folder) throw new Error(`The disk that holds ${folder} is full.`);
 }
+
+/** Holds some space in a folder while its disk has room, and gives it up when that is full, so that we can say so. */
+export function tendReserve(folder: string): void {
+  if (freeBytes(folder) < LEAST_BYTES) releaseReserve(folder);
+  else if (existsSync(folder) && !existsSync(reserveFile(folder)))
+    writeFileSync(reserveFile(folder), Buffer.alloc(RESERVE_BYTES));
+}
+
+export const releaseReserve = (folder: string): void => rmSync(reserveFile(folder), { force: true });
+
+const reserveFile = (folder: string): string => join(folder, '.reserve');

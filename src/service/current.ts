@@ -24,7 +24,7 @@ export function watchSupervisor(env: Env): void {
   const again = (ms: number): unknown => setTimeout(look, ms).unref();
   const look = (): Promise<unknown> =>
     reviveService(env).then(
-      (revived) => again(revived ? 1000 : 500),
+      () => again(1000),
       () => again(5000),
     );
   again(500);

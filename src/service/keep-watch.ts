@@ -10,12 +10,13 @@ import { readState } from './files.js';
 import { restoreSchedules } from './schedules.js';
 
 const WATCH_MS = 1000;
-const IDLE_MS = 5000;
 const ASLEEP_MS = 10_000;
 const PRUNE_MS = 3_600_000;
 
 /** What the worker does beside its activities, for as long as it lives. */
 export async function keepWatch(nights: Nights, client: Client): Promise<never> {
+  // A log on a full disk is no reason to end.
+  process.stderr.on('error', () => {});
   const queue = (await readState(process.env))?.service.queue;
   if (queue) restoreSchedules({ home: nights.home, client, queue }).catch(report);
   let letSleep: (() => void) | undefined;
@@ -36,8 +37,7 @@ export async function keepWatch(nights: Nights, client: Client): Promise<never> 
     for (const { store } of open) await store.flush().catch(report);
     if (working.length === 0) letSleep?.();
     letSleep = working.length > 0 ? (letSleep ?? keepAwake()) : undefined;
-    const onlyWaiting = open.length > 0 && open.every(({ store }) => store.record.status === 'waiting');
-    await sleep(onlyWaiting ? IDLE_MS : WATCH_MS);
+    await sleep(WATCH_MS);
   }
 }
 

@@ -1,13 +1,16 @@
 // The program that keeps the server and the worker alive. `--boot` is how the user's service manager starts it.
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { tendReserve } from '../home/disk.js';
 import { claim, liveSupervisor } from './claim.js';
-import { logFile, readLaunch, stoppedFile } from './files.js';
+import { logFile, readLaunch, serviceFile, stoppedFile } from './files.js';
 import { identify, isSame } from './identity.js';
 import { boundLog } from './logs.js';
 import { supervise } from './supervise.js';
 
 const { env } = process;
+// A log on a full disk is no reason to end.
+process.stderr.on('error', () => {});
 const self = identify(process.pid);
 const stop = new AbortController();
 for (const name of ['SIGTERM', 'SIGINT']) process.on(name, () => stop.abort());
@@ -24,5 +27,6 @@ process.exit();
 async function tidy(): Promise<void> {
   // With its home deleted, nobody could find the service to stop it.
   if (!isSame(self, await liveSupervisor(env))) return stop.abort();
+  tendReserve(serviceFile(env));
   for (const name of ['supervisor', 'server', 'worker'] as const) await boundLog(logFile(env, name));
 }

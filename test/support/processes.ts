@@ -1,17 +1,24 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { packageFile } from '../../src/home/paths.js';
 import { identify, isAlive, signal } from '../../src/service/identity.js';
 import { serviceStatus } from '../../src/service/status.js';
-import { eventually } from './night.js';
 
 // These read /proc, and know a test's processes by its own temporary folders.
 
 export const describeOnLinux = (title, tests) =>
   (process.platform === 'linux' ? describe : describe.skip)(title, tests);
 
-/** The keepers of a home's running jobs. Each writes its errors to its job's folder. */
+/** The keepers of a home's running jobs. Each holds its job's output open. */
 export const runnersOf = (env) =>
-  allPids().filter((pid) => look(readlinkSync, pid, 'fd/2').startsWith(join(env.NIGHTSHIFT_HOME, 'repos')));
+  allPids().filter(
+    (pid) =>
+      look(readFileSync, pid, 'cmdline').includes(packageFile('dist', 'runner.js')) &&
+      [...look(readdirSync, pid, 'fd')].some((fd) =>
+        look(readlinkSync, pid, `fd/${fd}`).startsWith(join(env.NIGHTSHIFT_HOME, 'repos')),
+      ),
+  );
 
 /** The supervisor, the server and the worker, where they live. */
 export const servicePids = async (env) => Object.values((await serviceStatus(env)).pids).filter(Boolean);
@@ -27,15 +34,15 @@ export async function processesOf({ env, root }, home = env.NIGHTSHIFT_HOME) {
 }
 
 export async function expectNoStrays(night) {
-  await eventually(async () => (await processesOf(night)).length === 0, 'no strays', 15_000).catch(() => {});
-  expect(await processesOf(night)).toEqual([]);
+  for (let tries = 0; tries < 150 && (await processesOf(night)).length > 0; tries++) await sleep(100);
+  expect([...(await processesOf(night)), ...runnersOf(night.env)]).toEqual([]);
 }
 
 /** kill -9 of them all in one instant: none lives to see another die. */
 export async function killTogether(pids) {
   const identities = pids.map(identify).filter(Boolean);
   for (const name of ['SIGSTOP', 'SIGKILL']) for (const { pid } of identities) signal(pid, name);
-  await eventually(() => !identities.some(isAlive));
+  while (identities.some(isAlive)) await sleep(10);
 }
 
 /** As a power cut: the service with its git commands, and every job. */

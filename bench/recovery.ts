@@ -1,0 +1,105 @@
+// Times a night's recovery from kill -9, the end of a task's processes, and the service's CPU at rest. Linux only.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { homeDir } from '../src/home/paths.js';
+import { identify, isAlive } from '../src/service/identity.js';
+import { runnersOf } from '../test/support/processes.js';
+import { wide } from './support/backlog.js';
+import { onStage, row, type Stage } from './support/stage.js';
+
+const ROUNDS = process.argv.includes('--quick') ? 1 : 5;
+const REST_MS = 20_000;
+
+await onStage(async (stage) => {
+  const count = 3 * ROUNDS + 1;
+  const repo = stage.repository({ ...wide(count), parallel: 1 });
+  const agent = join(repo, '..', 'agent');
+  // Each implementer reads its time from a pipe, and so works until it is told.
+  const pipeOf = (task: number): string => join(agent, 'times', `implement-${task}`);
+  const pipes = Array.from({ length: count }, (_, index) => pipeOf(index + 1));
+  for (const pipe of pipes) rmSync(pipe);
+  execFileSync('mkfifo', pipes);
+  const calls = (step: string): number =>
+    existsSync(join(agent, 'calls')) ? readFileSync(join(agent, 'calls'), 'utf8').split(step).length - 1 : 0;
+  let task = 0;
+  const nextTask = async (): Promise<void> => {
+    task++;
+    await until(() => calls('implement') === task);
+    // The task before it finishes meanwhile.
+    await sleep(3000);
+  };
+  const untilGone = async (...args: string[]): Promise<void> => {
+    const runners = runnersOf({ NIGHTSHIFT_HOME: homeDir(stage.env) }).map(identify);
+    if (runners.length === 0) throw new Error('No job is running.');
+    stage.cli(repo, ...args).catch(console.error);
+    await until(() => !runners.some(isAlive));
+  };
+
+  await stage.cli(repo, 'start');
+  await nextTask();
+  await restingCpu('CPU while an agent works', stage);
+  for (const [part, target] of [['worker', 2] as const, ['server', 3] as const]) {
+    let { pids } = await stage.service();
+    // The agent answers as the part dies. Work goes on when a new worker has taken the answer and started its review.
+    const kill = async (): Promise<void> => {
+      const reviews = calls('review');
+      process.kill(pids[part], 'SIGKILL');
+      await writeFile(pipeOf(task), '0\n');
+      await until(() => calls('review') > reviews);
+    };
+    await measure(`${part} killed, until the next agent runs`, target, kill, async () => {
+      await nextTask();
+      ({ pids } = await stage.service());
+    });
+  }
+  await measure('skip, typed, until its processes are gone', 0.5, () => untilGone('skip', String(task)), nextTask);
+  await measure(
+    'stop --now, typed, until all are gone',
+    0.5,
+    () => untilGone('stop', '--now'),
+    () => sleep(8000),
+    1,
+  );
+  await restingCpu('CPU with no night', stage);
+});
+
+async function measure(
+  label: string,
+  target: number,
+  action: () => Promise<void>,
+  between: () => Promise<void>,
+  rounds = ROUNDS,
+): Promise<void> {
+  const times: number[] = [];
+  while (times.length < rounds) {
+    const began = performance.now();
+    await action();
+    times.push((performance.now() - began) / 1000);
+    await between();
+  }
+  times.sort((a, b) => a - b);
+  row(label, times[rounds >> 1], undefined, `worst ${times[rounds - 1].toFixed(2)} s, target ${target} s`);
+}
+
+async function restingCpu(label: string, stage: Stage): Promise<void> {
+  const parts = Object.entries((await stage.service()).pids);
+  const before = parts.map(([, pid]) => cpuMs(pid));
+  await sleep(REST_MS);
+  const shares = parts.map(([, pid], index) => (100 * (cpuMs(pid) - before[index])) / REST_MS);
+  const each = parts.map(([name], index) => `${name} ${shares[index].toFixed(2)}`).join(', ');
+  const total = shares.reduce((sum, share) => sum + share);
+  console.log(`${label.padEnd(48)}${total.toFixed(2).padStart(8)} %  of one core (${each}), target 1 %`);
+}
+
+function cpuMs(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return 10 * (Number(fields[11]) + Number(fields[12]));
+}
+
+async function until(holds: () => boolean): Promise<void> {
+  for (const deadline = Date.now() + 60_000; !holds(); await sleep(10))
+    if (Date.now() > deadline) throw new Error(`Never happened: ${holds}`);
+}
