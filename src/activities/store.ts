@@ -1,11 +1,12 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import { fold } from '../domain/fold.js';
 import type { NightRecord } from '../domain/record.js';
+import { ifPresent } from '../home/inside.js';
 import { readRecord, recordFileOf } from '../home/records.js';
 import { renderLog } from '../report/log.js';
 import type { Redactor } from '../secrets/redact.js';
@@ -48,7 +49,7 @@ export class Store {
     const store = new Store(record, redactor, timeZone, join(folder, `events-${first.id}.jsonl`));
     if (!first.log || !existsSync(store.#events)) return store;
     for (const batch of batchesIn(await readFile(store.#events, 'utf8'))) fold(record, batch);
-    await removeDrafts([first.log, file]);
+    await removeDrafts(dirname(file));
     store.#render();
     return store;
   }
@@ -122,11 +123,10 @@ const batchesIn = (text: string): EventBatch[] =>
     }
   });
 
-/** What a killed worker was writing. */
-async function removeDrafts(files: string[]): Promise<void> {
-  for (const file of files) {
-    const names = await readdir(dirname(file)).catch(() => []);
-    const drafts = names.filter((name) => name.startsWith(`${basename(file)}.tmp-`));
-    await Promise.all(drafts.map((name) => rm(join(dirname(file), name), { force: true })));
+/** What a killed worker was writing: the log, the record or the page. */
+async function removeDrafts(folder: string): Promise<void> {
+  const names = await readdir(folder).catch(() => []);
+  for (const file of names.filter((name) => /\.tmp-[\da-f]{16}$/.test(name)).map((name) => join(folder, name))) {
+    if (((await ifPresent(file))?.mtimeMs ?? 0) < performance.timeOrigin) await rm(file, { force: true });
   }
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Store } from '../../src/activities/store.js';
 import { readRecord, recordFileOf } from '../../src/home/records.js';
@@ -26,7 +26,9 @@ test('a damaged record is made again from its events, past half a line, and a re
   await before.add('b', note('two'));
   await before.flush();
   writeFileSync(recordFileOf(first.log), '{"version":');
-  writeFileSync(`${first.log}.tmp-123`, 'half a log');
+  const draft = join(records, 'REPORT-2025-01-01.html.tmp-876324168653f868');
+  writeFileSync(draft, 'half a page');
+  utimesSync(draft, 1, 1);
 
   const after = await open();
   await after.add('b', note('two'));

@@ -36,7 +36,7 @@ export async function wreakHavoc(night, { random, most, stride }) {
   });
   let [seen, movedAt, goal, due] = [0, Date.now(), 0, Date.now() + random() * 2000];
   try {
-    for (; ; await sleep(30)) {
+    for (; ; await sleep(100)) {
       night.record = await latestRecord(night.repo);
       if (night.record && !isOpen(night.record)) return kills;
       terminal.reopen();
@@ -45,7 +45,9 @@ export async function wreakHavoc(night, { random, most, stride }) {
       if (progress !== seen) [seen, movedAt] = [progress, Date.now()];
       if (Date.now() - movedAt > STUCK_MS) throw new Error(`${night.root} is stuck: ${JSON.stringify(kills)}`);
       if (progress >= goal) due ??= Date.now() + random() * 300;
-      if (kills.length >= most || !(Date.now() >= due)) continue;
+      if (kills.length >= most || !(Date.now() + 100 >= due)) continue;
+      await sleep(Math.max(0, due - Date.now()));
+      if (kills.length >= most) continue;
       const [victim, at] = [VICTIMS[Math.floor(random() * VICTIMS.length)], Date.now()];
       if (!(await kill(victim, night.env, terminal))) continue;
       kills.push({ victim, at });
@@ -90,7 +92,7 @@ function keepTerminal(night) {
 /** Chance alone would seldom hit the instant between a write to GitHub or origin and its answer. */
 function aimAtWrites(night, fire) {
   const pushed = join(night.root, 'pushed');
-  writeFiles(night.origin, { 'hooks/post-receive': `#!/bin/sh\ntouch '${pushed}'; sleep 0.2\n` });
+  writeFiles(night.origin, { 'hooks/post-receive': `#!/bin/sh\ntouch '${pushed}'; sleep 0.3\n` });
   let worker;
   night.hub.onRequest = (id) => id in WRITES && fire(id, worker);
   return async () => {

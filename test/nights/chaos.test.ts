@@ -16,29 +16,34 @@ describeOnLinux('chaos', () => {
     `nights end as an undisturbed one does, through ${total} kills (seed ${CHAOS_SEED})`,
     async () => {
       const calm = await (await prepareScenario()).run();
-      const stride = progressOf(calm) / Math.min(total / 2, 40);
+      const stride = progressOf(calm) / Math.min(total / 2, 70);
       expect(calm.statuses).toEqual(['done', 'done', 'done', 'done', 'blocked']);
       const expected = outcomeOf(calm);
       expect(new Set(calm.calls().map(({ reason }) => reason))).toEqual(new Set([undefined, 'check', 'findings']));
 
-      const nights = [];
+      const [nights, failures] = [[], []];
       for (let left = total; left > 0; left -= nights.at(-1).kills.length) {
         const night = await prepareScenario();
         const kills = await wreakHavoc(night, { random, most: left, stride });
         nights.push({ kills, steps: await stepsOf(night) });
         report(`Night ${nights.length}, in ${night.root}: ${kills.map(({ victim }) => victim).join(' ')}`);
-        expect(outcomeOf(night)).toEqual(expected);
-        expect(repeatedRuns(night)).toEqual([]);
-        expectWholeLog(night);
-        await expectNoStrays(night);
+        await check(night, expected).catch((error) => {
+          failures.push(error);
+          report(error.message);
+        });
       }
-      report(
-        `${total} kills in ${nights.length} nights, each of which ended as the undisturbed one:`,
-        ...tally(nights),
-      );
+      report(`${total} kills in ${nights.length} nights, of which ${failures.length} ended wrongly:`, ...tally(nights));
+      if (failures.length > 0) throw failures[0];
     },
     300_000 + total * 30_000,
   );
 });
 
 const report = (...lines) => CHAOS_KILLS && process.stderr.write(`${lines.join('\n')}\n`);
+
+async function check(night, expected) {
+  expect(outcomeOf(night)).toEqual(expected);
+  expect(repeatedRuns(night)).toEqual([]);
+  expectWholeLog(night);
+  await expectNoStrays(night);
+}
