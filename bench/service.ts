@@ -1,4 +1,4 @@
-// Times the service's start and its recovery from kill -9.
+// Times the service's start and its parts' return after kill -9. bench/recovery.ts times a night's.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +12,6 @@ const env = { PATH: process.env.PATH, HOME };
 
 try {
   await time('first start, until a workflow is accepted', startWorkflow);
-  await time('…then until the worker polls', workerPolls);
   await time('start when running', () => ensureService(env));
   for (const part of ['worker', 'server', 'supervisor'] as const) {
     await time(`kill -9 of the ${part}, until it has a successor`, async () => {
@@ -21,7 +20,6 @@ try {
       process.kill(old, 'SIGKILL');
       while ([old, null].includes((await serviceStatus(env)).pids[part])) await sleep(5);
     });
-    if (part !== 'supervisor') await time('…then until the worker polls', workerPolls);
   }
   await time('stop', () => stopService(env));
   await time('later start, until a workflow is accepted', startWorkflow);
@@ -40,16 +38,4 @@ async function startWorkflow(): Promise<void> {
   const client = await connectClient(await ensureService(env), env);
   await client.workflow.start('none', { workflowId: `bench-${Date.now()}`, taskQueue: 'none' });
   await client.connection.close();
-}
-
-async function workerPolls(): Promise<void> {
-  const service = await ensureService(env);
-  const client = await connectClient(service, env);
-  const request = { namespace: service.namespace, taskQueue: { name: service.queue }, taskQueueType: 2 };
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(25)) {
-    const { pollers } = await client.workflowService.describeTaskQueue(request);
-    const { worker } = (await serviceStatus(env)).pids;
-    if (pollers.some(({ identity }) => identity?.startsWith(`${worker}@`))) return client.connection.close();
-  }
-  throw new Error('The worker never polled.');
 }
