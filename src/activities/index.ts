@@ -80,8 +80,8 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     verify: ofTask(verify),
     advance: ofTask(advance),
     // It takes a turn of its own.
-    weighLever: (step: TaskStep, order: Parameters<typeof weighLever>[2]) =>
-      ofNight(weighLever)(step.night, step, order),
+    weighLever: ({ batches, ...step }: TaskStep & Carrying, order: Parameters<typeof weighLever>[2]) =>
+      ofNight(weighLever)({ ...step.night, batches }, step, order),
     writeIdeas: ofTask(writeIdeas),
     push: ofTask(async (night, step, order: Parameters<typeof push>[2]) => {
       await assertStillOurs(client);
