@@ -1,7 +1,8 @@
 import type { Card } from '../../src/domain/board.js';
 import { rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
-import { newShift, Shift } from '../../src/domain/shift.js';
+import { Shift } from '../../src/domain/shift.js';
+import { newShift } from '../../src/domain/shift-state.js';
 import type { Backlog } from './backlog.js';
 
 /** The seconds that the night's own scheduler needs when nothing but agents and checks takes time. */

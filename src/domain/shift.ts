@@ -1,36 +1,11 @@
 import { Board, type Card, runsOn } from './board.js';
+import { catchUps, learnOfReviewer } from './catch-up.js';
+import { limitsOfTime } from './clock.js';
 import type { Errand } from './errand.js';
+import { strand } from './guests.js';
 import { stackLevers } from './lever-stack.js';
-import type { Rehearsal } from './rehearsal.js';
+import type { ShiftState } from './shift-state.js';
 import type { Ending, Limit, Rules, TaskOutcome } from './task.js';
-
-/** All that a night remembers between its decisions. Plain data, so that it survives continue-as-new. */
-export interface ShiftState {
-  cards: Card[];
-  paused: boolean;
-  /** Why no more tasks start. After a `hard` one the night waits for no reviews either. */
-  limit?: Limit;
-  /** The user asked for the stop. */
-  stopped?: boolean;
-  /** Set when running tasks are to be ended too. */
-  stopNow?: string;
-  blockedInARow: number;
-  /** How long tonight's finished tasks took. */
-  durations: number[];
-  /** When the reviewer may be asked again; 0 once it has answered. */
-  reviewerAt: number;
-  /** Catch-ups in a row that found it still away. */
-  misses: number;
-  /** When the night last looked at its repository and backlog. */
-  lookedAt: number;
-  /** Nothing starts while it looks again. */
-  looking?: boolean;
-  rehearsal?: Rehearsal;
-  /** The night makes its own tasks, and may have more to make. */
-  rounds?: boolean;
-  /** Other machines' workers: the slots of each, by its task queue. */
-  guests: Record<string, number>;
-}
 
 /** What a request of the user's, or another look at the world, changes. */
 export interface Amendment {
@@ -49,19 +24,6 @@ export type Move =
   | { move: 'halt'; card: Card; ending: Ending }
   | { move: 'close'; card: Card; ending: Ending };
 
-const LONGEST_BACKOFF_MS = 3_600_000;
-
-export const newShift = (now: number): ShiftState => ({
-  cards: [],
-  paused: false,
-  blockedInARow: 0,
-  durations: [],
-  reviewerAt: 0,
-  misses: 0,
-  lookedAt: now,
-  guests: {},
-});
-
 /** The scheduler: decides what a night does next. It does nothing itself. */
 export class Shift {
   readonly board: Board;
@@ -76,7 +38,7 @@ export class Shift {
 
   /** Everything that can be done now. The state already shows each move as made. */
   moves(now: number): Move[] {
-    this.#watchTheClock(now);
+    for (const limit of limitsOfTime(this.#rules, this.state.durations, now)) this.reach(limit);
     stackLevers(this.board.cards);
     const moves: Move[] = [];
     const made = (move: Move | undefined): boolean => move !== undefined && moves.push(move) > 0;
@@ -107,14 +69,6 @@ export class Shift {
   forgive(): void {
     this.state.blockedInARow = 0;
     if (!this.state.limit?.hard) this.state.limit = undefined;
-  }
-
-  /** Gives the cards whose workflows wait on a guest that is gone. */
-  lose(worker: string): Card[] {
-    delete this.state.guests[worker];
-    const held = this.board.cards.filter((card) => card.worker === worker);
-    for (const card of held) strand(card);
-    return held.filter(({ open }) => open);
   }
 
   /** Puts back a task whose workflow was ended with its worker. */
@@ -154,13 +108,7 @@ export class Shift {
     Object.assign(card, { status: ending?.status ?? 'done', byParent: ending?.by === 'parent', open: undefined });
     Object.assign(card, { progress, parents, head: progress?.head });
     if (card.stranded) strand(card);
-
-    if (progress?.pending && !ending) {
-      state.misses += caughtUp ? 1 : 0;
-      const backoff = caughtUp ? Math.min(this.#rules.retryMs * 2 ** (state.misses - 1), LONGEST_BACKOFF_MS) : 0;
-      const named = Date.parse(progress.pending.retryAt);
-      state.reviewerAt = Math.max(state.reviewerAt, named, progress.pending.named ? 0 : now + backoff);
-    } else if (!ending && (caughtUp || state.reviewerAt <= now)) Object.assign(state, { reviewerAt: 0, misses: 0 });
+    if (!ending) learnOfReviewer(state, progress?.pending, { caughtUp, now, retryMs: this.#rules.retryMs });
 
     if (followUp) return;
     if (!ending) state.blockedInARow = 0;
@@ -189,17 +137,6 @@ export class Shift {
     const { endsAt, waitingMs, windows } = this.#rules;
     const times = [endsAt, endsAt + waitingMs, this.state.reviewerAt, ...windows.flat()];
     return Math.min(...times.filter((time) => time > now));
-  }
-
-  #watchTheClock(now: number): void {
-    const { endsAt, endsBy, waitingMs, windows } = this.#rules;
-    if (now >= endsAt + waitingMs) this.reach({ text: 'limits.waiting: the reviewer did not come back', hard: true });
-    if (now >= endsAt) this.reach({ text: endsBy, hard: false });
-    if (windows.every(([, to]) => to <= now))
-      this.reach({ text: 'limits.hours: the off-peak hours are over', hard: false });
-    const { durations } = this.state;
-    const median = durations.toSorted((a, b) => a - b)[Math.floor(durations.length / 2)] ?? 0;
-    if (endsAt - now < median) this.reach({ text: `${endsBy}, with less time left than a task takes`, hard: false });
   }
 
   #reopen(card: Card): Move | undefined {
@@ -235,7 +172,7 @@ export class Shift {
     if (this.state.paused || this.state.limit?.hard) return undefined;
     const mayStart = !this.state.limit && this.#rules.windows.some(([from, to]) => from <= now && now < to);
     const withErrands = this.mayRunErrands(now) ? this.board.withErrands() : [];
-    const followUps = [...this.#catchUps(now), ...this.board.stale(), ...withErrands];
+    const followUps = [...catchUps(this.state, this.board, now), ...this.board.stale(), ...withErrands];
     const card =
       followUps.find((card) => runsOn(card, worker)) ?? (mayStart ? this.board.nextReady(worker) : undefined);
     if (!card) return undefined;
@@ -251,21 +188,4 @@ export class Shift {
     if (card.status === 'todo') card.status = 'running';
     return { move: 'start', card, slot, stranded, ending: this.board.fateOf(card) };
   }
-
-  // The oldest asks alone until the reviewer has answered; then all the others follow.
-  #catchUps(now: number): Card[] {
-    const { reviewerAt } = this.state;
-    const waiting = this.board.awaitingReview();
-    if (reviewerAt > now || (reviewerAt > 0 && waiting.some(({ open }) => open))) return [];
-    const since = ({ progress }: Card): string => progress?.pending?.since ?? '';
-    return waiting.filter(({ open }) => !open).sort((a, b) => since(a).localeCompare(since(b)));
-  }
-}
-
-/** Only what origin has is left of a gone worker's task. */
-function strand(card: Card): void {
-  card.stranded = true;
-  if (card.open) return;
-  Object.assign(card, { worker: undefined, shared: undefined });
-  if (card.status !== 'done') Object.assign(card, { progress: undefined, head: undefined });
 }

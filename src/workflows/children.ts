@@ -9,6 +9,7 @@ import {
 } from '@temporalio/workflow';
 import type { Card } from '../domain/board.js';
 import { type NightRef, type TaskBrief, type TaskOutcome, taskWorkflowId } from '../domain/task.js';
+import { labelOf } from './labels.js';
 import { step } from './steps.js';
 import type { task } from './task.js';
 
@@ -103,6 +104,3 @@ export class Children {
 }
 
 const idOf = ({ slug }: Card): string => taskWorkflowId(workflowInfo().workflowId, slug);
-
-/** The Web UI's timeline shows a label as it is, and its other pages as Markdown, where it must make no link or image. */
-export const labelOf = ({ number, title }: Card): string => `${number} ${title.replace(/[\\[<]/g, '\\$&')}`;

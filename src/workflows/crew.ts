@@ -1,20 +1,20 @@
-import { condition, setCurrentDetails, workflowInfo } from '@temporalio/workflow';
-import type { Card } from '../domain/board.js';
+import { condition, setCurrentDetails } from '@temporalio/workflow';
 import { endingEvents } from '../domain/endings.js';
 import { purposeOf } from '../domain/errand.js';
+import { loseGuest } from '../domain/guests.js';
 import type { NightRecord } from '../domain/record.js';
 import type { Move, Shift } from '../domain/shift.js';
-import type { TaskBrief } from '../domain/task.js';
 import { Alarm } from './alarm.js';
-import { Children, labelOf } from './children.js';
+import { briefFor } from './brief.js';
+import { Children } from './children.js';
 import type { Inbox, Letter } from './inbox.js';
 import type { Journal } from './journal.js';
+import { livePlan } from './labels.js';
 import { haltSignal, parentsSignal, slotSignal } from './messages.js';
 import type { NightInput } from './night.js';
 import { attend } from './steps.js';
 import { Upkeep } from './upkeep.js';
 
-const MOST_ROWS = 100;
 const HANDED_OVER = 'the next night, which took over its reviews';
 
 /** Carries out the scheduler's moves, and tells it what comes in. */
@@ -135,7 +135,7 @@ export class Crew {
         break;
       case 'gone':
         this.#note(`Worker ${letter.queue} is gone, so its tasks are reopened on others`);
-        for (const card of shift.lose(letter.queue)) this.#children.evict(card);
+        for (const card of loseGuest(shift.state, letter.queue)) this.#children.evict(card);
         break;
       case 'ended':
         if (letter.outcome) shift.ended(letter.card, letter.outcome, Date.now());
@@ -165,7 +165,7 @@ export class Crew {
 
   #makeOne(move: Move): void {
     const { card } = move;
-    if (move.move === 'start') this.#children.start(card, this.#briefFor(move));
+    if (move.move === 'start') this.#children.start(card, briefFor(this.#input, this.#shift.board, move));
     else if (move.move === 'reopen') this.#journal.add({ type: 'reopened', task: card.number });
     else if (move.move === 'grant') this.#children.signal(card, slotSignal, move.slot);
     else if (move.move === 'tellParents')
@@ -174,41 +174,7 @@ export class Crew {
     else this.#journal.add(...endingEvents(card.number, move.ending, new Date().toISOString()));
   }
 
-  #briefFor({ card, slot, stranded, ending }: Extract<Move, { move: 'start' }>): TaskBrief {
-    const { night, rules } = this.#input;
-    const { board } = this.#shift;
-    const errands = card.open?.errands ?? [];
-    return {
-      night,
-      nightWorkflowId: workflowInfo().workflowId,
-      // Late reviews go on past the night's end.
-      rules:
-        card.status === 'done' && errands.length === 0 ? { ...rules, endsAt: rules.endsAt + rules.waitingMs } : rules,
-      number: card.number,
-      title: card.title,
-      kind: card.kind,
-      run: card.runs,
-      slot,
-      worker: card.worker,
-      stranded,
-      dependsOn: board.parentsOf(card).map(({ number }) => number),
-      parents: board.parentHeads(card),
-      parentsFinal: board.parentsFinal(card),
-      resume: card.progress,
-      errands,
-      ending,
-    };
-  }
-
   #note(text: string): void {
     this.#journal.add({ type: 'note', text });
   }
-}
-
-function livePlan(cards: Card[]): string {
-  const rows = cards.slice(0, MOST_ROWS).map((card) => {
-    const after = card.dependsOn.length > 0 ? `, after ${card.dependsOn.join(' and ')}` : '';
-    return `- Task ${labelOf(card).replace(/[`*_~&]/g, '\\$&')}: **${card.status}**${after}${card.progress?.pending ? ', reviews pending' : ''}`;
-  });
-  return [...rows, ...(cards.length > MOST_ROWS ? [`- and ${cards.length - MOST_ROWS} more`] : [])].join('\n');
 }

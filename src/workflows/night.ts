@@ -1,5 +1,6 @@
 import { CancellationScope, condition, continueAsNew, TemporalFailure, workflowInfo } from '@temporalio/workflow';
-import { newShift, Shift, type ShiftState } from '../domain/shift.js';
+import { Shift } from '../domain/shift.js';
+import { newShift, type ShiftState } from '../domain/shift-state.js';
 import { NIGHT_JOBS, type NightRef, type Rules } from '../domain/task.js';
 import { together } from './candidate.js';
 import { Crew } from './crew.js';

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { reference } from '../../bench/support/backlog.js';
 import { floorOf } from '../../bench/support/floor.js';
+import { loseGuest } from '../../src/domain/guests.js';
 import { rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
-import { newShift, Shift } from '../../src/domain/shift.js';
+import { Shift } from '../../src/domain/shift.js';
+import { newShift } from '../../src/domain/shift-state.js';
 
 const BLOCKED = { status: 'blocked', by: 'work', blocker: { symptom: '', needs: '', attempts: [] } };
 const GUESTS = { a: 1, b: 2 };
@@ -53,7 +55,7 @@ function play({ tasks, parallel, guests, dice }, { answering }) {
     }
     if (shift.phase(1) === 'over') return { cards: state.cards, failing };
     if (state.guests.a && roll(12) === 0) {
-      for (const card of shift.lose('a')) shift.requeue(card);
+      for (const card of loseGuest(state, 'a')) shift.requeue(card);
       continue;
     }
     const movable = state.cards.filter(({ open }) => open && (open.halted || open.slot || open.toldParents));

@@ -1,0 +1,28 @@
+import type { Board, Card } from './board.js';
+import type { PendingReview } from './record.js';
+import type { ShiftState } from './shift-state.js';
+
+const LONGEST_BACKOFF_MS = 3_600_000;
+
+/** The tasks that may ask for their owed reviews now. The oldest asks alone until the reviewer has answered. */
+export function catchUps({ reviewerAt }: ShiftState, board: Board, now: number): Card[] {
+  const waiting = board.awaitingReview();
+  if (reviewerAt > now || (reviewerAt > 0 && waiting.some(({ open }) => open))) return [];
+  const since = ({ progress }: Card): string => progress?.pending?.since ?? '';
+  return waiting.filter(({ open }) => !open).sort((a, b) => since(a).localeCompare(since(b)));
+}
+
+/** What a published task's run says of when to ask the reviewer next. `caughtUp` runs were made for that. */
+export function learnOfReviewer(
+  state: ShiftState,
+  pending: PendingReview | undefined,
+  { caughtUp, now, retryMs }: { caughtUp: boolean; now: number; retryMs: number },
+): void {
+  if (!pending) {
+    if (caughtUp || state.reviewerAt <= now) Object.assign(state, { reviewerAt: 0, misses: 0 });
+    return;
+  }
+  state.misses += caughtUp ? 1 : 0;
+  const backoff = caughtUp ? Math.min(retryMs * 2 ** (state.misses - 1), LONGEST_BACKOFF_MS) : 0;
+  state.reviewerAt = Math.max(state.reviewerAt, Date.parse(pending.retryAt), pending.named ? 0 : now + backoff);
+}

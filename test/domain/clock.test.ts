@@ -1,0 +1,18 @@
+import { limitsOfTime } from '../../src/domain/clock.js';
+import { rulesFor } from '../../src/domain/rules.js';
+import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
+
+const at = (day, hours, minutes = 0) => new Date(2030, 0, day, hours, minutes).getTime();
+const HOUR = 3_600_000;
+const rules = rulesFor(settingsSchema.parse({}), choicesSchema.parse({ until: '07:00' }), at(1, 23));
+
+test.each([
+  ['nothing holds in the middle of the night', at(2, 3), [HOUR], undefined],
+  ['one slow task does not end it', at(2, 5), [HOUR, HOUR, 5 * HOUR], undefined],
+  ['no task starts with less time left than the median', at(2, 6), [HOUR / 2, HOUR, HOUR], 'less time left'],
+  ['the last minutes before --until are kept', at(2, 6, 56), [], '--until 07:00'],
+  ['reviews are awaited for seven days', at(9, 7), [], 'limits.waiting'],
+])('%s', (_, now, durations, text) => {
+  const [first] = limitsOfTime(rules, durations, now);
+  expect(first).toEqual(text && { text: expect.stringContaining(text), hard: text === 'limits.waiting' });
+});
