@@ -1,7 +1,9 @@
 import { startNight } from '../client/start.js';
 import { watchNight } from '../client/watch.js';
-import { isOpen } from '../domain/record.js';
+import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import { paragraphs, present } from '../report/markdown.js';
+import { needsYouLines } from '../report/status.js';
 import { renderBaseline, renderPlan } from '../report/terminal.js';
 import { type NightOptions, requestOf } from './flags.js';
 import { print, show } from './output.js';
@@ -12,25 +14,28 @@ export async function start(options: NightOptions & { wait?: boolean }): Promise
   let record = await startNight(requestOf(options), showingPreflight(options));
   detachOnInterrupt(options, () => record);
 
-  const shown = { plan: false, baseline: '' };
+  let plan: NightRecord | undefined;
+  let baselineShown = '';
   for await (record of watchNight(record, process.env)) {
-    if (record.planned && !shown.plan && record.tasks.length > 0) show(options, `\n${renderPlan(record)}`);
-    const { baseline } = record.setup;
-    const text =
-      baseline && record.planned && record.tasks.length > 0 ? renderBaseline({ ...baseline, unusable: undefined }) : '';
-    if (text && text !== shown.baseline) show(options, `\n${text}`);
-    Object.assign(shown, { plan: record.planned, baseline: text });
+    if (record.planned && record.tasks.length > 0) {
+      if (!plan) show(options, `\n${renderPlan(record)}`);
+      plan ??= record;
+      const { baseline } = record.setup;
+      const text = baseline ? renderBaseline({ ...baseline, unusable: undefined }) : '';
+      if (text !== baselineShown) show(options, `\n${text}`);
+      baselineShown = text;
+    }
     if (record.underWay || !isOpen(record)) break;
   }
   if (record.refusal) throw new Refusal(record.refusal.text, record.refusal.repair);
-  if (record.tasks.length > 0)
-    show(options, `\n${record.temporal.ui ? `Web UI  ${record.temporal.ui}\n` : ''}Log     ${record.log}\n`);
-  if (!options.wait && record.tasks.length > 0) {
-    return print(
-      options,
-      record,
-      '\nThe night is running. You can close this terminal; `nightshift status` shows how it goes.',
-    );
-  }
-  await waitForEnd(record, options);
+  if (plan) show(options, `\n${beforeBed(record, plan)}`);
+  if (options.wait || !plan) return waitForEnd(record, options);
+  print(options, record, '\nThe night is running. You can close this terminal; `nightshift status` shows how it goes.');
+}
+
+/** What the baseline added to Needs you since the plan was shown, and where to look. */
+function beforeBed(record: NightRecord, plan: NightRecord): string {
+  const needsYou = record.needsYou.filter(({ id }) => !plan.needsYou.some((shown) => shown.id === id));
+  const links = present([record.temporal.ui && `Web UI  ${record.temporal.ui}`, `Log     ${record.log}`]);
+  return paragraphs([needsYouLines({ ...record, needsYou }).join('\n'), links.join('\n')]);
 }

@@ -12,6 +12,8 @@ describe('two starts at once, with no service and no remote', () => {
   beforeAll(async () => {
     night = await prepareNight({
       origin: false,
+      // The second ends after the plan is shown.
+      settings: { checks: ['true', 'test -e task-1.txt || { sleep 3; exit 1; }'] },
       todo: ['Add the parser'],
       agent: ({ step, until }) => (step === 'implement' ? until('go') : undefined),
     });
@@ -23,6 +25,12 @@ describe('two starts at once, with no service and no remote', () => {
     expect(starts.find(({ exitCode }) => exitCode === 0).stdout).toMatch(
       /^ok .*Plan: 1 task.*Add the parser.*Baseline at.*Web UI {2}http:\/\/127\.0\.0\.1:\d+\/.*The night is running/s,
     );
+  });
+
+  test('it also shows what a red baseline asks of the user', async () => {
+    const { stdout } = starts.find(({ exitCode }) => exitCode === 0);
+    const [{ id }] = (await latestRecord(night.repo)).needsYou;
+    expect(stdout.split('\n').filter((line) => line.startsWith(`  ${id}`))).toHaveLength(1);
   });
 
   test('the other, and any later one, is refused with a pointer to the first', async () => {
