@@ -21,6 +21,8 @@ export interface Trace {
   head?: string;
   baseCommit?: string;
   pr?: string;
+  /** What the user has said of it since: an answer, or an overruling. */
+  instruction?: string;
 }
 
 export interface History {
@@ -55,14 +57,34 @@ export async function readHistory(repo: Repo, { records, pulls, base }: Past): P
   const recorded = new Map<string, TaskRecord>();
   for (const task of records.flatMap(({ tasks }) => tasks)) {
     // A night that never got to a task says nothing new of it.
-    if (task.branch || task.settled || task.status === 'blocked' || task.status === 'done')
+    if (task.branch || task.instruction || task.settled || task.status === 'blocked' || task.status === 'done')
       recorded.set(task.key, task);
   }
-  for (const { key, covers, status, textHash, branch, baseCommit, pr, head: last, settled } of recorded.values()) {
+  for (const {
+    key,
+    covers,
+    status,
+    textHash,
+    branch,
+    baseCommit,
+    pr,
+    head: last,
+    settled,
+    instruction,
+  } of recorded.values()) {
     const tip = heads.get(branch ?? '');
     // Another task may have taken the name of a deleted branch.
     const head = tip === last || (owners.get(branch ?? '') ?? key) === key ? tip : undefined;
-    const trace = { state: settled ?? STATES[status], keys: [key, ...covers], textHash, branch, head, baseCommit, pr };
+    const trace = {
+      state: settled ?? STATES[status],
+      keys: [key, ...covers],
+      textHash,
+      branch,
+      head,
+      baseCommit,
+      pr,
+      instruction,
+    };
     if (settled || status !== 'done' || head || pr) note(trace);
     // Deleting a finished branch that has no PR is how its work is turned down.
     else note({ ...trace, state: last && (await isAncestor(repo, last, base.commit)) ? 'merged' : 'closed' });
@@ -88,6 +110,7 @@ export async function readHistory(repo: Repo, { records, pulls, base }: Past): P
       head: heads.get(pull.branch),
       baseCommit: onItsBranch ? task.baseCommit : undefined,
       pr: pull.url,
+      instruction: onItsBranch ? task.instruction : undefined,
     });
   }
 

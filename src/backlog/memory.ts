@@ -70,6 +70,7 @@ export async function recall(profile: Profile, items: Item[], past: Past): Promi
       item.slug = slugFor(item, (slug) => slugs.has(slug) || taken.has(`nightshift/${slug}`));
       slugs.add(item.slug);
     }
+    if (standing.instruction && !recalled.resumed[item.number]) item.body += `\n\n${standing.instruction}`;
     const foundations = unmerged(item).flatMap(({ branch, head }) => (branch && head ? { branch, head } : []));
     if (foundations.length > 0) recalled.foundations[item.number] = foundations;
     if (standing.built.length > 0) item.body += PARTLY_DONE;

@@ -37,11 +37,12 @@ export function createJudge(traces: Map<string, Trace>, items: Known[]): (item: 
           is: 'fresh',
           built: [],
           resume,
-          instruction: `This task was blocked, and the user has since ${edited ? 'changed its text or answered in it' : 'put it back in the queue'}.`,
+          instruction: `${trace.instruction ? `${trace.instruction}\n\n` : ''}This task was blocked, and the user has since ${edited ? 'changed its text or answered in it' : 'put it back in the queue'}.`,
         };
       default:
         // Work that the user skipped is not wanted, unless its PR is still open.
-        return { is: 'fresh', built: [], resume: trace.state === 'skipped' && !trace.pr ? undefined : resume };
+        if (trace.state === 'skipped' && !trace.pr) return { is: 'fresh', built: [] };
+        return { is: 'fresh', built: [], resume, instruction: trace.instruction };
     }
   };
 

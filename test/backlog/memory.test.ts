@@ -93,6 +93,16 @@ test('what `land` merged stays done beside a closed PR, and what `undo` closed w
   expect((await tonight({ records: undone })).left[0].reason).toContain('unmerged');
 });
 
+test("the user's answer outlives a stop, with or without a branch or a PR", async () => {
+  const { items, work, tonight } = await project('- [ ] Parse\n');
+  const stopped = { status: 'stopped', instruction: 'Use CSV.' };
+  const { fresh } = await tonight({ records: night(items[0], { ...stopped, branch: undefined }) });
+  expect(fresh[0].body).toContain('Use CSV.');
+  const records = night(items[0], { ...stopped, ...work(items[0], false) });
+  for (const pulls of [[], pull(items[0], 'open', 'blocked')])
+    expect((await tonight({ records, pulls })).resumed[1].instruction).toBe('Use CSV.');
+});
+
 test('a closed PR waits until the text changes, and then gets a new branch', async () => {
   const { items, tonight } = await project();
   const pulls = pull(items[0], 'closed');
