@@ -13,6 +13,8 @@ const executablePath = process.env.CHROMIUM;
   const click = (role, name) => page.getByRole(role, { name }).last().click();
 
   async function sendSignal(name, input) {
+    // On a page that has been open for a while, the UI's form can hang as it submits.
+    await page.reload();
     await click('button', 'More Actions');
     await click('menuitem', 'Send a Signal');
     const dialog = page.getByRole('dialog');
@@ -72,6 +74,7 @@ const executablePath = process.env.CHROMIUM;
   });
 
   test('Cancel ends the night at once, and keeps the work', async () => {
+    await page.reload();
     await click('button', 'Request Cancellation');
     await page.getByRole('dialog').getByRole('button', { name: 'Confirm' }).click();
     await night.ended();
