@@ -6,15 +6,15 @@ import { Refusal } from '../domain/refusal.js';
 import { branchOf, type NightRef, type Progress } from '../domain/task.js';
 import { subjectsOf, submodulePaths, treeOf } from '../git/commit.js';
 import { mergeBase } from '../git/merge.js';
-import { fetchBranch } from '../git/remote.js';
-import { git, isAncestor, resolveCommit } from '../git/run.js';
-import { assertOnBranch, ensureWorktree, removeWorktree, setRef, type Worktree, writeFiles } from '../git/worktree.js';
+import { git, resolveCommit } from '../git/run.js';
+import { assertOnBranch, ensureWorktree, removeWorktree, setRef, type Worktree } from '../git/worktree.js';
 import { writeNote } from '../home/note.js';
 import { nightDir, worktreesDir } from '../home/paths.js';
 import { furnishedPaths, furnishWorktree } from '../project/furnish.js';
 import { inspectCommit } from './inspect.js';
 import { markTasksIssue } from './issues.js';
 import type { Night } from './nights.js';
+import { placeBranch } from './place-branch.js';
 import { fetchShared } from './shared.js';
 
 /** The first argument of each of a task's activities. */
@@ -52,16 +52,8 @@ export async function openWork(
   const first = wanted[0] ?? opening.origin.base.commit;
 
   const worktree = await worktreeOf(night, step.number);
-  const [local, pushed] = await Promise.all([
-    resolveCommit(profile, `refs/heads/${worktree.branch}`),
-    stranded ? fetchBranch(profile, worktree.branch) : undefined,
-  ]);
   await fetchShared(night, wanted);
-  const known = resume?.head ?? pushed;
-  const behind = local && known && local !== known && (await isAncestor(profile, local, known));
-  const head = (behind ? undefined : local) ?? known ?? first;
-  if (behind && existsSync(worktree.dir)) await writeFiles(worktree, head);
-  if (head !== local) await setRef(profile, `refs/heads/${worktree.branch}`, head);
+  const { head, base: known } = await placeBranch(night, step.number, worktree, { first, resume, stranded });
   const set = { branch: worktree.branch, worktree: worktree.dir, head };
   const running = resume?.done
     ? {}
@@ -74,7 +66,7 @@ export async function openWork(
   if (head === first && !resume)
     return { head, tree, base: head, units: [], editedTests: [], built: false, toMerge: wanted.slice(1) };
   await assertOnBranch(worktree);
-  const base = resume?.base ?? (await mergeBase(profile, head, first));
+  const base = known ?? (await mergeBase(profile, head, first));
   const [units, { editedTests }, message] = await Promise.all([
     subjectsOf(profile, base, head),
     inspectCommit(night, step.number, { base, head, message: '' }),

@@ -24,5 +24,7 @@ export function learnOfReviewer(
   }
   state.misses += caughtUp ? 1 : 0;
   const backoff = caughtUp ? Math.min(retryMs * 2 ** (state.misses - 1), LONGEST_BACKOFF_MS) : 0;
-  state.reviewerAt = Math.max(state.reviewerAt, Date.parse(pending.retryAt), pending.named ? 0 : now + backoff);
+  // A time that the reviewer named is kept to, but one that has passed is no reason to ask without a pause.
+  const pause = pending.named ? Math.min(backoff, 250 * 2 ** state.misses) : backoff;
+  state.reviewerAt = Math.max(state.reviewerAt, Date.parse(pending.retryAt), now + pause);
 }

@@ -6,7 +6,7 @@ const MOST_THREADS = 30;
 
 export function ciErrand(failed: { name: string; log?: string }[]): Errand {
   const logs = failed.slice(0, 10).map(({ name, log }) => `CI's check "${name}" failed on the PR.\n${log ?? ''}`);
-  return { why: 'its failed CI', order: { reason: 'check', feedback: logs.join('\n\n').slice(0, 30_000) } };
+  return { why: 'its failed CI', order: { reason: 'check', feedback: logs.join('\n\n').slice(0, 25_000) } };
 }
 
 interface Thread {

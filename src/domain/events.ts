@@ -1,5 +1,6 @@
 import type { Decision } from './answers.js';
 import type { Spend } from './briefing.js';
+import type { Errand } from './errand.js';
 import type { Blocker, NightRecord, TaskRecord } from './record.js';
 
 /** `null` clears a field, since JSON drops `undefined`. */
@@ -22,6 +23,8 @@ export type NightEvent =
   | { type: 'added'; tasks: TaskRecord[] }
   | { type: 'answered'; id: string; text: string }
   | { type: 'reopened'; task: number }
+  /** Those that are left. Earlier ones of other kinds that failed are kept too. */
+  | { type: 'errands'; task: number; left: Errand[] }
   | { type: 'settled'; task: number; as: NonNullable<TaskRecord['settled']> }
   | { type: 'task'; task: number; set: TaskChange }
   | { type: 'reviewed'; task: number; by: keyof TaskRecord['reviews'] }

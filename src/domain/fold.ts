@@ -60,6 +60,13 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       taskOf(record, event.task).settled = event.as;
       record.needsYou = record.needsYou.filter(({ task }) => task !== event.task);
       break;
+    case 'errands': {
+      const task = taskOf(record, event.task);
+      const failed = task.errands?.filter(({ why, failed }) => failed && !event.left.some((now) => now.why === why));
+      const errands = [...(failed ?? []), ...event.left];
+      task.errands = errands.length > 0 ? errands : undefined;
+      break;
+    }
     case 'reopened':
       reopen(record, taskOf(record, event.task));
       break;

@@ -41,12 +41,22 @@ export function lineUpOf(board: Board): LineUp | undefined {
 }
 
 /** The repair for a trouble, unless it was tried. */
-export function repairFor(card: Card, { base }: Rehearsal, trouble: Trouble): Errand | undefined {
+export function repairFor(board: Board, card: Card, { base }: Rehearsal, trouble: Trouble): Errand | undefined {
   const tried = card.repairs ?? [];
   if (tried.includes(trouble.with) || tried.length >= MOST_REPAIRS) return undefined;
   card.repairs = [...tried, trouble.with];
   const why = `${trouble.kind === 'conflict' ? 'a conflict' : 'failing checks'} with ${otherOf(trouble)}`;
-  return trouble.with === 'base' ? { why, merge: base } : { why, stackOn: trouble.with };
+  return trouble.with === 'base' ? { why, merge: base } : { why, stackOn: topOf(board, trouble.with, card) };
+}
+
+/** The last task before `card` that holds `partner`. Where many change one spot, each then needs one repair. */
+function topOf(board: Board, partner: number, card: Card): number {
+  const holding = [partner];
+  for (const other of board.cards.slice(0, board.cards.indexOf(card))) {
+    const repaired = other.status === 'done' && other.repairs && !other.dropped;
+    if (repaired && other.dependsOn.some((parent) => holding.includes(parent))) holding.push(other.number);
+  }
+  return holding.at(-1) ?? partner;
 }
 
 /** Takes a task out of the merge order, with all that is stacked on it. */

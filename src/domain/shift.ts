@@ -24,6 +24,8 @@ export type Move =
   | { move: 'halt'; card: Card; ending: Ending }
   | { move: 'close'; card: Card; ending: Ending };
 
+const MANY_CARDS = 100;
+
 /** The scheduler: decides what a night does next. It does nothing itself. */
 export class Shift {
   readonly board: Board;
@@ -106,7 +108,10 @@ export class Shift {
     const unstacked = unchanged ? (card.open?.errands ?? []).map(({ stackOn }) => stackOn) : [];
     card.dependsOn = card.dependsOn.filter((parent) => !unstacked.includes(parent));
     Object.assign(card, { status: ending?.status ?? 'done', byParent: ending?.by === 'parent', open: undefined });
-    Object.assign(card, { progress, parents, head: progress?.head });
+    Object.assign(card, { progress, parents, head: ending ? undefined : progress?.head });
+    // The whole state must fit in one payload when the night continues as new.
+    if (progress && this.board.cards.length > MANY_CARDS)
+      progress.decisions = progress.decisions.slice(-2).map((line) => line.slice(0, 100));
     if (card.stranded) strand(card);
     if (!ending) learnOfReviewer(state, progress?.pending, { caughtUp, now, retryMs: this.#rules.retryMs });
 

@@ -21,6 +21,9 @@ interface Known {
   items: Item[];
 }
 
+/** Logs and comments pass through Temporal, which bounds a payload. PRs past this wait for the next night. */
+const MOST_ERRAND_BYTES = 600_000;
+
 /** The published tasks that tonight takes up first: for owed reviews, comments, failed CI or a moved default branch. */
 export async function carryOver(profile: Profile, known: Known): Promise<Carried[]> {
   const pulls = new Map(known.pulls.map((pull) => [pull.url, pull]));
@@ -34,10 +37,12 @@ export async function carryOver(profile: Profile, known: Known): Promise<Carried
       : withoutPull(profile, known, each);
   };
   const looked = await Promise.all(candidates.map(limitFunction(look, { concurrency: 4 })));
-  return carry(
-    looked.flatMap((each) => each ?? []),
-    known.items,
-  );
+  let room = MOST_ERRAND_BYTES;
+  const fitting = ({ task }: Published): boolean => {
+    room -= Buffer.byteLength(JSON.stringify(task.errands?.filter(({ failed }) => !failed) ?? ''));
+    return room > 0 || !task.errands;
+  };
+  return carry(looked.flatMap((each) => each ?? []).filter(fitting), known.items);
 }
 
 /** Each task's last record, parents first; then the user's PRs that this clone has no record of. */

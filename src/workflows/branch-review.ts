@@ -11,14 +11,22 @@ const CHALLENGE_ROUNDS = 3;
 
 /** Any commits that the reviewer missed, then the whole branch against its base. */
 export async function reviewBranch(work: Work): Promise<void> {
-  if (work.lastReviewed !== work.head) await reviewHead(work, 'unit', work.lastReviewed);
+  const reviewed = work.lastReviewed === work.head;
+  if (reviewed && work.challenged && work.pending) {
+    // The commit whose review was postponed did not join the branch.
+    work.pending = undefined;
+    work.set({ reviewsPending: false, pendingReview: null });
+  }
+  if (reviewed && work.pending?.point === 'challenge' && work.head === work.brief.resume?.head) return;
+  if (!reviewed) await reviewHead(work, 'unit', work.lastReviewed);
   if (!work.challenged) await reviewHead(work, 'branch', work.base);
 }
 
 /** The adversarial review, once the ordinary ones are clean. */
 export async function challenge(work: Work): Promise<void> {
   const thorough = work.brief.rules.adversarial === 'thorough';
-  for (let round = 1; !work.challenged && !work.pending; round++) {
+  const owesReviews = (): boolean => work.pending !== undefined && work.pending.point !== 'challenge';
+  for (let round = 1; !work.challenged && !owesReviews(); round++) {
     const review = await askAboutHead(work, 'challenge', work.base);
     if (!review) break;
     work.set({ challenge: review.verdict });

@@ -72,7 +72,7 @@ export class Crew {
       const left = errands.filter(({ stackOn }) => stackOn === undefined);
       if (status !== 'done' || left.length === 0) continue;
       const text = `The night ended before it got to ${purposeOf(left)}. Run: \`nightshift retry ${task}\``;
-      this.#journal.add({ type: 'needsYou', task, text });
+      this.#journal.add({ type: 'needsYou', task, text }, { type: 'errands', task, left });
     }
   }
 
@@ -134,13 +134,20 @@ export class Crew {
         shift.state.guests[letter.queue] = letter.slots;
         break;
       case 'gone':
-        this.#note(`Worker ${letter.queue} is gone, so its tasks are reopened on others`);
-        for (const card of loseGuest(shift.state, letter.queue)) this.#children.evict(card);
+        this.#lose(letter.queue, 'is gone');
         break;
-      case 'ended':
-        if (letter.outcome) shift.ended(letter.card, letter.outcome, Date.now());
-        else this.#make(shift.requeue(letter.card));
+      case 'ended': {
+        const { card, outcome } = letter;
+        if (!outcome || (card.stranded && outcome.ending?.status === 'stopped')) this.#make(shift.requeue(card));
+        else shift.ended(card, outcome, Date.now());
+      }
     }
+  }
+
+  #lose(queue: string, why: string): void {
+    if (!(queue in this.#shift.state.guests)) return;
+    this.#note(`Worker ${queue} ${why}, so its tasks are reopened on others`);
+    for (const card of loseGuest(this.#shift.state, queue)) this.#children.evict(card);
   }
 
   #attend(queue: string): void {
@@ -150,7 +157,11 @@ export class Crew {
 
   #hear(letter: Extract<Letter, { is: 'news' }>): void {
     const card = this.#shift.board.find(letter.number);
-    if (letter.news === 'limit') this.#shift.reach(letter.limit);
+    if (letter.news === 'limit') {
+      // A guest has logins and allowances of its own.
+      if (card?.worker && !letter.limit.hard) this.#lose(card.worker, `can take no more (${letter.limit.text})`);
+      else this.#shift.reach(letter.limit);
+    }
     if (!card?.open || card.runs !== letter.run) return;
     if (letter.news === 'wantsSlot') card.open.wantsSlot = true;
     if (letter.news !== 'freesSlot') return;

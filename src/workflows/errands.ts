@@ -56,5 +56,5 @@ export function giveUpErrands(work: Work, cause: Ending): void {
   const own = errands.filter(({ stackOn }) => stackOn === undefined);
   if (own.length === 0) return;
   work.report({ type: 'needsYou', text: `${text} To try again: \`nightshift retry ${number}\`` });
-  work.set({ errands: own.map((errand) => ({ ...errand, failed })) });
+  work.journal.add({ type: 'errands', task: number, left: own.map((errand) => ({ ...errand, failed })) });
 }

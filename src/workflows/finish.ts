@@ -19,7 +19,8 @@ export async function publish(work: Work): Promise<TaskOutcome> {
   if (published) await answerThreads(work);
   await closeWork(work, !published || work.pending !== undefined);
   work.set({ status: 'done', step: null, finished: new Date().toISOString() });
-  if (errands.length > 0) work.set({ errands: null });
+  if (errands.length > 0 && moved) work.set({ errands: null });
+  else if (errands.length > 0) work.journal.add({ type: 'errands', task: work.brief.number, left: [] });
   if (!resume?.done) work.note(work.pending ? 'Done, with reviews pending' : 'Done');
   else if (moved || !work.pending)
     work.note(work.pending ? 'Updated, with reviews pending' : 'Updated, and fully reviewed');
@@ -32,7 +33,12 @@ export async function endShort(work: Work, error: unknown): Promise<TaskOutcome>
   await work.line.jobsEnded();
   const onErrand = work.brief.errands.length > 0 && cause.by !== 'parent';
   if (onErrand) giveUpErrands(work, cause);
-  if (onErrand || (work.brief.resume?.done && cause.status !== 'blocked')) return leaveAsPublished(work);
+  // Only what was found out about a published task's work, or its parent's, takes anything away from it.
+  const ownFault = !work.line.halted && error instanceof TemporalFailure;
+  const published = work.brief.resume?.done === true;
+  if (published && ownFault && !onErrand)
+    work.report({ type: 'needsYou', text: `It could not be brought up to date: ${causeOf(error)}` });
+  if (onErrand || (published && (ownFault || cause.status !== 'blocked'))) return leaveAsPublished(work);
 
   const kept = await keepWork(work).catch(() => false);
   const publishable = cause.status === 'blocked' && cause.by === 'work' && work.head !== work.base;
@@ -51,8 +57,8 @@ export async function endShort(work: Work, error: unknown): Promise<TaskOutcome>
     receipt: work.gate?.green === false ? work.gate.receipt : null,
   });
   work.journal.add(...endingEvents(work.brief.number, cause, new Date().toISOString()));
-  const published = await announce(work, cause.status, push);
-  await closeWork(work, !kept || !published);
+  const announced = await announce(work, cause.status, push);
+  await closeWork(work, !kept || !announced);
   return outcomeOf(work, cause);
 }
 

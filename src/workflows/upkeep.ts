@@ -122,7 +122,7 @@ export class Upkeep {
     const key = keyOf(lineUp);
     this.#run('rehearsal', step('Rehearse the merge order').rehearse(this.#input.night, key, lineUp), (shown) => {
       state.rehearsal = { key, base: '', result: 'unchecked', ...shown };
-      this.#journal.add(rehearsalEvent(board, lineUp, state.rehearsal));
+      if (shown) this.#journal.add(rehearsalEvent(board, lineUp, state.rehearsal));
       return [];
     });
   }
@@ -133,7 +133,7 @@ export class Upkeep {
     const card = trouble && board.find(trouble.task);
     const mayRepair = this.#shift.mayRunErrands(Date.now());
     if (!trouble || !card || board.cards.some(({ open }) => open) || (card.errands && mayRepair)) return false;
-    const repair = mayRepair ? repairFor(card, rehearsal, trouble) : undefined;
+    const repair = mayRepair ? repairFor(board, card, rehearsal, trouble) : undefined;
     if (repair) this.#send(card.number, repair);
     else this.#journal.add(...dropFromOrder(board, card, trouble), rehearsalEvent(board, lineUp, rehearsal));
     return true;

@@ -38,7 +38,7 @@ function play({ tasks, parallel, guests, dice }, { answering }) {
     for (const { move, card } of shift.moves(1)) {
       if (move === 'start' && card.status === 'running')
         for (const parent of board.parentsOf(card))
-          expect(parent.head && board.reaches(parent, card.worker)).toBe(true);
+          expect([parent.head, board.reaches(parent, card.worker)]).toEqual([parent.slug, true]);
     }
     for (const [worker, slots] of [[undefined, parallel], ...Object.entries(state.guests)]) {
       const held = state.cards.filter((card) => card.open?.slot && card.worker === worker).map(({ open }) => open.slot);
@@ -64,7 +64,8 @@ function play({ tasks, parallel, guests, dice }, { answering }) {
     const progress = { head: card.slug };
     if (card.open.halted) shift.ended(card, { ending: card.open.halted, parents: [] }, 1);
     else if (card.open.slot) Object.assign(card, { head: card.slug, open: { ...card.open, slot: undefined } });
-    else if (failing.has(card.number)) shift.ended(card, { ending: BLOCKED, progress, parents: [] }, 1);
+    else if (failing.has(card.number))
+      shift.ended(card, { ending: BLOCKED, progress: { head: 'unfinished' }, parents: [] }, 1);
     else shift.ended(card, { progress, parents: board.parentHeads(card) }, 1);
   }
   throw new Error('The night never ended.');

@@ -75,10 +75,25 @@ describe('after a night has ended', () => {
     expect(night.steps(3)).toHaveLength(3);
   });
 
-  test('an overruled decision is redone on the same PR, and reviewed and challenged again', async () => {
+  test("an overruled decision waits for the user's own work, then is redone on top of it and challenged again", async () => {
     const { id } = night.record.decisions.find(({ task }) => task === 3);
-    const [pulls, before] = [night.hub.pulls.length, night.task(3).head];
+    const [pulls, { branch, slug }] = [night.hub.pulls.length, night.task(3)];
+    const dir = join(`${night.repo}.nightshift`, slug);
+    night.git('worktree', 'add', dir, branch);
+    writeFiles(dir, { 'mine.txt': 'by hand\n' });
     await act(night, 'overrule', id, 'Go for blue');
+    expect(night.record.needsYou.find(({ task }) => task === 3).text).toContain('edits that are not committed');
+    expect(readFileSync(join(dir, 'mine.txt'), 'utf8')).toBe('by hand\n');
+
+    for (const args of [
+      ['add', '-A'],
+      ['commit', '-m', 'By hand'],
+      ['push', 'origin', branch],
+    ])
+      night.git('-C', dir, ...args);
+    const before = night.git('rev-parse', branch);
+    night.git('-C', dir, 'reset', '--hard', 'HEAD^');
+    await act(night, 'retry', '3');
     expect(show(night, 3, 'colour.txt')).toBe('blue');
     expect(night.originGit('rev-parse', `${night.task(3).branch}^`)).toBe(before);
     expect(night.steps(3).slice(3)).toEqual(['implement', 'review', 'challenge']);
