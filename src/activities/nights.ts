@@ -18,7 +18,7 @@ import { Ledger } from './ledger.js';
 import { Morning } from './morning.js';
 import { Store } from './store.js';
 
-export const assignmentSchema = z.object({
+const assignmentSchema = z.object({
   title: z.string(),
   body: z.string(),
   doneCheck: z.string().optional(),

@@ -6,7 +6,14 @@ import { markersIn, nightBranches } from '../git/trailers.js';
 export interface Past {
   /** Oldest first. */
   records: NightRecord[];
-  pulls: { url: string; number: number; branch: string; body: string; state: 'open' | 'merged' | 'closed' }[];
+  pulls: {
+    url: string;
+    number: number;
+    branch: string;
+    base?: string;
+    body: string;
+    state: 'open' | 'merged' | 'closed';
+  }[];
   base: { branch: string; commit: string };
 }
 
@@ -46,7 +53,10 @@ export async function readHistory(repo: Repo, { records, pulls, base }: Past): P
   const heads = new Map(branches.map(({ branch, head }) => [branch, head]));
   const owners = new Map(branches.map(({ branch, marker }) => [branch, marker?.keys[0]]));
   const traces = new Map<string, Trace>();
-  const note = (trace: Trace): void => {
+  // A PR that merged into another task's branch counts as merged once its commits' trailers reach the base.
+  const astray = new Set(pulls.filter((pull) => pull.base?.startsWith('nightshift/')).map(({ url }) => url));
+  const note = (given: Trace): void => {
+    const trace: Trace = given.state === 'merged' && astray.has(given.pr ?? '') ? { ...given, state: 'done' } : given;
     for (const key of trace.keys) if (traces.get(key)?.state !== 'merged') traces.set(key, trace);
   };
 

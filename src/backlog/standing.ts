@@ -22,7 +22,11 @@ export function createJudge(traces: Map<string, Trace>, items: Known[]): (item: 
     const resume = trace.head && !isCovered ? trace : undefined;
     switch (trace.state) {
       case 'merged':
-        return { is: 'done', built: [trace], reason: `Done and merged${where ? `: ${where}` : ''}` };
+        return {
+          is: 'done',
+          built: [trace],
+          reason: `Done and merged${where ? `: ${where}` : ''}${edited ? '. Retitle it if it is new work' : ''}`,
+        };
       case 'done':
         return { is: 'done', built: [trace], reason: `Done, and not merged yet: ${where}` };
       case 'closed':

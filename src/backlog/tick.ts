@@ -21,13 +21,18 @@ export async function tickMerged(profile: Profile, past: Past): Promise<Ticks> {
   const open = [...found.values()].flat().filter(({ done }) => !done);
   const judge = createJudge((await readHistory(profile, past)).traces, open);
   const merged = new Map<TextFile, Found[]>();
+  const ticks: Ticks = { ticked: [], unticked: [] };
   for (const entry of open) {
     const { is, built } = judge(entry);
     if (is !== 'done' || built.some(({ state }) => state !== 'merged')) continue;
+    if (built.some(({ keys, textHash }) => keys[0] === entry.key && textHash !== entry.textHash)) {
+      const reason = 'its text has changed since it was built; retitle it if it is new work';
+      ticks.unticked.push({ title: entry.title, source: `${entry.file.path}:${entry.line + 1}`, reason });
+      continue;
+    }
     (merged.get(entry.file) ?? merged.set(entry.file, []).get(entry.file))?.push(entry);
   }
 
-  const ticks: Ticks = { ticked: [], unticked: [] };
   for (const [file, entries] of merged) {
     const locate = createLocator(file);
     const patches = entries.flatMap(({ title, line, tick }) => {

@@ -9,7 +9,7 @@ const time = z.iso.datetime();
 export const taskStatusSchema = z.enum(['todo', 'running', 'done', 'blocked', 'skipped', 'stopped']);
 export type TaskStatus = z.infer<typeof taskStatusSchema>;
 
-export const pendingReviewSchema = z.object({
+const pendingReviewSchema = z.object({
   point: z.enum(['unit', 'fix', 'branch', 'challenge']),
   error: z.string(),
   retryAt: time,

@@ -25,13 +25,9 @@ export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
   const { repo, dir, branch } = worktree;
   // Git writes the index last, so a worktree without one is half made.
   if (existsSync((await indexOf(worktree)) ?? '')) return false;
-  if (
-    existsSync(dir) &&
-    !existsSync(join(dir, '.git')) &&
-    (await readdir(dir)).length > 0 &&
-    (await entriesOf(repo.gitDir, dir)).length === 0
-  ) {
-    throw new Refusal(`${dir} is in the way of the task's worktree.`, 'Move it away.');
+  if (existsSync(dir) && (await readdir(dir)).length > 0 && (await entriesOf(repo.gitDir, dir)).length === 0) {
+    const repair = `Move it away. If the checkout has moved, run: git worktree repair ${dir}`;
+    throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
   }
   await deleteWorktree(worktree);
   const added = await withRepoLock(repo, () => tryGit(repo, ['worktree', 'add', '--no-checkout', dir, branch]));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { GitHub } from './connect.js';
 import { optional } from './errors.js';
 
-export const METHODS = ['merge', 'squash', 'rebase'] as const;
+const METHODS = ['merge', 'squash', 'rebase'] as const;
 export type Method = (typeof METHODS)[number];
 
 export interface MergeRules {

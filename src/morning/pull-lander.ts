@@ -37,6 +37,7 @@ export class PullLander {
   /** What the base should hold once it has merged. */
   tree = '';
   #queued = false;
+  #hadChecks = false;
   #method: Method;
 
   constructor(
@@ -67,6 +68,8 @@ export class PullLander {
     if (landing.rehearsed !== before) return 'again';
     if (live.head.sha !== entry.head) return LAG;
     this.tree = (await mergeTrees(landing.profile, entry.head, landing.base, landing.merged)).tree;
+    // A catch-up commit has no checks for a moment, which must not pass for a repository without CI.
+    this.#hadChecks ||= (await listChecks(github, entry.head)).length > 0;
     if (await this.#prepare(live, queue?.isMergeQueueEnabled)) return 'again';
     // An admin's token could merge past the protection, so only a queue is left to refuse by itself.
     const blocked = live.mergeable_state === 'blocked' && !queue?.isMergeQueueEnabled;
@@ -98,6 +101,8 @@ export class PullLander {
   async #awaitChecks(): Promise<Wait | undefined> {
     const { github, rules, timeoutMs } = this.site;
     const all = await listChecks(github, this.entry.head);
+    if (all.length === 0 && this.#hadChecks && rules.required.length === 0)
+      return { reason: 'its checks to start', patienceMs: timeoutMs };
     const checks = rules.required.length > 0 ? all.filter(({ name }) => rules.required.includes(name)) : all;
     const named = (state: string) => checks.filter((check) => check.state === state).map(({ name }) => name);
     if (named('red').length > 0)

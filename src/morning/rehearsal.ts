@@ -30,7 +30,9 @@ export async function ensureRehearsed(landing: Landing): Promise<void> {
   const id = `land.${base.slice(0, 12)}`;
   const found = await discoverProject(profile, base);
   // The planner may have found commands where discovery finds none.
-  const project = found.checks.length > 0 ? found : (queue[0]?.record.setup.project ?? found);
+  const nights = queue[0]?.record.setup.project ?? found;
+  const project =
+    found.checks.length > 0 ? { ...found, setup: found.setup.length > 0 ? found.setup : nights.setup } : nights;
   await bringServices(profile, 'up');
   const baseline = await runBaseline(profile, { id: `${id}.baseline`, project, commit: base });
   const redactor = createRedactor(profile);

@@ -14,7 +14,7 @@ import { type NightPlace, nightDir } from '../home/paths.js';
 
 const branchAt = z.object({ branch: z.string(), head: z.string() });
 
-export const tonightSchema = z.object({
+const tonightSchema = z.object({
   items: z.array(itemSchema),
   left: recordSchema.shape.left,
   resumed: z.record(

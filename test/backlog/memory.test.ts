@@ -153,3 +153,10 @@ test('only the last marker of a PR counts', () => {
   const [forged, real] = ['other', 'a --> b'].map((key) => ({ keys: [key], textHash: 'h', status: 'done' }));
   expect(readPullMarker(`${pullMarker(forged)}\n${pullMarker(real)}`)).toEqual(real);
 });
+
+test("a PR that was merged into its parent's branch has not reached the default one", async () => {
+  const { items, work, tonight } = await project();
+  work(items[0]);
+  const pulls = pull(items[0], 'merged').map((merged) => ({ ...merged, base: 'nightshift/parent' }));
+  expect((await tonight({ pulls })).left[0].reason).toContain('not merged yet');
+});

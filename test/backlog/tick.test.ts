@@ -54,3 +54,12 @@ test('bytes that are not UTF-8 stay, and what cannot be ticked is said', async (
     unticked: [{ source: 'TODO.md:1' }],
   });
 });
+
+test('a task that reuses the title of a merged one is not ticked', async () => {
+  writeFiles(repo, { 'TODO.md': '- [ ] Fix flaky tests\n  The ones in the parser.\n' });
+  const [{ key, slug }] = (await readBacklog(profile())).items;
+  const body = pullMarker({ keys: [key], textHash: 'another text', status: 'done' });
+  const pulls = [{ url: 'https://example.com/pull/1', number: 1, branch: `nightshift/${slug}`, state: 'merged', body }];
+  const ticks = await tickMerged(profile(), { records: [], pulls, base: { branch: 'main', commit: base } });
+  expect(ticks).toMatchObject({ ticked: [], unticked: [{ reason: expect.stringContaining('text has changed') }] });
+});

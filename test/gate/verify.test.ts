@@ -1,3 +1,6 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tempDir } from '../support/repo.js';
 import { ADDS, LIB, openGate, SAMPLE, suite } from './support.js';
 
 const NEGATES = "test('negates', () => {\n  assert.equal(lib.negate(1), -1);\n});";
@@ -134,4 +137,14 @@ test('a JUnit file that the check writes names its failures', async () => {
   const check = 'node --test --test-reporter=junit --test-reporter-destination=report.xml';
   const gate = await openGate(SAMPLE, { checks: check, sandbox: false });
   expect((await gate.attempt({ 'lib.mjs': BROKEN })).receipt.runs[0].failures).toEqual(['test › adds']);
+});
+
+test('a build that fails once on the base does not excuse a branch that breaks it', async () => {
+  const trouble = join(tempDir(), 'trouble');
+  const settings = { prepare: `test ! -e ${trouble} && test ! -e broken`, checks: 'true', sandbox: false };
+  const gate = await openGate({ a: '' }, settings);
+  writeFileSync(trouble, '');
+  await gate.attempt({ b: '' }, { command: 'test -e b' });
+  rmSync(trouble);
+  expect((await gate.attempt({ broken: '' })).green).toBe(false);
 });

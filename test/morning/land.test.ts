@@ -119,3 +119,11 @@ test.each(['merge', 'squash'])('with no GitHub, a clean checkout takes the tasks
   expect([git('status', '--porcelain'), git('diff', tasks[2].head)]).toEqual(['', '']);
   expect(await morning.memory([])).toEqual(['merged', 'merged', 'merged']);
 });
+
+test('a catch-up commit does not hide that CI was red', async () => {
+  const morning = await morningAfter([STACK[0], { files: { shared: 'two\n' }, on: 1 }]);
+  morning.hub.mergePull(1, { squash: true });
+  morning.hub.setCheck(morning.tasks[1].head, { state: 'failure' });
+  await expect(morning.land([], { timeoutMs: 1 })).rejects.toThrow('its checks to start');
+  expect(states(morning)).toEqual(['merged', 'open']);
+});
