@@ -159,7 +159,7 @@ export class Crew {
     const card = this.#shift.board.find(letter.number);
     if (letter.news === 'limit') {
       // A guest has logins and allowances of its own.
-      if (card?.worker && !letter.limit.hard) this.#lose(card.worker, `can take no more (${letter.limit.text})`);
+      if (card?.worker && !letter.ofNight) this.#lose(card.worker, `can take no more (${letter.limit.text})`);
       else this.#shift.reach(letter.limit);
     }
     if (!card?.open || card.runs !== letter.run) return;

@@ -8,7 +8,7 @@ export async function settleIn(work: Work): Promise<void> {
   const { worker, resume } = work.brief;
   if (!worker) return;
   setHandler(eventsSignal, (batch) => work.journal.forward(batch));
-  work.journal.onLimit = (limit) => void work.line.tell({ news: 'limit', limit });
+  work.journal.onLimit = (limit) => void work.line.tell({ news: 'limit', limit, ofNight: true });
   const papers = await homeStep('Write its papers').pack(work.next('pack'), undefined);
   await step('Hand it to its worker').unpack(work.next('unpack'), { papers, afresh: !resume });
 }

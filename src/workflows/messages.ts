@@ -21,7 +21,9 @@ export const eventsSignal = defineSignal<[EventBatch]>('events');
 export const handOverSignal = defineSignal('handOver');
 
 export type TaskNews =
-  { news: 'freesSlot'; head?: string; shared?: boolean } | { news: 'wantsSlot' } | { news: 'limit'; limit: Limit };
+  | { news: 'freesSlot'; head?: string; shared?: boolean }
+  | { news: 'wantsSlot' }
+  | { news: 'limit'; limit: Limit; ofNight?: boolean };
 
 /** From a task to its night. The night's workflow id is reused, so the message names the night that it is for. */
 export const newsSignal = defineSignal<[TaskNews & { nightId: string; number: number; run: number }]>('taskNews');
