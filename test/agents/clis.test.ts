@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { resumeCommand } from '../../src/agents/resume.js';
 import { endJobs } from '../../src/jobs/end.js';
+import { runnersOf } from '../support/processes.js';
 import { writeFiles } from '../support/repo.js';
 import { review, scripted, until, work } from './support.js';
 
@@ -105,13 +105,12 @@ test('Codex is unavailable when its model cannot be reached', async () => {
 });
 
 test('a job that is lost goes on in the same conversation, once', async () => {
-  const { model, run } = await scripted(({ run, turn }) => {
+  const { model, run, env } = await scripted(({ run, turn }) => {
     if (run === 0) return turn === 0 ? { shell: 'echo remember-me' } : new Promise(() => {});
   });
   const running = run('t1.a', claude);
   await until(() => model.requests.length === 2);
-  const runner = execFileSync('pgrep', ['-o', '-P', String(process.pid), '-f', 'runner.js'], { encoding: 'utf8' });
-  process.kill(Number(runner), 'SIGKILL');
+  process.kill(runnersOf(env)[0], 'SIGKILL');
   const result = await running;
   expect(result.end).toBe('answered');
   expect(result.spend.tokens).toBeGreaterThan(2100);

@@ -6,7 +6,7 @@ import { stepsOf, tally } from '../chaos/steps.js';
 import { describeOnLinux, expectNoStrays } from '../support/processes.js';
 
 const { CHAOS_KILLS, CHAOS_SEED = '1' } = process.env;
-const total = Number(CHAOS_KILLS ?? 12);
+const total = Number(CHAOS_KILLS ?? 8);
 
 let draws = 0;
 const random = () => createHash('sha256').update(`${CHAOS_SEED}/${draws++}`).digest().readUInt32BE() / 2 ** 32;

@@ -46,6 +46,8 @@ describe('a schedule', () => {
   /** Has Temporal act as it does for a time that it missed, or for now. Gives what the start said. */
   const fire = (at) =>
     withHandle(async (handle, client) => {
+      // Temporal's times are whole seconds, and a night of the same second counts as this one.
+      if (night.record) await eventually(() => Date.now() > Date.parse(night.record.started) + 1000);
       const before = (await handle.describe()).info.recentActions.length;
       await (at ? handle.backfill({ start: new Date(at - 1000), end: new Date(at + 1000) }) : handle.trigger());
       const { action } = await eventually(async () => (await handle.describe()).info.recentActions[before]);

@@ -38,9 +38,10 @@ test('a diff is read once for each head, and a commit that is gone does not stop
   const [first, second] = [repo.commit({ 'a.txt': 'first\n' }), repo.commit({ 'a.txt': 'second\n' })];
   expect(await repo.pageAt(first)).toContain('+first');
   expect(await repo.pageAt(second)).toContain('+second');
+  const unread = repo.commit({ 'a.txt': 'third\n' });
   writeFiles(repo.repo, { '.git/HEAD': null });
   expect(await repo.pageAt(second)).toContain('+second');
-  expect(await repo.pageAt(first)).toContain('The diff is not in this page');
+  expect(await repo.pageAt(unread)).toContain('The diff is not in this page');
 });
 
 test('a huge diff is cut, says by how much, and leaves room for the next file', () => {
