@@ -13,7 +13,7 @@ function earlierRelease() {
   for (const name of ['node_modules', 'src']) symlinkSync(packageFile(name), join(root, name));
   for (const name of readdirSync(join(root, 'dist'), { recursive: true }).filter((name) => /\.js$/.test(name))) {
     const file = join(root, 'dist', name);
-    writeFileSync(file, readFileSync(file, 'utf8').replace(/WORKFLOW_VERSION = \d+/, 'WORKFLOW_VERSION = 0'));
+    writeFileSync(file, readFileSync(file, 'utf8').replace(/WORKFLOW_VERSION ?= ?\d+/, 'WORKFLOW_VERSION = 0'));
   }
   writeFileSync(join(root, 'dist', 'build-id'), 'earlier');
   return join(root, 'dist', 'nightshift.js');

@@ -33,7 +33,7 @@ test('three workers share a night; one restarts, one is killed for good, and eve
   const night = await prepareNight({
     github: true,
     todo: ['One', 'Two', 'Three', 'After one', 'After two and three'],
-    settings: { parallel: 1, limits: { absence: '20s' } },
+    settings: { parallel: 1, limits: { absence: '15s' } },
     agent: async ({ step, number, write, until, fs, folder }) => {
       if (step === 'plan')
         return {
