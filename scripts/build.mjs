@@ -25,6 +25,7 @@ const targets = {
   // The worker must share one copy of the SDK with @temporalio/worker.
   worker: () => bundle('worker', 'src/worker.ts', { external: ['@temporalio/*'] }),
   guest: () => bundle('guest', 'src/guest.ts', { external: ['@temporalio/*'] }),
+  launcher: () => bundle('launcher', 'src/git/launcher.ts'),
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
   runner: () => buildRunner(bundle),
   workflows: buildWorkflows,

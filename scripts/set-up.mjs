@@ -9,6 +9,7 @@ const outputs = [
   'client.js',
   'worker.js',
   'guest.js',
+  'launcher.js',
   'supervisor.js',
   'runner.js',
   'workflows.js',

@@ -7,6 +7,7 @@ import { createActivities } from './activities/index.js';
 import { refusalOf, type StartOptions } from './client/start.js';
 import { digest } from './domain/names.js';
 import { Refusal } from './domain/refusal.js';
+import { useLauncher } from './git/run.js';
 import { belongingOf } from './git/team.js';
 import { type NightRequest, openProfile } from './home/open.js';
 import { nightDir } from './home/paths.js';
@@ -43,6 +44,7 @@ async function run(request: NightRequest, { progress = () => {}, onPreflight }: 
 
   // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
   Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
+  useLauncher();
   const { address, namespace } = external;
   const queue = `guest-${digest(`${hostname()} ${profile.home} ${profile.repo}`).slice(0, 10)}`;
   const identity = `${queue}-${randomUUID().slice(0, 8)}`;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
 import { Nights } from './activities/nights.js';
+import { useLauncher } from './git/run.js';
 import { markOpen } from './home/open-nights.js';
 import { homeDir, packageFile } from './home/paths.js';
 import { connectClient } from './service/connect.js';
@@ -12,6 +13,7 @@ import { upgradeNights } from './service/upgrade.js';
 
 const { env } = process;
 watchSupervisor(env);
+useLauncher();
 // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
 Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
 

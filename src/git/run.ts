@@ -1,6 +1,9 @@
-import { execa } from 'execa';
+import { fork } from 'node:child_process';
 import { LRUCache } from 'lru-cache';
-import type { Env } from '../home/paths.js';
+import { type Env, packageFile } from '../home/paths.js';
+import { type GitResult, runProgram } from './program.js';
+
+export type { GitResult };
 
 /** A checkout, and the environment of the shell that git should behave as in. A `Profile` is one. */
 export interface Repo {
@@ -15,13 +18,6 @@ export interface GitOptions {
   timeout?: number;
   /** `latin1` keeps every byte, for output that is framed by byte counts. */
   encoding?: 'utf8' | 'latin1';
-}
-
-export interface GitResult {
-  /** Absent when git did not start, timed out or was killed. */
-  exitCode: number | undefined;
-  stdout: string;
-  stderr: string;
 }
 
 // No hook or monitor runs, no maintenance is left behind, and paths print as they are.
@@ -77,19 +73,32 @@ export async function tryGit(repo: Repo, args: string[], options: GitOptions = {
   return result;
 }
 
-async function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitResult> {
-  const result = await execa('git', gitArgs(args), {
-    cwd: options.cwd ?? repo.repo,
-    env: gitEnv(repo, options.env),
-    extendEnv: false,
-    ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
-    encoding: options.encoding ?? 'utf8',
-    timeout: options.timeout ?? 600_000,
-    maxBuffer: 500_000_000,
-    reject: false,
+function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitResult> {
+  const { cwd = repo.repo, input, encoding = 'utf8', timeout = 600_000 } = options;
+  return launch({ args: gitArgs(args), cwd, env: gitEnv(repo, options.env), input, encoding, timeout });
+}
+
+let launch = runProgram;
+
+/** For a process that is large and runs git often. It ends if its launcher does, and is then started again. */
+export function useLauncher(): void {
+  const launcher = fork(packageFile('dist', 'launcher.js'), {
+    cwd: '/',
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    serialization: 'advanced',
   });
-  const stderr = String(result.stderr || (result.exitCode === undefined ? result.shortMessage : ''));
-  return { exitCode: result.exitCode, stdout: String(result.stdout ?? ''), stderr };
+  const waiting = new Map<number, (result: GitResult) => void>();
+  let count = 0;
+  launcher.on('exit', () => process.exit(1));
+  launcher.on('message', ({ id, result }: { id: number; result: GitResult }) => {
+    waiting.get(id)?.(result);
+    waiting.delete(id);
+  });
+  launch = (order) =>
+    new Promise((resolve) => {
+      waiting.set(++count, resolve);
+      launcher.send({ id: count, order });
+    });
 }
 
 export const gitArgs = (args: string[]): string[] => [...CONFIG.flatMap((entry) => ['-c', entry]), ...args];
