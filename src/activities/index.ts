@@ -1,3 +1,4 @@
+import { ApplicationFailure } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import { limitReached } from '../domain/budget.js';
 import type { EventBatch } from '../domain/events.js';
@@ -43,7 +44,7 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
   const ofNight =
     <A extends unknown[], R>(action: (night: Night, ...args: A) => Promise<R>) =>
     async (ref: NightRef & Carrying, ...args: A): Promise<R> => {
-      const night = await nights.get(ref);
+      const night = await nights.get(ref).catch(giveUpIfGone);
       const run = async (): Promise<R> => {
         for (const batch of ref.batches ?? []) await night.store.fold(batch);
         return action(night, ...args);
@@ -91,6 +92,11 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     reply: ofTask(reply),
     closeWork: ofTask(closeWork),
   };
+}
+
+/** A night whose local files were deleted can never go on, and must not hold its lease for ever. */
+function giveUpIfGone(error: NodeJS.ErrnoException): never {
+  throw error.code === 'ENOENT' ? ApplicationFailure.nonRetryable("The night's local files are gone.") : error;
 }
 
 /** Gives the budget that is used up, if these events spent any of it. */
