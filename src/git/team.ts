@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { resolve } from 'node:path';
 import { digest } from '../domain/names.js';
 import { type Repo, tryGit } from './run.js';
 
@@ -12,8 +13,9 @@ export interface Belonging {
 export async function belongingOf(repo: Repo): Promise<Belonging> {
   const { stdout } = await tryGit(repo, ['config', '--get-regexp', '^(remote\\.origin\\.url|user\\.email)$']);
   const config = new Map(stdout.split('\n').map((line) => [line.split(' ', 1)[0], line.slice(line.indexOf(' ') + 1)]));
+  const url = config.get('remote.origin.url') ?? '';
   // One machine may clone over SSH, and another over HTTPS with a token.
-  const origin = (config.get('remote.origin.url') ?? '')
+  const origin = (/^[^/]*:/.test(url) ? url : resolve(repo.repo, url))
     .replace(/^\w+:\/\//, '')
     .replace(/^[^/]*@/, '')
     .replace(/:(\d+\/)?/, '/')

@@ -1,0 +1,28 @@
+import { TestWorkflowEnvironment } from '@temporalio/testing';
+import { ensureTools } from '../../src/home/tools.js';
+import { runNight, serviceEnv } from '../support/night.js';
+import { beforeCleanup } from '../support/repo.js';
+
+test('a night continues as new while its tasks run, and loses none of them', async () => {
+  const env = serviceEnv();
+  const server = await TestWorkflowEnvironment.createLocal({
+    server: {
+      executable: { type: 'existing-path', path: (await ensureTools(['temporal'], env)).temporal },
+      extraArgs: ['--dynamic-config-value', 'limit.historyCount.suggestContinueAsNew=30'],
+    },
+  });
+  beforeCleanup(() => server.teardown());
+  const night = await runNight({
+    env: Object.assign(env, { TEMPORAL_ADDRESS: server.address }),
+    todo: ['One', 'Two', 'After one', 'After that'],
+    settings: { parallel: 2 },
+    agent: ({ step }) =>
+      step === 'plan' ? { tasks: [3, 4].map((number) => ({ number, dependsOn: [number === 3 ? 1 : 3] })) } : undefined,
+  });
+
+  expect(night.statuses).toEqual(['done', 'done', 'done', 'done']);
+  for (const number of [1, 2, 3, 4]) expect(night.steps(number)).toEqual(['implement', 'review', 'challenge']);
+  expect(night.record.rehearsal.result).toBe('green');
+  const { count } = await server.client.workflow.count("ExecutionStatus = 'ContinuedAsNew'");
+  expect(count).toBeGreaterThan(1);
+});
