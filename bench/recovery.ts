@@ -1,10 +1,10 @@
 // Times a night's recovery from kill -9, the end of a task's processes, and the service's CPU at rest. Linux only.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { homeDir } from '../src/home/paths.js';
+import { homeDir, repoIdOf } from '../src/home/paths.js';
 import { identify, isAlive } from '../src/service/identity.js';
 import { runnersOf } from '../test/support/processes.js';
 import { wide } from './support/backlog.js';
@@ -24,6 +24,11 @@ await onStage(async (stage) => {
   execFileSync('mkfifo', pipes);
   const calls = (step: string): number =>
     existsSync(join(agent, 'calls')) ? readFileSync(join(agent, 'calls'), 'utf8').split(step).length - 1 : 0;
+  const answersTaken = (): number => {
+    const nights = join(homeDir(stage.env), 'repos', repoIdOf(repo), 'nights');
+    const [id] = readdirSync(nights);
+    return readFileSync(join(nights, id, `events-${id}.jsonl`), 'utf8').split('-implement:spent').length;
+  };
   let task = 0;
   const nextTask = async (): Promise<void> => {
     task++;
@@ -43,17 +48,22 @@ await onStage(async (stage) => {
   await restingCpu('CPU while an agent works', stage);
   for (const [part, target] of [['worker', 2] as const, ['server', 3] as const]) {
     let { pids } = await stage.service();
-    // The agent answers as the part dies. Work goes on when a new worker has taken the answer and started its review.
+    const resumed: number[] = [];
+    // The agent answers as the part dies. A new worker takes the answer, makes the candidate and starts its review.
     const kill = async (): Promise<void> => {
       const reviews = calls('review');
       process.kill(pids[part], 'SIGKILL');
+      const [began, before] = [performance.now(), answersTaken()];
       await writeFile(pipeOf(task), '0\n');
+      await until(() => answersTaken() > before);
+      resumed.push((performance.now() - began) / 1000);
       await until(() => calls('review') > reviews);
     };
     await measure(`${part} killed, until the next agent runs`, target, kill, async () => {
       await nextTask();
       ({ pids } = await stage.service());
     });
+    row(`${part} killed, until the answer is taken`, resumed.sort((a, b) => a - b)[ROUNDS >> 1]);
   }
   await measure('skip, typed, until its processes are gone', 0.5, () => untilGone('skip', String(task)), nextTask);
   await measure(

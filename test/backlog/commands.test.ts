@@ -2,6 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { readBacklog } from '../../src/backlog/read.js';
 import { pullMarker } from '../../src/domain/markers.js';
 import { startGitHub } from '../support/github.js';
 import { makeRepo, scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
@@ -65,11 +66,12 @@ test('issues take their place among the files, and wait for open issues that are
 });
 
 test('tick finds a squashed PR that has not been pulled yet', async () => {
-  const { hub, nightshift, git, commit, repo } = await onGitHub({ 'TODO.md': '- [ ] Parse\n- [ ] Format\n' });
+  const { hub, nightshift, git, commit, repo, profile } = await onGitHub({ 'TODO.md': '- [ ] Parse\n- [ ] Format\n' });
   git('switch', '-c', 'nightshift/parse');
   commit({ 'parse.js': '' });
   git('push', 'origin', 'nightshift/parse');
-  const body = pullMarker({ keys: ['TODO.md:parse'], textHash: 'hash', status: 'done' });
+  const [{ textHash }] = (await readBacklog(profile())).items;
+  const body = pullMarker({ keys: ['TODO.md:parse'], textHash, status: 'done' });
   hub.mergePull(hub.addPull({ branch: 'nightshift/parse', title: 'Parse', body }).number, {
     squash: true,
     deleteBranch: true,
