@@ -63,7 +63,8 @@ await onStage(async (stage) => {
       await nextTask();
       ({ pids } = await stage.service());
     });
-    row(`${part} killed, until the answer is taken`, resumed.sort((a, b) => a - b)[ROUNDS >> 1]);
+    // A worker outlives its server for long enough to take the answer itself.
+    if (part === 'worker') row('worker killed, until the answer is taken', resumed.sort((a, b) => a - b)[ROUNDS >> 1]);
   }
   await measure('skip, typed, until its processes are gone', 0.5, () => untilGone('skip', String(task)), nextTask);
   await measure(
