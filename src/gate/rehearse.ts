@@ -1,4 +1,5 @@
 import type { Baseline, GateResult, Project } from '../domain/evidence.js';
+import type { Trouble } from '../domain/rehearsal.js';
 import { scratchCommit } from '../git/scratch.js';
 import { mergeSeries, type Series } from '../git/series.js';
 import type { Profile } from '../home/profile.js';
@@ -18,17 +19,7 @@ export interface RehearsalRequest {
   squashed?: string[];
 }
 
-export interface Trouble {
-  task: number;
-  with: number | 'base';
-  kind: 'conflict' | 'checks';
-  /** One line, not yet redacted. */
-  detail: string;
-  /** The useful part of the checks' output, not yet redacted. */
-  output?: string;
-}
-
-/** `tree` is what the default branch holds once all have merged. */
+/** `tree` is what the default branch holds once all have merged. A trouble's texts are not redacted yet. */
 export type Rehearsed =
   { result: 'green' | 'unchecked'; detail: string; tree: string } | { result: 'trouble'; trouble: Trouble };
 

@@ -1,7 +1,8 @@
 import { Refusal } from '../domain/refusal.js';
+import type { Trouble } from '../domain/rehearsal.js';
 import { runBaseline } from '../gate/baseline.js';
 import { throwIfEnded } from '../gate/ended.js';
-import { rehearse, type Trouble } from '../gate/rehearse.js';
+import { rehearse } from '../gate/rehearse.js';
 import { treeOf } from '../git/commit.js';
 import { resolveCommit } from '../git/run.js';
 import { bringServices } from '../jobs/services.js';
