@@ -41,6 +41,8 @@ export interface ReviewOrder {
   fixing?: string[];
   /** Earlier findings that did not reproduce or were decided. */
   settled: string[];
+  /** The calls that the implementer was refused. */
+  refused?: string[];
 }
 
 export interface TaskFacts {
@@ -77,6 +79,8 @@ export type { Outage };
 export interface Spend {
   /** Dollars for this run alone; absent when the agent prices nothing. */
   cost?: number;
+  /** The part of `cost` that no CLI reported, and that was worked out from tokens. */
+  estimated?: number;
   /** False for a subscription, whose cost is only API-equivalent. */
   billed: boolean;
   tokens?: number;
