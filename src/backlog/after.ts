@@ -1,3 +1,4 @@
+import { addTo } from '../domain/lists.js';
 import { normalise } from '../domain/names.js';
 import { plainText } from './shapes/outline.js';
 
@@ -28,7 +29,7 @@ export function createResolver(all: Nameable[], hasIssues: boolean): (value: str
       `issue ${target.issue}`,
       `number ${target.number}`,
     ];
-    for (const name of names) (index.get(name) ?? index.set(name, []).get(name))?.push(target);
+    for (const name of names) addTo(index, name, target);
     return `-${title}-`;
   });
   let searches = 0;

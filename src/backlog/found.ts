@@ -1,16 +1,18 @@
 import { basename, isAbsolute } from 'node:path';
+import { addTo } from '../domain/lists.js';
 import { digest, normalise } from '../domain/names.js';
-import { type Verdict, warn } from '../domain/verdict.js';
+import { ok, type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
 import { createRedactor, type Redactor } from '../secrets/redact.js';
 import { readTextFile, type TextFile } from './file.js';
 import { pointedTo, readNotes } from './notes.js';
 import type { Entry } from './shapes/entry.js';
 import { readEntries } from './shapes/read.js';
+import type { Unclosed } from './shapes/unclosed.js';
 import { optsOut } from './sources.js';
 
 /** An entry with its identity. */
-export type Found = Entry & { key: string; aliases: string[]; textHash: string; file: TextFile };
+export type Found = Entry & { key: string; aliases: string[]; textHash: string; file: TextFile; source: string };
 
 export interface Findings {
   /** By the name that the file was asked for under; the notes that it points to follow its own entries. */
@@ -18,6 +20,8 @@ export interface Findings {
   files: string[];
   verdicts: Verdict[];
 }
+
+const DATA_FILE = /\.(?:jsonl?|ya?ml|toml|[ct]sv|xml|html?)$/i;
 
 /** Reads each task file once, and then the notes that they point to. */
 export async function readFiles(profile: Profile, names: string[]): Promise<Findings> {
@@ -32,29 +36,42 @@ export async function readFiles(profile: Profile, names: string[]): Promise<Find
     if (seen.has(file.path)) return undefined;
     seen.add(file.path);
     if (!optsOut(file.lines)) return file;
-    return void verdicts.push({
-      verdict: 'ok',
-      text: `${name} is skipped: its first line says that it is not for Nightshift.`,
-    });
+    return void verdicts.push(ok(`${name} is skipped: its first line says that it is not for Nightshift.`));
   };
   for (const name of new Set(names)) {
+    if (DATA_FILE.test(name)) {
+      verdicts.push(warn(`${name} is refused: it is a data file.`, 'List the tasks in Markdown, org or plain text.'));
+      continue;
+    }
     const file = await open(name);
     if (!file) continue;
+    const { entries, unclosed } = readEntries(file.path, file.lines);
     read.set(name, file);
-    found.set(name, identify(file, withoutSecrets(redactor, readEntries(file.path, file.lines))));
-    if (file.lines.some((line) => line.includes('\ufffd'))) {
-      verdicts.push(warn(`${name} is not all UTF-8, so some of its letters are misread.`, 'Save it as UTF-8.'));
-    }
+    found.set(name, identify(file, withoutSecrets(redactor, entries)));
+    verdicts.push(...flawsOf(file, unclosed));
   }
   const files = [...new Set([...names, ...seen])].filter((path) => !isAbsolute(path));
   for (const [name, file] of read) {
     for (const path of await pointedTo(profile, file, found.get(name) ?? [])) {
       const code = seen.has(path) ? undefined : await open(path);
-      if (code)
-        found.set(name, (found.get(name) ?? []).concat(identify(code, withoutSecrets(redactor, readNotes(code)))));
+      const notes = code ? identify(code, withoutSecrets(redactor, readNotes(code))) : [];
+      for (const note of notes) addTo(found, name, note);
     }
   }
   return { found, files, verdicts };
+}
+
+/** What keeps a file from reading as it was meant. */
+function flawsOf({ path, lines }: TextFile, unclosed?: Unclosed): Verdict[] {
+  const flaws: Verdict[] = [];
+  if (lines.some((line) => line.includes('\ufffd')))
+    flaws.push(warn(`${path} is not all UTF-8, so some of its letters are misread.`, 'Save it as UTF-8.'));
+  if (unclosed) {
+    const { line, what, closer } = unclosed;
+    const text = `${path}:${line + 1} opens a ${what} that is not closed, so tasks below it are missed.`;
+    flaws.push(warn(text, `Close it with: ${closer}`));
+  }
+  return flaws;
 }
 
 /** Reflowing a text does not change it. */
@@ -78,13 +95,13 @@ function identify(file: TextFile, entries: Entry[]): Found[] {
     const base = `${prefix}:${words.length > 100 ? `${[...words].slice(0, 80).join('')}-${digest(words)}` : words}`;
     const textHash = hashText(entry.title, entry.body);
     const forms = [base, ...['', textHash].map((text) => `${base}~${digest(`${entry.context} ${text}`).slice(0, 8)}`)];
-    const ranks = forms.map((form) => (holders.get(form) ?? holders.set(form, []).get(form) ?? []).push(entry));
+    const ranks = forms.map((form) => addTo(holders, form, entry));
     return { entry, textHash, forms, ranks };
   });
   const finished = new Set(spelled.flatMap(({ entry, forms }) => (entry.done ? forms : [])));
   return spelled.map(({ entry, textHash, forms, ranks }) => {
     const key = forms.find((form) => holders.get(form)?.length === 1) ?? `${forms[2]}-${ranks[2]}`;
     const aliases = forms.filter((form) => form !== key && !finished.has(form) && ranks[2] === 1);
-    return { ...entry, key, aliases, textHash, file };
+    return { ...entry, key, aliases, textHash, file, source: `${path}:${entry.line + 1}` };
   });
 }

@@ -70,31 +70,13 @@ export async function readHistory(repo: Repo, { records, pulls, base }: Past): P
     if (task.branch || task.instruction || task.settled || task.status === 'blocked' || task.status === 'done')
       recorded.set(task.key, task);
   }
-  for (const {
-    key,
-    covers,
-    status,
-    textHash,
-    branch,
-    baseCommit,
-    pr,
-    head: last,
-    settled,
-    instruction,
-  } of recorded.values()) {
+  for (const task of recorded.values()) {
+    const { key, covers, status, textHash, branch, baseCommit, pr, head: last, settled, instruction } = task;
     const tip = heads.get(branch ?? '');
     // Another task may have taken the name of a deleted branch.
     const head = tip === last || (owners.get(branch ?? '') ?? key) === key ? tip : undefined;
-    const trace = {
-      state: settled ?? STATES[status],
-      keys: [key, ...covers],
-      textHash,
-      branch,
-      head,
-      baseCommit,
-      pr,
-      instruction,
-    };
+    const state = settled ?? STATES[status];
+    const trace = { state, keys: [key, ...covers], textHash, branch, head, baseCommit, pr, instruction };
     if (settled || status !== 'done' || head || pr) note(trace);
     // Deleting a finished branch that has no PR is how its work is turned down.
     else note({ ...trace, state: last && (await isAncestor(repo, last, base.commit)) ? 'merged' : 'closed' });

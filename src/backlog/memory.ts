@@ -3,9 +3,10 @@ import { type Item, leave } from '../domain/item.js';
 import { slugFor } from '../domain/names.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import { type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
 import { type History, type Past, readHistory, type Trace } from './history.js';
-import { createJudge } from './standing.js';
+import { createJudge, hasMerged, isRewritten, type Standing } from './standing.js';
 
 interface Foundation {
   branch: string;
@@ -21,6 +22,7 @@ export interface Recalled {
   resumed: Record<number, Foundation & { baseCommit?: string; pr?: string; instruction?: string }>;
   /** The finished, unmerged branches that a fresh item builds on. */
   foundations: Record<number, Foundation[]>;
+  verdicts: Verdict[];
 }
 
 /** Sorts the backlog into what is still to do and what earlier nights did or left to the user. */
@@ -54,7 +56,11 @@ export async function recall(profile: Profile, items: Item[], past: Past): Promi
     reasons.set(number, `Comes after task ${parent}, which does not run tonight`);
   }
 
-  const recalled: Recalled = { history, fresh: [], left: [], resumed: {}, foundations: {} };
+  const verdicts = mergedVerdicts(
+    items.filter(({ number }) => chosen.has(number)),
+    judge,
+  );
+  const recalled: Recalled = { history, fresh: [], left: [], resumed: {}, foundations: {}, verdicts };
   const slugs = new Set(items.map(({ slug }) => slug));
   for (const { aliases: _, ...item } of items) {
     const standing = standings.get(item.number);
@@ -81,6 +87,26 @@ export async function recall(profile: Profile, items: Item[], past: Past): Promi
 
 const PARTLY_DONE =
   '\n\nParts of this were finished on an earlier night and are in the code you start from. Do only the rest.';
+
+const MOST_NAMED = 5;
+
+/** Nothing tells an item that was never ticked from new work under its title, so the user hears of it before bed. */
+function mergedVerdicts(items: Item[], judge: (item: Item) => Standing): Verdict[] {
+  const merged = items.filter((item) => item.issue === undefined && hasMerged(judge(item)));
+  const say = (rewritten: boolean, why: string, repair: string): Verdict[] => {
+    const names = merged
+      .filter((item) => isRewritten(item, judge(item)) === rewritten)
+      .map(({ title, source }) => `"${title}" (${source})`);
+    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+    return names.length > 0
+      ? [warn(`Left out, since ${why}: ${names.slice(0, MOST_NAMED).join(', ')}${more}.`, repair)]
+      : [];
+  };
+  return [
+    ...say(true, 'other work merged under the same title', 'Give new work a title of its own, or mark it done.'),
+    ...say(false, 'the work has merged', 'Run `nightshift tick`. To have it done again, change its title.'),
+  ];
+}
 
 function choose(items: Item[], only: number[] | undefined): Set<number> {
   const all = new Set(items.map(({ number }) => number));

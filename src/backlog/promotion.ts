@@ -1,8 +1,9 @@
-import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Answer } from '../domain/answers.js';
 import { madeKey } from '../domain/names.js';
 import type { Source } from '../domain/proposals.js';
 import { LINE_BREAK } from './file.js';
+import { encodeLike } from './patch.js';
 import { readEntries } from './shapes/read.js';
 import { optsOut } from './sources.js';
 
@@ -44,18 +45,13 @@ const asText = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim
 export function additionTo(path: string, bytes: Buffer, items: string): Buffer | undefined {
   const text = legacyHookDecode(bytes);
   if (optsOut(text.split(LINE_BREAK))) return undefined;
-  const open = (all: string): number => readEntries(path, all.split(LINE_BREAK)).filter(({ done }) => !done).length;
+  const open = (all: string, from = 0): number =>
+    readEntries(path, all.split(LINE_BREAK)).entries.filter(({ line, done }) => line >= from && !done).length;
   const gap = !text.trim() ? '' : text.endsWith('\n') ? '\n' : '\n\n';
   const own = text.split(LINE_BREAK).length - 1;
   // The file may end in a Done section, at any depth.
   const addition = (gap ? ['', '## Next\n\n', '# Next\n\n'] : ['# TODO\n\n'])
     .map((heading) => `${gap}${heading}${items}\n`.replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n'))
-    .find((more) => {
-      const added = readEntries(path, (text + more).split(LINE_BREAK)).filter(({ line, done }) => line >= own && !done);
-      return added.length === open(items);
-    });
-  if (addition === undefined) return undefined;
-  const encoding = getBOMEncoding(bytes);
-  const encoded = Buffer.from(addition, encoding?.startsWith('utf-16') ? 'utf16le' : 'utf8');
-  return encoding === 'utf-16be' ? encoded.swap16() : encoded;
+    .find((more) => open(text + more, own) === open(items));
+  return addition === undefined ? undefined : encodeLike(bytes, addition);
 }

@@ -30,7 +30,7 @@ export async function readBacklog(profile: Profile, github?: GitHub): Promise<Ba
     github && (labelled || assigned) ? unlessAway(readIssues(github, profile)) : undefined,
   ]);
   let away = remote?.away;
-  const issues = withoutSecrets(createRedactor(profile), remote?.value?.issues ?? []);
+  const issues = remote?.value ? withoutSecrets(createRedactor(profile), remote.value.issues) : [];
   const inFiles = (names: string[]): Listed[] =>
     [...new Set(names)].flatMap((name) => found.get(name) ?? []).map(fromFile);
   const listed = [
@@ -50,20 +50,8 @@ export async function readBacklog(profile: Profile, github?: GitHub): Promise<Ba
   return { items, looked, files, away, verdicts: [...verdicts, ...(remote?.value?.verdicts ?? []), ...onLinks] };
 }
 
-function fromFile({
-  key,
-  aliases,
-  textHash,
-  title,
-  body,
-  context,
-  file,
-  line,
-  explicit,
-  done,
-  id,
-  after = [],
-}: Found): Listed {
+function fromFile(entry: Found): Listed {
+  const { key, aliases, textHash, title, body, context, file, source, explicit, done, id, after = [] } = entry;
   const fields = done ? { after: [] } : readFields(body);
   return {
     key,
@@ -71,7 +59,7 @@ function fromFile({
     textHash,
     title,
     body: context ? `${body}\n\nListed under: ${context.slice(0, 300)}`.trimStart() : body,
-    source: `${file.path}:${line + 1}`,
+    source,
     file: file.path,
     explicit: explicit || fields.doneWhen !== undefined,
     doneWhen: fields.doneWhen,

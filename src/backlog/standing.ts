@@ -1,4 +1,5 @@
 import type { Item } from '../domain/item.js';
+import { addTo } from '../domain/lists.js';
 import { readPartKey } from '../domain/names.js';
 import type { Trace } from './history.js';
 
@@ -22,11 +23,7 @@ export function createJudge(traces: Map<string, Trace>, items: Known[]): (item: 
     const resume = trace.head && !isCovered ? trace : undefined;
     switch (trace.state) {
       case 'merged':
-        return {
-          is: 'done',
-          built: [trace],
-          reason: `Done and merged${where ? `: ${where}` : ''}${edited ? '. Retitle it if it is new work' : ''}`,
-        };
+        return { is: 'done', built: [trace], reason: `Done and merged${where ? `: ${where}` : ''}` };
       case 'done':
         return { is: 'done', built: [trace], reason: `Done, and not merged yet: ${where}` };
       case 'closed':
@@ -76,6 +73,13 @@ export function createJudge(traces: Map<string, Trace>, items: Known[]): (item: 
   };
 }
 
+export const hasMerged = ({ is, built }: Standing): boolean =>
+  is === 'done' && built.every(({ state }) => state === 'merged');
+
+/** Whether an item's text is not what its work was built from. It may then be new work under an old title. */
+export const isRewritten = (item: Known, { built }: Standing): boolean =>
+  built.some(({ keys, textHash }) => keys[0] === item.key && textHash !== item.textHash);
+
 const waiting = (reason: string): Standing => ({ is: 'waiting', built: [], reason });
 
 /** The traces of parts, by the key of the whole and then by the split. */
@@ -85,7 +89,8 @@ function groupParts(traces: Map<string, Trace>): Map<string, Map<string, Trace[]
     const part = readPartKey(key);
     if (!part) continue;
     const splits = wholes.get(part.whole) ?? new Map<string, Trace[]>();
-    wholes.set(part.whole, splits.set(part.split, [...(splits.get(part.split) ?? []), trace]));
+    wholes.set(part.whole, splits);
+    addTo(splits, part.split, trace);
   }
   return wholes;
 }

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { writeFile } from 'atomically';
+import { addTo } from '../domain/lists.js';
 import type { Profile } from '../home/profile.js';
-import { LINE_BREAK, type TextFile } from './file.js';
+import type { TextFile } from './file.js';
 import { type Found, readFiles } from './found.js';
 import { type Past, readHistory } from './history.js';
-import type { Edit } from './shapes/entry.js';
+import { applyPatches, createLocator } from './patch.js';
 import { findSources } from './sources.js';
-import { createJudge } from './standing.js';
+import { createJudge, hasMerged, isRewritten } from './standing.js';
 
 export interface Ticks {
   ticked: { title: string; source: string }[];
@@ -23,20 +23,16 @@ export async function tickMerged(profile: Profile, past: Past): Promise<Ticks> {
   const merged = new Map<TextFile, Found[]>();
   const ticks: Ticks = { ticked: [], unticked: [] };
   for (const entry of open) {
-    const { is, built } = judge(entry);
-    if (is !== 'done' || built.some(({ state }) => state !== 'merged')) continue;
-    if (built.some(({ keys, textHash }) => keys[0] === entry.key && textHash !== entry.textHash)) {
-      const reason = 'its text has changed since it was built; retitle it if it is new work';
-      ticks.unticked.push({ title: entry.title, source: `${entry.file.path}:${entry.line + 1}`, reason });
-      continue;
-    }
-    (merged.get(entry.file) ?? merged.set(entry.file, []).get(entry.file))?.push(entry);
+    const standing = judge(entry);
+    if (!hasMerged(standing)) continue;
+    const reason = 'its text has changed since it was built; retitle it if it is new work';
+    if (isRewritten(entry, standing)) ticks.unticked.push({ title: entry.title, source: entry.source, reason });
+    else addTo(merged, entry.file, entry);
   }
 
   for (const [file, entries] of merged) {
     const locate = createLocator(file);
-    const patches = entries.flatMap(({ title, line, tick }) => {
-      const source = `${file.path}:${line + 1}`;
+    const patches = entries.flatMap(({ title, source, tick }) => {
       const own = tick.flatMap((edit) => locate(edit) ?? []);
       if (own.length > 0 && own.length === tick.length) {
         ticks.ticked.push({ title, source });
@@ -58,40 +54,4 @@ async function earlierFiles(profile: Profile, { records }: Past): Promise<string
     looked.map((path) => findSources({ ...profile, choices: { ...profile.choices, tasks: [path] } })),
   );
   return found.flatMap((result) => (result.status === 'fulfilled' ? result.value.first : []));
-}
-
-interface Patch {
-  start: number;
-  end: number;
-  bytes: Buffer;
-}
-
-/** Gives the function that turns an edit of the text into one of the bytes, if the bytes there are what it expects. */
-function createLocator({ bytes, lines }: TextFile): (edit: Edit) => Patch | undefined {
-  const encoding = getBOMEncoding(bytes);
-  const wide = encoding?.startsWith('utf-16');
-  const ordered = (units: Buffer): Buffer => (encoding === 'utf-16be' ? units.swap16() : units);
-  const encode = (text: string): Buffer => ordered(Buffer.from(text, wide ? 'utf16le' : 'utf8'));
-  const units = wide
-    ? ordered(Buffer.from(bytes.subarray(0, bytes.length & ~1))).toString('utf16le')
-    : bytes.toString('latin1');
-  const breaks = [...units.matchAll(LINE_BREAK)].map((match) => (match.index + match[0].length) * (wide ? 2 : 1));
-  const starts = [encoding ? encode('\ufeff').length : 0, ...breaks];
-  return ({ line, column, from, to }) => {
-    const before = lines[line]?.slice(0, column) ?? '';
-    const expected = encode(before + from);
-    const lineStart = starts[line] ?? 0;
-    const end = lineStart + expected.length;
-    if (!bytes.subarray(lineStart, end).equals(expected)) return undefined;
-    return { start: lineStart + encode(before).length, end, bytes: encode(to) };
-  };
-}
-
-function applyPatches(bytes: Buffer, patches: Patch[]): Buffer {
-  const sorted = patches.toSorted((a, b) => a.start - b.start);
-  const pieces = sorted.flatMap((patch, index) => [
-    bytes.subarray(sorted[index - 1]?.end ?? 0, patch.start),
-    patch.bytes,
-  ]);
-  return Buffer.concat([...pieces, bytes.subarray(sorted.at(-1)?.end)]);
 }

@@ -2,8 +2,7 @@ import { originUrls } from '../git/config.js';
 import type { GitHub } from '../github/connect.js';
 import { parseRemote } from '../github/locate.js';
 import type { Profile } from '../home/profile.js';
-import { renderVerdicts } from '../report/terminal.js';
-import { say } from './output.js';
+import { sayVerdicts } from './verdicts.js';
 
 /** A client, if the repository is on GitHub. Only then is Octokit loaded. */
 export async function findGitHub(profile: Profile): Promise<GitHub | undefined> {
@@ -13,7 +12,6 @@ export async function findGitHub(profile: Profile): Promise<GitHub | undefined> 
     import('../github/connect.js'),
   ]);
   const { github, verdicts } = await probeGitHub(profile);
-  const warnings = verdicts.filter(({ verdict }) => verdict !== 'ok');
-  if (warnings.length > 0) say(renderVerdicts(warnings));
+  await sayVerdicts(verdicts.filter(({ verdict }) => verdict !== 'ok'));
   return github && connect(github);
 }

@@ -6,15 +6,15 @@ import { warn } from '../domain/verdict.js';
 import { locateRepo } from '../git/locate.js';
 import { openProfile } from '../home/open.js';
 import { makeProfile } from '../home/profile.js';
-import { renderVerdicts } from '../report/terminal.js';
 import { findGitHub } from './backlog-github.js';
-import { type Options, print, say } from './output.js';
+import { type Options, print } from './output.js';
+import { sayVerdicts } from './verdicts.js';
 
 /** Shows what the readers find, with no model and no Temporal. */
 export async function tasks(files: string[], options: Options): Promise<void> {
   const { items, looked, verdicts, away } = await (files.length > 0 ? readNamed(files, options) : readAll(options));
   if (away) verdicts.push(warn(`Issues are missing from this list. ${away}`, 'Try again later.'));
-  if (verdicts.length > 0) say(renderVerdicts(verdicts));
+  await sayVerdicts(verdicts);
   const shown = items.map(({ number, title, body, source, slug, explicit, doneWhen, dependsOn, held }) => ({
     number,
     title,

@@ -9,9 +9,9 @@ import { openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { readRecords } from '../home/records.js';
 import { probeBase } from '../preflight/base.js';
-import { renderVerdicts } from '../report/terminal.js';
 import { findGitHub } from './backlog-github.js';
-import { type Options, print, say } from './output.js';
+import { type Options, print } from './output.js';
+import { sayVerdicts } from './verdicts.js';
 
 /** Ticks what has merged in the working copy's task files. */
 export async function tick(options: Options): Promise<void> {
@@ -23,7 +23,7 @@ export async function tick(options: Options): Promise<void> {
   ]);
   const { pulls, away, verdicts } = await readPulls(github);
   if (away) verdicts.push(warn(`Only merges that git shows are ticked. ${away}`, 'Run it again later.'));
-  if (verdicts.length > 0) say(renderVerdicts(verdicts));
+  await sayVerdicts(verdicts);
   const ticks = await tickMerged(profile, { records, pulls, base });
   const lines = [
     ...ticks.ticked.map(({ title, source }) => `Ticked ${title}  (${source})`),

@@ -1,3 +1,5 @@
+import { addTo } from './lists.js';
+
 interface Node {
   number: number;
   dependsOn: number[];
@@ -7,7 +9,7 @@ interface Node {
 export function dependentsOf(nodes: Node[], roots: number[]): Map<number, number> {
   const children = new Map<number, number[]>();
   for (const { number, dependsOn } of nodes) {
-    for (const parent of dependsOn) (children.get(parent) ?? children.set(parent, []).get(parent))?.push(number);
+    for (const parent of dependsOn) addTo(children, parent, number);
   }
   const reached = new Set(roots);
   const through = new Map<number, number>();

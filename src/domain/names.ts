@@ -7,8 +7,11 @@ export function digest(text: string): string {
     low = Math.imul(low ^ text.charCodeAt(index), 0x01000193);
     high = Math.imul(high ^ (low >>> 13), 0x85ebca6b);
   }
-  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+  return hex(high >>> 16) + hex(high) + hex(low >>> 16) + hex(low);
 }
+
+// Sixteen bits at a time, since V8 is far slower to print a number that is no small integer.
+const hex = (bits: number): string => (bits & 0xffff).toString(16).padStart(4, '0');
 
 /** A title without its case, punctuation, emoji and formatting. No closing keyword or mention survives it. */
 export function normalise(title: string): string {

@@ -120,6 +120,19 @@ test('an open or merged PR is not done again, also when its text changed or its 
   expect((await tonight({ pulls: [{ ...pull(items[0], 'open')[0], body: '' }] })).titles).toEqual(['Format']);
 });
 
+test('an item under the title of merged work is named before bed, and one beside its ticked line is new', async () => {
+  const { items, tonight } = await project('- [ ] Parse\n');
+  const pulls = pull(items[0], 'merged');
+  expect((await tonight({ pulls })).verdicts).toMatchObject([{ repair: expect.stringContaining('nightshift tick') }]);
+  expect((await tonight({ pulls, text: '- [ ] Parse\n  Dates, this time.\n' })).verdicts).toMatchObject([
+    { verdict: 'warn', text: expect.stringContaining('same title: "Parse" (TODO.md:1)') },
+  ]);
+  expect(await tonight({ pulls, text: '- [x] Parse\n- [ ] Parse\n' })).toMatchObject({
+    titles: ['Parse'],
+    verdicts: [],
+  });
+});
+
 test('items with one title are told apart as the others come and go', async () => {
   const [lexer, cli] = ['## Lexer\n- [ ] Add tests\n', '## CLI\n- [ ] Add tests\n'];
   const { items, work, tonight } = await project(lexer + cli);

@@ -47,6 +47,23 @@ test('huge, binary and special files and links out are refused by name, and the 
   ]);
 });
 
+test('a data file is refused by name, and not read as lines of text', async () => {
+  const { items, verdicts } = await read({ 'tasks.csv': 'Title,Status\nParse,Done\n' }, { tasks: ['tasks.csv'] });
+  expect([items, verdicts]).toMatchObject([[], [{ text: expect.stringMatching(/^tasks.csv is refused/) }]]);
+});
+
+test.each([
+  ['```js\nparse()\n', 'code block'],
+  ['~~~\nparse()\n```\n', 'code block'],
+  ['```\nparse()\n- [ ] Hidden\n```sh\nmake\n```\n', 'code block'],
+  ['<!-- sort these\n', 'comment'],
+  ['````md\n```js\n```\n````\n<!-- one -->\n<!--\ntwo\n-->\n', undefined],
+  ['  ```\n  parse()\n', undefined],
+])('a list that holds %j is warned of an unclosed %s', async (middle, what) => {
+  const { verdicts } = await read({ 'TODO.md': `## Work\n- [ ] First\n${middle}- [ ] Last\n` });
+  expect(verdicts.map(({ text }) => text)).toEqual(what ? [expect.stringContaining(`TODO.md:3 opens a ${what}`)] : []);
+});
+
 test('notes are read where a task file points to them, and only inside the repository', async () => {
   const { root, profile } = makeRepo({
     'TODO.md': 'Also the TODO notes in src/lib/ and ../out.js.\n\n- [ ] Speed up src/other.js\n',

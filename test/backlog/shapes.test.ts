@@ -65,6 +65,27 @@ test.each([
     '- [ ] A — done when: `make a`\n- [ ] B (after: A)\n- [ ] C, **Done when:** it runs\n- [ ] D (After: A, B)\n',
   ],
   [
+    'lists straight after HTML',
+    'TODO.md',
+    '<img src="a.png">\n- [ ] A\n\n<details>\n<summary>Later</summary>\n- [ ] B\n</details>\n\n<details><summary>Done</summary>\n- no\n</details>\n- [ ] C\n\n<!--\n<br>\n- [ ] no\n-->\n<br>\n- [ ] D\n',
+  ],
+  [
+    'callouts',
+    'TODO.md',
+    '> [!todo] Soon\n> - [ ] A\n> - [x] no\n\n> [!NOTE]\n> - [ ] no\n\n- [ ] B\n- [ ] C\n- [ ] D\n',
+  ],
+  [
+    'dated Done sections',
+    'TODO.md',
+    '- A\n- CANCELED no\n## Done this week\n- no\n## Fixed in March\n- no\n## Not doing\n- no\n## Complete this week\n- B\n- C\n- D\n',
+  ],
+  [
+    'bare lines under labels',
+    'TODO',
+    'A one\nDONE:\nno one\n\nno two\nLater:\n  B one\n    detail\n  C one\n\nDone\n  no one\nNext:\nD one\n',
+  ],
+  ['rules around a list', 'TODO.md', '---\nToday:\n- [ ] A\n- [ ] B\n---\n- [ ] C\n- [ ] D\n'],
+  [
     'deep nesting',
     'TODO.md',
     `- [ ] A\n${Array.from({ length: 300 }, (_, n) => `${'  '.repeat(n + 1)}- x\n`).join('')}- [ ] B\n  ${'- > '.repeat(500)}x\n- [ ] C\n- [ ] D\n`,
@@ -89,6 +110,10 @@ test.each([
   ['tasks/a.md', '---\ntitle: Export\n---\n- as CSV\n- quickly\n', ['Export']],
   ['notes/a.md', '---\ntitle: Export\ndone: true\n---\n- as CSV\n', []],
   ['docs/a.md', '---\ntitle: Next\n---\n- Export\n- Import\n', ['Export', 'Import']],
+  ['notes/a.md', '+++\ntitle = "Export"\nstatus = "open"\nday = 2026-03-01\n+++\n- as CSV\n', ['Export']],
+  ['notes/a.md', '+++\ntitle = "Export"\ndone = true\n+++\n- as CSV\n', []],
+  ['notes/a.md', '\n---\n\n# A comment\ntitle: Export \nstatus: open\n---\n- as CSV\n', ['Export']],
+  ['PLAN.md', '# Plan: use Redis\n## Phase 1\n- [ ] Wrap it\n## Phase 2\n- [ ] Switch\n', ['Plan: use Redis']],
   ['PLAN.md', '# Move to ESM\n## Steps\n1. Rename the files\n2. Fix the imports\n', ['Move to ESM']],
   [
     'TODO.md',

@@ -40,6 +40,9 @@ test.each([
   ['todo.txt', 'todo.txt', '{|x }(A) Parse\nOther\n'],
   ['org-mode', 'TODO.org', '** {TODO|DONE} Parse\n'],
   ['front matter', 'one.md', '---\ntitle: Parse\nstatus: {To Do|Done}\n---\n- [ ] criterion\n'],
+  ['TOML front matter', 'one.md', '+++\ntitle = "Parse"\nstatus = "{open|Done}" # or Done\n+++\n'],
+  ['a flag in front matter', 'one.md', '---\ntitle: Parse\ncompleted: {false|true}\n---\n'],
+  ['a state in front matter', 'one.md', "---\nState: '{open|Done}'\n---\n# Parse\n"],
   ['a plan', 'docs/plans/a.md', '# Parse\n- [{ |x}] a\n```\n- [ ] example\n```\n'],
 ])('%s is ticked in its own way', async (_, name, text) => {
   const side = (which) => text.replace(/\{(.*?)\|(.*?)\}/g, which);

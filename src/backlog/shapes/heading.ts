@@ -34,7 +34,7 @@ export function readHeading(lines: string[], heading: Block): Entry {
   const { open, allDone } = steps(heading);
   const status = readStatus(lines, heading.line + 1, heading.end);
   const ticks = [...tickBox(lines, heading), ...(status?.tick ?? []), ...open.flatMap((step) => tickBox(lines, step))];
-  const underlined = !lines[heading.line]?.includes('#');
+  const underlined = !lines[heading.line]?.trimStart().startsWith('#');
   return {
     title: title.replace(/^\d{1,3}[.)]\s+/, ''),
     body: dedent(lines.slice(heading.line + (underlined ? 2 : 1), heading.end)).replace(/\n+---$/, ''),

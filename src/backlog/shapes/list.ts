@@ -2,16 +2,13 @@ import { dedent, type Entry } from './entry.js';
 import { FIELD, readStatus, splitFields } from './fields.js';
 import { readMarks, steps, tickBox, tickInWords } from './marks.js';
 import type { Block } from './outline.js';
-import { isDoneStatus, isGroup } from './words.js';
+import { isDoneStatus } from './words.js';
 
 const ONLY_A_LINK = /^[*_]{0,2}\[[^\]]+\]\((?![^)]*\/issues\/\d)[^)]+\)[*_]{0,2}(?:$| ?[-–—:] )|^<?https?:\S+$/;
-
-const IS_A_LABEL = /[:：]$|^[A-Z\d\s\p{P}\p{S}]+$|^=.*=$|\b(?:TODO|[Tt]o-?[Dd]o) (?:[Ll]ist|file) for\b/u;
 
 // What stands in an empty list, or explains a mark.
 const PLACEHOLDER =
   /^[\p{P}\p{Sm}\s]*$|^= |^\p{P}*(?:none|nothing|empty|n\/a|tbd|all done|no (?:open )?(?:tasks|items))(?: (?:here|yet|left|to do|right now|so far|for now|at the moment))*(?:\p{P}*$|[.!] )/iu;
-const BOLD_LINE = /^(?:\*\*|__)[^\n]+(?:\*\*|__)[^\p{L}\n:]*\n/u;
 
 /** A list item with all that is nested in it, or a line of plain text. */
 export function readItem(lines: string[], item: Block): Entry[] {
@@ -40,22 +37,6 @@ export function readItem(lines: string[], item: Block): Entry[] {
       tick: box.length > 0 ? box : tickInWords(lines, item.line + length - 1),
     },
   ];
-}
-
-/** Each line of a paragraph as an item, with the lines that it wraps onto or that are indented under it. */
-export function freeLines(lines: string[], paragraph: Block): Block[] {
-  if (BOLD_LINE.test(paragraph.text) && !isGroup(paragraph.text.split('\n')[0] ?? '')) return [paragraph];
-  const items: Block[] = [];
-  const isProse = paragraph.text.endsWith('.') && /[^.\n]\n/.test(paragraph.text);
-  paragraph.text.split('\n').forEach((text, index) => {
-    const line = paragraph.line + index;
-    const above = items.at(-1);
-    const wrapped = (lines[line - 1] ?? '').length >= 60 && (isProse || /^\p{Ll}/u.test(text));
-    if (above && (wrapped || /^\s/.test(text) || FIELD.test(text))) {
-      Object.assign(above, { text: `${above.text}\n${text}`, end: line + 1 });
-    } else items.push({ ...paragraph, text, line, end: line + 1 });
-  });
-  return items.filter(({ text }) => !IS_A_LABEL.test(text) && !isGroup(text));
 }
 
 /** A title runs on while its sentence does. */

@@ -10,7 +10,7 @@ const DONE_REMARK = new RegExp(
   `^[[(]${DONE_WORD}[\\])]|^done ?[:-] |[[(]${DONE_WORD}(?: (?:in|on) [^()]{1,30}|[ :,]+[v\\d][^()]{0,20})?[\\])]\\.?$| [-–—] ${DONE_WORD}[.!]?$|@(?:done|cancelled)\\b`,
   'i',
 );
-const DONE_CAPITALS = /^(?:DONE|FIXED)\b| DONE[.!]?$/;
+const DONE_CAPITALS = /^(?:DONE|FIXED|CANCELL?ED|WONTFIX)\b| DONE[.!]?$/;
 const EDGE_SIGN = new RegExp(`^(?:${DONE_SIGN.source}|:(?:white|heavy)_check_mark:)|✅\ufe0f?$|[✔✓]\ufe0f?$`, 'u');
 
 /** What the first line of an item or heading says of itself. */

@@ -1,4 +1,4 @@
-import MarkdownIt from 'markdown-it';
+import MarkdownIt, { type Token } from 'markdown-it';
 import { indentOf } from './entry.js';
 
 /** A piece of Markdown, from `line` to just before `end`. A heading's children are all that stands under it. */
@@ -35,18 +35,22 @@ const TOO_MANY_MARKERS =
 const LABEL = /^(?![*_]*(?:done when|after|depends on|blocked by))[*_]{0,2}\p{L}[^:：]{0,40}[:：][*_]{0,2}\s*$/iu;
 const LISTED = /^(?:\s+\S|[-*+] |\d+[.)] )/;
 
-const blocks = new MarkdownIt({ html: true }).disable(['inline', 'reference']);
-const inline = new MarkdownIt({ html: true });
+// And it would read all that comes straight after a tag, such as <img> or <summary>, as HTML.
+const TAG = /^ {0,3}<\/?[a-z]/i;
+
+const parser = new MarkdownIt({ html: true }).disable('reference');
 
 /** The whole document, as a heading of depth 0. */
 export function outline(lines: string[]): Block {
   const root: Block = { kind: 'heading', text: '', line: 0, end: lines.length, level: 0, children: [] };
   const open = [root];
-  const parsed = lines.flatMap((text, line) => [
-    ...(LABEL.test(text) && LISTED.test(lines[line - 1] ?? '') ? [{ text: '', line }] : []),
-    { text: shallow(text), line },
-  ]);
-  for (const token of blocks.parse(parsed.map(({ text }) => text).join('\n'), {})) {
+  const parsed = lines.flatMap((text, line) => {
+    const own = { text: shallow(text), line };
+    return needsGap(lines[line - 1] ?? '', text) ? [{ text: '', line }, own] : own;
+  });
+  const tokens: Token[] = [];
+  parser.block.parse(parsed.map(({ text }) => text).join('\n'), parser, {}, tokens);
+  for (const token of tokens) {
     const parent = open.at(-1) ?? root;
     const kind = KINDS[token.type];
     if (token.type === 'inline') parent.text = token.content;
@@ -70,7 +74,7 @@ export const descendants = (block: Block): Block[] => block.children.flatMap((ch
 export function plainText(markdown: string): string {
   const line = markdown.slice(0, 1000).replace(/\s+/g, ' ');
   if (!/[*_[<\\&~]/.test(line)) return line.trim();
-  const parts = (inline.parseInline(line, {})[0]?.children ?? []).map(({ type, content, markup }) => {
+  const parts = (parser.parseInline(line, {})[0]?.children ?? []).map(({ type, content, markup }) => {
     if (type === 'code_inline') return markup + content + markup;
     if (type === 'html_inline' && /^<br\b/.test(content)) return ' ';
     if (type === 'html_inline') return /^<(?:!--|\/?(?:s|del|strike|b|em|strong)\b)/.test(content) ? '' : content;
@@ -79,6 +83,9 @@ export function plainText(markdown: string): string {
   });
   return parts.join('').trim();
 }
+
+const needsGap = (above: string, line: string): boolean =>
+  (LISTED.test(above) && LABEL.test(line)) || (TAG.test(above) && /^\s*(?:[-*+|]|\d+[.)]|#{1,6}) /.test(line));
 
 /** Bounds how deep a line can nest, since the parser drops the rest of a document that goes too deep. */
 const shallow = (line: string): string =>

@@ -1,19 +1,24 @@
 import { basename } from 'node:path';
 import type { Entry } from './entry.js';
+import { readFrontMatter } from './front-matter.js';
 import { tidyBullets, unindent } from './loose.js';
 import { isOrg, orgAsMarkdown, readOrg } from './org.js';
 import { descendants, outline } from './outline.js';
-import { readSections } from './sections.js';
+import { type Fallback, readSections } from './sections.js';
 import { isTodoTxt, readTodoTxt } from './todo-txt.js';
-import { readFrontMatter, readWholeFile } from './whole-file.js';
+import { findUnclosed, type Unclosed } from './unclosed.js';
+import { readWholeFile } from './whole-file.js';
 
-/** The tasks in a file, open and finished, whatever its shape. */
-export function readEntries(path: string, lines: string[]): Entry[] {
-  if (isTodoTxt(path, lines)) return readTodoTxt(lines);
-  if (isOrg(path, lines)) {
-    const entries = readOrg(lines);
-    return entries.length > 0 ? entries : readSections(lines, outline(orgAsMarkdown(lines)), ['headings']);
-  }
+/** The tasks in a file, open and finished, whatever its shape; and what may hide more of them. */
+export function readEntries(path: string, lines: string[]): { entries: Entry[]; unclosed?: Unclosed } {
+  if (isTodoTxt(path, lines)) return { entries: readTodoTxt(lines) };
+  if (!isOrg(path, lines)) return readOutline(path, lines);
+  const entries = readOrg(lines);
+  return { entries: entries.length > 0 ? entries : readSections(lines, outline(orgAsMarkdown(lines)), ['headings']) };
+}
+
+/** Markdown, or plain text that is read as Markdown. */
+function readOutline(path: string, lines: string[]): { entries: Entry[]; unclosed?: Unclosed } {
   const front = readFrontMatter(lines);
   const tidy = tidyBullets(lines).fill('', 0, front?.end ?? 0);
   const isMarkdown = /\.(?:md|mdx|markdown)$/i.test(path);
@@ -21,7 +26,8 @@ export function readEntries(path: string, lines: string[]): Entry[] {
   const hasLists = strict && descendants(strict).some(({ kind }) => kind === 'item');
   const root = hasLists ? strict : outline(unindent(tidy, !isMarkdown));
   const whole = readWholeFile(path, lines, root, front);
-  if (whole) return [whole];
-  if (!isMarkdown) return readSections(lines, root, ['lines']);
-  return readSections(lines, root, /to-?do|tasks|backlog/i.test(basename(path)) ? ['headings', 'lines'] : ['headings']);
+  if (whole) return { entries: [whole] };
+  const fallbacks: Fallback[] = isMarkdown ? ['headings'] : [];
+  if (!isMarkdown || /to-?do|tasks|backlog/i.test(basename(path))) fallbacks.push('lines');
+  return { entries: readSections(lines, root, fallbacks), unclosed: findUnclosed(lines, root) };
 }

@@ -1,6 +1,7 @@
+import { bareLines, isCaption } from './bare-lines.js';
 import type { Entry } from './entry.js';
 import { isDoneHeading, isTaskHeading, readHeading } from './heading.js';
-import { freeLines, readItem } from './list.js';
+import { readItem } from './list.js';
 import { NOTE } from './loose.js';
 import { type Block, plainText } from './outline.js';
 import { readTable } from './table.js';
@@ -14,7 +15,7 @@ interface Scope {
   /** With no lists to go by, headings over prose are the tasks, or else the bare lines. */
   fallback?: Fallback;
 }
-type Fallback = 'headings' | 'lines';
+export type Fallback = 'headings' | 'lines';
 
 // This few plain bullets, among this many times as much prose, are a detail of the prose.
 const STRAY_BULLETS = 5;
@@ -41,6 +42,7 @@ function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
     section.level === 0 && section.children.filter(({ level, kind }) => kind === 'heading' && level === 1).length === 1;
   const sorts = section.kind === 'heading' && section.level > 1 && isGroup(section.text);
   let label = '';
+  let underDone = false;
   return section.children.flatMap((block): Entry[] => {
     if (block.kind === 'heading') {
       const name = plainText(block.text);
@@ -62,14 +64,19 @@ function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
       ? { ...scope, done: scope.done || saysDone(label), background: scope.background || isBackground(label) }
       : scope;
     if (block.kind === 'table') return within(labelled, readTable(lines, block));
+    if (isTodoCallout(block)) return readSection(lines, block, labelled);
     if (block.kind === 'item') return readListed(lines, block, labelled);
     if (block.kind !== 'paragraph' || scope.fallback !== 'lines') return [];
-    return within(
-      scope,
-      freeLines(lines, block).flatMap((item) => readItem(lines, item)),
-    );
+    return bareLines(lines, block).flatMap((bare) => {
+      if (!isCaption(bare)) return within({ ...scope, done: scope.done || underDone }, readItem(lines, bare));
+      if (/\p{L}/u.test(bare.text)) underDone = saysDone(bare.text);
+      return [];
+    });
   });
 }
+
+const isTodoCallout = ({ kind, children }: Block): boolean =>
+  kind === 'quote' && /^\[!todo\]/i.test(children[0]?.text ?? '');
 
 /** A short line of text heads the list under it. */
 function labelOf({ text }: Block): string {

@@ -3,6 +3,7 @@ const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().replace(
 const DONE = anyOf(`
   done|complete|completed|finished|released|shipped|implemented|fixed|resolved|closed|merged|delivered|landed
   archive|archived|cancell?ed|dropped|rejected|abandoned|obsolete|superseded|wontfix|won t (?:do|fix)|not planned
+  not doing|do(?:n t| not) do
   changelog|history|erledigt|fertig|terminée?s?|fait|hecho|completad[oa]s?|concluíd[oa]s?|feito|готово|сделано|выполнено
   已?完成|已取消|已实现|完了|対応済み?|완료`);
 
@@ -24,6 +25,8 @@ const BACKGROUND = anyOf(`
 const FILLER =
   /^(?:recently|already|all|what|s|is|in|on|the|tasks?|items?|features?|work|things|list|version|v|x|milestones?)$/;
 
+const WHEN = /(?<=done|ed) (?:this|last|today|yesterday|so far|since|in|on)(?: \S+){0,2}\s*$/i;
+
 export const DONE_SIGN = /[✅✔✓☑☒❌🚫]/u;
 
 /** Whether a heading, label or status says "finished": as a whole, or in a bracket or after a dash. */
@@ -31,7 +34,7 @@ export const saysDone = (text: string): boolean =>
   text
     .slice(0, 300)
     .split(/[()[\]（）:：,|]|\s[-–—]\s|\p{Extended_Pictographic}/u)
-    .some((part) => DONE.test(gist(part)));
+    .some((part) => DONE.test(gist(part.replace(WHEN, ''))));
 
 /** The value of a status field or cell. */
 export const isDoneStatus = (text: string): boolean =>
