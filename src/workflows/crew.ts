@@ -15,8 +15,6 @@ import type { NightInput } from './night.js';
 import { attend } from './steps.js';
 import { Upkeep } from './upkeep.js';
 
-const HANDED_OVER = 'the next night, which took over its reviews';
-
 /** Carries out the scheduler's moves, and tells it what comes in. */
 export class Crew {
   readonly #input: NightInput;
@@ -44,7 +42,7 @@ export class Crew {
     this.#upkeep.beforeMoves();
     do this.#make(...this.#shift.moves(Date.now()));
     while (this.#upkeep.afterMoves());
-    const phase = this.#upkeep.busy || this.#upkeep.roundsLeft ? 'working' : this.#shift.phase(Date.now());
+    const phase = this.#phase();
     const status = this.#shift.state.paused ? 'paused' : phase === 'waiting' ? 'waiting' : 'running';
     if (status !== this.#status && phase !== 'over')
       this.#journal.add({ type: 'night', set: { status, endedBy: this.#cutShortBy() } });
@@ -85,6 +83,14 @@ export class Crew {
     };
   }
 
+  #phase(): ReturnType<Shift['phase']> {
+    if (this.#upkeep.busy || this.#upkeep.roundsLeft) return 'working';
+    const phase = this.#shift.phase(Date.now());
+    // An open task holds up the rehearsal, and a night that says it only waits has had that.
+    const early = this.#status !== 'waiting' && this.#shift.board.cards.some(({ open }) => open);
+    return phase === 'waiting' && early ? 'working' : phase;
+  }
+
   #cutShortBy(): string | undefined {
     const { cards, limit } = this.#shift.state;
     return cards.some(({ status }) => status === 'stopped') ? limit?.text : undefined;
@@ -101,8 +107,8 @@ export class Crew {
         break;
       case 'handOver':
         if (this.#status !== 'waiting') break;
-        shift.reach({ text: HANDED_OVER, hard: true });
-        shift.state.stopNow = HANDED_OVER;
+        shift.reach({ text: letter.by, hard: true });
+        shift.state.stopNow = letter.by;
         break;
       case 'pause':
       case 'resume':
