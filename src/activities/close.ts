@@ -64,5 +64,5 @@ async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>
     { type: 'night', set: { ...set, finished } },
   );
   await night.morning.close();
-  await store.flush();
+  await store.seal();
 }

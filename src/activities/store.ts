@@ -28,6 +28,7 @@ export class Store {
   #next: Promise<void> | undefined;
   #hurry = new AbortController();
   #behind = false;
+  #sealed = false;
 
   private constructor(record: NightRecord, redactor: Redactor, timeZone: string | undefined, events: string) {
     this.record = record;
@@ -56,6 +57,7 @@ export class Store {
 
   /** The record holds the batch at once. A change of the night's own state is also in the files when this resolves. */
   async fold(given: EventBatch): Promise<void> {
+    if (this.#sealed) return;
     const batch = this.#redactor.deep(given);
     const line = `\n${JSON.stringify(batch)}`;
     fold(this.record, batch);
@@ -83,6 +85,12 @@ export class Store {
     if (!this.#behind) return;
     this.#hurry.abort();
     await this.#render();
+  }
+
+  /** The files then belong to the morning's commands, which a step that ends late must not write over. */
+  async seal(): Promise<void> {
+    this.#sealed = true;
+    await this.flush();
   }
 
   // Changes that come while a write is under way share the next one.

@@ -45,3 +45,12 @@ test('a record that is reopened under a new id starts from what it was given', a
   await after.add('a', note('new'));
   expect(await notes(after)).toEqual(['new']);
 });
+
+test('a step that ends after the night has closed writes nothing over the record', async () => {
+  const { notes, open } = night();
+  const store = await open();
+  await store.add('a', note('in time'));
+  await store.seal();
+  await store.add('b', note('late'));
+  expect(await notes(store)).toEqual(['in time']);
+});
