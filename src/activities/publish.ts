@@ -20,7 +20,7 @@ export async function publish(
     store.mention(id, {
       type: 'task',
       task: number,
-      set: { base: await targetOf(night, task), step: status === 'done' ? 'Publish' : null },
+      set: { base: await targetOf(night, task), ...(status !== 'done' && { step: null }) },
     });
 
   let published = true;

@@ -12,7 +12,8 @@ export function ciErrand(failed: { name: string; log?: string }[]): Errand {
 interface Thread {
   id: string;
   last: string;
-  path: string;
+  /** Absent for a review's summary. */
+  path?: string;
   line?: number;
   comments: { by: string; body: string }[];
 }

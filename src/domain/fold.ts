@@ -121,6 +121,7 @@ function addSpend(record: NightRecord, { task, spend }: Extract<NightEvent, { ty
   for (const total of task === undefined ? [record] : [record, taskOf(record, task)]) {
     if (spend.cost === undefined) total.tokens += spend.tokens ?? 0;
     else total.cost = dollars(total.cost + spend.cost);
+    if (spend.estimated) total.estimated = dollars((total.estimated ?? 0) + spend.estimated);
   }
   if (spend.billed) record.billed = dollars(record.billed + (spend.cost ?? 0));
 }

@@ -103,6 +103,8 @@ export const taskRecordSchema = z.object({
   started: time.optional(),
   finished: time.optional(),
   cost: z.number().default(0),
+  /** The part of `cost` that was estimated from tokens. */
+  estimated: z.number().optional(),
   /** Tokens of the runs that have no price. */
   tokens: z.number().default(0),
 });
@@ -149,6 +151,8 @@ export const recordSchema = z.object({
   endedBy: z.string().optional(),
   /** All dollars, API-equivalent ones included; `billed` is the part that is paid per call. */
   cost: z.number(),
+  /** The part of `cost` that was estimated from tokens. */
+  estimated: z.number().optional(),
   billed: z.number(),
   /** What was spent before the record was last reopened, which counts against no limit now. */
   spentBefore: z.object({ cost: z.number(), billed: z.number() }).optional(),

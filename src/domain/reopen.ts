@@ -15,6 +15,7 @@ export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord 
     setup: fresh.setup,
     spentBefore: { cost, billed },
     cost: cost + fresh.cost,
+    estimated: (earlier.estimated ?? 0) + (fresh.estimated ?? 0) || undefined,
     billed: billed + fresh.billed,
     tokens: tokens + fresh.tokens,
     folded: Object.fromEntries(counters),

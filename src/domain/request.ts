@@ -69,6 +69,7 @@ function retry(record: NightRecord, task: TaskRecord): FollowUp {
     const troubled = record.needsYou.some(({ id, task }) => task === number && id.startsWith('N'));
     const again = task.errands?.map((earlier) => ({ ...earlier, failed: undefined }));
     if (troubled || again) return { task, errands: again ?? [errand], events: [] };
+    if (task.reviewsPending) return { task, errands: [{ why: 'its pending reviews' }], events: [] };
     throw new Refusal(`Task ${number} is done.`, 'To change it, overrule one of its decisions, or comment on its PR.');
   }
   refuseIfWaiting(record, task);

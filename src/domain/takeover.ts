@@ -27,7 +27,7 @@ export function carry(published: Published[], items: Item[]): Carried[] {
     const item = itemOf.get(task.key);
     const number = item?.number ?? ++spare;
     numbers.set(task.branch, number);
-    const tonight = { number, dependsOn, cost: 0, tokens: 0, runs: undefined, worker: undefined };
+    const tonight = { number, dependsOn, cost: 0, estimated: undefined, tokens: 0, runs: undefined, worker: undefined };
     return { ...rest, task: { ...task, ...tonight }, body: item?.body ?? '' };
   });
 }

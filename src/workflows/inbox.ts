@@ -17,7 +17,8 @@ import {
 export type Letter =
   | { is: 'stop'; now: boolean; by: string }
   | { is: 'skip'; task: string | number }
-  | { is: 'pause' | 'resume' | 'handOver' }
+  | { is: 'pause' | 'resume' }
+  | { is: 'handOver'; by: string }
   | ({ is: 'news'; number: number; run: number } & TaskNews)
   | { is: 'request'; id: string; request: unknown }
   | { is: 'join'; queue: string; slots: number }
@@ -43,7 +44,7 @@ export class Inbox {
     });
     setHandler(pauseSignal, () => post({ is: 'pause' }));
     setHandler(resumeSignal, () => post({ is: 'resume' }));
-    setHandler(handOverSignal, () => post({ is: 'handOver' }));
+    setHandler(handOverSignal, (by = 'the next night, which took over its reviews') => post({ is: 'handOver', by }));
     setHandler(requestSignal, (value) =>
       post({ is: 'request', id: String(field(value, 'id')), request: field(value, 'request') }),
     );

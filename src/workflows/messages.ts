@@ -17,8 +17,8 @@ export const joinSignal = defineSignal<[{ nightId: string; queue: string; slots:
 /** From a guest's activity to its task, which passes it on to the record. */
 export const eventsSignal = defineSignal<[EventBatch]>('events');
 
-/** From the next night, which takes over the reviews that this one only waits for. */
-export const handOverSignal = defineSignal('handOver');
+/** Closes a night that only waits for reviews, which pass to the next one. The argument says what ended it. */
+export const handOverSignal = defineSignal<[string?]>('handOver');
 
 export type TaskNews =
   | { news: 'freesSlot'; head?: string; shared?: boolean }

@@ -81,6 +81,7 @@ async function answerOf(
     decisions,
     settled,
     fixing,
+    refused: work.denials.map(({ call }) => call),
   };
   const label = `${point === 'challenge' ? 'Challenge' : `Review the ${point}`}${by === 'standIn' ? ' (stand-in)' : ''}`;
   let run = await ask(work, by, { step: kind, ...order }, label);

@@ -167,6 +167,11 @@ export class Unit {
     const work = this.#work;
     const symptom = failure?.symptom ?? 'A check failed.';
     work.attempts.push(`${this.#approach} Result: ${symptom}`.trim());
+    const refused = failure?.denials?.find(({ call }) => work.denials.some((own) => own.call === call));
+    if (refused) {
+      const cause = `The sandbox refused the agent and the check alike: ${refused.call}`;
+      throw blocked(work, { symptom, cause, needs: 'Allow it, or say in the task how to do without it.' });
+    }
     if (!this.#fallback && ++this.#reds < APPROACHES)
       return { reason: 'check', feedback: `${symptom}\n${failure?.output ?? ''}`, findings };
     throw blocked(work, {
