@@ -3,7 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectClient, ensureService } from '../src/service/ensure.js';
+import { connectClient } from '../src/service/connect.js';
+import { ensureService } from '../src/service/ensure.js';
 import { serviceStatus } from '../src/service/status.js';
 import { stopService } from '../src/service/stop.js';
 

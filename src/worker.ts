@@ -5,10 +5,12 @@ import { Nights } from './activities/nights.js';
 import { useLauncher } from './git/run.js';
 import { markOpen } from './home/open-nights.js';
 import { homeDir, packageFile } from './home/paths.js';
-import { connectClient } from './service/connect.js';
-import { currentService, watchSupervisor } from './service/current.js';
+import { answerCall } from './service/clerk.js';
+import { currentService } from './service/current.js';
+import { openDesk } from './service/desk.js';
 import { keepWatch } from './service/keep-watch.js';
 import { reattach } from './service/reattach.js';
+import { watchSupervisor } from './service/revive.js';
 import { upgradeNights } from './service/upgrade.js';
 
 const { env } = process;
@@ -17,17 +19,13 @@ useLauncher();
 // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
 Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
 
-const service = await currentService(env);
-const [connection, client] = await Promise.all([
-  NativeConnection.connect(service.connection),
-  connectClient(service, env),
-]);
+const { service, client, connection } = await currentService(env);
 const nights = new Nights(homeDir(env), ({ profile }) => markOpen(profile));
 // In place of the default, which would put the host's name into every history.
 const identity = `${service.queue}-${randomUUID().slice(0, 8)}`;
 
 const worker = await Worker.create({
-  connection,
+  connection: await NativeConnection.connect(connection),
   identity,
   namespace: service.namespace,
   taskQueue: service.queue,
@@ -39,5 +37,6 @@ const worker = await Worker.create({
   maxHeartbeatThrottleInterval: '4s',
 });
 await upgradeNights(nights, client, service.queue);
+await openDesk(env, (call) => answerCall({ client, home: nights.home, queue: service.queue }, call));
 reattach(client, service.queue, identity).catch(console.error);
 await Promise.all([worker.run(), keepWatch(nights, client)]);

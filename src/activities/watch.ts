@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { messageOf } from '../domain/refusal.js';
 import { type Ending, taskWorkflowId } from '../domain/task.js';
 import { openNights } from '../home/open-nights.js';
@@ -7,6 +7,7 @@ import type { NightPlace } from '../home/paths.js';
 import { profileFile } from '../home/profile.js';
 import { closeNight } from './close.js';
 import type { Night, Nights } from './nights.js';
+import { runsFor } from './workflows.js';
 
 const TERMINATED = { status: 'stopped', endedBy: 'a termination in Temporal' } as const;
 
@@ -51,15 +52,4 @@ async function watch(nights: Nights, client: Client, place: NightPlace): Promise
   if (saving) return night;
   await closeNight(nights, place, TERMINATED);
   return undefined;
-}
-
-/** Workflow ids are reused from night to night, so each run's memo names its night. */
-export async function runsFor(client: Client, workflowId: string, nightId: string, run?: number): Promise<boolean> {
-  try {
-    const { status, memo } = await client.workflow.getHandle(workflowId).describe();
-    return status.name === 'RUNNING' && memo?.nightId === nightId && (run === undefined || memo.run === run);
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return false;
-    throw error;
-  }
 }

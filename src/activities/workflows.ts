@@ -27,3 +27,15 @@ export async function assertStillOurs(client: Client): Promise<void> {
   const { status } = await client.workflow.getHandle(workflowId, runId).describe();
   if (status.name !== 'RUNNING') throw new Refusal('The task is no longer ours.');
 }
+
+/** Workflow ids are reused from night to night, so each run's memo names its night. */
+export async function runsFor(client: Client, workflowId: string, nightId?: string, run?: number): Promise<boolean> {
+  try {
+    const { status, memo } = await client.workflow.getHandle(workflowId).describe();
+    const fits = (key: string, value: unknown): boolean => value === undefined || memo?.[key] === value;
+    return status.name === 'RUNNING' && fits('nightId', nightId) && fits('run', run);
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}

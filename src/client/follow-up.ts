@@ -5,7 +5,7 @@ import { followUpsOf, LONGEST_REQUEST, type Request, requestSchema } from '../do
 import { type NightRequest, openProfile } from '../home/open.js';
 import { createRedactor } from '../secrets/redact.js';
 import { type StartOptions, startNight } from './start.js';
-import { isRunning, openTemporal } from './temporal.js';
+import { openTemporal } from './temporal.js';
 import { nightStatus, watchNight } from './watch.js';
 
 /**
@@ -38,14 +38,7 @@ async function send(
   { temporal: { workflowId } }: NightRecord,
   letter: unknown,
 ): Promise<boolean> {
-  const temporal = await openTemporal(env);
-  try {
-    if (!(await isRunning(temporal, workflowId))) return false;
-    await temporal.client.workflow.getHandle(workflowId).signal('request', letter);
-    return true;
-  } finally {
-    await temporal.client.connection.close();
-  }
+  return (await openTemporal(env)).ask({ is: 'signal', workflowId, name: 'request', args: [letter] });
 }
 
 async function until(

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import type { Profile } from '../home/profile.js';
+import type { NightRef } from '../domain/task.js';
 import { latestRecord } from '../home/records.js';
-import type { Opening } from '../preflight/opening.js';
-import { startNightWorkflow } from '../service/open-night.js';
 import type { NightInput } from '../workflows/night.js';
-import { isRunning, type Temporal } from './temporal.js';
+import type { Temporal } from './temporal.js';
 
 const CLOSING_MS = 60_000;
 
@@ -32,35 +30,31 @@ export class Lease {
     };
   }
 
-  /** Refuses while a night has work. Says whether one that only waited for reviews was closed for this one. */
-  async awaitFree({ handOver }: { handOver: boolean }): Promise<boolean> {
+  /** Refuses while a night has work. Says whether one that only waited for reviews was closed, which `by` explains. */
+  async awaitFree({ handOver, by }: { handOver: boolean; by?: string }): Promise<boolean> {
+    const [{ ask }, workflowId] = [this.#temporal, this.#workflowId];
     let handedOver = false;
-    for (const began = Date.now(); await isRunning(this.#temporal, this.#workflowId); await sleep(50)) {
+    for (const began = Date.now(); await ask({ is: 'runs', workflowId }); await sleep(50)) {
       const record = await latestRecord(this.#repo);
-      const holder = (await this.#handle().describe()).memo?.nightId;
-      const closing = record !== undefined && record.id === holder && !isOpen(record);
       const waiting = record?.status === 'waiting';
       if (waiting && !handOver) return false;
-      if (!(closing || waiting || handedOver) || Date.now() - began > CLOSING_MS) throw await this.#held();
-      if (waiting && !handedOver) await this.#handle().signal('handOver');
+      const mayEnd = waiting || handedOver || !(await this.#heldForWork(record));
+      if (!mayEnd || Date.now() - began > CLOSING_MS) throw await this.#held();
+      if (waiting && !handedOver) await ask({ is: 'signal', workflowId, name: 'handOver', args: by ? [by] : [] });
       handedOver ||= waiting;
     }
     return handedOver;
   }
 
-  async take(profile: Profile, opening: Opening, requests?: NightInput['requests']): Promise<void> {
-    const { client, service } = this.#temporal;
-    try {
-      await startNightWorkflow({ client, queue: service.queue, profile, opening, requests });
-    } catch (error) {
-      throw error instanceof Error && error.name === 'WorkflowExecutionAlreadyStartedError'
-        ? await this.#held()
-        : error;
-    }
+  /** Starts the night, whose profile and opening are saved. */
+  async take({ repoId, nightId }: NightRef, requests?: NightInput['requests']): Promise<void> {
+    if (!(await this.#temporal.ask({ is: 'start', night: { repoId, nightId }, requests }))) throw await this.#held();
   }
 
-  #handle() {
-    return this.#temporal.client.workflow.getHandle(this.#workflowId);
+  /** A night's record ends a moment before its workflow does. */
+  async #heldForWork(record: NightRecord | undefined): Promise<boolean> {
+    const runs = (nightId?: string) => this.#temporal.ask({ is: 'runs', workflowId: this.#workflowId, nightId });
+    return !(record && !isOpen(record) && (await runs(record.id))) && runs();
   }
 
   async #held(): Promise<Refusal> {

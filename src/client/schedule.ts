@@ -6,8 +6,9 @@ import { type NightRequest, openProfile } from '../home/open.js';
 import { type Env, homeDir, repoIdOf } from '../home/paths.js';
 import { deleteSchedule, readSchedule, scheduleIds } from '../home/schedules.js';
 import type { Progress } from '../home/tools.js';
+import { connectClient } from '../service/connect.js';
+import { ensureService } from '../service/ensure.js';
 import { type Calendar, handleOf, putSchedule, restoreSchedules } from '../service/schedules.js';
-import { openTemporal } from './temporal.js';
 
 export interface ListedSchedule {
   id: string;
@@ -95,7 +96,8 @@ async function withCalendar<T>(
   progress: Progress | undefined,
   use: (calendar: Calendar) => Promise<T>,
 ): Promise<T> {
-  const { client, service } = await openTemporal(env, progress);
+  const service = await ensureService(env, progress);
+  const client = await connectClient(service, env);
   try {
     return await use({ home: homeDir(env), client, queue: service.queue });
   } finally {

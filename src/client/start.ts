@@ -39,7 +39,8 @@ export async function startNight(request: NightRequest, options: StartOptions = 
     if (error instanceof Refusal) await rm(nightDir(profile), { recursive: true, force: true });
     throw error;
   } finally {
-    await connecting.then(({ client }) => client.connection.close()).catch(() => {});
+    // A service that is half started could not be stopped.
+    await connecting.catch(() => {});
   }
 }
 
@@ -71,7 +72,7 @@ async function start(
   else opening.record.log = await nextLogFile(profile.repo, new Date().toLocaleDateString('sv'));
   opening.record.temporal = lease.address();
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
-  await lease.take(profile, opening, reopenFor && [reopenFor]);
+  await lease.take(profile, reopenFor && [reopenFor]);
   return opening.record;
 }
 

@@ -2,7 +2,7 @@ import { findTask } from '../domain/find-task.js';
 import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { NightRequest } from '../home/open.js';
-import { isRunning, openTemporal } from './temporal.js';
+import { openTemporal } from './temporal.js';
 import { nightStatus } from './watch.js';
 
 export type Steering =
@@ -16,14 +16,9 @@ export async function steerNight(request: NightRequest, steering: Steering): Pro
   if (!isOpen(record)) throw over;
   if (task) assertUnfinished(task);
 
-  const temporal = await openTemporal(request.env);
-  try {
-    if (!(await isRunning(temporal, record.temporal.workflowId))) throw over;
-    const args = steering.signal === 'stop' ? [{ now: steering.now === true }] : task ? [task.number] : [];
-    await temporal.client.workflow.getHandle(record.temporal.workflowId).signal(steering.signal, ...args);
-  } finally {
-    await temporal.client.connection.close();
-  }
+  const { ask } = await openTemporal(request.env);
+  const args = steering.signal === 'stop' ? [{ now: steering.now === true }] : task ? [task.number] : [];
+  if (!(await ask({ is: 'signal', workflowId: record.temporal.workflowId, name: steering.signal, args }))) throw over;
   return record;
 }
 

@@ -1,24 +1,26 @@
-import type { Client } from '@temporalio/client';
 import type { Env } from '../home/paths.js';
 import type { Progress } from '../home/tools.js';
-import { connectClient, ensureService, type Service } from '../service/ensure.js';
+import { askDesk, type Call, DeskClosed } from '../service/desk.js';
+import { ensureService } from '../service/ensure.js';
+import type { Service } from '../service/files.js';
+
+const MOST_TRIES = 5;
 
 export interface Temporal {
   service: Service;
-  client: Client;
+  ask(call: Call): Promise<boolean>;
 }
 
-/** Starts or revives the service. The caller closes the client's connection. */
+/** Starts or revives the service, and does so again for a call that meets a dead worker. */
 export async function openTemporal(env: Env, progress?: Progress): Promise<Temporal> {
-  const service = await ensureService(env, progress);
-  return { service, client: await connectClient(service, env) };
-}
-
-export async function isRunning({ client }: Temporal, workflowId: string): Promise<boolean> {
-  try {
-    return (await client.workflow.getHandle(workflowId).describe()).status.name === 'RUNNING';
-  } catch (error) {
-    if (error instanceof Error && error.name === 'WorkflowNotFoundError') return false;
-    throw error;
+  async function ask(call: Call, tries = 1): Promise<boolean> {
+    try {
+      return await askDesk(env, call);
+    } catch (error) {
+      if (!(error instanceof DeskClosed) || tries === MOST_TRIES) throw error;
+      await ensureService(env);
+      return ask(call, tries + 1);
+    }
   }
+  return { service: await ensureService(env, progress), ask };
 }

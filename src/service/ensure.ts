@@ -5,7 +5,7 @@ import { Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
 import type { Progress } from '../home/tools.js';
 import { liveSupervisor } from './claim.js';
-import { checkExternal, embeddedAnswers } from './connect.js';
+import { askDesk } from './desk.js';
 import {
   type Launch,
   logFile,
@@ -21,16 +21,13 @@ import { editionOf, spawnSupervisor } from './launch.js';
 import { endOfLog } from './logs.js';
 import { type Programs, planLaunch } from './plan-launch.js';
 
-export { connectClient } from './connect.js';
-export type { Service } from './files.js';
-
 const startLimit = 90_000;
 
-/** Starts, revives or replaces this home's service as needed, and returns once its server takes workflows. */
+/** Starts, revives or replaces this home's service as needed, and returns once its worker has reached the server. */
 export async function ensureService(env: Env, progress?: Progress, programs?: Partial<Programs>): Promise<Service> {
   const launch = await planLaunch(env, progress, programs);
   const edition = await editionOf(launch);
-  if (launch.external) await checkExternal(launch.external);
+  if (launch.external) await (await import('./connect.js')).checkExternal(launch.external);
   await mkdir(serviceFile(env), { recursive: true, mode: 0o700 });
   // What failed before this command may have been repaired since, so it gets a fresh try.
   const before = await readState(env);
@@ -58,8 +55,10 @@ export async function ensureService(env: Env, progress?: Progress, programs?: Pa
 
 const isRunning = (child?: ChildProcess): boolean => child?.exitCode === null && child.signalCode === null;
 
-const isReady = async ({ embedded, server, worker, service }: State, env: Env): Promise<boolean> =>
-  isAlive(worker) && (!embedded || (isAlive(server) && (await embeddedAnswers(service, env))));
+const isReady = async ({ embedded, server, worker }: State, env: Env): Promise<boolean> =>
+  isAlive(worker) &&
+  (!embedded || isAlive(server)) &&
+  askDesk(env, { is: 'ping' }, AbortSignal.timeout(10_000)).catch(() => false);
 
 /** Moving the worker to another server would strand the nights that run on this one. */
 function refuseOtherServer({ embedded, service, supervisor, server, worker }: State, { external }: Launch): void {

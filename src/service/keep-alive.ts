@@ -5,7 +5,7 @@ import type { Env } from '../home/paths.js';
 import { logFile, type Part, type State } from './files.js';
 import { endProcess, identify, isAlive, signal } from './identity.js';
 import { spawnDetached } from './launch.js';
-import { endOfLog } from './logs.js';
+import { endOfLog, note } from './logs.js';
 
 export interface Ledger {
   state: State;
@@ -91,5 +91,3 @@ const endingOf = (child: ChildProcess): Promise<NodeJS.Signals | null> =>
     if (child.exitCode !== null || child.signalCode) resolve(child.signalCode);
     else child.once('exit', (_, name) => resolve(name));
   });
-
-const note = (line: string): void => console.error(`${new Date().toISOString()} ${line}`);

@@ -24,6 +24,9 @@ export async function endOfLog(file: string): Promise<string> {
   return end.trim().split('\n').slice(-12).join('\n');
 }
 
+/** A line in the supervisor's own log. */
+export const note = (line: string): void => console.error(`${new Date().toISOString()} ${line}`);
+
 const sizeOf = (file: string): Promise<number> =>
   stat(file).then(
     ({ size }) => size,

@@ -10,3 +10,14 @@ export async function reviveService(env: Env): Promise<boolean> {
   if (launch) spawnSupervisor(launch);
   return launch !== undefined;
 }
+
+/** For the worker, to call first: brings the supervisor back whenever it dies. Never keeps the process alive. */
+export function watchSupervisor(env: Env): void {
+  const again = (ms: number): unknown => setTimeout(look, ms).unref();
+  const look = (): Promise<unknown> =>
+    reviveService(env).then(
+      () => again(2000),
+      () => again(5000),
+    );
+  again(500);
+}

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import type { Env } from '../home/paths.js';
 import { liveSupervisor } from './claim.js';
+import { deskFile } from './desk.js';
 import { readState, serviceFile, stoppedFile } from './files.js';
 import { endProcess } from './identity.js';
 
@@ -12,4 +13,5 @@ export async function stopService(env: Env): Promise<void> {
   await endProcess(await liveSupervisor(env), 5000);
   const state = await readState(env);
   await Promise.all([endProcess(state?.worker), endProcess(state?.server)]);
+  await rm(deskFile(env), { force: true });
 }

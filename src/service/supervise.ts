@@ -4,6 +4,7 @@ import { writeFile } from 'atomically';
 import type { Env } from '../home/paths.js';
 import { pinProgram } from './database.js';
 import { type Launch, readState, type State, saveState, serviceFile } from './files.js';
+import { endHangs } from './hangs.js';
 import { endProcess, type Identity, isAlive } from './identity.js';
 import { keepAlive, type Ledger } from './keep-alive.js';
 import { editionOf } from './launch.js';
@@ -26,6 +27,7 @@ export async function supervise(launch: Launch, self: Identity, stop: AbortSigna
     await endProcess(state.worker);
   }
 
+  void endHangs(env, state);
   await Promise.all([
     keepAlive(ledger, { part: 'worker', env, stop, command: async () => [launch.node, launch.worker] }),
     external || keepAlive(ledger, { part: 'server', env, stop, command: prepareServer, afterDeath: afterServerDeath }),

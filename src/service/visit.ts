@@ -4,7 +4,7 @@ import { asyncLocalStorage } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import { baseline } from '../activities/baseline.js';
 import type { Night, Nights } from '../activities/nights.js';
-import { runsFor } from '../activities/watch.js';
+import { runsFor } from '../activities/workflows.js';
 import { Refusal } from '../domain/refusal.js';
 import { jobPrefix, type NightRef, taskWorkflowId } from '../domain/task.js';
 import { fetchBranch } from '../git/remote.js';

@@ -1,5 +1,6 @@
 import { taskWorkflowId } from '../../src/domain/task.js';
-import { connectClient, ensureService } from '../../src/service/ensure.js';
+import { connectClient } from '../../src/service/connect.js';
+import { ensureService } from '../../src/service/ensure.js';
 
 /** When each step of a night was scheduled and when it ended, from Temporal's own histories. */
 export async function stepsOf({ env, record }) {

@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { lstatSync, mkdirSync, realpathSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { isAbsolute, join } from 'node:path';
-import { Refusal } from '../../domain/refusal.js';
+import { privateTemp } from '../../home/private-temp.js';
 import type { Profile } from '../../home/profile.js';
 import { ensureTools } from '../../home/tools.js';
 import { tempFiles } from '../folder.js';
@@ -25,7 +24,7 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
   const stray = Object.keys(spec.files ?? {}).find((name) => isAbsolute(name) || name.split('/').includes('..'));
   if (stray) throw new Error(`A job's file must stay in its folder, unlike ${JSON.stringify(stray)}.`);
 
-  const temp = join(tempRoot(), randomBytes(8).toString('hex'));
+  const temp = join(privateTemp(), randomBytes(8).toString('hex'));
   const { files, tmp } = tempFiles(temp);
   const { sandbox } = profile.settings;
   const caches = await cachesFor(profile, spec, temp);
@@ -52,15 +51,6 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
       tools,
     },
   };
-}
-
-/** Not below TMPDIR, which may be too long for a socket's path. */
-function tempRoot(): string {
-  const root = join(realpathSync('/tmp'), `nightshift-jobs-${process.getuid?.()}`);
-  mkdirSync(root, { recursive: true, mode: 0o700 });
-  const stats = lstatSync(root);
-  if (stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0) return root;
-  throw new Refusal(`${root} is not a private folder of yours, so jobs cannot keep their files there.`, 'Remove it.');
 }
 
 async function freePort(): Promise<number> {
