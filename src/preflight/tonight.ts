@@ -28,7 +28,7 @@ export async function gatherTonight(
   // Tasks that are named for one night come before an objective in the settings.
   const objective = choices.only || choices.tasks.length > 0 ? undefined : settings.objective;
   const items = objective ? [] : backlog.items;
-  const [{ fresh, left, resumed, foundations, history }, carried] = await Promise.all([
+  const [{ fresh, left, resumed, foundations, history, verdicts: onMerged }, carried] = await Promise.all([
     recall(profile, items, { records, pulls, base }),
     carryOver(profile, { base, github, records, pulls, items }),
   ]);
@@ -57,6 +57,7 @@ export async function gatherTonight(
     ...(tonight.unread ? [] : [ok(found)]),
     ...(away ? [awayVerdict(away, push)] : []),
     ...backlog.verdicts,
+    ...onMerged,
     ...onPulls.verdicts,
     ...(ideas?.verdicts ?? []),
   ];
