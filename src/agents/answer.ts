@@ -5,8 +5,12 @@ import { parseObject } from './lines.js';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-export const answerSchema = (step: Step): Schema =>
-  z.toJSONSchema(answerSchemas[step], { target: 'draft-7', io: 'input' });
+const schemas: Partial<Record<Step, Schema>> = {};
+
+export function answerSchema(step: Step): Schema {
+  schemas[step] ??= z.toJSONSchema(answerSchemas[step], { target: 'draft-7', io: 'input' });
+  return schemas[step];
+}
 
 /** A model is not asked what it cost: its CLI says. */
 export function modelSchema(step: Step): Schema {

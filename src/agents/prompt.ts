@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import type { Briefing } from '../domain/briefing.js';
 import { diffOfPaths } from '../git/path-diff.js';
 import { packageFile } from '../home/paths.js';
@@ -67,14 +67,15 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     ),
     decisions: listed(briefing.decisions),
     settled: listed(briefing.settled),
+    refused: listed(briefing.refused ?? []),
   };
 }
 
 const when = (condition: boolean): string => (condition ? 'yes' : '');
 
 /** `{{name}}` is a value, `{{?name}}` only a condition, and `{{>name}}` a shared part. Values are never read as templates. */
-async function render(name: string, values: Values): Promise<string> {
-  const template = await readFile(packageFile('src', 'agents', 'prompts', `${name}.md`), 'utf8');
+function render(name: string, values: Values): string {
+  const template = readFileSync(packageFile('src', 'agents', 'prompts', `${name}.md`), 'utf8');
   const slot = /\{\{(\??)([\w-]+)\}\}/g;
   const paragraphs = template
     .trim()
@@ -85,5 +86,5 @@ async function render(name: string, values: Values): Promise<string> {
       if ([...paragraph.matchAll(slot)].some(([, , key = '']) => !values[key])) return '';
       return paragraph.replace(slot, (_, condition, key) => (condition ? '' : (values[key] ?? '')));
     });
-  return (await Promise.all(paragraphs)).filter(Boolean).join('\n\n');
+  return paragraphs.filter(Boolean).join('\n\n');
 }

@@ -1,4 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { LRUCache } from 'lru-cache';
 import { filesAt, GITLINK, readBlobs, SYMLINK } from '../git/diff.js';
 import type { Repo } from '../git/run.js';
 import { type Links, readLinks, resolveLinks } from './links.js';
@@ -14,7 +15,18 @@ export interface Base {
   text(path: string): Promise<string>;
 }
 
+// Most of a night's candidates share a few bases.
+const opened = new LRUCache<string, Base>({ max: 4, ttl: 30 * 60_000, ttlAutopurge: true });
+
+/** `commit` is an object id. */
 export async function openBase(repo: Repo, commit: string): Promise<Base> {
+  const key = `${commit} ${repo.repo}`;
+  const base = opened.get(key) ?? (await readBase(repo, commit));
+  opened.set(key, base);
+  return base;
+}
+
+async function readBase(repo: Repo, commit: string): Promise<Base> {
   const files = await filesAt(repo, commit);
   const links = await readLinks(repo, [...files.values()]);
   const texts = new Map<string, string>();

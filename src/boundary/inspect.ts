@@ -45,7 +45,8 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
     linksAfter(profile, base.links, changes),
     readContents(profile, base.files, changes),
   ]);
-  const find = createFinder(knownSecrets(profile));
+  const known = knownSecrets(profile);
+  const find = createFinder(known);
   const diff = { ...candidate, files: base.files, changes, contents };
   const violations = [
     ...(await leaks(profile, find, diff)),
@@ -54,7 +55,7 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
     ...(await conflictMarkers(contents)),
     ...oversized,
   ];
-  const inspection = createRedactor(profile).deep({
+  const inspection = createRedactor(profile, undefined, known).deep({
     ...(await withPatch(profile, find, diff, abridge(violations))),
     decisions: decisionsOf(changes),
     editedTests: changes.flatMap(({ before }) => (before && isTestFile(before.path) ? [before.path] : [])),

@@ -145,7 +145,9 @@ class Tracer implements Reach {
     const [, variable, rest = ''] = /^(\$\w+(?:\/|$))?(.*)$/s.exec(word) ?? [];
     const paths = (variable ? [home, cwd, '.'] : [cwd]).map((folder) => posix.join(folder, rest).replace(/\/$/, ''));
     const inside = [...new Set(paths)].filter((path) => !/^\.\.(\/|$)|\$/.test(path) && !/^[/~]/.test(rest));
-    return rest.includes('*') ? [...this.base.files.keys()].filter((path) => picomatch.isMatch(path, inside)) : inside;
+    if (!rest.includes('*')) return inside;
+    const matches = picomatch(inside);
+    return [...this.base.files.keys()].filter((path) => matches(path));
   }
 
   // Scripts may call each other in circles, and each round may change folder.

@@ -1,13 +1,11 @@
-import { join } from 'node:path';
-import { z } from 'zod';
 import { checkOut, refreshIndex } from '../git/checkout.js';
 import type { Change } from '../git/diff.js';
-import { readNote, writeNote } from '../home/note.js';
 import type { Profile } from '../home/profile.js';
 import { copyInto } from '../project/copy.js';
 import { dateSources, type Ground } from '../project/ground.js';
 import { remove } from '../project/mirror.js';
-import { isWithin, plantSeed } from '../project/seed.js';
+import { isWithin } from '../project/seed.js';
+import { replant } from './replant.js';
 
 /**
  * Leaves in `dir` the commit, what the base's commands made and the `copy` files, and nothing else.
@@ -26,11 +24,7 @@ export async function resetCheckout(
     await checkOut(profile, dir, commit);
   });
   if (ground && roots.length > 0) {
-    const stampFile = join(dir, '..', 'planted.json');
-    const stamps = (await readNote(stampFile, z.record(z.string(), z.number()))) ?? {};
-    await writeNote(stampFile, Object.fromEntries(ground.keys.map((key) => [key, stamps[key] ?? 0])));
-    for (const seed of ground.seeds) await plantSeed(profile, seed, dir, stamps[seed.key]);
-    await writeNote(stampFile, Object.fromEntries(ground.keys.map((key) => [key, Date.now() + 1])));
+    await replant(profile, ground, dir);
     // What the commit tracks wins over what the base generated.
     const overlaps = changes.some(({ after }) => after && roots.some((root) => isWithin(after.path, root)));
     if (overlaps) await checkOut(profile, dir, commit, roots);

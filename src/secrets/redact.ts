@@ -14,8 +14,7 @@ export interface Redactor {
   published(text: string): string;
 }
 
-export function createRedactor(profile: Profile, host: string = hostname()): Redactor {
-  const known = knownSecrets(profile);
+export function createRedactor(profile: Profile, host = hostname(), known = knownSecrets(profile)): Redactor {
   const [whole, stumps] = [createFinder(known), createStumpFinder(known)];
   const find: Finder = (input) => [...whole(input), ...stumps(input)].sort((a, b) => a.start - b.start);
   const text = (input: string): string => redact(input, find);

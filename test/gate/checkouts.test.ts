@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { runBaseline } from '../../src/gate/baseline.js';
 import { verify } from '../../src/gate/verify.js';
+import { repoDir } from '../../src/home/paths.js';
 import { endJobs } from '../../src/jobs/end.js';
 import { listJobs } from '../../src/jobs/list.js';
 import { tempDir } from '../support/repo.js';
@@ -31,6 +32,15 @@ describe('in the sandbox', () => {
     const inspect = `grep good node_modules/dep/a; test -f web/node_modules/a; test ! -e was; test ! -e node_modules/new
       test ! -s web/keep; test "$(cat node_modules/where)" = "$PWD"; test -z "$(git status --porcelain)"`;
     expect((await gate.attempt({ 'check.sh': inspect })).failure).toBeUndefined();
+  });
+
+  test('dependencies that no run touched are left as they are, and one edit deep inside is undone', async () => {
+    const run = async (script) => (await gate.attempt({ 'check.sh': script })).failure;
+    await run('cat node_modules/where');
+    const before = statSync(join(repoDir(gate.profile), 'gate/1/tree/node_modules/where')).ctimeMs;
+    await run('cp -p node_modules/dep/a was; echo evil > node_modules/dep/a; touch -r was node_modules/dep/a');
+    expect(statSync(join(repoDir(gate.profile), 'gate/1/tree/node_modules/where')).ctimeMs).toBe(before);
+    expect(await run('grep good node_modules/dep/a')).toBeUndefined();
   });
 
   test('a link in place of a folder leads no write outside', async () => {
