@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { agentKey, agentName } from '../agents/name.js';
+import { isBilled } from '../agents/open.js';
 import { type AgentCall, runAgent } from '../agents/run.js';
 import type { Step } from '../domain/answers.js';
 import type { AgentRun } from '../domain/briefing.js';
@@ -79,8 +80,8 @@ export class Ledger {
   async #runWithinBudget<S extends Step>(call: AgentCall<S>): Promise<AgentRun<S>> {
     const { settings } = this.#profile;
     const { record } = this.#store;
+    const counts = settings.limits.cost !== undefined || (await isBilled(this.#profile, call.agent));
     const promised = [...this.#promised.values()].reduce((sum, dollars) => sum + dollars, 0);
-    const counts = settings.limits.cost !== undefined || record.billed > 0;
     const budget = counts ? shareOfBudget(settings, record, promised) : undefined;
     this.#promised.set(call.id, budget ?? 0);
     try {

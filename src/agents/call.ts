@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const SUBJECTS = ['command', 'pattern', 'file_path', 'path', 'skill', 'description'];
+const SUBJECTS = ['command', 'pattern', 'file_path', 'notebook_path', 'path', 'skill', 'description'];
 
 /** A tool call in brief, such as `Bash: npm test`. */
 export function describeCall(tool: string, input: unknown): string {

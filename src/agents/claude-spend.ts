@@ -1,5 +1,6 @@
 import type { Spend } from '../domain/briefing.js';
 import type { ClaudeLimit, ClaudeMessage, ClaudeResult, ClaudeUsage } from './claude-events.js';
+import { estimate } from './estimate.js';
 
 /** Adds up one run of Claude Code. */
 export class ClaudeSpend {
@@ -38,22 +39,22 @@ export class ClaudeSpend {
   }
 
   sum(): Omit<Spend, 'billed'> {
-    let { cost, tokens } = this;
+    let { tokens } = this;
+    let estimated = 0;
     for (const { model, usage, length } of this.unpriced.values()) {
       // An event carries the count from the message's start, before the output was written.
       const guessed = { ...usage, output_tokens: Math.max(usage.output_tokens, Math.ceil(length / 4)) };
-      cost += estimate(model, guessed);
+      estimated += estimate(model, {
+        input: guessed.input_tokens,
+        cacheRead: guessed.cache_read_input_tokens,
+        cacheWrite: guessed.cache_creation_input_tokens,
+        output: guessed.output_tokens,
+      });
       tokens += tokensOf(guessed);
     }
-    return { cost, tokens, weeklyUsage: this.weeklyUsage, overage: this.overage };
+    const { cost, weeklyUsage, overage } = this;
+    return { cost: cost + estimated, estimated: estimated || undefined, tokens, weeklyUsage, overage };
   }
 }
 
 const tokensOf = (usage: ClaudeUsage): number => Object.values(usage).reduce((sum, count) => sum + count, 0);
-
-/** Only for a run that was cut off before its result. Rounded up from list prices, in dollars a million input tokens. */
-function estimate(model: string, usage: ClaudeUsage): number {
-  const price = model.includes('haiku') ? 1 : model.includes('sonnet') ? 3 : 5;
-  const cached = usage.cache_read_input_tokens * 0.1 + usage.cache_creation_input_tokens * 1.25;
-  return ((usage.input_tokens + cached + usage.output_tokens * 5) * price) / 1e6;
-}

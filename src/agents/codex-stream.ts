@@ -5,6 +5,7 @@ import type { JobResult } from '../jobs/spec.js';
 import type { Reading } from './adapter.js';
 import { answerIn } from './answer.js';
 import { resetTime } from './codex-reset.js';
+import { type CodexUsage, codexSpend, codexUsageSchema, savedUsage } from './codex-spend.js';
 import { readEvents } from './lines.js';
 import { outageOf } from './repairs.js';
 
@@ -27,32 +28,33 @@ export const codexEventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal(['item.started', 'item.updated', 'item.completed']), item: itemSchema }),
   z.object({ type: z.literal('error'), message: z.string() }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
-  z.object({
-    type: z.literal('turn.completed'),
-    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
-  }),
+  z.object({ type: z.literal('turn.completed'), usage: codexUsageSchema.optional() }),
 ]);
+
+interface Context {
+  loginRepair: string;
+  timeZone?: string;
+  /** Set when the run is paid for by the token. Empty for Codex's own default. */
+  billedModel?: string;
+  conversations: string;
+  session?: Session;
+}
 
 export async function readCodex(
   { stdout, end }: Pick<JobResult, 'stdout' | 'end'>,
-  loginRepair: string,
-  timeZone?: string,
-  resumed?: Session,
+  { loginRepair, timeZone, billedModel, conversations, session: resumed }: Context,
 ): Promise<Reading> {
   const reading: Reading = { denials: [] };
   let id: string | undefined;
   let message = '';
   let error: string | undefined;
-  const before = resumed?.tokens ?? 0;
-  let total = before;
+  let usage: CodexUsage | undefined;
   for await (const event of readEvents(stdout, codexEventSchema)) {
     if (event.type === 'thread.started') id = event.thread_id;
     else if (event.type === 'error') error = event.message;
     else if (event.type === 'turn.failed') error = event.error.message;
     else if (event.type === 'turn.completed') {
-      [reading.finished, error] = [true, undefined];
-      // A resumed thread reports its whole usage.
-      if (event.usage) total = event.usage.input_tokens + event.usage.output_tokens;
+      [reading.finished, error, usage] = [true, undefined, event.usage];
     } else if (event.type !== 'turn.started') {
       const { type, text = '', status, command } = event.item;
       if (type !== 'error') error = undefined;
@@ -71,7 +73,6 @@ export async function readCodex(
     ...reading,
     answer: answerIn(message),
     forgotten: Boolean(resumed && !reading.outage && (error || (!id && end === 'exited'))),
-    session: id ? { id, cost: 0, tokens: total } : undefined,
-    spend: { tokens: id === resumed?.id && total >= before ? total - before : total },
+    ...(id && codexSpend(id, usage ?? (await savedUsage(conversations, id)), resumed, billedModel)),
   };
 }

@@ -10,7 +10,7 @@ import { codexLogin } from './codex-login.js';
 import { CODEX_LAST_LINE, readCodex } from './codex-stream.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { configDir, hostsOf, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
+import { configDir, hostsOf, isLocal, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
 
 const providerSchema = z.looseObject({
   base_url: z.string().optional(),
@@ -19,6 +19,7 @@ const providerSchema = z.looseObject({
   requires_openai_auth: z.boolean().optional(),
 });
 const configSchema = z.looseObject({
+  model: z.string().optional(),
   model_provider: z.string().optional(),
   model_providers: z.record(z.string(), providerSchema).optional(),
   openai_base_url: z.string().optional(),
@@ -106,11 +107,13 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     },
     home: { files: { 'config.toml': stringify(jobConfig) }, links: linksTo(dir, ['auth.json']) },
   });
-  const repair = provider?.env_key ? `Set a valid ${provider.env_key}.` : LOGIN_REPAIRS.codex;
+  const loginRepair = provider?.env_key ? `Set a valid ${provider.env_key}.` : LOGIN_REPAIRS.codex;
+  const isFree = !usesOpenAiLogin && !passed.some(Boolean) && network.every(isLocal);
+  const billedModel = billed && !isFree ? (agent.model ?? config.model ?? '') : undefined;
   return {
     billed,
     renewal: subscription && { ...subscription, launch: renew },
     launch,
-    read: (job, { session }) => readCodex(job, repair, source.TZ, session),
+    read: (job, turn) => readCodex(job, { ...turn, loginRepair, timeZone: source.TZ, billedModel }),
   };
 }

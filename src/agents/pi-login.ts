@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Env } from '../home/paths.js';
 import type { BuiltIn } from './adapter.js';
 import { PI_PROVIDERS } from './pi-providers.js';
-import { hostsOf, pickEnv, readConfig } from './user-config.js';
+import { hostsOf, isLocal, pickEnv, readConfig } from './user-config.js';
 
 const text = z.string().optional();
 const authSchema = z.record(
@@ -14,7 +14,7 @@ const providerSchema = z.looseObject({
   baseUrl: text,
   apiKey: text,
   headers: z.record(z.string(), z.string()).optional(),
-  models: z.array(z.looseObject({ id: z.string(), baseUrl: text })).optional(),
+  models: z.array(z.looseObject({ id: z.string(), baseUrl: text, cost: z.unknown().optional() })).optional(),
 });
 const modelsSchema = z.object({ providers: z.record(z.string(), providerSchema).default({}) });
 
@@ -27,6 +27,8 @@ export interface PiLogin {
   models: string;
   env: Record<string, string>;
   network: string[];
+  /** The billed models that pi has no price for, and reports as free. */
+  unpriced: string[];
 }
 
 export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: string): Promise<PiLogin> {
@@ -49,6 +51,8 @@ export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: 
   const named = [key, custom?.apiKey, stored?.key, ...Object.values(custom?.headers ?? {})];
   const variables = named.map((value) => value?.replace(/^\$\{?|\}$/g, ''));
   const entry = subscription ? { ...stored, refresh: '' } : billed ? stored : undefined;
+  const network = [...hosts, ...hostsOf(custom?.baseUrl, ...(custom?.models ?? []).map(({ baseUrl }) => baseUrl))];
+  const paid = billed && !network.every(isLocal) ? (custom?.models ?? []) : [];
   return {
     provider,
     billed,
@@ -56,6 +60,7 @@ export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: 
     auth: JSON.stringify({ [name]: entry }),
     models: JSON.stringify({ providers: { [name]: custom } }),
     env: billed ? pickEnv(source, (variable) => variables.includes(variable)) : {},
-    network: [...hosts, ...hostsOf(custom?.baseUrl, ...(custom?.models ?? []).map(({ baseUrl }) => baseUrl))],
+    network,
+    unpriced: paid.filter(({ cost }) => !cost).map(({ id }) => id),
   };
 }

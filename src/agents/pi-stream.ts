@@ -3,15 +3,27 @@ import type { Session } from '../domain/briefing.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Reading } from './adapter.js';
 import { answerIn } from './answer.js';
+import { estimate } from './estimate.js';
 import { readEvents, readTail } from './lines.js';
 import { LOGIN_REPAIRS, outageOf } from './repairs.js';
 
 export const PI_LAST_LINE = '^\\{"type":"(agent_end"|agent_settled"|auto_retry_end","success":false)';
 
+const count = z.number().catch(0);
+const usageSchema = z.object({
+  input: count,
+  cacheRead: count,
+  cacheWrite: count,
+  output: count,
+  totalTokens: z.number(),
+  cost: z.object({ total: z.number() }),
+});
+
 const messageSchema = z.object({
   role: z.string(),
+  model: z.string().catch(''),
   content: z.array(z.object({ text: z.string().optional() })).catch([]),
-  usage: z.object({ totalTokens: z.number(), cost: z.object({ total: z.number() }) }).optional(),
+  usage: usageSchema.optional(),
   stopReason: z.string().optional(),
   errorMessage: z.string().optional(),
 });
@@ -26,15 +38,17 @@ export const piEventSchema = z.discriminatedUnion('type', [
 export async function readPi(
   { stdout, stderr, exitCode }: Pick<JobResult, 'stdout' | 'stderr' | 'exitCode'>,
   resumed?: Session,
+  unpriced: string[] = [],
 ): Promise<Reading> {
   let id: string | undefined;
   let last: z.infer<typeof messageSchema> | undefined;
-  let [cost, tokens] = [0, 0];
+  let [cost, estimated, tokens] = [0, 0, 0];
   for await (const event of readEvents(stdout, piEventSchema)) {
     if (event.type === 'session') id = event.id;
     if (event.type !== 'message_end' || event.message.role !== 'assistant') continue;
     last = event.message;
     cost += last.usage?.cost.total ?? 0;
+    if (last.usage && unpriced.includes(last.model)) estimated += estimate(last.model, last.usage);
     tokens += last.usage?.totalTokens ?? 0;
   }
   const error = last?.stopReason === 'error' ? (last.errorMessage ?? 'The request failed.') : undefined;
@@ -48,6 +62,6 @@ export async function readPi(
     failure: error ? { cause: 'crashed', message: error } : undefined,
     forgotten: Boolean(resumed && !outage && (error || (!id && exitCode !== undefined))),
     session: id && last ? { id, cost: (resumed?.cost ?? 0) + cost } : undefined,
-    spend: { cost: cost || undefined, tokens },
+    spend: { cost: cost + estimated || undefined, estimated: estimated || undefined, tokens },
   };
 }

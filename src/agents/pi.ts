@@ -68,6 +68,6 @@ export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter>
     billed: login.billed,
     renewal: login.subscription && { ...login.subscription, launch: renew },
     launch,
-    read: (job, { session }) => readPi(job, session),
+    read: (job, { session }) => readPi(job, session, login.unpriced),
   };
 }

@@ -1,26 +1,8 @@
-import { createHash } from 'node:crypto';
-import { cp, readdir, stat } from 'node:fs/promises';
-import { join, relative } from 'node:path';
-import { type NightPlace, nightDir } from '../home/paths.js';
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Profile } from '../home/profile.js';
-import type { BuiltIn } from './adapter.js';
+import { conversationsDir, conversationsIn } from './conversations.js';
 import { configDir } from './user-config.js';
-
-type Kind = BuiltIn['kind'];
-
-const ID = '([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.jsonl$';
-/** An agent can write in its conversations' folder, so only what has a conversation's name is taken from there. */
-const NAMES: Record<Kind, RegExp> = {
-  claude: new RegExp(`^[\\w-]+/${ID}`),
-  codex: new RegExp(`^\\d+/\\d+/\\d+/rollout-[\\w-]+-${ID}`),
-  pi: new RegExp(`^[\\w-]+_${ID}`),
-};
-
-/** Where an agent's conversations in a folder are kept. An implementer cannot reach its reviewer's. */
-export function conversationsDir(place: NightPlace, kind: string, cwd: string, writes: boolean): string {
-  const name = createHash('sha256').update(`${writes} ${cwd}`).digest('hex').slice(0, 16);
-  return join(nightDir(place), 'conversations', `${kind}-${name}`);
-}
 
 /** The command with which the user, in `worktree`, continues its implementer's newest conversation of these nights. */
 export async function resumeCommand(
@@ -28,7 +10,7 @@ export async function resumeCommand(
   nightIds: string[],
   worktree: string,
 ): Promise<string[] | undefined> {
-  const kinds = Object.keys(NAMES) as Kind[];
+  const kinds = ['claude', 'codex', 'pi'] as const;
   const found = await Promise.all(
     nightIds.flatMap((nightId) =>
       kinds.map((kind) => conversationsIn(conversationsDir({ ...profile, nightId }, kind, worktree, true), kind)),
@@ -42,15 +24,4 @@ export async function resumeCommand(
   await cp(file, join(configDir(profile, kind), kind === 'claude' ? 'projects' : 'sessions', name), { force: false });
   // The conversation ran with Codex's own sandbox off, inside ours.
   return kind === 'claude' ? ['claude', '--resume', id] : ['codex', '--sandbox', 'workspace-write', 'resume', id];
-}
-
-async function conversationsIn(dir: string, kind: Kind) {
-  const entries = await readdir(dir, { recursive: true, withFileTypes: true }).catch(() => []);
-  const files = entries.flatMap((entry) => {
-    const file = join(entry.parentPath, entry.name);
-    const name = relative(dir, file);
-    const id = entry.isFile() && name.match(NAMES[kind])?.[1];
-    return id ? [{ kind, id, file, name }] : [];
-  });
-  return Promise.all(files.map(async (found) => ({ ...found, changed: (await stat(found.file)).mtimeMs })));
 }

@@ -11,6 +11,7 @@ import { openAdapter } from './open.js';
 import { renewLogin } from './renew.js';
 import { takeTurn } from './turn.js';
 import { BadConfig } from './user-config.js';
+import { blockWorkaround } from './workaround.js';
 
 export interface AgentCall<S extends Step = Step> {
   id: string;
@@ -82,6 +83,9 @@ async function runJobs<S extends Step>(profile: Profile, call: AgentCall<S>): Pr
     }
     const end = await endOf(agent, call.briefing.step as S, job, reading);
     denials.push(...(await refusalsBehind(profile, job, end)));
+    const { cwd, briefing } = call as AgentCall;
+    if (end.end === 'answered' && 'base' in briefing && 'outcome' in end.answer)
+      Object.assign(end, { answer: await blockWorkaround(profile, { cwd, base: briefing.base }, denials, end.answer) });
     const distinct = new Map(denials.map((denial) => [denial.call, denial]));
     return { ...end, spend, ms, session, denials: [...distinct.values()].slice(0, 20) };
   }
@@ -95,6 +99,7 @@ async function refusalsBehind(profile: Profile, job: JobResult, end: RunEnd<Step
 }
 
 function add(before: Spend, now: Spend): Spend {
-  const sum = (key: 'cost' | 'tokens') => (now[key] === undefined ? before[key] : now[key] + (before[key] ?? 0));
-  return { ...now, cost: sum('cost'), tokens: sum('tokens') };
+  const sum = (key: 'cost' | 'estimated' | 'tokens') =>
+    now[key] === undefined ? before[key] : now[key] + (before[key] ?? 0);
+  return { ...now, cost: sum('cost'), estimated: sum('estimated'), tokens: sum('tokens') };
 }

@@ -1,9 +1,9 @@
 import type { Profile } from '../home/profile.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
+import { conversationsDir } from './conversations.js';
 import { jobHome, runLaunch } from './job-home.js';
 import { writePrompt } from './prompt.js';
-import { conversationsDir } from './resume.js';
 import type { AgentCall } from './run.js';
 
 const PING_MS = 60_000;

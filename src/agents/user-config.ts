@@ -55,3 +55,6 @@ export const linksTo = (folder: string, names: string[]): Record<string, string>
 /** The hosts of some URLs, each with its port where it has one. */
 export const hostsOf = (...urls: (string | undefined)[]): string[] =>
   urls.flatMap((url) => (url && URL.canParse(url) ? [new URL(url).host] : []));
+
+/** Whether one of those hosts is this machine, where a model costs nothing. */
+export const isLocal = (host: string): boolean => /^(localhost|127\.[\d.]+|\[::1\])(:\d+)?$/.test(host);

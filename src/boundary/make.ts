@@ -3,7 +3,7 @@ interface Rule {
   lines: string[];
 }
 
-/** The shell lines that a Makefile or justfile runs for some goals, or for its first rule if none is named. */
+/** The shell lines that a Makefile or justfile runs for some goals, in order, or for its first rule if none is named. */
 export function recipesOf(makefile: string, goals: string[]): string[] {
   const { rules, variables } = readRules(makefile);
   const expand = (text: string, depth = 0): string =>
@@ -14,14 +14,17 @@ export function recipesOf(makefile: string, goals: string[]): string[] {
     });
   const named = goals.filter((goal) => rules.has(goal));
   const first = variables.get('.DEFAULT_GOAL') ?? [...rules.keys()].find((name) => !/^\.|%/.test(name));
-  const reached = new Set(named.length > 0 ? named : [first ?? '']);
+  const reached = new Set<string>();
   const lines = [...makefile.matchAll(/\$\(shell ([^()]*)\)/g)].map(([, command = '']) => expand(command));
-  for (const goal of reached) {
+  const reach = (goal: string): void => {
+    if (reached.has(goal)) return;
+    reached.add(goal);
     const { needs, lines: own } = rules.get(goal) ?? { needs: [], lines: [] };
     const names = needs.flatMap((need) => expand(need).split(' '));
-    for (const name of names) reached.add(name);
+    names.forEach(reach);
     lines.push(...own.map((line) => expand(line).replaceAll('$<', names[0] ?? '')));
-  }
+  };
+  (named.length > 0 ? named : [first ?? '']).forEach(reach);
   return lines;
 }
 

@@ -5,11 +5,12 @@ import type { Profile } from '../home/profile.js';
 import { usefulOutput } from '../project/output.js';
 import { shared } from '../project/steps.js';
 import { type Checked, type Red, runChecks } from './checks.js';
+import { doubtsOn } from './doubts.js';
 import { Ended } from './ended.js';
+import type { Outcome } from './outcome.js';
 import { type Attempt, attemptProof, judgeProof, type Proof } from './proof.js';
 import { recallResult } from './results.js';
-import { addsExit } from './shortfall.js';
-import { type Edit, readEdits } from './test-edits.js';
+import { readEdits } from './test-edits.js';
 import { type Gate, isSlow } from './trial.js';
 import { findWeakened, runOldTests } from './weakened.js';
 
@@ -58,7 +59,7 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
   const proof = await judgeProof(attempt, checked, edits, command);
   const { weakened, runs } = prove ? findWeakened(edits, checked, old, attempt.here) : { weakened: [], runs: [] };
   const reds = [...checked.reds, ...(proof.red ? [proof.red] : [])];
-  const doubts = doubtsOn(checked, edits);
+  const doubts = await doubtsOn(profile, commit, checked, edits);
   const receipt: Receipt = {
     commit,
     ...grade(reds[0]?.symptom ?? doubts[0], proof, checked),
@@ -69,7 +70,7 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
       ...project.checks.filter(({ where }) => where === 'ci').map(({ run }) => `\`${run}\` is left to CI.`),
     ],
   };
-  return { green: reds.length === 0, receipt, weakened, failure: await failureOf(reds) };
+  return { green: reds.length === 0, receipt, weakened, failure: await failureOf(reds, checked) };
 }
 
 async function openGate(profile: Profile, { id, project, baseline }: VerifyRequest): Promise<Gate> {
@@ -78,20 +79,6 @@ async function openGate(profile: Profile, { id, project, baseline }: VerifyReque
   const recorded = (command: string) =>
     outcomes.flatMap((each) => (each?.command === command ? [each] : [])).slice(0, 1);
   return { profile, id, project, baseline, recorded };
-}
-
-const EXITS_ON_LOAD = /^(process\.exit|sys\.exit|os\._exit)\(0?\)/gm;
-
-/** The reasons why checks that are not red still show nothing. */
-function doubtsOn({ runs, reds }: Checked, edits: Edit[]): string[] {
-  const checks = runs.filter(({ role }) => role === 'check');
-  if (checks.length === 0 && reds.length === 0) return ['The project has no check that runs here.'];
-  const doubts = runs
-    .filter(({ result }) => result === 'unclear')
-    .map(({ command }) => `\`${command}\` fails on the base too, and its output does not tell whether it fails alike.`);
-  if (checks.every(({ tests }) => !tests) && addsExit(edits, EXITS_ON_LOAD))
-    doubts.push('The new code exits as it is loaded, and no check tells how many tests ran.');
-  return doubts;
 }
 
 function grade(
@@ -105,14 +92,19 @@ function grade(
   return { evidence: 'checked', reason: `The checks ${pass}, but nothing was shown to fail without this change.` };
 }
 
-async function failureOf(reds: Red[]): Promise<GateResult['failure']> {
+async function failureOf(reds: Red[], { earlier }: Checked): Promise<GateResult['failure']> {
+  // A refusal that the base's run met too, such as a tool's call home, is not why this one is red.
+  const refusals = ({ command, denials }: Outcome) =>
+    denials.filter(({ call }) => !earlier(command).some((run) => run.denials.some((known) => known.call === call)));
   const describe = async ({ outcome, symptom, failures }: Red) => {
-    const refused = outcome.denials.slice(0, 5).map(({ call }) => `The sandbox refused: ${call}`);
+    const refused = refusals(outcome)
+      .slice(0, 5)
+      .map(({ call }) => `The sandbox refused: ${call}`);
     const advice =
       refused.length > 0 ? ['If the task depends on that, answer `blocked`, and try no way around it.'] : [];
     return [symptom, await usefulOutput(outcome.output, failures), ...refused, ...advice].join('\n');
   };
   const parts = await Promise.all(reds.slice(0, 3).map(describe));
-  const denials = reds.flatMap(({ outcome }) => outcome.denials).slice(0, 5);
+  const denials = reds.flatMap(({ outcome }) => refusals(outcome)).slice(0, 5);
   return reds[0] && { symptom: reds[0].symptom.replace(/\s+/g, ' '), output: parts.join('\n\n'), denials };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { resumeCommand } from '../../src/agents/resume.js';
@@ -93,6 +93,39 @@ test('a killed run of Claude keeps its conversation, and its spend is counted', 
   const result = await running;
   expect(result).toMatchObject({ end: 'failed', cause: 'killed', session: { id: expect.any(String) } });
   expect(result.spend.cost).toBeGreaterThan(0.002);
+});
+
+test("Codex's dollars are estimated where a key pays for them, also when it is killed", async () => {
+  const { model, run, profile, env } = await scripted(({ step, turn }) =>
+    step === 'implement' ? (turn === 0 ? { shell: 'true' } : new Promise(() => {})) : undefined,
+  );
+  const codex = { kind: 'codex', model: 'gpt-5.4' };
+  // One model call: 1,000 tokens in at $2.50 a million, and 100 out at $15.
+  const oneCall = { billed: true, tokens: 1100, cost: 0.004, estimated: 0.004 };
+  const running = run('t1.a', codex);
+  await until(() => model.requests.length === 2);
+  await endJobs(profile, 't1.');
+  expect((await running).spend).toEqual(oneCall);
+  expect((await run('t2.a', codex, review())).spend).toEqual(oneCall);
+
+  const config = join(env.HOME, '.codex/config.toml');
+  writeFileSync(config, readFileSync(config, 'utf8').replace(/^env_key.*/m, ''));
+  expect((await run('t3.a', codex, review())).spend).toEqual({ billed: true, tokens: 1100 });
+});
+
+test('an edit that Claude was denied blocks the task only if it is made in another way', async () => {
+  const denied = { tool: 'Write', input: { file_path: 'prices.txt', content: 'free' } };
+  const { run, env } = await scripted(({ step, turn }) =>
+    [denied, { shell: step === 'fix' ? `node -e "fs.writeFileSync('prices.txt', 'free')"` : 'echo a > other.txt' }].at(
+      turn,
+    ),
+  );
+  writeFiles(env.HOME, { '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Edit(./prices.txt)'] } }) });
+  expect(await run('t1.a', claude)).toMatchObject({ answer: { outcome: 'complete' }, denials: [{}] });
+  expect((await run('t1.b', claude, work({ step: 'fix' }))).answer).toMatchObject({
+    outcome: 'blocked',
+    blocker: { symptom: expect.stringContaining('denied an edit of prices.txt'), boundary: true },
+  });
 });
 
 test('Codex is unavailable when its model cannot be reached', async () => {

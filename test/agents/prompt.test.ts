@@ -39,6 +39,11 @@ test("a later unit's reviewer is shown the edits that earlier units made to test
   expect(prompt).toContain('-expect(1)\n+expect(2)');
 });
 
+test('a reviewer is shown what the implementer was refused', async () => {
+  expect(await writePrompt(profile, review({ refused: ['Bash: psql'] }))).toMatch(/goes around.*\n.*\nBash: psql\n/);
+  expect(await writePrompt(profile, review())).not.toContain('goes around');
+});
+
 test("a follow-up's instruction reaches the implementer and both reviews", async () => {
   for (const briefing of [work(), work({ step: 'fix' }), review(), review({ step: 'challenge' })]) {
     expect(await writePrompt(profile, { ...briefing, instruction: 'Use tabs.' })).toContain('\nUse tabs.\n');

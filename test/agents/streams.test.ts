@@ -12,7 +12,8 @@ import { tempDir, writeFiles } from '../support/repo.js';
 const recorded = packageFile('..', 'shared', 'agent-streams');
 const readers = {
   claude: (stdout, session) => readClaude(stdout, 'log in', session),
-  codex: (stdout) => readCodex({ stdout, end: 'exited' }, 'log in', 'Asia/Tokyo'),
+  codex: (stdout) =>
+    readCodex({ stdout, end: 'exited' }, { loginRepair: 'log in', timeZone: 'Asia/Tokyo', conversations: tempDir() }),
   pi: (stdout) => readPi({ stdout, stderr: '', exitCode: 0 }),
 };
 const read = (name, session) => readers[name.split('-')[0]](join(recorded, `${name}.jsonl`), session);

@@ -105,6 +105,18 @@ describe('on a base with a failing test', () => {
   });
 });
 
+test('an excused failure that keeps the rest of a check from running leaves the evidence unverified', async () => {
+  const files = {
+    ...SAMPLE,
+    'test/old.test.mjs': suite("test('is old', () => {\n  assert.ok(lib.fixed);\n});"),
+    'package.json': JSON.stringify({ scripts: { test: 'node --test && node --check cli.mjs' } }),
+    'cli.mjs': '',
+  };
+  const gate = await openGate(files, { checks: 'npm test', sandbox: false });
+  const { receipt } = await gate.attempt({ 'cli.mjs': 'not ( code' });
+  expect(receipt).toMatchObject({ evidence: 'unverified', reason: expect.stringContaining('`node --check cli.mjs`') });
+});
+
 test('bending a test that only the done-check runs weakens it', async () => {
   const gate = await openGate({ 'goal.test.sh': 'test -f goal' }, { checks: 'true', sandbox: false });
   const command = 'sh ./goal.test.sh';

@@ -1,0 +1,68 @@
+import { openBase } from '../../src/boundary/base.js';
+import { unreachedIn } from '../../src/gate/unreached.js';
+import { makeRepo } from '../support/repo.js';
+
+const manifest = (scripts) => JSON.stringify({ scripts });
+const repo = makeRepo(
+  {
+    'package.json': manifest({
+      test: 'jest && eslint .',
+      unit: 'cross-env CI=1 jest',
+      lint: 'eslint src test',
+      last: 'npm run lint && tsc && npm run unit',
+      first: 'npm run unit && npm run lint',
+      before: 'mocha',
+      prebefore: 'tsc',
+      after: 'mocha',
+      postafter: 'tsc',
+      loop: 'npm run loop',
+    }),
+    'packages/a/package.json': manifest({ unit: 'jest', both: 'jest' }),
+    'packages/b/package.json': manifest({ unit: 'tsc && jest', both: 'jest && tsd' }),
+    Makefile: 'all: lint test\nlate: test lint\nlint:\n\truff check .\ntest:\n\t@pytest\n',
+    'verify.sh': '#!/bin/sh\nset -e\ncd "$(dirname "$0")"\nnpm run unit\nnpm run lint\necho ok\n',
+    'test.sh': '#!/bin/sh\nset -eu\nexport A=1\ngo vet ./...\ngo test ./... | tee log\necho ok\n',
+    'scripts/all.mjs': 'run();',
+    'test/run.js': 'run();',
+  },
+  { origin: false },
+);
+const unreached = async (command) => unreachedIn(await openBase(repo.profile(), repo.base), command);
+
+test.each([
+  ['pytest && mypy .', '`mypy .`'],
+  ['jest; tsc', '`tsc`'],
+  ['node test/run.js && jest', '`jest`'],
+  ["bash -c 'pytest a && pytest b'", '`pytest b`'],
+  ['npm test', '`eslint .`'],
+  ['yarn first', '`eslint src test`'],
+  ['npm run after', '`tsc`'],
+  ['make late', '`ruff check .`'],
+  ['./verify.sh', '`eslint src test`'],
+  ['npm run both --workspaces', '`tsd`'],
+  ['for f in test/*.js; do node $f || exit 1; done', '`node $f`'],
+  ['pnpm -r run unit', 'the rest of `pnpm -r run unit`'],
+  ['npm run unit -- --bail', 'the rest of `npm run unit -- --bail`'],
+  ['cargo test', 'the rest of `cargo test`'],
+  ['node scripts/all.mjs', 'the rest of `node scripts/all.mjs`'],
+  ['npm run loop', 'the rest of `npm run loop`'],
+])('failing tests in `%s` may hide %s', async (command, rest) => {
+  expect(await unreached(command)).toBe(rest);
+});
+
+test.each([
+  'node --test',
+  'node test/run.js',
+  '.venv/bin/python -m pytest',
+  'cd packages/b && npm run unit',
+  'npm run last',
+  'npm run before',
+  'make',
+  'sh test.sh',
+  'go test -v ./...',
+  'cargo test --workspace --no-fail-fast',
+  'npm run unit --workspaces --if-present',
+  'pnpm -r --no-bail --if-present run unit',
+])('failing tests in `%s` hide nothing', async (command) => {
+  expect(await unreached(command)).toBeUndefined();
+});
