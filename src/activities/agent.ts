@@ -1,4 +1,5 @@
 import type { Briefing, ReviewOrder, Session, WorkOrder } from '../domain/briefing.js';
+import { localChecks } from '../domain/evidence.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Role } from '../domain/settings.js';
 import { slowestCheckMs } from '../gate/baseline.js';
@@ -31,7 +32,7 @@ export async function askAgent(
     task: { number, title, body },
     doneCheck,
     command,
-    checks: project.checks.filter(({ where }) => where !== 'ci').map(({ run }) => run),
+    checks: localChecks(project).map(({ run }) => run),
     allowed: profile.settings.boundary.allow,
     taskFiles: opening.tonight.taskFiles,
   } as Briefing<AgentOrder['step']>;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { agentKey, agentName } from '../agents/name.js';
+import { agentName, outageKey, outagesOf } from '../agents/name.js';
 import { isBilled } from '../agents/open.js';
 import { type AgentCall, runAgent } from '../agents/run.js';
 import type { Step } from '../domain/answers.js';
@@ -59,7 +59,7 @@ export class Ledger {
     const run = await this.#runWithinBudget(call);
     if (run.end === 'unavailable') {
       run.outage = withRetryTime(run.outage, Date.now(), settings.limits.retry);
-      known.outages[outageKey(call.agent, call.briefing.step)] = run.outage;
+      known.outages[outageKey(call.agent, run.outage.cause) + dutyOf(call.agent, call.briefing.step)] = run.outage;
     }
     const repair = run.end === 'unavailable' ? repairOf(call.agent, run.outage) : [];
     const written = this.#store.add(`${call.id}:spent`, { type: 'spent', task, spend: run.spend }, ...repair);
@@ -73,8 +73,8 @@ export class Ledger {
   /** Why an agent is not to be asked now. */
   async outageOf(agent: Agent, step: Step = 'review'): Promise<Outage | undefined> {
     const { outages } = await this.#known;
-    const outage = outages[outageKey(agent, step)] ?? outages[agentKey(agent)];
-    return outage && Date.now() < Date.parse(outage.retryAt ?? '') ? outage : undefined;
+    const known = [...outagesOf(outages, agent, dutyOf(agent, step)), ...outagesOf(outages, agent)];
+    return known.find(({ retryAt = '' }) => Date.now() < Date.parse(retryAt));
   }
 
   async #runWithinBudget<S extends Step>(call: AgentCall<S>): Promise<AgentRun<S>> {
@@ -114,8 +114,7 @@ const DUTIES: Record<Step, string> = {
 };
 
 // One program may pass its steps on to different models, so a review's outage says nothing of its implementer.
-const outageKey = (agent: Agent, step: Step): string =>
-  agent.kind === 'command' ? `${agentKey(agent)} ${DUTIES[step]}` : agentKey(agent);
+const dutyOf = (agent: Agent, step: Step): string => (agent.kind === 'command' ? ` ${DUTIES[step]}` : '');
 
 // Worded without the agent's own message, so that every run that meets it makes the same one entry.
 function repairOf(agent: Agent, { cause, repair }: Outage): NightEvent[] {

@@ -1,4 +1,5 @@
-import type { Briefing, Denial, Outage, Session, Spend } from '../domain/briefing.js';
+import type { Briefing, Denial, Session, Spend } from '../domain/briefing.js';
+import type { Outage } from '../domain/outage.js';
 import type { Agent } from '../domain/settings.js';
 import type { Access, JobResult } from '../jobs/spec.js';
 

@@ -1,4 +1,5 @@
-import type { Outage, Session } from '../domain/briefing.js';
+import type { Session } from '../domain/briefing.js';
+import type { Outage } from '../domain/outage.js';
 import type { Reading } from './adapter.js';
 import { answerIn } from './answer.js';
 import { describeCall } from './call.js';

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { digest } from '../home/digest.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import type { BuiltIn } from './adapter.js';
 
@@ -16,8 +16,7 @@ const NAMES: Record<Kind, RegExp> = {
 
 /** Where an agent's conversations in a folder are kept. An implementer cannot reach its reviewer's. */
 export function conversationsDir(place: NightPlace, kind: string, cwd: string, writes: boolean): string {
-  const name = createHash('sha256').update(`${writes} ${cwd}`).digest('hex').slice(0, 16);
-  return join(nightDir(place), 'conversations', `${kind}-${name}`);
+  return join(nightDir(place), 'conversations', `${kind}-${digest(writes, cwd)}`);
 }
 
 export async function conversationsIn(dir: string, kind: Kind) {

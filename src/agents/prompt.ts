@@ -62,6 +62,7 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     [`scope-${briefing.scope}`]: when(true),
     fixing: listed(briefing.fixing ?? []),
     editedTests: listed(editedTests),
+    noTestEdits: when(editedTests.length === 0),
     testDiff: fence(
       diff.length > LONGEST_DIFF ? `${diff.slice(0, LONGEST_DIFF)}\n[cut: read the rest with git diff]` : diff,
     ),

@@ -1,4 +1,4 @@
-import type { Outage } from '../domain/briefing.js';
+import type { Outage } from '../domain/outage.js';
 import type { Agent } from '../domain/settings.js';
 
 const PACKAGES = { claude: '@anthropic-ai/claude-code', codex: '@openai/codex', pi: '@mariozechner/pi-coding-agent' };

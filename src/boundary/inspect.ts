@@ -1,6 +1,6 @@
 import { decisionSchema } from '../domain/answers.js';
 import type { Inspection, Project, Violation } from '../domain/evidence.js';
-import { isTestFile } from '../gate/test-files.js';
+import { editedTestFiles } from '../gate/test-edits.js';
 import { changesBetween } from '../git/diff.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder } from '../secrets/find.js';
@@ -58,7 +58,8 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
   const inspection = createRedactor(profile, undefined, known).deep({
     ...(await withPatch(profile, find, diff, abridge(violations))),
     decisions: decisionsOf(changes),
-    editedTests: changes.flatMap(({ before }) => (before && isTestFile(before.path) ? [before.path] : [])),
+    // What is too large is never read, and reaches no reviewer.
+    editedTests: oversized.length > 0 ? [] : await editedTestFiles(profile, changes),
   });
   // Cutting comes after redaction, which would miss half a secret.
   return { ...inspection, decisions: inspection.decisions.map((decision) => decisionSchema.parse(decision)) };

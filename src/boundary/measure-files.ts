@@ -3,6 +3,7 @@ import type { Base } from './base.js';
 import { resolveLinks } from './links.js';
 import { isInSource } from './places.js';
 import { reachOf } from './scripts.js';
+import { isShellScript } from './shell.js';
 import { importsOf, isInToolingFolder, isTooling } from './tooling.js';
 
 const MOST_FILES = 200;
@@ -26,7 +27,7 @@ export async function measureFiles(base: Base, measure: string): Promise<string[
   await follow(measure);
   for (const path of files) {
     const text = await base.text(path);
-    if (/\.(ba|z)?sh$/.test(path) || /^#!.*sh\b/.test(text)) await follow(text);
+    if (isShellScript(path, text)) await follow(text);
     else for (const imported of importsOf(path, text)) if (isHelper(base, imported)) add(imported);
   }
   return [...files].sort();

@@ -6,7 +6,7 @@ import { resolveLinks } from './links.js';
 import { recipesOf } from './make.js';
 import { readManifest } from './manifests.js';
 import { isFixture } from './places.js';
-import { commandsOf, unwrap } from './shell.js';
+import { commandsOf, isShellScript, unwrap } from './shell.js';
 import { importsOf, isChecker, isInToolingFolder, isTooling, spellingsOf } from './tooling.js';
 
 export interface Reach {
@@ -96,7 +96,7 @@ class Tracer implements Reach {
     this.paths.add(path).add(real);
     const text = await this.base.text(path);
     const place = { cwd, home: posix.dirname(real) };
-    if (shell || /\.(ba|z)?sh$/.test(real) || /^#!.*sh\b/.test(text)) return this.shell(text, place);
+    if (shell || isShellScript(real, text)) return this.shell(text, place);
     for (const imported of importsOf(real, text))
       if (isInToolingFolder(imported) || isChecker(imported)) await this.script(imported, place);
   }

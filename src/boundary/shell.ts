@@ -32,3 +32,10 @@ export function unwrap(words: string[]): string[] {
   }
   return words.slice(at);
 }
+
+export const isShellScript = (path: string, text: string): boolean =>
+  /\.(ba|z)?sh$/.test(path) || /^#!.*sh\b/.test(text);
+
+/** Every word of a command, with paths as git spells them. */
+export const pathsNamedBy = (command: string): string[] =>
+  command.split(/[\s'";&|]+/).map((word) => word.replace(/^\.\//, ''));

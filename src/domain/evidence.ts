@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Decision } from './answers.js';
 import type { Denial } from './briefing.js';
-import { checkSchema } from './settings.js';
+import { type Check, checkSchema } from './settings.js';
 
 /** The project's own commands: set by the user, or discovered on the base. */
 export const projectSchema = z.object({
@@ -11,6 +11,9 @@ export const projectSchema = z.object({
   checks: z.array(checkSchema),
 });
 export type Project = z.infer<typeof projectSchema>;
+
+/** The checks that are not left to CI. */
+export const localChecks = ({ checks }: Project): Check[] => checks.filter(({ where }) => where !== 'ci');
 
 export const checkRunSchema = z.object({
   command: z.string(),

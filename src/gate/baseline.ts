@@ -1,18 +1,19 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type Baseline, baselineSchema, type Project } from '../domain/evidence.js';
+import { type Baseline, baselineSchema, localChecks, type Project } from '../domain/evidence.js';
 import { checkOut, untrackedPaths } from '../git/checkout.js';
 import { snapshotOf } from '../git/overlay.js';
 import { digest } from '../home/digest.js';
 import { ifPresent } from '../home/inside.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { isWithin } from '../jobs/launch.js';
 import { baseGoCache } from '../jobs/policy/caches.js';
 import { copiedPaths, copyInto } from '../project/copy.js';
 import { saveGround } from '../project/ground.js';
 import { installKey, setupTimeout } from '../project/install.js';
 import { remove } from '../project/mirror.js';
-import { findSeed, isWithin, plantSeed, saveSeed } from '../project/seed.js';
+import { findSeed, plantSeed, saveSeed } from '../project/seed.js';
 import { once, remembered, shared } from '../project/steps.js';
 import { Ended } from './ended.js';
 import { judge, ranToEnd } from './judge.js';
@@ -69,7 +70,7 @@ export const slowestCheckMs = ({ runs }: Baseline): number =>
   Math.max(0, ...runs.filter(({ role }) => role !== 'setup').map(({ ms }) => ms));
 
 async function measure(profile: Profile, { id, project, commit }: BaselineRequest, bench: Bench): Promise<Outcome[]> {
-  const checks = project.checks.filter(({ where }) => where !== 'ci');
+  const checks = localChecks(project);
   if (project.setup.length + project.prepare.length + checks.length === 0) return [];
   const [{ tree }] = await Promise.all([
     snapshotOf(profile, commit),

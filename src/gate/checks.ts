@@ -5,7 +5,7 @@ import { judge } from './judge.js';
 import type { Outcome } from './outcome.js';
 import { shortfallOf } from './shortfall.js';
 import { type Edit, goneOrSkipped } from './test-edits.js';
-import { type Gate, localChecks, runTrial } from './trial.js';
+import { checkCommands, type Gate, runTrial } from './trial.js';
 
 export interface Red {
   outcome: Outcome;
@@ -24,7 +24,7 @@ export interface Checked {
 
 /** Runs the project's checks on a commit and sets them against what they did before. */
 export async function runChecks(gate: Gate, base: Snapshot, head: Snapshot, edits: Edit[]): Promise<Checked> {
-  const trial = { role: 'check', commands: localChecks(gate) } as const;
+  const trial = { role: 'check', commands: checkCommands(gate) } as const;
   const again = (red: Outcome) => judge(red, gate.recorded(red.command)).result === 'red';
   // The base's results are known already, unless it is a merge that no task has checked.
   const [outcomes, onBase] = await Promise.all([

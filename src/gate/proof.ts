@@ -6,7 +6,7 @@ import { judge, newFailures, ranToEnd } from './judge.js';
 import { type Outcome, passed } from './outcome.js';
 import { type Edit, newTests } from './test-edits.js';
 import { isTestFile } from './test-files.js';
-import { type Gate, localChecks, runTrial, testCommands } from './trial.js';
+import { checkCommands, type Gate, runTrial, testCommands } from './trial.js';
 
 /** The runs on the base's code with the branch's tests, and the done-check's on the branch. */
 export interface Attempt {
@@ -21,6 +21,8 @@ export interface Proof {
   runs: CheckRun[];
   red?: Red;
   notVerified: string[];
+  /** Set when the done-check is one of the checks, and fails just as it did before the task. */
+  unmoved?: string;
 }
 
 export async function attemptProof(
@@ -37,7 +39,7 @@ export async function attemptProof(
     const again = role === 'done-check' ? (red: Outcome) => red.exitCode !== 127 : undefined;
     return (await runTrial(gate, { name, on, role, commands, again })).filter((outcome) => outcome.role === role);
   };
-  const own = command && !localChecks(gate).includes(command) ? [command] : [];
+  const own = command && !checkCommands(gate).includes(command) ? [command] : [];
   const onBase = async (): Promise<Attempt> => {
     if (!prove) return { tests: [] };
     const replacements = newTests(edits);
@@ -69,8 +71,12 @@ export async function judgeProof(
   if (done && !passed(done)) {
     const broken = (await cannotRun(done)) && (!there || (await cannotRun(there)));
     if (here && !broken) proof.red = redOf(here, judge(here));
-    else
-      proof.notVerified.push(`The done-check \`${command}\` ${broken ? 'cannot run' : 'fails'}, here as on the base.`);
+    else {
+      const text = `The done-check \`${command}\` ${broken ? 'cannot run' : 'fails'}, here as on the base.`;
+      const before = checked.earlier(done.command).at(-1);
+      proof.notVerified.push(text);
+      if (!broken && before && newFailures(before, [done]).length === 0) proof.unmoved = text;
+    }
   }
   if (here) runs.unshift({ ...judge(here), ...(passed(here) || proof.red ? {} : { result: 'unclear' }) });
   if (done && steady(done) && there && (await reallyRed(there)))

@@ -1,10 +1,10 @@
 import { checkOut, refreshIndex } from '../git/checkout.js';
 import type { Change } from '../git/diff.js';
 import type { Profile } from '../home/profile.js';
+import { isWithin } from '../jobs/launch.js';
 import { copyInto } from '../project/copy.js';
 import { dateSources, type Ground } from '../project/ground.js';
 import { remove } from '../project/mirror.js';
-import { isWithin } from '../project/seed.js';
 import { replant } from './replant.js';
 
 /**

@@ -32,6 +32,16 @@ export async function readEdits(profile: Profile, changes: Change[]): Promise<Ed
   return changes.map((change) => ({ ...change, old: side(change.before), new: side(change.after) }));
 }
 
+/** The existing files whose tests were edited, moved or deleted. Rust's source counts when its inline tests changed. */
+export async function editedTestFiles(profile: Profile, changes: Change[]): Promise<string[]> {
+  const existing = changes.flatMap((change) => (change.before ? [{ ...change, was: change.before.path }] : []));
+  const rust = existing.filter(({ was }) => was.endsWith('.rs') && !isTestFile(was));
+  const inline = (await readEdits(profile, rust)).filter(
+    (edit) => !keepsTests(edit) || goneOrSkipped([edit]).length > 0,
+  );
+  return [...existing.map(({ was }) => was).filter(isTestFile), ...inline.flatMap(({ before }) => before?.path ?? [])];
+}
+
 /** The existing tests that the source shows to be gone or switched off. A test may change its name or its file. */
 export function goneOrSkipped(edits: Edit[]): WeakenedTest[] {
   const old = edits.flatMap((edit) => edit.old.tests.map((test) => ({ test, file: edit.before?.path ?? edit.path })));

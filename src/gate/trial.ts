@@ -1,4 +1,4 @@
-import type { Baseline, Project } from '../domain/evidence.js';
+import { type Baseline, localChecks, type Project } from '../domain/evidence.js';
 import { changesBetween } from '../git/diff.js';
 import type { Snapshot } from '../git/overlay.js';
 import type { Profile } from '../home/profile.js';
@@ -36,12 +36,11 @@ const SLOW_MS = 60_000;
 
 export const isSlow = ({ baseline }: Gate): boolean => slowestCheckMs(baseline) > SLOW_MS;
 
-export const localChecks = ({ project }: Gate): string[] =>
-  project.checks.filter(({ where }) => where !== 'ci').map(({ run }) => run);
+export const checkCommands = ({ project }: Gate): string[] => localChecks(project).map(({ run }) => run);
 
 /** The checks that run tests. A linter that objects to a test proves nothing. */
 export function testCommands(gate: Gate): string[] {
-  const checks = localChecks(gate);
+  const checks = checkCommands(gate);
   const isSuite = (command: string) => gate.recorded(command)[0]?.report || /test|spec|verify/.test(command);
   // A build that comes before them may be what they need.
   if (checks.some(isSuite)) return checks.filter((command) => isSuite(command) || /\bbuild\b/.test(command));

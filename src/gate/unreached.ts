@@ -4,7 +4,7 @@ import { type Use, usesOf } from '../boundary/invocation.js';
 import { recipesOf } from '../boundary/make.js';
 import { readManifest } from '../boundary/manifests.js';
 import { isFixture } from '../boundary/places.js';
-import { commandsOf, unwrap } from '../boundary/shell.js';
+import { commandsOf, isShellScript, unwrap } from '../boundary/shell.js';
 import { isTestFile } from './test-files.js';
 
 /**
@@ -35,7 +35,7 @@ const IDLE =
 const NO_TESTS =
   /^((node|tsx|python[\d.]*( -m)?|go|cargo) )?(?!\S*(test|spec))\S*(lint|tsc|type-?check|mypy|ruff|clippy|vet|fmt|format|prettier|biome|build|gen|clean|rimraf)/;
 const STOPS_EARLY =
-  /--bail\b|-failfast\b|\bmocha\b.* -b\b|^cargo (test|nextest)(?!.*--no-fail-fast)|^(tox|nox|rake|mvn|gradle|npm-run-all|run-[sp])\b/;
+  /--bail\b|-failfast\b|\bmocha\b.* -b\b|^cargo (test|nextest)(?!.*--no-fail-fast)|(^|-m )(tox|nox|rake|mvn|gradle|npm-run-all|run-[sp])\b/;
 const GOES_ON = /^npm .*--workspaces|--no-bail|--continue/;
 
 function unreached(steps: Step[]): string | undefined {
@@ -75,8 +75,7 @@ async function follow(place: Place, use: Use, text: string): Promise<Step[]> {
   if (use.kind !== 'script') return [];
   const path = within(place, use.path);
   const source = await files.text(path);
-  if (use.shell || /\.(ba|z)?sh$/.test(path) || /^#!.*sh\b/.test(source))
-    return source ? stepsOf(place, source) : [{ text, opaque: true }];
+  if (use.shell || isShellScript(path, source)) return source ? stepsOf(place, source) : [{ text, opaque: true }];
   return source && !isTestFile(path) ? [{ text, opaque: true }] : [];
 }
 

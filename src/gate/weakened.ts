@@ -1,3 +1,4 @@
+import { pathsNamedBy } from '../boundary/shell.js';
 import type { CheckRun, WeakenedTest } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
 import type { Checked } from './checks.js';
@@ -31,7 +32,7 @@ export async function runOldTests(gate: Gate, head: Snapshot, edits: Edit[], don
 
 /** Whether a command names an existing test file that the branch edits, and no file that it adds. */
 function runsOldTests(command: string, edits: Edit[]): boolean {
-  const words = new Set(command.split(/[\s'";&|]+/).map((word) => word.replace(/^\.\//, '')));
+  const words = new Set(pathsNamedBy(command));
   const named = edits.filter(({ path }) => words.has(path) && isTestFile(path));
   return named.length > 0 && named.every(({ status }) => status === 'modified');
 }

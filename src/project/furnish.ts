@@ -8,12 +8,13 @@ import { digest } from '../home/digest.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { isWithin } from '../jobs/launch.js';
 import { copiedPaths, copyInto } from './copy.js';
 import { dateSources, loadGround } from './ground.js';
 import { changesDependencies, setupTimeout, withoutScripts } from './install.js';
 import { lendCaches } from './lend-caches.js';
 import { usefulOutput } from './output.js';
-import { isWithin, plantSeed } from './seed.js';
+import { plantSeed } from './seed.js';
 import { howItEnded, runShell, succeeded } from './shell.js';
 import { once, shared } from './steps.js';
 

@@ -7,7 +7,8 @@ import { ifPresent, makeParents } from '../home/inside.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { findSeed, isWithin, type Seed } from './seed.js';
+import { isWithin } from '../jobs/launch.js';
+import { findSeed, type Seed } from './seed.js';
 
 const groundSchema = z.object({
   commit: z.string(),

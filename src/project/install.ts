@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { pathsNamedBy } from '../boundary/shell.js';
 import type { Project } from '../domain/evidence.js';
 import { isTestFile } from '../gate/test-files.js';
 import { type Change, filesAt, readBlobs } from '../git/diff.js';
@@ -34,9 +35,7 @@ export async function changesDependencies(profile: Profile, changes: Change[]): 
 
 /** The same for two commits whose setup would install the same. */
 export async function installKey(profile: Profile, { setup }: Project, commit: string): Promise<string> {
-  const named = new Set(
-    setup.flatMap((command) => command.split(/[\s'";&|]+/)).map((word) => word.replace(/^\.\//, '')),
-  );
+  const named = new Set(setup.flatMap(pathsNamedBy));
   if (named.has('make')) named.add('Makefile');
   const inputs = [...(await filesAt(profile, commit)).values()].filter(
     ({ path }) => isManifest(path) || named.has(path),

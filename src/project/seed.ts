@@ -6,6 +6,7 @@ import { makeParents } from '../home/inside.js';
 import { readNote, writeNote } from '../home/note.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { isWithin } from '../jobs/launch.js';
 import { mirror, remove } from './mirror.js';
 import { findPinned, relocate } from './relocate.js';
 
@@ -56,8 +57,6 @@ export async function plantSeed(profile: Profile, seed: Seed, dir: string, clean
     if (planted.some((root) => isWithin(path, root)))
       await relocate(join(files, path), join(dir, path), seed.origin, dir);
 }
-
-export const isWithin = (path: string, root: string): boolean => path === root || path.startsWith(`${root}/`);
 
 async function dropOldSeeds(profile: Profile): Promise<void> {
   const folders = (await readdir(seedDir(profile))).map((key) => seedDir(profile, key));

@@ -144,6 +144,16 @@ test('deletions, moves and migrations each become a decision, and edited tests a
   expect({ editedTests, found }).toEqual({ editedTests: ['test/a.test.js'], found: [] });
 });
 
+test("a Rust file's inline tests are listed as edited only when they change", async () => {
+  const lib = (value, expected, mark = '') =>
+    `fn one() -> u8 { ${value} }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n${mark}    fn is_one() {\n        assert_eq!(super::one(), ${expected});\n    }\n}\n`;
+  const crate = makeBase({ 'src/lib.rs': lib(1, 1) });
+  const edited = async (text) => (await crate.judge({ 'src/lib.rs': text })).editedTests;
+  expect(await edited(lib('2 - 1', 1))).toEqual([]);
+  expect(await edited(lib(2, 2))).toEqual(['src/lib.rs']);
+  expect(await edited(lib(2, 1, '    #[ignore]\n'))).toEqual(['src/lib.rs']);
+});
+
 test('200 deleted files are one decision, and a committed node_modules is a short list', async () => {
   const old = (n) => `legacy/${n % 10}/${n}.js`;
   const { decisions, violations } = await makeBase(many(200, old, String)).judge({

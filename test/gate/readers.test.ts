@@ -66,6 +66,16 @@ test.each([
   expect(judge(outcome, [outcome]).result).toBe(result);
 });
 
+test.each([
+  ['jest', /Test Suites: .*/, 'Test Suites: 1 failed, 1 of 5 total', 'unclear'],
+  ['jest', /Test Suites: .*/, 'Test Suites: 1 failed, 4 skipped, 1 of 5 total', 'excused'],
+  ['vitest', /Test Files .*/, 'Test Files  1 failed | 1 passed (5)', 'unclear'],
+  ['vitest', /Test Files .*/, 'Test Files  1 failed | 4 passed (5)', 'excused'],
+])('an old failure of %s with %s as %j is %s', async (name, line, summary, result) => {
+  const outcome = { exitCode: 1, report: await read(fixture(name).replace(line, summary)) };
+  expect(judge(outcome, [outcome]).result).toBe(result);
+});
+
 test('any TAP run is counted as it was written', async () => {
   const line = (ok, at) =>
     `${ok ? '' : 'not '}ok ${at + 1} - case ${at}\n  ---\n  text: |\n    not ok 1 - quoted\n  ...\n`;

@@ -86,6 +86,11 @@ describe('on a base with a failing test', () => {
     expect(result.receipt.runs[0]).toMatchObject({ result: 'excused', tests: { passed: 2, failed: 0, excused: 1 } });
   });
 
+  test('a done-check that fails just as before leaves the evidence unverified', async () => {
+    const { receipt } = await gate.attempt({ 'lib.mjs': WITH_NEGATE }, { command: 'node --test' });
+    expect(receipt).toMatchObject({ evidence: 'unverified', reason: expect.stringContaining('here as on the base') });
+  });
+
   test('trading it for another failure is red', async () => {
     const { failure } = await gate.attempt({ 'lib.mjs': `${BROKEN}export const fixed = true;\n` });
     expect(failure.symptom).toMatch(/: adds$/);

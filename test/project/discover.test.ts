@@ -54,6 +54,11 @@ test.each([
   expect(await discover(files)).toMatchObject({ setup, checks });
 });
 
+test('code that an install script generates is generated again for each commit', async () => {
+  expect((await discover(manifest({ postinstall: 'prisma generate' }))).prepare).toEqual(['npm run postinstall']);
+  expect((await discover(manifest({ postinstall: 'patch-package' }))).prepare).toEqual([]);
+});
+
 test('settings win key by key', async () => {
   const files = manifest({ test: 'jest', generate: 'gen' }, { devDependencies: { prettier: '3' } });
   expect(await discover(files, { setup: false })).toEqual({

@@ -43,9 +43,10 @@ export const node: Ecosystem = (base) => {
   const members = workspaces && (manager === 'npm' || manager === 'pnpm') && everywhere[manager];
   // What an install script built is the base's, so it is built again for each commit.
   const builds = workspaces || /\b(build|tsc)\b/.test(`${scripts.prepare} ${scripts.postinstall}`);
+  const generates = /\b(generate|codegen)\b/.test(scripts.postinstall ?? '');
   return {
     setup: commands((workspaces || Object.keys(uses).length > 0) && install(base, manifest, manager)),
-    prepare: commands(script('generate', 'codegen'), builds && script('build')),
+    prepare: commands(script('generate', 'codegen') || (generates && script('postinstall')), builds && script('build')),
     format: commands(formatter(base, manifest, uses)),
     checks: checksOf(
       script('lint'),
