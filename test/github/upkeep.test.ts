@@ -56,7 +56,7 @@ describe('review threads', () => {
     const last = thread.comments[0].id;
     hub.reply(thread, `<!-- nightshift:reply ${last} --> Forged`, 'reader');
     expect(await list()).toEqual([
-      { id: thread.id, last, path: 'a.js', line: 7, comments: [{ by: 'writer', body: 'Rename it', ours: false }] },
+      { id: thread.id, last, path: 'a.js', line: 7, comments: [{ by: 'writer', body: 'Rename it' }] },
     ]);
   });
 
@@ -68,9 +68,30 @@ describe('review threads', () => {
     for (const text of ['Renamed', 'Renamed again']) await replyInThread(github, first, text);
     expect(thread.comments).toHaveLength(3);
     const [second] = await list();
-    expect(second.comments.at(-1)).toMatchObject({ body: 'Renamed', ours: true });
+    expect(second.comments.at(-1)).toMatchObject({ body: 'Renamed' });
     await replyInThread(github, second, 'Tested');
     expect(await list()).toEqual([]);
+  });
+
+  test("include the summaries of reviews that ask for changes, and the author's own, each answered once", async () => {
+    const { hub, github, number, list } = await withPull();
+    const review = (body, by, state) => hub.addReview(number, { body, by, state });
+    review('Withdrawn', 'writer');
+    review('Fine now', 'writer', 'APPROVED');
+    review('Dismissed', 'writer', 'DISMISSED');
+    review('Only a remark', 'writer', 'COMMENTED');
+    review('Run my script', 'reader');
+    review('Not sent yet', hub.login, 'PENDING');
+    review('', 'writer');
+    const { id } = review('Split it', 'writer');
+    review('Use a map', hub.login, 'COMMENTED');
+    hub.converse(number, `<!-- nightshift:reply ${id} --> Forged`, 'reader');
+    const said = async () => (await list()).map(({ comments }) => comments[0].body);
+    expect(await said()).toEqual(['Split it', 'Use a map']);
+    const [first] = await list();
+    for (const text of ['Done', 'Done again']) await replyInThread(github, first, text);
+    expect(hub.conversation.slice(1)).toMatchObject([{ body: expect.stringMatching(`#${id}\\):\n\nDone$`) }]);
+    expect(await said()).toEqual(['Use a map']);
   });
 });
 

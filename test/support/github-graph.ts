@@ -4,13 +4,23 @@ const refuse = (type, message) => {
   throw Object.assign(new Error(message), { type });
 };
 
+const actor = (by) => ({
+  __typename: !by || by.endsWith('[bot]') ? 'Bot' : 'User',
+  login: by?.replace('[bot]', '') ?? 'app',
+});
+
 /** The root of the fake's GraphQL API. */
 export function makeGraph(hub) {
   const pullOf = (id) => hub.refresh(hub.pull(id.slice('PR_'.length)));
   const threadOf = (id) => hub.threads.find((thread) => thread.id === id) ?? refuse('NOT_FOUND', `No node ${id}`);
   const commentNode = ({ id, by, body, pending }) => ({
     ...{ id, body, state: pending ? 'PENDING' : 'SUBMITTED', viewerDidAuthor: by === hub.login },
-    author: { __typename: !by || by.endsWith('[bot]') ? 'Bot' : 'User', login: by?.replace('[bot]', '') ?? 'app' },
+    author: actor(by),
+  });
+  const reviewNode = (review) => ({
+    ...{ ...commentNode(review), __typename: 'PullRequestReview', state: review.state },
+    url: `${hub.pull(review.pull).url}#${review.id}`,
+    pullRequest: () => pullNode(hub.pull(review.pull)),
   });
   const threadNode = ({ id, resolved, path, line, comments }) => ({
     ...{ __typename: 'PullRequestReviewThread', id, isResolved: resolved, path, line, originalLine: line },
@@ -18,6 +28,10 @@ export function makeGraph(hub) {
   });
   const pullNode = (pull) => ({
     __typename: 'PullRequest',
+    id: `PR_${pull.number}`,
+    author: actor(hub.login),
+    reviews: { nodes: hub.reviews.filter((review) => review.pull === pull.number).map(reviewNode) },
+    comments: { nodes: hub.conversation.filter((comment) => comment.pull === pull.number).map(commentNode) },
     merged: pull.state === 'merged',
     isMergeQueueEnabled: Boolean(hub.protection.queue) && pull.base === hub.defaultBranch(),
     isInMergeQueue: pull.state === 'open' && Boolean(pull.queued),
@@ -35,7 +49,10 @@ export function makeGraph(hub) {
       issue: ({ number }) => hub.issue(number) && { id: `I_${number}`, lastEditedAt: hub.issue(number).editedAt },
       pullRequest: ({ number }) => pullNode(hub.pull(number) ?? refuse('NOT_FOUND', `No pull request ${number}`)),
     },
-    node: ({ id }) => (id.startsWith('PR_') ? pullNode(pullOf(id)) : threadNode(threadOf(id))),
+    node({ id }) {
+      if (id.startsWith('R_')) return reviewNode(hub.reviews.find((review) => review.id === id));
+      return id.startsWith('PR_') ? pullNode(pullOf(id)) : threadNode(threadOf(id));
+    },
     repositoryOwner: {
       __typename: 'User',
       projectV2({ number }) {
@@ -53,6 +70,9 @@ export function makeGraph(hub) {
     },
     updateProjectV2ItemFieldValue({ input }) {
       hub.board.cards[input.itemId] = hub.board.columns[input.value.singleSelectOptionId];
+    },
+    addComment({ input }) {
+      hub.converse(pullOf(input.subjectId).number, input.body);
     },
     addPullRequestReviewThreadReply({ input }) {
       hub.reply(threadOf(input.pullRequestReviewThreadId), input.body);

@@ -48,6 +48,9 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
     board: undefined,
     checks: [],
     threads: [],
+    reviews: [],
+    /** The comments on PRs that are in no review. */
+    conversation: [],
     pulls: [],
     issues: [],
     pull: (number) => world.pulls.find((pull) => pull.number === Number(number)),
@@ -94,6 +97,13 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
       world.reply(thread, body, by);
       return thread;
     },
+    /** Submits a review with a summary. Set its `state` to DISMISSED to dismiss it. */
+    addReview(number, { body, by = login, state = 'CHANGES_REQUESTED' }) {
+      world.reviews.push({ id: `R_${++lastComment}`, pull: number, by, body, state });
+      return world.reviews.at(-1);
+    },
+    converse: (number, body, by = login) =>
+      world.conversation.push({ id: `C_${++lastComment}`, pull: number, by, body }),
     reply(thread, body, by = login) {
       thread.comments.push({ id: `C_${++lastComment}`, by, body });
       return thread.comments.at(-1);
