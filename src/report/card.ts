@@ -1,10 +1,11 @@
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { align, truncate } from './columns.js';
+import { nightCost } from './cost.js';
 import { lines, type Maybe, paragraphs, present } from './markdown.js';
-import { ciOf, mergeClaim } from './merging.js';
+import { ciOf, inMergeOrder, landLeavesOut, mergeClaim } from './merging.js';
 import { headline, needsYouLines } from './status.js';
 import { clip, oneLine } from './text.js';
-import { evidenceOf, firstOf, inMergeOrder, nightCost, plural } from './words.js';
+import { evidenceOf, firstOf, hasCommits, plural } from './words.js';
 
 /** The last thing that a watcher sees: the counts, what needs them, the links and the next commands. */
 export function renderCard(record: NightRecord): string {
@@ -24,7 +25,10 @@ export function renderCard(record: NightRecord): string {
   return paragraphs([
     lines(headline(record, new Date(record.updated))),
     lines(needsYouLines(record)),
-    block('Merge in this order', present([...rows.slice(0, ordered.length), oneLine(mergeClaim(record)?.text ?? '')])),
+    block(
+      'Merge in this order',
+      present([...rows.slice(0, ordered.length), oneLine(mergeClaim(record)?.text ?? ''), landLeavesOut(record)]),
+    ),
     block('Not in the merge order', rows.slice(ordered.length)),
     isEmpty && notTonight(record),
     isEmpty &&
@@ -51,8 +55,8 @@ const block = (title: string, rows: string[]): Maybe =>
   rows.length > 0 && lines([title, ...rows.map((row) => `  ${row}`)]);
 
 function cellsOf(task: TaskRecord): string[] {
-  const { number, title, status, settled, reviewsPending, standing, pr, branch, pushed, head, baseCommit } = task;
-  const hasWork = branch && (status === 'done' || (head && head !== baseCommit));
+  const { number, title, status, settled, reviewsPending, standing, pr, branch, pushed } = task;
+  const hasWork = branch && (status === 'done' || hasCommits(task));
   return [
     `task ${number}`,
     truncate(oneLine(title), 32),

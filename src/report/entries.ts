@@ -1,7 +1,7 @@
 import type { Blocker, NightRecord, TaskRecord } from '../domain/record.js';
 import { cell, code, inline, opening } from './escape.js';
 import { bullets, field, heading, link, numbered, paragraphs, table } from './markdown.js';
-import { firstOf } from './words.js';
+import { firstOf, pullLabel } from './words.js';
 
 /** A decision, as the log and a PR both show it. */
 export function decisionEntry(decision: NightRecord['decisions'][number]): string {
@@ -38,10 +38,7 @@ export function blockerEntry(blocker: Blocker, title: string): string {
   ]);
 }
 
-export function pullLink(url: string): string {
-  const number = /\/(\d+)$/.exec(url)?.[1];
-  return link(number ? `PR #${number}` : 'PR', url);
-}
+export const pullLink = (url: string): string => link(pullLabel(url), url);
 
 /** Where a task's work is: its PR, or else its branch. */
 export function whereabouts({ pr, branch, pushed }: TaskRecord): string {

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { clip, oneLine } from './text.js';
 
 interface Piece {
@@ -27,10 +28,23 @@ export const cellCode = (text: string): string => cellSpan(clip(oneLine(text), 5
 export const ticksAround = (text: string, least: number): string =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
+// A night's log is rendered again on each change, with nearly all of its text the same.
+const rendered = new LRUCache<string, string>({
+  maxSize: 2_000_000,
+  sizeCalculation: (markdown, key) => markdown.length + key.length,
+});
+
 function render(text: string, most: number, inTable: boolean): string {
   const line = clip(oneLine(text), most);
   // Most of a long log is plain words.
   if (!/[\\`*_~<\]&|@]|:\/\/|www\./i.test(line)) return line;
+  const key = `${inTable ? '|' : ' '}${line}`;
+  const markdown = rendered.get(key) ?? escapeLine(line, inTable);
+  rendered.set(key, markdown);
+  return markdown;
+}
+
+function escapeLine(line: string, inTable: boolean): string {
   return joinCode(splitCode(line).flatMap(quoteWords))
     .map((piece, at) => {
       if (piece.code) return inTable ? cellSpan(piece.text) : span(piece.text);

@@ -1,5 +1,6 @@
 import type { Blocker, NightRecord, TaskRecord } from '../domain/record.js';
 import { type Clock, clockIn, toMinute } from './clock.js';
+import { taskCost } from './cost.js';
 import { blockerEntry, decisionEntry, pullLink } from './entries.js';
 import { cell, cellCode, code, inline, opening } from './escape.js';
 import { bullets, fence, heading, isWebAddress, type Maybe, paragraphs, present, table } from './markdown.js';
@@ -7,7 +8,7 @@ import { commandsOf } from './needs.js';
 import { setupSection } from './setup.js';
 import { morningSummary } from './summary.js';
 import { plain } from './text.js';
-import { evidenceOf, STATUS_WORDS, shortCommit, taskCost } from './words.js';
+import { awaitsReview, evidenceOf, nextTry, STATUS_WORDS, shortCommit } from './words.js';
 
 /** The whole of `LOG-<date>.md`, with times in `timeZone`, or the machine's own. */
 export function renderLog(record: NightRecord, timeZone?: string): string {
@@ -112,16 +113,16 @@ function patchOf({ patch, lifted }: Blocker): Maybe {
   return `${intro}\n\n${fence(shown, 'diff')}`;
 }
 
-function reviewsPending({ tasks }: NightRecord, clock: Clock): Maybe {
-  const rows = tasks
-    .filter((task) => task.reviewsPending)
+function reviewsPending(record: NightRecord, clock: Clock): Maybe {
+  const rows = record.tasks
+    .filter(awaitsReview)
     .map(({ number, title, pendingReview: pending }) => [
       `${cell(title, 120)} (task ${number})`,
       ...(pending
         ? [
             pending.point,
             cell(pending.error, 300),
-            toMinute(clock(pending.retryAt)),
+            nextTry(record, pending, clock),
             cellCode(shortCommit(pending.lastReviewed)),
           ]
         : ['', '', '', '']),

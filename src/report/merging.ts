@@ -1,5 +1,5 @@
 import type { NightRecord, TaskRecord } from '../domain/record.js';
-import { inMergeOrder, shortCommit } from './words.js';
+import { awaitsReview, firstOf, shortCommit } from './words.js';
 
 export interface MergeClaim {
   result: 'green' | 'red' | 'unchecked' | 'untried';
@@ -47,3 +47,28 @@ const CI_WORDS = { none: '', pending: 'CI pending', green: 'CI passed', red: 'CI
 
 /** Empty when its CI has said nothing. */
 export const ciOf = ({ ci }: TaskRecord): string => CI_WORDS[ci ?? 'none'];
+
+/** The tasks of `mergeOrder`, in that order. */
+export function inMergeOrder({ tasks, mergeOrder }: NightRecord): TaskRecord[] {
+  const byNumber = new Map(tasks.map((task) => [task.number, task]));
+  return mergeOrder.flatMap((number) => byNumber.get(number) ?? []);
+}
+
+/** Finds the task on whose branch another is stacked. */
+export function stackedOn({ tasks }: NightRecord): (task: TaskRecord) => TaskRecord | undefined {
+  const byBranch = new Map(tasks.map((task) => [task.branch, task]));
+  return ({ base }) => (base ? byBranch.get(base) : undefined);
+}
+
+export const isStacked = (record: NightRecord, task: TaskRecord): boolean =>
+  task.base !== undefined && task.base !== record.setup.base.branch;
+
+/** What `land` would pass over, as a sentence. */
+export function landLeavesOut(record: NightRecord): string {
+  const owed = inMergeOrder(record).filter(awaitsReview);
+  if (owed.length === 0) return '';
+  const numbers = firstOf(owed, 10, ({ number }) => String(number)).join(', ');
+  return owed.length === 1
+    ? `Unless you name it, task ${numbers} lands only once its review is in.`
+    : `Unless you name them, tasks ${numbers} land only once their reviews are in.`;
+}

@@ -1,3 +1,4 @@
+import { taskOf } from '../domain/fold.js';
 import { pullMarker } from '../domain/markers.js';
 import { issueKey } from '../domain/names.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
@@ -5,20 +6,11 @@ import { defuse, defuseBare } from './defuse.js';
 import { blockerEntry, decisionEntry, pullLink, whereabouts } from './entries.js';
 import { code, inline, opening } from './escape.js';
 import { bullets, heading, type Maybe, paragraphs, present, quotation } from './markdown.js';
+import { isStacked, stackedOn } from './merging.js';
 import { leverResult } from './objective.js';
 import { receiptBlocks } from './receipt.js';
 import { clip, oneLine } from './text.js';
-import {
-  firstOf,
-  isStacked,
-  isUnfinished,
-  isUnverified,
-  plural,
-  shortCommit,
-  sizeOf,
-  stackedOn,
-  taskOf,
-} from './words.js';
+import { firstOf, isUnfinished, isUnverified, plural, shortCommit, sizeOf } from './words.js';
 
 /** GitHub's limit on a body or a comment is 65,536; the rest is room for headings and notes of what was cut. */
 const ROOM = 63_000;

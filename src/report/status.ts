@@ -1,12 +1,13 @@
 import { styleText } from 'node:util';
 import type { NightRecord, TaskRecord, TaskStatus } from '../domain/record.js';
 import { align, truncate } from './columns.js';
+import { nightCost, shortCost } from './cost.js';
 import { type Maybe, paragraphs, present } from './markdown.js';
 import { ciOf } from './merging.js';
 import { commandsOf, type Need } from './needs.js';
 import { objectiveStanding } from './objective.js';
 import { clip, oneLine } from './text.js';
-import { duration, evidenceOf, firstOf, nightCost, nothingToDo, shortCost, stateOf, tally } from './words.js';
+import { duration, evidenceOf, firstOf, nothingToDo, stateOf, tally } from './words.js';
 
 export interface StatusView {
   now: Date;

@@ -1,24 +1,32 @@
 import type { CheckRun } from '../domain/evidence.js';
-import type { NightRecord, TaskRecord } from '../domain/record.js';
+import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
+import { nightCost } from './cost.js';
 import { whereabouts } from './entries.js';
-import { code, inline } from './escape.js';
+import { code, inline, opening } from './escape.js';
 import { bullets, type Maybe, numbered, paragraphs, present } from './markdown.js';
-import { ciOf, mergeClaim, outOfOrder, whyDropped } from './merging.js';
+import {
+  ciOf,
+  inMergeOrder,
+  isStacked,
+  landLeavesOut,
+  mergeClaim,
+  outOfOrder,
+  stackedOn,
+  whyDropped,
+} from './merging.js';
 import { needsCount } from './needs.js';
 import { objectiveMap } from './objective.js';
 import {
+  awaitsReview,
   byStakes,
   duration,
   evidenceOf,
   firstOf,
-  inMergeOrder,
-  isStacked,
+  hasCommits,
   isUnverified,
-  nightCost,
   nothingToDo,
   plural,
   sizeOf,
-  stackedOn,
   tally,
 } from './words.js';
 
@@ -48,7 +56,8 @@ function headline(record: NightRecord): string {
   ]).join(' ');
 }
 
-function caveats({ tasks, blockers, endedBy, refusal, status, asleepMs, setup }: NightRecord): Maybe[] {
+function caveats(record: NightRecord): Maybe[] {
+  const { tasks, blockers, endedBy, refusal, status, asleepMs, setup } = record;
   const flaky = (runs: CheckRun[] = []) => runs.filter(({ result }) => result === 'flaky').map((run) => run.command);
   const flakyChecks = [
     ...flaky(setup.baseline?.runs).map((command) => `${code(command)} (baseline)`),
@@ -57,7 +66,12 @@ function caveats({ tasks, blockers, endedBy, refusal, status, asleepMs, setup }:
   const blocked = tasks.filter((task) => task.status === 'blocked');
   const symptoms = new Map(blockers.map(({ task, symptom }) => [task, symptom]));
   const unverified = tasks.filter((task) => task.status === 'done' && isUnverified(task));
-  const pending = tasks.filter((task) => task.reviewsPending);
+  const pending = tasks.filter(awaitsReview);
+  const unreviewed = tasks.filter(({ reviewsPending, settled }) => reviewsPending && settled === 'merged');
+  const owed =
+    pending[0] && !isOpen(record)
+      ? `. The next night takes that up; to ask sooner: \`nightshift retry ${pending[0].number}\``
+      : '';
   return [
     refusal
       ? `**No task could start:** ${inline(refusal.text)} → ${inline(refusal.repair)}`
@@ -70,7 +84,8 @@ function caveats({ tasks, blockers, endedBy, refusal, status, asleepMs, setup }:
     ),
     labelled('Finished but unverified', firstOf(unverified, MOST, named).join('; ')),
     labelled('Flaky checks', firstOf(flakyChecks, MOST, String).join(', ')),
-    labelled('Review pending', firstOf(pending, MOST, named).join('; ')),
+    labelled('Review pending', firstOf(pending, MOST, named).join('; ') + owed),
+    labelled('Merged before its review', firstOf(unreviewed, MOST, named).join('; ')),
     labelled('Machine asleep', asleepMs > 0 && `${duration(asleepMs)} while there was work`),
   ];
 }
@@ -87,7 +102,7 @@ function mergeOrder(record: NightRecord): Maybe {
       sizeOf(task),
       isStacked(record, task) && `stacked on ${parent ? `task ${parent.number}` : code(task.base ?? '')}`,
     ]);
-    return `${whereabouts(task)} ${inline(task.title, 200)} — ${[`task ${task.number}`, ...facts].join(' · ')}`;
+    return `${named(task, 200)} — ${[whereabouts(task), ...facts].join(' · ')}`;
   };
   const [ordered, claim] = [inMergeOrder(record), mergeClaim(record)];
   const others = outOfOrder(record).map((task) => line(task) + reason(whyDropped(record, task)));
@@ -103,6 +118,7 @@ function mergeOrder(record: NightRecord): Maybe {
       present([
         claim && inline(claim.text),
         'Review with `nightshift report`, then merge with `nightshift land`.',
+        landLeavesOut(record),
       ]).join(' '),
     titled('Done, but not in the merge order', bullets(others)),
     labelled('Merged since', settled('merged')),
@@ -147,11 +163,9 @@ function leftBehind({ tasks, left }: NightRecord): string[] {
   ];
 }
 
-const named = (task: TaskRecord): string => `${inline(task.title, 120)} (task ${task.number})`;
+const named = (task: TaskRecord, most = 120): string => `${opening(task.title, most)} (task ${task.number})`;
 const unfinished = (task: TaskRecord): string =>
-  task.pr || (task.branch && task.head && task.head !== task.baseCommit)
-    ? `${named(task)}, work so far in ${whereabouts(task)}`
-    : named(task);
+  task.pr || (task.branch && hasCommits(task)) ? `${named(task)}, work so far in ${whereabouts(task)}` : named(task);
 const reason = (text?: string, most = 300): string => (text ? ` — ${inline(text, most)}` : '');
 const labelled = (label: string, text: Maybe): Maybe => text && `**${label}:** ${text}`;
 const titled = (title: string, list: string): Maybe => list && `**${title}**\n\n${list}`;

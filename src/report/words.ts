@@ -1,6 +1,7 @@
 import prettyMs from 'pretty-ms';
 import type { CheckRun } from '../domain/evidence.js';
-import type { NightRecord, TaskRecord, TaskStatus } from '../domain/record.js';
+import { isOpen, type NightRecord, type PendingReview, type TaskRecord, type TaskStatus } from '../domain/record.js';
+import { type Clock, toMinute } from './clock.js';
 import { oneLine } from './text.js';
 
 /** The contract's wording, whoever the reviewer is. */
@@ -24,7 +25,8 @@ export const RESULT_WORDS: Record<CheckRun['result'], string> = {
   unclear: 'failed, as on the base; new failures cannot be told',
 };
 
-const digits = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+const digits = (count: number): string =>
+  count < 1000 ? String(count) : String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 
 export const plural = (count: number, noun: string): string => `${digits(count)} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -58,29 +60,22 @@ export function nothingToDo({ planned, status, left, endedBy, setup, objective }
   return `Nothing to do: ${left.length > 0 ? 'no item is a task tonight' : 'the backlog is empty'}.${looked}`;
 }
 
-const dollars = (amount: number): string => (amount > 0 && amount < 0.005 ? 'under $0.01' : `$${amount.toFixed(2)}`);
-
-export function nightCost({ cost, billed, tokens }: NightRecord): string {
-  // Sums of floats may differ in their last bits.
-  const equivalent = cost - billed > 1e-9 ? cost - billed : 0;
-  return [
-    `${dollars(billed)} billed`,
-    ...(equivalent > 0 ? [`${dollars(equivalent)} API-equivalent (on a subscription)`] : []),
-    ...(tokens > 0 ? [`${plural(tokens, 'token')} with no price`] : []),
-  ].join(', ');
-}
-
-/** Empty when the task has cost nothing. */
-export const taskCost = ({ cost, tokens }: TaskRecord): string =>
-  [...(cost > 0 ? [dollars(cost)] : []), ...(tokens > 0 ? [plural(tokens, 'token')] : [])].join(' + ');
-
-/** For a narrow column: dollars, or else tokens. */
-export const shortCost = (task: TaskRecord): string => taskCost(task.cost > 0 ? { ...task, tokens: 0 } : task);
-
 export const sizeOf = ({ size }: TaskRecord): string =>
   size ? `${plural(size.files, 'file')}, +${size.added} −${size.removed}` : '';
 
 export const isUnfinished = ({ status }: TaskRecord): boolean => ['blocked', 'stopped', 'skipped'].includes(status);
+
+/** A task that has merged or was closed is owed nothing any more. */
+export const awaitsReview = ({ reviewsPending, settled }: TaskRecord): boolean => reviewsPending && !settled;
+
+/** Only an open night keeps to a retry time. */
+export const nextTry = (record: NightRecord, { retryAt }: PendingReview, clock: Clock): string =>
+  isOpen(record) ? toMinute(clock(retryAt)) : 'the next night';
+
+export const hasCommits = ({ head, baseCommit }: TaskRecord): boolean => head !== undefined && head !== baseCommit;
+
+/** `PR #12` */
+export const pullLabel = (url: string): string => `PR${/\/\d+$/.exec(url)?.[0].replace('/', ' #') ?? ''}`;
 
 /** A finished task with no evidence on record has shown nothing. */
 export const isUnverified = (task: TaskRecord): boolean =>
@@ -105,25 +100,4 @@ export function testCounts({ tests }: CheckRun): string {
     .filter((kind) => kind === 'passed' || tests[kind] > 0)
     .map((kind) => `${tests[kind]} ${kind}`)
     .join(', ');
-}
-
-/** The tasks of `mergeOrder`, in that order. */
-export function inMergeOrder({ tasks, mergeOrder }: NightRecord): TaskRecord[] {
-  const byNumber = new Map(tasks.map((task) => [task.number, task]));
-  return mergeOrder.flatMap((number) => byNumber.get(number) ?? []);
-}
-
-/** Finds the task on whose branch another is stacked. */
-export function stackedOn({ tasks }: NightRecord): (task: TaskRecord) => TaskRecord | undefined {
-  const byBranch = new Map(tasks.map((task) => [task.branch, task]));
-  return ({ base }) => (base ? byBranch.get(base) : undefined);
-}
-
-export const isStacked = (record: NightRecord, task: TaskRecord): boolean =>
-  task.base !== undefined && task.base !== record.setup.base.branch;
-
-export function taskOf(record: NightRecord, number: number): TaskRecord {
-  const task = record.tasks.find((candidate) => candidate.number === number);
-  if (!task) throw new Error(`The night ${record.id} has no task ${number}.`);
-  return task;
 }

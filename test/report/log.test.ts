@@ -77,7 +77,7 @@ test.each([
 
 test('PRs come in merge order, and finished work outside it is still listed', () => {
   const text = summary(sampleRecord({ tasks: [1, 2, 3].map((number) => doneTask(number)), mergeOrder: [3, 1] }));
-  expect(text).toMatch(/1\. \[PR #103\].*\n2\. \[PR #101\].*\n\n.*\n\n.*not in the merge order.*\n\n- \[PR #102\]/);
+  expect(text).toMatch(/1\. .*PR #103.*\n2\. .*PR #101.*\n\n.*\n\n.*not in the merge order.*\n\n- .*PR #102/);
 });
 
 test("the summary says where a blocked or stopped task's work is", () => {

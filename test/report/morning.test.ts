@@ -75,7 +75,7 @@ test('the summary gives failed CI, why a task left the order, and what has merge
   record.tasks[0].settled = 'merged';
   record.mergeOrder.shift();
   expect(section(renderLog(record), 'Morning summary')).toMatch(
-    /task 9 .* \*\*CI failed\*\*.*not in the merge order\*\*\n\n- \[PR #114\][^\n]*With task 1.*Merged since:\*\* Fix/s,
+    /task 9\) [^\n]* \*\*CI failed\*\*.*not in the merge order\*\*\n\n- [^\n]*PR #114[^\n]*With task 1.*Merged since:\*\* Fix/s,
   );
 });
 
@@ -104,4 +104,23 @@ test('an objective heads the log, the page and the card', () => {
     expect(text).toContain('Now 190, from 410.');
     expect(text).toContain('The target is met.');
   }
+});
+
+test('a pending review says when it will run, and one that was merged past is owed no more', () => {
+  const record = richRecord();
+  const pending = () => section(renderLog(record, 'UTC'), 'Reviews pending');
+  expect(pending()).toContain('2027-01-15 07:30');
+  expect(renderLog(record)).toContain('Unless you name it, task 2 lands only once its review is in.');
+  record.status = 'complete';
+  expect(pending()).toContain('the next night');
+  expect(renderLog(record)).toContain('`nightshift retry 2`');
+  record.tasks[1].settled = 'merged';
+  expect(pending()).toBe('None.');
+  expect(renderLog(record)).toContain('**Merged before its review:** Export statements as CSV (task 2)');
+});
+
+test('a cost that was estimated from tokens says so', () => {
+  const record = richRecord();
+  record.estimated = record.tasks[0].estimated = 1.1;
+  expect(renderLog(record)).toMatch(/\$1\.10 of that estimated from tokens.*task 1: about \$3\.20 [^·]*· task 2: \$4/s);
 });

@@ -5,6 +5,7 @@ import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { renderDiff } from '../../src/report/page/diff.js';
 import { renderPage } from '../../src/report/page/page.js';
+import { eventually } from '../support/night.js';
 import { busyRecord, minute, richRecord } from '../support/record.js';
 import { tempDir } from '../support/repo.js';
 import { awkwardRecord, SEEDED, withText } from './parse.js';
@@ -54,8 +55,7 @@ inBrowser('the page in Chromium', () => {
   test('a command is copied, and a link opens the entry that it points into', async () => {
     await open(busyRecord());
     await page.getByRole('button', { name: 'Copy: nightshift retry 14' }).first().click();
-    await page.getByText('Copied').waitFor();
-    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('nightshift retry 14');
+    await eventually(async () => (await page.evaluate(() => navigator.clipboard.readText())) === 'nightshift retry 14');
     await page.getByText('See the patch').click();
     expect(await texts('#task-4 .diff ins:visible')).toContain('+    "luxon": "^3.5.0",');
   });

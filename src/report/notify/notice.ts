@@ -1,9 +1,10 @@
 import type { NightRecord } from '../../domain/record.js';
+import { nightCost } from '../cost.js';
 import { present } from '../markdown.js';
-import { mergeClaim } from '../merging.js';
+import { inMergeOrder, mergeClaim } from '../merging.js';
 import { needsCount } from '../needs.js';
 import { clip, oneLine } from '../text.js';
-import { firstOf, inMergeOrder, nightCost, nothingToDo, tally } from '../words.js';
+import { firstOf, nothingToDo, tally } from '../words.js';
 import type { Notice } from './channels.js';
 
 /** The end of a night, short enough for a lock screen. */

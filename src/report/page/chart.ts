@@ -1,6 +1,6 @@
 import type { NightRecord, TaskRecord } from '../../domain/record.js';
 import type { Clock } from '../clock.js';
-import { shortCost, taskCost } from '../words.js';
+import { shortCost, taskCost } from '../cost.js';
 import { TONES } from './chips.js';
 import { html, type Part, prose } from './html.js';
 import { type Scale, scaleOf, WAITS } from './scale.js';

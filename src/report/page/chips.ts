@@ -1,6 +1,6 @@
 import type { TaskRecord, TaskStatus } from '../../domain/record.js';
 import { ciOf } from '../merging.js';
-import { evidenceOf, isUnverified, plural } from '../words.js';
+import { evidenceOf, isUnverified, plural, pullLabel } from '../words.js';
 import { anchor, chip, html, type Part, type Tone } from './html.js';
 
 export const TONES: Record<TaskStatus, Tone> = {
@@ -16,8 +16,8 @@ export const evidenceChip = (task: TaskRecord): Part =>
   chip(isUnverified(task) ? 'warn' : task.evidence === 'proven' ? 'good' : 'quiet', evidenceOf(task));
 
 /** What the reviews came to. An approval shows only when nothing qualifies it. */
-export function verdictChip({ reviewsPending, standing, challenge }: TaskRecord): Part {
-  if (reviewsPending) return chip('warn', 'review pending');
+export function verdictChip({ reviewsPending, settled, standing, challenge }: TaskRecord): Part {
+  if (reviewsPending) return chip('warn', settled ? 'not fully reviewed' : 'review pending');
   if (standing.length > 0) return chip('warn', plural(standing.length, 'standing finding'));
   if (challenge === 'changes') return chip('warn', 'changes asked for');
   return challenge ? chip('good', 'approved') : chip('quiet', 'not challenged');
@@ -29,6 +29,6 @@ export const ciChip = (task: TaskRecord): Part =>
 export const sizeMark = ({ size }: TaskRecord): Part =>
   size && html`${plural(size.files, 'file')} <ins>+${size.added}</ins> <del>−${size.removed}</del>`;
 
-export const pullAnchor = (url: string): Part => anchor(`PR${/\/(\d+)$/.exec(url)?.[0].replace('/', ' #') ?? ''}`, url);
+export const pullAnchor = (url: string): Part => anchor(pullLabel(url), url);
 
 export const taskAnchor = (number: number): Part => html`<a href="#task-${number}">task ${number}</a>`;

@@ -1,7 +1,9 @@
 import { isOpen, type NightRecord } from '../../domain/record.js';
 import { type Clock, toMinute } from '../clock.js';
+import { nightCost } from '../cost.js';
+import { inMergeOrder } from '../merging.js';
 import { needsCount } from '../needs.js';
-import { duration, inMergeOrder, nightCost, nothingToDo, plural, stateOf, tally } from '../words.js';
+import { duration, nothingToDo, plural, stateOf, tally } from '../words.js';
 import { TONES } from './chips.js';
 import { chip, type Html, html, type Part, prose } from './html.js';
 

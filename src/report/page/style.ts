@@ -57,8 +57,10 @@ const FIRST_SCREEN = `
 .pulls { padding: 0; list-style: none }
 .pulls li, .panel > details > summary { display: flex; align-items: baseline; gap: .7rem; padding: .5rem 1rem }
 .pulls li + li, .panel > details + details { border-top: 1px solid var(--line) }
-.place { flex: none; min-width: 1.6rem; font-size: .87rem } .title { flex: 1 } .title small { display: inline-block; margin-left: .3rem } .title .why { display: block; margin: 0 }
+.place { flex: none; min-width: 1.6rem; font-size: .87rem } .title { flex: 1 } .pulls .place { min-width: 3.4rem }
+.title small { display: inline-block } .title > a { margin-right: .3rem } .title .why { display: block }
 .about { display: grid; flex: none; grid-template-columns: 5.4rem 9.4rem 6.2rem 9.6rem 5.8rem; align-items: baseline; white-space: nowrap }
+#merge:not(:has(.about > :last-child > *)) .about { grid-template-columns: 5.4rem 9.4rem 6.2rem 9.6rem 0 }
 .about .chip.good { background: none; font-weight: 400 }`;
 
 const CHART = `
@@ -93,7 +95,7 @@ const ENTRIES = `
 const NARROW = `
 @media (max-width: 56rem) {
   .pulls li { flex-wrap: wrap; row-gap: .2rem }
-  .about { display: flex; flex: 0 0 100%; flex-wrap: wrap; gap: .2rem .5rem; padding-left: 2.3rem; font-size: .87rem } .about > :empty { display: none }
+  .about { display: flex; flex: 0 0 100%; flex-wrap: wrap; gap: .2rem .5rem; padding-left: 4.1rem; font-size: .87rem } .about > :empty { display: none }
   .chart { --label: 11rem; --cost: 6rem }
 }
 @media (max-width: 36rem) {
@@ -101,7 +103,7 @@ const NARROW = `
   .claim .command { flex: 1 } dl { grid-template-columns: 100%; gap: 0 } dd { margin-bottom: .45rem }
   .chart { --label: 1.9rem; --cost: 4rem } .row > a:first-child { padding: 0 } .row > a span, .rules span:nth-of-type(even) { display: none }
   .cost { margin-left: .6rem; overflow: hidden } .cost i { display: none } .scroll table { min-width: 40rem }
-  .about .size { flex: 1 0 60% } .about .chip.good { padding: 0 .3em 0 0 } .pulls li { column-gap: .3rem } .about { padding-left: 1.9rem }
+  .about .size { flex: 1 0 60% } .about .chip.good { padding: 0 .3em 0 0 } .pulls li { column-gap: .3rem } .about { padding-left: 3.7rem }
 }`;
 
 export const STYLE = [COLORS, TEXT, PARTS, FIRST_SCREEN, CHART, ENTRIES, NARROW].join('');

@@ -1,8 +1,9 @@
 import type { Blocker, NightRecord, TaskRecord } from '../../domain/record.js';
-import { type Clock, toMinute } from '../clock.js';
+import type { Clock } from '../clock.js';
+import { taskCost } from '../cost.js';
 import { present } from '../markdown.js';
 import { BEYOND, MOST_RUNS, RUN_COLUMNS, runCells, uncovered } from '../receipt.js';
-import { firstOf, goalOf, plural, shortCommit, taskCost } from '../words.js';
+import { awaitsReview, firstOf, goalOf, nextTry, plural, shortCommit } from '../words.js';
 import { evidenceChip, pullAnchor, sizeMark, TONES, verdictChip } from './chips.js';
 import { patchLines } from './diff.js';
 import { chip, copyable, facts, grid, type Html, html, list, type Part, prose } from './html.js';
@@ -24,15 +25,15 @@ ${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(T
   return record.tasks.length > 0 && html`<div class="panel">${record.tasks.map(entry)}</div>`;
 }
 
-function overview(task: TaskRecord, { agents }: NightRecord, clock: Clock): Part {
+function overview(task: TaskRecord, record: NightRecord, clock: Clock): Part {
   const { reviews, pendingReview, branch, pr } = task;
   const counts = present([
-    reviews.reviewer > 0 && `${reviews.reviewer} by ${agents.reviewer}`,
+    reviews.reviewer > 0 && `${reviews.reviewer} by ${record.agents.reviewer}`,
     reviews.standIn > 0 && `${reviews.standIn} by the stand-in`,
     reviews.challenge > 0 && plural(reviews.challenge, 'adversarial challenge'),
-    task.reviewsPending &&
+    awaitsReview(task) &&
       pendingReview &&
-      `next try ${toMinute(clock(pendingReview.retryAt))} (${pendingReview.error})`,
+      `next try: ${nextTry(record, pendingReview, clock)} (${pendingReview.error})`,
   ]).join(', ');
   return facts({
     Why: task.note && prose(task.note),
@@ -73,10 +74,13 @@ function changes(task: TaskRecord, diff: Html | undefined): Part {
   return html`<h4>Changes <span class="size">${sizeMark(task)}</span></h4>${diff}<p class="dim">${diff ? 'In full' : 'The diff is not in this page'}: <code>${command}</code></p>`;
 }
 
-const commands = ({ number, status, started, branch, settled }: TaskRecord): string[] =>
-  present([
-    (status === 'blocked' || status === 'stopped') && 'retry',
-    started && 'logs',
-    started && branch && !settled && status !== 'running' && 'open',
-    started && branch && !settled && status !== 'running' && 'undo',
-  ]).map((name) => `nightshift ${name} ${number}`);
+// A number means a task of the latest night, and this page may be opened after another. A slug holds for any.
+function commands({ number, slug, status, started, branch, settled }: TaskRecord): string[] {
+  const atRest = started && branch && !settled && status !== 'running';
+  return present([
+    (status === 'blocked' || status === 'stopped') && `retry ${number}`,
+    started && `logs ${number}`,
+    atRest && `open ${slug}`,
+    atRest && `undo ${slug}`,
+  ]).map((words) => `nightshift ${words}`);
+}
