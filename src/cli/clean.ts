@@ -8,6 +8,7 @@ export async function clean(options: Options): Promise<void> {
   const lines = [
     ...cleaned.removed.map((path) => `Removed ${path}`),
     ...cleaned.kept.map(({ worktree, reason }) => `Kept ${worktree}: ${reason}`),
+    ...(cleaned.waiting ? ['Kept the caches: the night waits for reviews. `nightshift stop` ends it.'] : []),
   ];
   print(options, cleaned, lines.map(plain).join('\n') || 'Nothing to clean.');
 }

@@ -4,9 +4,11 @@ import { duration } from '../domain/settings.js';
 import type { Method } from '../github/merge-rules.js';
 import { type Landed, land as landTasks } from '../morning/land.js';
 import { plain } from '../report/text.js';
+import { plural } from '../report/words.js';
 import { ask, terminalUser } from './ask.js';
 import { findGitHub } from './backlog-github.js';
 import { type Options, print, say } from './output.js';
+import { refreshPage } from './report.js';
 import { tick } from './tick.js';
 
 type LandOptions = Options & { yes?: boolean; method?: Method; timeout: string };
@@ -20,6 +22,7 @@ export async function land(names: string[], options: LandOptions): Promise<void>
     landTasks(profile, { names, method, timeoutMs, github: await findGitHub(profile) }, terminalUser(options)),
   );
   print(options, result, describe(result));
+  if (result.landed.length > 0) await refreshPage(options);
   if (result.stopped) throw new Refusal(result.stopped.cause, result.stopped.repair);
   if (result.landed.length === 0) return;
   // Ticking edits the user's files, which --yes did not agree to.
@@ -31,7 +34,5 @@ function describe({ landed, branch, where, checks }: Landed): string {
   if (landed.length === 0) return 'Nothing to land.';
   const verdict = { green: ' It holds exactly what was rehearsed green.', unchecked: ' The result is unchecked.' };
   const next = where === 'github' ? 'Your checkout is as it was: pull to get them.' : 'Nothing was pushed.';
-  return plain(
-    `Landed ${landed.length} task${landed.length > 1 ? 's' : ''} on ${branch}.${checks ? verdict[checks] : ''} ${next}`,
-  );
+  return plain(`Landed ${plural(landed.length, 'task')} on ${branch}.${checks ? verdict[checks] : ''} ${next}`);
 }

@@ -6,15 +6,18 @@ import { type Options, print, say } from './output.js';
 
 /** Prints where the latest night's page is, and on a terminal opens it. It needs no service. */
 export async function report(options: Options): Promise<void> {
+  const files = await refreshPage(options);
+  print(options, files, files.page);
+  if (!options.json && process.stdout.isTTY) openInBrowser(files.page);
+}
+
+/** Draws the latest night's page again if its record is newer. */
+export async function refreshPage(options: Options): Promise<{ page: string; log: string }> {
   const repo = { repo: options.repo, env: process.env };
   const asOf = new Date();
   const record = await nightStatus(repo);
-  const page = pageFileOf(record.log);
-  if (!(await isPageCurrent(record.log))) {
-    await new PageWriter(repo, await redactorOf(record)).write(record, asOf);
-  }
-  print(options, { page, log: record.log }, page);
-  if (!options.json && process.stdout.isTTY) openInBrowser(page);
+  if (!(await isPageCurrent(record.log))) await new PageWriter(repo, await redactorOf(record)).write(record, asOf);
+  return { page: pageFileOf(record.log), log: record.log };
 }
 
 function openInBrowser(file: string): void {

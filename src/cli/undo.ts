@@ -3,6 +3,7 @@ import { undo as undoTask } from '../morning/undo.js';
 import { terminalUser } from './ask.js';
 import { findGitHub } from './backlog-github.js';
 import { type Options, print } from './output.js';
+import { refreshPage } from './report.js';
 
 export async function undo(name: string, options: Options & { yes?: boolean }): Promise<void> {
   const profile = await openProfile({ repo: options.repo, env: process.env });
@@ -14,4 +15,5 @@ export async function undo(name: string, options: Options & { yes?: boolean }): 
     ({ number, slug }) => `Task ${number} (${slug}) is stacked on it, and still holds its commits.`,
   );
   print(options, undone, [`Task ${undone.task} is undone.`, ...backs, ...stacked].join('\n'));
+  await refreshPage(options);
 }

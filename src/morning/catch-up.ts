@@ -7,8 +7,8 @@ import type { GitHub } from '../github/connect.js';
 import { closePull, type LivePull } from '../github/landing.js';
 import type { NightPull } from '../github/pulls.js';
 import { upsertPull } from '../github/upsert-pull.js';
+import { amend } from './amend.js';
 import { mergeCommit, squashCommit } from './commits.js';
-import { amend } from './held.js';
 import type { Entry, Landing } from './landing.js';
 
 /** GitHub does not know that a squashed parent is in the base, so its own merge may conflict, or undo the child's edit. */

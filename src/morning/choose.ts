@@ -1,6 +1,7 @@
 import { taskOf } from '../domain/fold.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import { firstOf } from '../report/words.js';
 import { allHeld, findHeld, type Held, latestWithTasks, nameOf } from './held.js';
 import type { Entry, Landing } from './landing.js';
 import { stackedOn } from './stack.js';
@@ -32,6 +33,17 @@ export const unmergedEarlier = (records: NightRecord[]): string[] =>
     .filter(({ record, task }) => record !== latestWithTasks(records) && record.mergeOrder.includes(task.number))
     .map(({ task }) => task.slug)
     .slice(-10);
+
+/** Takes out of the queue each task whose reviews are pending, and says how to land it all the same. */
+export function leaveOutUnreviewed(landing: Landing): void {
+  const owed = landing.queue.filter(({ task }) => task.reviewsPending);
+  if (owed.length === 0) return;
+  const all = landing.queue.map(({ task }) => task.number).join(' ');
+  landing.queue = landing.queue.filter(({ task }) => !task.reviewsPending);
+  landing.user.tell(
+    `Left out, with reviews pending: ${firstOf(owed, 10, nameOf).join(', ')}.\nTo land without those reviews, name the tasks: nightshift land ${all}`,
+  );
+}
 
 /** Takes out of the queue each task that would bring along work that is not landing, and says why. */
 export async function leaveOutStacked(landing: Landing, records: NightRecord[]): Promise<Refusal[]> {

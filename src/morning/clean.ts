@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isOpen } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { commitsBeyond, existingCommits } from '../git/history.js';
 import { git } from '../git/run.js';
@@ -8,21 +9,27 @@ import { openNights } from '../home/open-nights.js';
 import { repoDir, worktreesDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { remove } from '../project/mirror.js';
-import { allHeld, amend, closedRecords, type Held } from './held.js';
-import { hasChanges, listWorktrees, worktreeOf } from './worktrees.js';
+import { amend } from './amend.js';
+import { allHeld, type Held, isAwaited } from './held.js';
+import { restingRecords } from './nights.js';
+import { type Checkout, hasChanges, listWorktrees, worktreeOf } from './worktrees.js';
 
 export interface Cleaned {
   removed: string[];
   kept: { worktree: string; reason: string }[];
+  /** A night that waits for reviews needs its caches, so they stay. */
+  waiting?: true;
 }
 
 const CACHES = ['caches', 'seeds', 'gate', 'planner', 'planner-preview'];
 
 /** Removes the worktrees that hold no unpushed work, and the repository's caches. Branches and transcripts stay. */
 export async function clean(profile: Profile): Promise<Cleaned> {
-  const tasks = new Map(allHeld(await closedRecords(profile)).map((held) => [held.task.slug, held]));
+  const records = await restingRecords(profile);
+  const waiting = records.some(isOpen);
+  const tasks = new Map(allHeld(records).map((held) => [held.task.slug, held]));
   // A worker that helps another machine's night has no record of it.
-  if ((await openNights(profile.home)).some(({ repoId }) => repoId === profile.repoId))
+  if (!waiting && (await openNights(profile.home)).some(({ repoId }) => repoId === profile.repoId))
     throw new Refusal('A night is still using this repository.', 'Wait for its end.');
   const cleaned: Cleaned = { removed: [], kept: [] };
   const ours = (await listWorktrees(profile)).filter(({ dir }) => dirname(dir) === worktreesDir(profile.repo));
@@ -35,10 +42,11 @@ export async function clean(profile: Profile): Promise<Cleaned> {
       continue;
     }
     await removeWorktree(worktreeOf(profile, { slug }), { withBranch: false });
-    if (held?.task.worktree)
+    if (held?.task.worktree && !isOpen(held.record))
       await amend(profile, held, { type: 'task', task: held.task.number, set: { worktree: null } });
     cleaned.removed.push(found.dir);
   }
+  if (waiting) return { ...cleaned, waiting };
   // A kept worktree's submodules borrow their objects from there.
   const caches = [...CACHES, ...(cleaned.kept.length > 0 ? [] : ['submodules'])];
   for (const folder of caches.map((name) => join(repoDir(profile), name)).filter(existsSync)) {
@@ -50,10 +58,11 @@ export async function clean(profile: Profile): Promise<Cleaned> {
 
 async function whyKeep(
   profile: Profile,
-  { dir, head, branch, locked }: Awaited<ReturnType<typeof listWorktrees>>[number],
+  { dir, head, branch, locked }: Checkout,
   held: Held | undefined,
 ): Promise<string | undefined> {
   const worktree = worktreeOf(profile, { slug: basename(dir) });
+  if (held && isAwaited(held)) return 'the night waits for a review that may change it';
   if (locked) return 'it is locked';
   if (branch !== worktree.branch) return `it is not on ${worktree.branch}`;
   if (await hasChanges(worktree)) return 'it has uncommitted changes';

@@ -1,8 +1,18 @@
 import type { Origin } from '../git/remote.js';
+import type { GitHub } from '../github/connect.js';
+import type { Method } from '../github/merge-rules.js';
 import type { NightPull } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
 import type { Held } from './held.js';
 import type { User } from './user.js';
+
+export interface LandRequest {
+  names: string[];
+  github?: GitHub;
+  method?: Method;
+  /** How long one PR's checks, or its turn in the merge queue, may take. */
+  timeoutMs: number;
+}
 
 /** A task that is to be merged. */
 export interface Entry extends Held {

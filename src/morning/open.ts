@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resumeCommand } from '../agents/resume.js';
+import { isOpen } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { runBaseline } from '../gate/baseline.js';
 import { existingCommits } from '../git/history.js';
@@ -10,7 +11,9 @@ import type { Profile } from '../home/profile.js';
 import { discoverProject } from '../project/discover.js';
 import { furnishWorktree } from '../project/furnish.js';
 import { createRedactor } from '../secrets/redact.js';
-import { amend, closedRecords, findHeld, type Held, nameOf } from './held.js';
+import { amend } from './amend.js';
+import { findHeld, type Held, isAwaited, nameOf } from './held.js';
+import { endWait, restingRecords } from './nights.js';
 import type { User } from './user.js';
 import { listWorktrees, worktreeOf } from './worktrees.js';
 
@@ -24,15 +27,16 @@ export interface Opened {
 
 /** Makes a task's worktree again and sets it up. One that is there already is left as it is. */
 export async function openTask(profile: Profile, name: string, user: Pick<User, 'tell'>): Promise<Opened> {
-  const held = findHeld(await closedRecords(profile), name);
+  const held = findHeld(await restingRecords(profile), name);
   const { task, record } = held;
   const worktree = worktreeOf(profile, task);
   const { dir, branch } = worktree;
   const commit = await newestCommit(profile, held, branch);
+  if (isAwaited(held)) await endWait(profile, [record], 'open', user);
   if (!existsSync(dir) && !(await listWorktrees(profile)).some((each) => each.branch === branch && each.dir !== dir))
     await setRef(profile, `refs/heads/${branch}`, commit);
   if (await ensureWorktree(worktree)) {
-    await amend(profile, held, { type: 'task', task: task.number, set: { worktree: dir } });
+    if (!isOpen(record)) await amend(profile, held, { type: 'task', task: task.number, set: { worktree: dir } });
     user.tell('Setting up the worktree…');
     const failure = await setUp(profile, held, dir, commit);
     if (failure) user.tell(`Setup failed, so finish it by hand: ${createRedactor(profile).text(failure)}`);

@@ -1,6 +1,6 @@
 import { Refusal } from '../domain/refusal.js';
 import { mergeTrees } from '../git/merge.js';
-import { listChecks } from '../github/ci.js';
+import { type Check, listChecks } from '../github/ci.js';
 import type { GitHub } from '../github/connect.js';
 import { refusedWith } from '../github/errors.js';
 import { enqueue, type LivePull, markReady, mergePull, readPull, readQueue, retarget } from '../github/landing.js';
@@ -68,12 +68,13 @@ export class PullLander {
     if (landing.rehearsed !== before) return 'again';
     if (live.head.sha !== entry.head) return LAG;
     this.tree = (await mergeTrees(landing.profile, entry.head, landing.base, landing.merged)).tree;
+    const checks = await listChecks(github, entry.head);
     // A catch-up commit has no checks for a moment, which must not pass for a repository without CI.
-    this.#hadChecks ||= (await listChecks(github, entry.head)).length > 0;
+    this.#hadChecks ||= checks.length > 0;
     if (await this.#prepare(live, queue?.isMergeQueueEnabled)) return 'again';
     // An admin's token could merge past the protection, so only a queue is left to refuse by itself.
     const blocked = live.mergeable_state === 'blocked' && !queue?.isMergeQueueEnabled;
-    const wait = (await this.#awaitChecks()) ?? (blocked ? BLOCKED : undefined);
+    const wait = this.#awaitChecks(checks) ?? (blocked ? BLOCKED : undefined);
     if (wait) return wait;
     if (live.mergeable === null || live.mergeable === false || live.mergeable_state === 'behind') return LAG;
     return this.#merge(live, queue?.isMergeQueueEnabled);
@@ -98,9 +99,8 @@ export class PullLander {
   }
 
   // Where the repository requires no check, all that run are waited for.
-  async #awaitChecks(): Promise<Wait | undefined> {
-    const { github, rules, timeoutMs } = this.site;
-    const all = await listChecks(github, this.entry.head);
+  #awaitChecks(all: Check[]): Wait | undefined {
+    const { rules, timeoutMs } = this.site;
     if (all.length === 0 && this.#hadChecks && rules.required.length === 0)
       return { reason: 'its checks to start', patienceMs: timeoutMs };
     const checks = rules.required.length > 0 ? all.filter(({ name }) => rules.required.includes(name)) : all;

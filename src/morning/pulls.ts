@@ -7,10 +7,10 @@ import { complaint } from '../git/unattended.js';
 import type { GitHub } from '../github/connect.js';
 import { GitHubUnavailable } from '../github/errors.js';
 import { readPull, readQueue } from '../github/landing.js';
-import { type Method, readMergeRules } from '../github/merge-rules.js';
+import { readMergeRules } from '../github/merge-rules.js';
 import type { NightPull } from '../github/pulls.js';
 import { nameOf } from './held.js';
-import type { Entry, Landing, Venue } from './landing.js';
+import type { Entry, Landing, LandRequest, Venue } from './landing.js';
 import { PullLander, type Wait } from './pull-lander.js';
 
 const LONGEST_PAUSE_MS = 15_000;
@@ -20,9 +20,9 @@ export async function onGitHub(
   landing: Landing,
   github: GitHub,
   pulls: NightPull[],
-  request: { method?: Method; timeoutMs: number },
+  request: LandRequest,
 ): Promise<Venue> {
-  if (github.repo.fork) throw new Refusal('Origin is a fork, and the PRs are upstream.', 'Merge them there.');
+  if (github.repo.fork) throw upstreamRefusal(github, landing.queue);
   const without = landing.queue.find(({ pull }) => !pull);
   if (without) throw new Refusal(`There is no PR for ${nameOf(without)}.`, 'Name the others, to land them first.');
   const astray = landing.queue.find(
@@ -50,6 +50,14 @@ export async function onGitHub(
     look,
     mergeNext: (entry) => drive(landing, entry, new PullLander(landing, site, entry)),
   };
+}
+
+function upstreamRefusal({ repo: { owner, name } }: GitHub, queue: Entry[]): Refusal {
+  const pulls = queue.flatMap(({ task }) => task.pr ?? []);
+  return new Refusal(
+    `The PRs are in ${owner}/${name}, and land merges only in origin, which is a fork of it.`,
+    ['Mark them ready for review there, for its maintainers to merge in this order:', ...pulls].join('\n'),
+  );
 }
 
 async function drive({ user }: Landing, entry: Entry, lander: PullLander): Promise<string> {

@@ -15,6 +15,6 @@ export async function stackedOn(
     if (task === held.task || task.settled === 'merged') return false;
     if (record === held.record && held.task.dependsOn.includes(task.number)) return true;
     // A branch with no work of its own stands on its parent's head.
-    return task.head !== undefined && task.head !== task.baseCommit && commits.has(task.head);
+    return task.head !== task.baseCommit && commits.has(task.head ?? '');
   });
 }

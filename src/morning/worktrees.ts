@@ -24,10 +24,15 @@ export async function hasChanges({ repo, dir }: Worktree): Promise<boolean> {
   );
 }
 
+export interface Checkout {
+  dir: string;
+  head: string;
+  branch?: string;
+  locked: boolean;
+}
+
 /** Every checkout of the repository, the user's own too. */
-export async function listWorktrees(
-  profile: Profile,
-): Promise<{ dir: string; head: string; branch?: string; locked: boolean }[]> {
+export async function listWorktrees(profile: Profile): Promise<Checkout[]> {
   const listing = await git(profile, ['worktree', 'list', '--porcelain', '-z']);
   return listing
     .split('\0\0')

@@ -37,10 +37,42 @@ test('nothing is touched without a yes, while the night runs, or for a child wit
   await expect(morning.land([], { method: 'merge' })).rejects.toThrow('does not allow the merge method');
   morning.user.agrees = false;
   await expect(morning.land()).rejects.toThrow('Nothing was done');
-  const running = JSON.stringify({ ...(await morning.stored()), status: 'waiting' });
+  const running = JSON.stringify({ ...(await morning.stored()), status: 'running' });
   writeFiles(morning.repo, { '.nightshift/night-2027-01-14.json': running });
-  await expect(morning.land()).rejects.toThrow('still waiting');
+  await expect(morning.land()).rejects.toThrow('still running');
   expect(morning.hub.pulls).toMatchObject([{ draft: true, state: 'open' }, { base: 'nightshift/task-1' }]);
+});
+
+test('work with pending reviews lands only by name, and the log says so', async () => {
+  const morning = await morningAfter([A, { ...B, reviewsPending: true }, { files: { c: '' }, on: 2 }]);
+  expect(await morning.land()).toMatchObject({ checks: 'green', landed: [{ number: 1 }] });
+  expect(morning.user.said.join('\n')).toMatch(/reviews pending: task 2 .*\n.*land 1 2 3\nLeft out: .* task 3/);
+  expect(await morning.land(['1', '2', '3'])).toMatchObject({ landed: { length: 2 } });
+  expect(readFileSync((await morning.stored()).log, 'utf8')).toContain('Task 2: Landed on main, without its pending');
+});
+
+test('a night that waits for reviews is left waiting, and its record as it is, until the user agrees', async () => {
+  const morning = await morningAfter([A, B], { record: { status: 'waiting' } });
+  const before = await morning.stored();
+  morning.hub.mergePull(1);
+  morning.user.agrees = false;
+  await expect(morning.land()).rejects.toThrow('Nothing was done');
+  await expect(morning.undo('2')).rejects.toThrow('Nothing was done');
+  expect(morning.user.said.filter((line) => line.startsWith('End the night'))).toHaveLength(2);
+  expect(await morning.stored()).toEqual(before);
+});
+
+test("a fork's PRs are listed for upstream's maintainers, until they have merged", async () => {
+  const morning = await morningAfter([A, B]);
+  const github = { ...morning.github, repo: { ...morning.github.repo, fork: { owner: 'owner', name: 'name' } } };
+  morning.hub.mergePull(1);
+  await expect(morning.land([], { github })).rejects.toMatchObject({
+    message: expect.stringContaining('The PRs are in owner/name'),
+    repair: expect.stringMatching(/in this order:\n\S+\/pull\/2$/),
+  });
+  morning.hub.mergePull(2);
+  expect(await morning.land([], { github })).toEqual({ landed: [] });
+  expect((await morning.stored()).mergeOrder).toEqual([]);
 });
 
 test('after the user has squashed the parent, the child is rehearsed and lands, though an answer is lost', async () => {
