@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as think } from 'node:timers/promises';
 
-const { step, task } = JSON.parse(readFileSync(0, 'utf8'));
+const { step, task, prompt } = JSON.parse(readFileSync(0, 'utf8'));
 
 function write(path, text) {
   console.log(`Writing ${path}`);
@@ -59,14 +59,19 @@ const work = {
     write('docs/usage.md', '# Usage\n\n`toKelvin(0)` gives 273.15.');
     return { outcome: 'complete', commit: 'docs: add a usage guide', summary: 'Adds docs/usage.md.' };
   },
-  5: () => ({
-    outcome: 'blocked',
-    blocker: {
-      symptom: 'The task names no weather service.',
-      cause: 'Nothing in the repository does either.',
-      needs: 'Name the weather service in TODO.md.',
-    },
-  }),
+  5: () => {
+    if (!prompt.includes('Open-Meteo')) {
+      const cause = 'Nothing in the repository does either.';
+      const needs = 'Name the weather service, such as Open-Meteo.';
+      return { outcome: 'blocked', blocker: { symptom: 'The task names no weather service.', cause, needs } };
+    }
+    return addFunction(
+      'forecast',
+      "export const forecast = (place, get = fetch) => get('https://api.open-meteo.com/v1/forecast?' + new URLSearchParams(place));",
+      'the place is asked for',
+      'assert.match(forecast({ latitude: 52, longitude: 13 }, (url) => url), /latitude=52&longitude=13/)',
+    );
+  },
 };
 
 const answers = {

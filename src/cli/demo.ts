@@ -1,8 +1,10 @@
 import { cp, mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { shellWord } from '../domain/shell-word.js';
 import { makeSampleRepo } from '../git/sample.js';
 import { packageFile } from '../home/paths.js';
+import { findProgram } from '../home/tools.js';
 import { type Options, say } from './output.js';
 import { start } from './start.js';
 
@@ -15,8 +17,13 @@ export async function demo(options: Options): Promise<void> {
   say(`A real night on a sample repository, ${repo}`);
   say('Its agents are scripted: no model is called and nothing is billed. One task is meant to end blocked.\n');
   await start({ ...options, repo, wait: true });
-  say(
-    `\nThe other commands take: --repo ${repo}\nThe service stays up for the Web UI; \`nightshift service stop\` ends it.`,
-  );
+  // From a clone there is no `nightshift` on PATH yet.
+  const program = (await findProgram('nightshift', process.env)) ? 'nightshift' : shellWord(process.argv[1] ?? '');
+  say(`
+Try the morning's commands on it:
+  ${program} report --repo ${shellWord(repo)}
+  ${program} answer B1 "Use Open-Meteo" --wait --repo ${shellWord(repo)}
+The service stays up for the Web UI, until:
+  ${program} service stop`);
   process.exitCode = 0;
 }

@@ -29,7 +29,7 @@ export const nightFlags = (command: Command): Command =>
     .option(
       '--only <numbers>',
       'only these tasks, as `nightshift tasks` numbers them: 2,5',
-      (list, earlier: number[] = []) => [...earlier, ...list.split(',').map(wholeNumber)],
+      (list, earlier: number[] = []) => [...earlier, ...taskNumbers(list)],
     )
     .option('--base <branch>', 'start from this branch in place of the default one')
     .option('--no-push', 'keep the branches local')
@@ -65,5 +65,9 @@ function matching(text: string, pattern: RegExp, expected: string): string {
 export const wholeNumber = (text: string): number => Number(matching(text, /^[1-9]\d{0,5}$/, 'a whole number from 1'));
 export const timeOfDay = (text: string): string =>
   matching(text, /^([01]?\d|2[0-3]):[0-5]\d$/, 'a time of day, such as 07:00');
+const taskNumbers = (text: string): number[] =>
+  matching(text, /^[1-9]\d{0,5}(?: ?, ?[1-9]\d{0,5})*$/, 'task numbers with commas between, such as 2,3,4')
+    .split(',')
+    .map(Number);
 const dollars = (text: string): number =>
   Number(matching(text, /^\$?(?=.*[1-9])\d*\.?\d+$/, 'dollars above zero, such as 20').replace('$', ''));

@@ -32,15 +32,19 @@ export const checkSchema = z.preprocess(
 );
 export type Check = z.infer<typeof checkSchema>;
 
-const agentSchema = z.discriminatedUnion('kind', [
-  z.strictObject({
-    kind: z.enum(['claude', 'codex', 'pi']),
-    model: line.optional(),
-    provider: line.optional(),
-    billing: z.enum(['subscription', 'api']).optional(),
-  }),
-  z.strictObject({ kind: z.literal('command'), run: z.array(z.coerce.string()).min(1), model: line.optional() }),
-]);
+const agentSchema = z.discriminatedUnion(
+  'kind',
+  [
+    z.strictObject({
+      kind: z.enum(['claude', 'codex', 'pi']),
+      model: line.optional(),
+      provider: line.optional(),
+      billing: z.enum(['subscription', 'api']).optional(),
+    }),
+    z.strictObject({ kind: z.literal('command'), run: z.array(z.coerce.string()).min(1), model: line.optional() }),
+  ],
+  'expected {kind: claude}, or the kind codex, pi or command',
+);
 export type Agent = z.infer<typeof agentSchema>;
 
 const agentsSchema = z

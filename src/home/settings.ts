@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { settingsSchema } from '../domain/settings.js';
 import { readFromDefaultBranch } from '../git/locate.js';
 import type { Repo } from '../git/run.js';
-import { explainFaults } from './settings-faults.js';
+import { packageFile } from './paths.js';
+import { findFaults } from './settings-faults.js';
 
 const NAME = 'nightshift.yaml';
 const TEXT_KEYS = ['env', 'run', 'model'];
 const MOST_BYTES = 1_000_000;
-const REPAIR = `Correct ${NAME}; docs/settings.md lists every key.`;
+const REPAIR = `Correct ${NAME}. Every key is listed in ${packageFile('docs', 'settings.md')}`;
 
 /** The settings that flags can override. */
 export interface Overrides {
@@ -24,11 +24,13 @@ export interface Overrides {
 
 /** `nightshift.yaml` as written, checked, with the flags applied. */
 export async function readSettings(repo: Repo, { limits, objective, ...flat }: Overrides = {}): Promise<unknown> {
-  const merged = { ...parseSettings(await settingsBytes(repo)), ...given(flat) };
-  for (const [key, flags = {}] of Object.entries({ limits, objective })) {
-    if (Object.keys(given(flags)).length > 0) merged[key] = { ...(merged[key] as object), ...given(flags) };
+  const written = parseSettings(await settingsBytes(repo));
+  const flags = given(flat);
+  for (const [key, inner = {}] of Object.entries({ limits, objective })) {
+    if (Object.keys(given(inner)).length > 0) flags[key] = { ...(written[key] as object), ...given(inner) };
   }
-  check(merged, 'A flag', 'See: nightshift start --help');
+  const merged = { ...written, ...flags };
+  if (Object.keys(flags).length > 0) check(merged, 'A flag', 'See: nightshift start --help');
   return merged;
 }
 
@@ -78,8 +80,8 @@ async function settingsBytes(repo: Repo): Promise<Uint8Array> {
 }
 
 function check(written: unknown, subject: string, repair: string): void {
-  const { error } = settingsSchema.safeParse(written, { reportInput: true });
-  if (error) throw new Refusal(`${subject}: ${explainFaults(error)}.`, repair);
+  const faults = findFaults(written);
+  if (faults) throw new Refusal(`${subject}: ${faults}.`, repair);
 }
 
 const given = (values: object): Record<string, unknown> =>

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { wholeNumber } from '../flags.js';
 import type { Define } from './define.js';
 
 export function followUpCommands(define: Define): void {
@@ -18,7 +17,4 @@ export function followUpCommands(define: Define): void {
   command('retry [task]', 'Try a task again, after a fix to the settings', 'retry --blocked')
     .option('--blocked', 'every blocked task')
     .action(async (task, options) => (await load()).retry(task, options));
-  define('worker', 'Take tasks of your nights on this machine too; stays in the foreground', 'worker --repo ~/code/app')
-    .option('--parallel <count>', 'tasks at a time on this machine', wholeNumber)
-    .action(async (options) => (await import('../worker.js')).worker(options));
 }

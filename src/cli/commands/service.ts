@@ -1,11 +1,18 @@
 import { Argument } from 'commander';
-import { nightFlags, timeOfDay } from '../flags.js';
+import { nightFlags, timeOfDay, wholeNumber } from '../flags.js';
 import { type Define, definer } from './define.js';
 
 export function serviceCommands(command: Define): void {
   command('service', 'Manage the Temporal server and the worker', 'service status')
     .addArgument(new Argument('<action>').choices(['start', 'stop', 'status', 'install', 'uninstall']))
     .action(async (action, options) => (await import('../service.js')).service(action, options));
+  command(
+    'worker',
+    'Take tasks of your nights on this machine too; stays in the foreground',
+    'worker --repo ~/code/app',
+  )
+    .option('--parallel <count>', 'tasks at a time on this machine', wholeNumber)
+    .action(async (options) => (await import('../worker.js')).worker(options));
 
   const schedules = () => import('../schedule.js');
   const parent = command('schedule', 'Start a night by itself at a set time', 'schedule add --at 23:00');
