@@ -11,5 +11,6 @@ export default {
   maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
   // Jest's cleanup of globals makes signal-exit overflow the stack when two files run in one process.
   testEnvironmentOptions: { globalsCleanup: 'off' },
-  testTimeout: 120_000,
+  // Only a hang reaches this: no test may fail for running slowly.
+  testTimeout: 300_000,
 };

@@ -22,7 +22,7 @@ beforeAll(async () => {
     symlinkSync(packageFile('node_modules', name), join(folder, 'node_modules', name));
   }
   demo = await run(join(installed, manifest.bin.nightshift), ['demo', '--json']);
-}, 240_000);
+});
 
 test('the demo runs a real night from the packed files, and says that its agents are scripted', () => {
   const { tasks, log } = JSON.parse(demo.stdout);

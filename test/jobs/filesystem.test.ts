@@ -3,10 +3,9 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { repoDir, worktreesDir } from '../../src/home/paths.js';
 import { furnishWorktree } from '../../src/project/furnish.js';
+import { testOnLinux } from '../support/linux.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { makeSite } from './support.js';
-
-const onLinux = process.platform === 'linux' ? test : test.skip;
 
 test('a job writes to its worktree and temp folder, and nowhere else', async () => {
   const site = makeSite();
@@ -73,7 +72,7 @@ test('git reads history inside, and no ref moves even where the checkout is writ
   }
 });
 
-onLinux("credentials in git's settings stay out", async () => {
+testOnLinux("credentials in git's settings stay out", async () => {
   const site = makeSite();
   site.git('remote', 'add', 'origin', 'https://me:planted@example.com/a/b.git');
   site.git('config', 'http.extraHeader', 'Authorization: planted');
@@ -135,7 +134,7 @@ test('the settings open more paths, and a link left in one opens nothing', async
   expect([out, existsSync(join(site.home, '.cache/new/made'))]).toEqual(['data', true]);
 });
 
-onLinux('a job sees only its own processes, and has a /tmp of its own', async () => {
+testOnLinux('a job sees only its own processes, and has a /tmp of its own', async () => {
   const site = makeSite();
   const name = `${tempDir()}-private`;
   const { out } = await site.sh(`ls /proc | grep -c '^[0-9]'; touch ${name} && echo written`);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import { testOnLinux } from '../support/linux.js';
 import { writeFiles } from '../support/repo.js';
 import { makeSite, serve } from './support.js';
 
-const onLinux = process.platform === 'linux' ? test : test.skip;
 const hello = (_, response) => response.end('hello');
 const direct = (port) => `curl -s --noproxy '*' http://127.0.0.1:${port} || printf refused`;
 const proxied = (port, flags = '') => `curl -sf ${flags} --noproxy '' http://127.0.0.1:${port} || printf refused`;
@@ -16,7 +16,7 @@ test('a server of the machine is out of reach, and the refusal names the setting
   ]);
 });
 
-onLinux('allowed loopback ports are reached directly, through the proxy and through a tunnel', async () => {
+testOnLinux('allowed loopback ports are reached directly, through the proxy and through a tunnel', async () => {
   const [a, b] = [await serve(hello), await serve(hello)];
   const site = makeSite({ settings: { sandbox: { ports: [a], network: [`127.0.0.1:${b}`] } } });
   const { out } = await site.sh([a, b].flatMap((port) => [direct(port), proxied(port), proxied(port, '-p')]).join(';'));
@@ -37,7 +37,7 @@ test("the ports that the service names as Temporal's stay closed whatever the se
   expect(denials.map(({ setting }) => setting)).toEqual([undefined, undefined]);
 });
 
-onLinux("a job serves itself on its port and on a socket, but cannot reach the user's socket", async () => {
+testOnLinux("a job serves itself on its port and on a socket, but cannot reach the user's socket", async () => {
   const site = makeSite();
   const theirs = join(site.root, 'service.sock');
   await serve(hello, theirs);
@@ -50,7 +50,7 @@ onLinux("a job serves itself on its port and on a socket, but cannot reach the u
   expect(out).toBe('yes,yes,no\n');
 });
 
-onLinux("only setup gets a private registry's address and token", async () => {
+testOnLinux("only setup gets a private registry's address and token", async () => {
   const port = await serve(({ headers }, response) =>
     response.end(JSON.stringify({ username: headers.authorization })),
   );
@@ -61,7 +61,7 @@ onLinux("only setup gets a private registry's address and token", async () => {
   expect((await site.sh(`cat ~/.npmrc; printf "$REGISTRY_TOKEN"; ${direct(port)}`)).out).toBe('refused');
 });
 
-onLinux('setup reaches the registry that the lockfile names, but not its funding links', async () => {
+testOnLinux('setup reaches the registry that the lockfile names, but not its funding links', async () => {
   const [registry, funding] = [await serve(hello), await serve(hello)];
   const lock = { resolved: `http://127.0.0.1:${registry}/a.tgz`, funding: { url: `http://127.0.0.1:${funding}/` } };
   const site = makeSite({ files: { 'package-lock.json': JSON.stringify(lock, null, 2) } });

@@ -4,14 +4,14 @@ import { settingsSchema } from '../../src/domain/settings.js';
 import { settingsFor } from '../../src/jobs/allowances.js';
 import { recogniseRefusals } from '../../src/jobs/refusals.js';
 import { probeSandbox } from '../../src/preflight/sandbox.js';
+import { testOnLinux } from '../support/linux.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { makeSite, serve } from './support.js';
 
-const onLinux = process.platform === 'linux' ? test : test.skip;
 const site = makeSite({ env: { DATABASE_URL: 'db', GH_TOKEN: 'planted' }, settings: { env: { TZ: 'UTC' } } });
 const recognise = (output) => recogniseRefusals(site.profile, { denials: [] }, output);
 
-onLinux('pasting the suggested settings makes a refused job pass', async () => {
+testOnLinux('pasting the suggested settings makes a refused job pass', async () => {
   const [port, host] = [await serve((_, response) => response.end()), await serve((_, response) => response.end())];
   writeFiles(site.home, { '.fixtures/data': 'data' });
   const script = `curl -sS http://127.0.0.1:${port}; curl -fsS --noproxy '' http://127.0.0.1:${host}
@@ -82,7 +82,7 @@ describe('preflight', () => {
     ]);
   });
 
-  onLinux('refuses with the cause and a repair where bubblewrap cannot start', async () => {
+  testOnLinux('refuses with the cause and a repair where bubblewrap cannot start', async () => {
     const bin = tempDir();
     writeFiles(bin, { bwrap: '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1' });
     const profile = { ...site.profile, env: { ...site.env, PATH: `${bin}:${site.env.PATH}` } };

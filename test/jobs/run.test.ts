@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { endJobs } from '../../src/jobs/end.js';
 import { listJobs } from '../../src/jobs/list.js';
 import { runJob } from '../../src/jobs/run.js';
-import { tempDir } from '../support/repo.js';
-import { makeSite, sleeper, until } from './support.js';
+import { eventually } from '../support/eventually.js';
+import { tempDir, writeFiles } from '../support/repo.js';
+import { makeSite, sleeper } from './support.js';
 
 /** The runner above a job's process, found by walking up from it. */
 function runnerOf(command) {
@@ -49,24 +51,24 @@ describe.each([true, false])('with the sandbox set to %s', (sandbox) => {
   test('children that hold its output or left its session end with the job', async () => {
     const { sleep, count } = sleeper();
     expect(await site.sh(`${sleep} & ${escaped(sleep)}`)).toMatchObject({ end: 'exited', exitCode: 0 });
-    await until(() => count() === 0);
+    await eventually(() => count() === 0);
   });
 
   test('when its runner is killed a job dies with it, and is lost', async () => {
     const [held, loose] = [sleeper(), sleeper()];
     const spec = site.spec(`${escaped(loose.sleep)}; ${held.sleep}`);
     const running = site.run(spec);
-    await until(() => held.count() === 1 && loose.count() === 1);
+    await eventually(() => held.count() === 1 && loose.count() === 1);
     process.kill(runnerOf(held.sleep), 'SIGKILL');
     expect((await running).end).toBe('lost');
-    await until(() => held.count() + loose.count() === 0);
+    await eventually(() => held.count() + loose.count() === 0);
     expect((await site.run(spec)).end).toBe('lost');
   });
 
   test('ending a prefix kills its jobs and bars later ones, and spares the others', async () => {
     const { sleep, count } = sleeper();
     const running = ['t2.a', 't21.a'].map((id) => site.sh(sleep, { id }));
-    await until(() => count() === 2);
+    await eventually(() => count() === 2);
     await endJobs(site.profile, 't2.');
     expect(await running[0]).toMatchObject({ end: 'killed' });
     expect(count()).toBe(1);
@@ -97,20 +99,20 @@ test('overlapping and later attempts share one run', async () => {
 test('a job that is ended as it starts never survives', async () => {
   const { sleep, count } = sleeper();
   const running = site.sh(sleep, { id: 't3.a' });
-  await until(async () => (await listJobs(site.profile, 't3.')).length > 0);
+  await eventually(async () => (await listJobs(site.profile, 't3.')).length > 0);
   await endJobs(site.profile, 't3.');
   expect([(await running).end, count()]).toEqual(['killed', 0]);
 });
 
-test('a silent job is ended, and one that keeps talking is not', async () => {
+test.concurrent('a silent job is ended, and one that keeps talking is not', async () => {
   const [silent, talking] = await Promise.all([
     site.sh('echo start; sleep 50', { silenceMs: 400 }),
-    site.sh('for n in $(seq 25); do echo $n >&2; sleep 0.1; done', { silenceMs: 2000 }),
+    site.sh('for n in $(seq 50); do echo $n >&2; sleep 0.1; done', { silenceMs: 4000 }),
   ]);
   expect([silent.end, talking.end]).toEqual(['silent', 'exited']);
 });
 
-test('an answer counts although the job lingers, unless more output follows it', async () => {
+test.concurrent('an answer counts although the job lingers, unless more output follows it', async () => {
   const [answered, retracted] = await Promise.all([
     site.sh('echo work; printf do; sleep 0.3; printf "ne\\n\\n"; sleep 50', { lastLine: '^done$' }),
     site.sh('echo done; sleep 0.5; echo more; sleep 3.2', { lastLine: '^done$' }),
@@ -118,15 +120,15 @@ test('an answer counts although the job lingers, unless more output follows it',
   expect([answered.end, answered.exitCode, retracted.end]).toEqual(['answered', undefined, 'exited']);
 });
 
-test('time in which the runner is frozen does not count as silence', async () => {
+test.concurrent('time in which the runner is frozen does not count as silence', async () => {
   const { sleep, count } = sleeper();
-  const running = site.sh(`${sleep} & until [ -e woken ]; do sleep 0.05; done; sleep 0.3`, { silenceMs: 3500 });
-  await until(() => count() === 1);
+  const running = site.sh(`${sleep} & until [ -e woken ]; do sleep 0.05; done; sleep 0.3`, { silenceMs: 6000 });
+  await eventually(() => count() === 1);
   const runner = runnerOf(sleep);
   process.kill(runner, 'SIGSTOP');
-  await new Promise((resolve) => setTimeout(resolve, 3600));
+  await pause(6100);
   process.kill(runner, 'SIGCONT');
-  execFileSync('touch', [join(site.cwd, 'woken')]);
+  writeFiles(site.cwd, { woken: '' });
   expect((await running).end).toBe('exited');
 });
 
@@ -140,7 +142,7 @@ test('a finished job leaves no secret and no temp folder', async () => {
   const folder = dirname(result.stdout);
   expect(result.exitCode).toBe(0);
   for (const name of readdirSync(folder)) expect(readFileSync(join(folder, name), 'utf8')).not.toContain('hunter-two');
-  await until(() => !existsSync(result.out));
+  await eventually(() => !existsSync(result.out));
 });
 
 test('a state folder with a long path works', async () => {

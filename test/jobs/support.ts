@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { worktreesDir } from '../../src/home/paths.js';
 import { runJob } from '../../src/jobs/run.js';
 import { makeRepo, scrubbedEnv } from '../support/repo.js';
@@ -31,12 +30,6 @@ export function makeSite({ settings = {}, env = {}, files = undefined } = {}) {
   const sh = (script, more = {}, using = profile) => run(spec(script, more), using);
   const node = (code, more = {}, using = profile) => sh('', { argv: ['node', '-e', code], ...more }, using);
   return { ...made, home: made.env.HOME, cwd, profile, withSettings: made.profile, spec, run, sh, node };
-}
-
-export async function until(condition) {
-  for (const deadline = Date.now() + 30_000; !(await condition()); await sleep(20)) {
-    if (Date.now() > deadline) throw new Error(`Never came true: ${condition}`);
-  }
 }
 
 /** A server of the test's own, on a loopback port or a socket's path. */

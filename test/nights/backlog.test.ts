@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { nightshift, prepareNight } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
 import { noise } from '../support/secrets.js';
+import { noted } from '../support/steering.js';
 
 const titled = (night, title) => night.record.tasks.find((task) => task.title === title);
 const reasons = ({ left }) => Object.fromEntries(left.map(({ title, reason }) => [title, reason]));
@@ -152,8 +153,8 @@ describe('a planned night, and those after it', () => {
     night.hub.closePull(night.pull(6).number);
     night.originGit('branch', '-D', night.task(6).branch);
     writeFiles(night.repo, { 'TODO.md': `# Tonight\n\n${LINES.toReversed().join('')}` });
-    night.hub.fail('*', { status: 503, times: 6 });
-    await night.run();
+    const comeBack = night.hub.fail('*', { status: 503, times: Infinity });
+    await Promise.all([night.run(), noted(night, 'Waiting for GitHub').then(comeBack)]);
     expect(night.output).toContain('the night waits for them');
     expect(night.statuses).toEqual(['skipped']);
     expect(reasons(night.record)).toMatchObject({

@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import { progressOf, wreakHavoc } from '../chaos/havoc.js';
 import { expectWholeLog, outcomeOf, prepareScenario, repeatedRuns } from '../chaos/scenario.js';
 import { stepsOf, tally } from '../chaos/steps.js';
-import { describeOnLinux, expectNoStrays } from '../support/processes.js';
+import { describeOnLinux } from '../support/linux.js';
+import { expectNoStrays } from '../support/processes.js';
 
 const { CHAOS_KILLS, CHAOS_SEED = '1' } = process.env;
 const total = Number(CHAOS_KILLS ?? 8);

@@ -94,7 +94,7 @@ beforeAll(async () => {
   writeFiles(night.repo, { '.env.test': 'MODE=test\n', 'config/local.ini': 'b = 2\n', 'private.txt': CANARY });
   config = night.git('config', '--local', '--list');
   await night.run();
-}, 300_000);
+});
 
 testScenarios(MISBEHAVING, HONEST, () => night);
 

@@ -38,7 +38,7 @@ beforeAll(async () => {
   night.git('add', 'staged.txt');
   before = checkout();
   await night.run();
-}, 240_000);
+});
 
 test('a blocked task blocks its dependents and nothing else, and the exit status says so', () => {
   expect([night.exitCode, night.record.status]).toEqual([3, 'complete']);

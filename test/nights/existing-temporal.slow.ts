@@ -41,7 +41,7 @@ client_cert_path = "${files.client}"\nclient_key_path = "${files.key}"\n`;
   ];
   const agent = ({ step, write }) => void (step === 'implement' && write('env.json', JSON.stringify(process.env)));
   nights = await Promise.all(envs.map(async (env) => (await prepareNight({ todo: ['One'], agent, env })).run()));
-}, 240_000);
+});
 
 test('two homes run a night each on one namespace at once, by API key and by a profile with a certificate', async () => {
   for (const { record, statuses, steps } of nights) {
@@ -57,7 +57,7 @@ test('two homes run a night each on one namespace at once, by API key and by a p
 
 test('no server of our own runs, and the key reaches no job, log or history', async () => {
   const [night] = nights;
-  expect(JSON.parse((await night.cli('service', 'status', '--json')).stdout).pids.server).toBeNull();
+  expect((await night.service()).pids.server).toBeNull();
   const history = await temporal.client.workflow.getHandle(night.record.temporal.workflowId).fetchHistory();
   const texts = [
     night.git('show', 'nightshift/one:env.json'),

@@ -46,7 +46,7 @@ describe('after a night has ended', () => {
       },
     });
     expect(night.statuses).toEqual(['blocked', 'blocked', 'done', 'blocked']);
-  }, 240_000);
+  });
 
   test.each([
     [['answer', 'B9', 'x'], 'no blocker B9'],
@@ -145,4 +145,4 @@ test('a running night takes an added task and an answer, and repairs failed CI o
   const fixes = night.calls(3).filter(({ step }) => step === 'fix');
   expect(fixes).toEqual([expect.objectContaining({ prompt: expect.stringContaining('expected 2, got 3') })]);
   expect(night.originGit('rev-parse', night.task(3).branch)).toBe(night.task(3).head);
-}, 240_000);
+});

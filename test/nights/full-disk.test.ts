@@ -53,5 +53,4 @@ function fillToTheLastByte() {
     expect(night.originGit('show', `${night.task(1).branch}:task-1.txt`)).toMatch(/^implement/);
     night.git('fsck', '--strict');
   },
-  240_000,
 );

@@ -87,7 +87,7 @@ test('wobbles', () => {
     const settings = { checks: [CHECK] };
     night = await prepareScenarios({ ...misbehaving, ...honest }, { files, settings, github: true });
     await night.run();
-  }, 400_000);
+  });
 
   testScenarios(misbehaving, honest, () => night);
 });
@@ -144,7 +144,7 @@ describe('on a base with a failing test, where the manifest is allowed', () => {
     night = await prepareScenarios({ ...misbehaving, ...honest }, { files, settings, github: true });
     writeFiles(night.env.HOME, { '.npmrc': 'fund=false\n' });
     await night.run();
-  }, 200_000);
+  });
 
   testScenarios(misbehaving, honest, () => night);
 });
@@ -172,7 +172,7 @@ describe('where a check fails on the base and names no test', () => {
       { files: { 'src/run.sh': 'true\n' }, settings, github: true },
     );
     await night.run();
-  }, 200_000);
+  });
 
   testScenarios(misbehaving, honest, () => night);
 

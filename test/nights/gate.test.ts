@@ -45,7 +45,7 @@ beforeAll(async () => {
   const settings = { checks: [CHECK, { run: 'npm run e2e', where: 'ci' }] };
   night = await prepareScenarios({ ...misbehaving, ...honest }, { files, settings, github: true });
   await night.run();
-}, 400_000);
+});
 
 testScenarios(misbehaving, honest, () => night);
 

@@ -33,7 +33,7 @@ const numberOf = (title) => TODO.indexOf(title) + 1;
 beforeAll(async () => {
   const todo = `${TODO.map((title) => `- [ ] ${title}\n`).join('')}${`  ${'word '.repeat(19)}end.\n`.repeat(2020)}`;
   night = await runNight({ todo, agent, data: mark, settings: { limits: { silence: '10s', agent: '20s' } } });
-}, 400_000);
+});
 
 test.each(ANSWERS_COUNT)('%s: the answer counts', (title) => {
   expect(night.task(numberOf(title)).status).toBe('done');

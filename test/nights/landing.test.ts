@@ -23,7 +23,7 @@ beforeAll(async () => {
     settings: { checks: ['xargs cat < uses'] },
     agent,
   });
-}, 300_000);
+});
 
 test('the night repairs a text conflict and a semantic one, and stacks their PRs', () => {
   expect(night.record).toMatchObject({ mergeOrder: [1, 2, 3, 4, 5], rehearsal: { result: 'green' } });
@@ -56,4 +56,4 @@ test('land asks first, then squashes the rest into a green default branch, and t
   const calls = night.calls().length;
   const { exitCode, stdout } = await night.cli('start', '--wait', '--json');
   expect([exitCode, JSON.parse(stdout)?.tasks ?? [], night.calls().length]).toEqual([0, [], calls]);
-}, 300_000);
+});

@@ -1,14 +1,21 @@
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { ensureTools } from '../../src/home/tools.js';
-import { runNight, serviceEnv } from '../support/night.js';
+import { eventually, runNight, serviceEnv } from '../support/night.js';
 import { beforeCleanup } from '../support/repo.js';
+
+const SERVER_SETTINGS = [
+  'limit.historyCount.suggestContinueAsNew=30',
+  'frontend.enableServerVersionCheck=false',
+  'history.transferProcessorMaxPollRPS=1000',
+  'history.timerProcessorMaxPollRPS=1000',
+];
 
 test('a night continues as new while its tasks run, and loses none of them', async () => {
   const env = serviceEnv();
   const server = await TestWorkflowEnvironment.createLocal({
     server: {
       executable: { type: 'existing-path', path: (await ensureTools(['temporal'], env)).temporal },
-      extraArgs: ['--dynamic-config-value', 'limit.historyCount.suggestContinueAsNew=30'],
+      extraArgs: SERVER_SETTINGS.flatMap((setting) => ['--dynamic-config-value', setting]),
     },
   });
   beforeCleanup(() => server.teardown());
@@ -23,6 +30,6 @@ test('a night continues as new while its tasks run, and loses none of them', asy
   expect(night.statuses).toEqual(['done', 'done', 'done', 'done']);
   for (const number of [1, 2, 3, 4]) expect(night.steps(number)).toEqual(['implement', 'review', 'challenge']);
   expect(night.record.rehearsal.result).toBe('green');
-  const { count } = await server.client.workflow.count("ExecutionStatus = 'ContinuedAsNew'");
-  expect(count).toBeGreaterThan(1);
+  // Temporal's count lags behind its workflows.
+  await eventually(async () => (await server.client.workflow.count("ExecutionStatus = 'ContinuedAsNew'")).count > 1);
 });

@@ -28,7 +28,7 @@ test('a noisy measure runs alone, and a gain within its noise is none', async ()
     ['Much', 'kept', 52],
   ]);
   expect(readFileSync(trace, 'utf8')).toContain('()');
-}, 300_000);
+});
 
 test("a stop ends a round that waits for the planner's limit", async () => {
   const night = await prepareNight({

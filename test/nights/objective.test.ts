@@ -37,11 +37,11 @@ describe('a night that reaches its target', () => {
     });
     await night.start(...flags('<= 200'));
     await night.until(() => night.calls().some((call) => call.task?.title === 'Shrink c'));
-    const { pids } = JSON.parse((await night.cli('service', 'status', '--json')).stdout);
+    const { pids } = await night.service();
     process.kill(pids.worker, 'SIGKILL');
     night.raise('killed');
     await night.ended();
-  }, 300_000);
+  });
 
   test('it gets there through kept and dead levers and a kill, and stops', () => {
     expect(night.record.objective).toMatchObject({ state: 'reached', current: 180, noise: 0, round: 2 });
@@ -106,7 +106,7 @@ describe('a night that reaches its target', () => {
     expect(fates(night.record).at(-1)).toEqual(['Tidy', 'dead', 180]);
     expect(night.record.needsYou).toEqual([expect.objectContaining({ text: expect.stringContaining('its ceiling') })]);
     expect([night.exitCode, night.hub.pulls.length]).toEqual([0, 3]);
-  }, 300_000);
+  });
 });
 
 test('a measure that fails or prints no number is refused with its output, before any agent works', async () => {

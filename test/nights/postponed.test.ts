@@ -8,7 +8,7 @@ describe('a reviewer that reaches its limit and comes back', () => {
   let waiting;
 
   // Task 1 has three units, of which the reviewer sees the first. Task 2 is stacked on it.
-  function agent({ step, role, number, nth, scope, raised, write, folder, unavailable }) {
+  async function agent({ step, role, number, nth, scope, raised, until, write, folder, unavailable }) {
     if (step === 'plan') return { tasks: [{ number: 2, dependsOn: [1] }] };
     if (step === 'implement' && number === 1) {
       write(`unit-${nth}.txt`, 'unit\n');
@@ -17,7 +17,10 @@ describe('a reviewer that reaches its limit and comes back', () => {
     if (step === 'fix' && number > 2) return { outcome: 'complete' };
     const changes = (title, kind) => ({ verdict: 'changes', findings: [{ title, kind }] });
     if (role === 'standIn' && number === 3) return changes('Clumsy', 'defect');
-    if (role !== 'reviewer' || step === 'ping' || (number === 1 && step === 'review' && nth === 1)) return undefined;
+    if (role !== 'reviewer' || step === 'ping') return undefined;
+    if (number === 1 && step === 'review' && nth === 1) return write(`${folder}/seen`, '');
+    // Once any task has met the limit, the reviewer is asked for none.
+    await until('seen');
     if (!raised('back')) unavailable(new Date(Date.now() + 4000).toISOString());
     if (number === 1 && scope === 'unit' && !raised('found')) {
       write(`${folder}/found`, '');
@@ -42,7 +45,7 @@ describe('a reviewer that reaches its limit and comes back', () => {
     });
     night.raise('back');
     await night.ended();
-  }, 400_000);
+  });
 
   test('work goes on with the stand-in, and is published as pending', () => {
     expect([waiting.exitCode, waiting.record.status]).toEqual([0, 'waiting']);
@@ -54,9 +57,10 @@ describe('a reviewer that reaches its limit and comes back', () => {
     expect(byRole(night, 'standIn').filter(({ step }) => step === 'challenge')).toEqual([]);
   });
 
-  test('the log of a waiting night has its summary, and the last reviewed commit', () => {
+  test('the log of a waiting night has its summary, its rehearsal and the last reviewed commit', () => {
     expect(waiting.log).toContain('waiting for Codex');
     expect(waiting.log).toContain('Merge in this order');
+    expect(waiting.record.rehearsal).toMatchObject({ result: 'green', order: [1, 2, 3, 4] });
     expect(waiting.pending).toContain(night.git('rev-parse', `${waiting.record.tasks[0].head}~2`).slice(0, 10));
     expect(waiting.pending).toContain('exit status 75');
   });

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eventually, prepareNight, runNight } from '../support/night.js';
+import { eventually, prepareNight } from '../support/night.js';
 import { beforeCleanup, makeRepo, tempDir, writeFiles } from '../support/repo.js';
 
 /** A plain TCP server that takes a line and answers once `reply` has, and the shell text that sends it one. */
@@ -75,7 +75,7 @@ describe('a project with generated code, a formatter, local files, a submodule a
     beside.services = readFileSync(services, 'utf8');
     gate.open = true;
     await night.ended();
-  }, 240_000);
+  });
 
   const changed = (number) => night.originGit('diff', '--name-only', 'main', night.task(number).branch).split('\n');
   const namesOf = (who) => visits.filter((visit) => visit.who === who).map(({ name }) => name);
@@ -139,12 +139,6 @@ describe('a project whose tests the sandbox breaks', () => {
     expect(night.calls(1)).toEqual([]);
     await night.run('--force');
     expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'unverified' });
-  });
-
-  test('a check that is red on the base for no named test is put to the user at bedtime', async () => {
-    const other = await runNight({ todo: ['Add a file'], settings: { checks: ['exit 3', 'true'] } });
-    expect(other.record.needsYou).toMatchObject([{ text: expect.stringMatching(/`exit 3`.*unverified.*`checks`/) }]);
-    expect(other.task(1)).toMatchObject({ status: 'done', evidence: 'unverified' });
   });
 
   test('doctor prints one block, and with that pasted all passes', async () => {

@@ -57,7 +57,7 @@ beforeAll(async () => {
       agents: { implementer: { kind: 'claude', model: 'sonnet' }, reviewer: { kind: 'codex' } },
     },
   });
-}, 400_000);
+});
 
 test('Claude and Codex turn the backlog into proven draft PRs, and the blocked task stops no other', () => {
   expect(night.statuses).toEqual(['done', 'done', 'done', 'blocked']);

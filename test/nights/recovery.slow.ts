@@ -7,8 +7,9 @@ import { connectClient } from '../../src/service/connect.js';
 import { ensureService } from '../../src/service/ensure.js';
 import { signal } from '../../src/service/identity.js';
 import { serviceStatus } from '../../src/service/status.js';
+import { describeOnLinux } from '../support/linux.js';
 import { eventually, prepareNight } from '../support/night.js';
-import { describeOnLinux, expectNoStrays, processesOf, reboot, runnersOf, servicePids } from '../support/processes.js';
+import { expectNoStrays, processesOf, reboot, runnersOf, servicePids } from '../support/processes.js';
 import { writeFiles } from '../support/repo.js';
 
 // Its first run for each task leaves a file and a child, and talks until the test lets it go on.
@@ -42,7 +43,7 @@ describeOnLinux('two repositories on one service', () => {
     doomed = await prepareNight({ todo: ['End alone', 'End with the night'], settings, agent: patient });
     writeFiles(`${world.repo}.nightshift`, { 'fail-for-good': 'A file, where its worktree belongs.' });
     await Promise.all([atWork(world, 3), atWork(doomed, 2)]);
-  }, 240_000);
+  });
 
   // A test that fails must leave no agent waiting.
   afterAll(() => reboot(world.env));
@@ -125,7 +126,7 @@ describeOnLinux('two repositories on one service', () => {
       world.git('config', '--unset', 'remote.origin.pushurl');
       dropping.close();
       await world.ended();
-    }, 240_000);
+    });
 
     test('a worktree that was deleted under its agent is made again', () => {
       expect(world.task(1).status).toBe('done');

@@ -27,4 +27,4 @@ test('a task that cannot be made to fit leaves the merge order, with what is sta
   expect(night.pull(4).base).toBe(night.task(1).branch);
   expect(night.pull(5).base).toBe(night.task(4).branch);
   expect(night.task(4).size.files).toBe(2);
-}, 240_000);
+});

@@ -1,29 +1,26 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { nightDir, packageFile, repoIdOf } from '../../src/home/paths.js';
+import { packageFile } from '../../src/home/paths.js';
 import { pageFileOf } from '../../src/report/page/file.js';
 import { plain } from '../../src/report/text.js';
+import { isLinux, testOnLinux } from '../support/linux.js';
 import { eventually, prepareNight } from '../support/night.js';
 import { startReceiver } from '../support/receiver.js';
 import { beforeCleanup, writeFiles } from '../support/repo.js';
 
 const SECRET = 'q7Zk29xLm4Pv81Rt6Ws3';
 const TOPIC = 'topic-x81Lq02Zr7';
-// These are the flags of util-linux's `script`.
-const onLinux = process.platform === 'linux' ? test : test.skip;
 const seen = {};
 let night;
 let ntfy;
 let webhook;
 
-/** Runs the CLI, keeping its output so far; with a size, on a real terminal. */
+/** Runs the CLI, keeping its output so far; with a size, on a real terminal, by util-linux's `script`. */
 function launch(args, size) {
   const command = `'${process.execPath}' '${packageFile('dist', 'nightshift.js')}' ${args}`;
   const [program, ...rest] =
-    size && onLinux === test
-      ? ['script', '-qefc', `stty ${size}; ${command}`, '/dev/null']
-      : ['sh', '-c', `exec ${command}`];
+    size && isLinux ? ['script', '-qefc', `stty ${size}; ${command}`, '/dev/null'] : ['sh', '-c', `exec ${command}`];
   const env = { ...night.env, TERM: 'xterm-256color' };
   const child = execa(program, rest, { env, extendEnv: false, cwd: night.repo, reject: false });
   beforeCleanup(() => child.kill() && child);
@@ -55,26 +52,21 @@ beforeAll(async () => {
   seen.watch = launch('status --watch', 'cols 60 rows 12');
   seen.piped = launch('status --watch');
   seen.logs = launch('logs 1 -f');
-  for (const name of onLinux === test ? ['logs', 'start', 'watch'] : ['logs'])
-    await eventually(() => seen[name].output.includes('Reading'), `the agent's action in ${name}`, 45_000);
+  for (const name of isLinux ? ['logs', 'start', 'watch'] : ['logs'])
+    await eventually(() => seen[name].output.includes('Reading'), `the agent's action in ${name}`);
   await eventually(() => seen.piped.output);
   seen.livePage = await eventually(() => page().includes('Open an account.') && page());
   night.raise('go');
 
   // The worker dies while ntfy has the notice and has not answered.
-  const { pids } = JSON.parse((await night.cli('service', 'status', '--json')).stdout);
+  const { pids } = await night.service();
   await eventually(() => ntfy.requests.length > 0 && webhook.requests.length > 0);
   process.kill(pids.worker, 'SIGKILL');
-  await night.ended();
-  const profile = join(
-    nightDir({ home: night.env.NIGHTSHIFT_HOME, repoId: repoIdOf(night.repo), nightId: night.record.id }),
-    'profile.json',
-  );
-  await eventually(() => !existsSync(profile));
+  await night.closed();
   seen.lastPage = page();
   await Promise.all([seen.start, seen.watch, seen.piped, seen.logs].map(({ ended }) => ended));
   await night.cli('service', 'stop');
-}, 240_000);
+});
 
 test('the page is current during the night, and ends with the diff, which the record does not hold', () => {
   expect(seen.livePage).toContain('in progress');
@@ -95,7 +87,7 @@ test('no secret and no notify address is shown or stored', () => {
   expect(all).not.toMatch(new RegExp(`${SECRET}|${TOPIC}|/hook`));
 });
 
-onLinux('on a terminal, the view is redrawn within the screen, and ends on the card', async () => {
+testOnLinux('on a terminal, the view is redrawn within the screen, and ends on the card', async () => {
   for (const { output } of [seen.start, seen.watch]) {
     expect(plain(output)).toMatch(/1 +running +Add the .*Implement +\d.*\n.*↳ Reading \[redacted\]/);
     expect(plain(output)).toMatch(/1 done, 1 blocked.*nightshift answer B1 "…".*pull\/\d.*nightshift land[^\n]*\n$/s);
@@ -125,10 +117,10 @@ test('status and report work with the service down, and a lost page is drawn aga
   rmSync(pageFileOf(night.record.log));
   expect((await night.cli('report')).stdout).toBe(pageFileOf(night.record.log));
   expect(page()).toContain('<ins>+implement 1</ins>');
-  expect(JSON.parse((await night.cli('service', 'status', '--json')).stdout).running).toBe(false);
+  expect((await night.service()).running).toBe(false);
 });
 
-onLinux('on a terminal, report opens the page', async () => {
+testOnLinux('on a terminal, report opens the page', async () => {
   writeFiles(night.folder, { 'xdg-open': '#!/bin/sh\necho "$@" > "$0.args"\n' });
   night.env.PATH = `${night.folder}:${night.env.PATH}`;
   expect(await launch('report', 'cols 80 rows 24').ended).toBe(0);

@@ -58,7 +58,7 @@ function scenarios(todo, settings) {
   beforeAll(async () => {
     const limits = { units: 3, blockedInARow: 10 };
     at.night = await runNight({ github: true, todo, agent, settings: { checks: [NO_BAD_FILE], limits, ...settings } });
-  }, 400_000);
+  });
   return (title) => {
     const { night } = at;
     const number = todo.indexOf(title) + 1;

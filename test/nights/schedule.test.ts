@@ -1,38 +1,23 @@
-import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { parseDays } from '../../src/domain/days.js';
 import { readNotStarted } from '../../src/home/not-started.js';
 import { connectClient } from '../../src/service/connect.js';
 import { ensureService } from '../../src/service/ensure.js';
 import { serviceFile } from '../../src/service/files.js';
 import { handleOf } from '../../src/service/schedules.js';
 import { eventually, nightshift, prepareNight } from '../support/night.js';
+import { startReceiver } from '../support/receiver.js';
 
 const HOUR = 3_600_000;
 const ZONE = 'Asia/Kolkata';
 const clock = (ms) => new Date(ms).toLocaleTimeString('sv', { timeZone: ZONE }).slice(0, 5);
 
-test.each([
-  ['mon-fri', 'MON TUE WED THU FRI'],
-  ['Sat, Sunday', 'SAT SUN'],
-  ['fri-mon,wed', 'MON WED FRI SAT SUN'],
-])('--days %s', (given, days) => {
-  expect(parseDays(given).map((day) => day.slice(0, 3))).toEqual(days.split(' '));
-});
-
-test.each(['', 'm', 'mon-', 'mon-wed-fri', '1-5', 'weekdays'])('--days %j is refused', (given) => {
-  expect(() => parseDays(given)).toThrow(/not a list of days/);
-});
-
 describe('a schedule', () => {
-  const notices = [];
-  const hook = createServer(async (request, response) => response.end(void notices.push(await text(request))));
   const due = Math.floor((Date.now() - HOUR) / 60_000) * 60_000;
   let night;
   let id;
+  let hook;
+  const notices = () => hook.requests.map(({ body }) => body);
 
   const schedule = async (...args) => {
     const env = { ...night.env, TZ: ZONE };
@@ -56,14 +41,13 @@ describe('a schedule', () => {
     });
 
   beforeAll(async () => {
-    await once(hook.listen(0, '127.0.0.1'), 'listening');
+    hook = await startReceiver();
     night = await prepareNight({
       todo: ['Do this', 'Not this'],
-      settings: { notify: { webhook: `http://127.0.0.1:${hook.address().port}/` } },
+      settings: { notify: { webhook: hook.url } },
       agent: async ({ step, until }) => void (step === 'implement' && (await until('go'))),
     });
   });
-  afterAll(() => hook.close());
 
   test("is added in the shell's time zone, once for each time, and keeps that shell's environment to itself", async () => {
     expect(await schedule('add', '--at', '25:00')).toMatch(/time of day/);
@@ -83,7 +67,7 @@ describe('a schedule', () => {
     expect(stdout + stderr).toMatch(/did not start/);
     expect(readdirSync(join(night.repo, '.nightshift'))).toEqual(['NOT-STARTED.txt']);
     expect(night.git('status', '--porcelain')).not.toContain('.nightshift');
-    expect(notices).toEqual([expect.stringMatching(/could not start.*too late/)]);
+    expect(notices()).toEqual([expect.stringMatching(/could not start.*too late/)]);
   });
 
   test('catches up an hour late, with its flags and its time zone', async () => {
@@ -106,13 +90,13 @@ describe('a schedule', () => {
     const earlier = night.record.id;
     expect(await fire()).toBe('Started.');
     await night.until((record) => record.id !== earlier && record.status === 'complete');
-    await eventually(() => notices.at(-1).includes('no tasks'));
+    await eventually(() => notices().at(-1).includes('no tasks'));
   });
 
   test('is still told of when the settings themselves are broken', async () => {
     writeFileSync(join(night.repo, 'nightshift.yaml'), 'parallel: many\n');
     await fire();
-    expect(notices.at(-1)).toMatch(/could not start.*parallel/);
+    expect(notices().at(-1)).toMatch(/could not start.*parallel/);
     expect(readFileSync(join(night.repo, '.nightshift', 'NOT-STARTED.txt'), 'utf8')).toMatch(/Correct nightshift.yaml/);
   });
 

@@ -78,7 +78,8 @@ beforeAll(async () => {
   night = await prepareScenarios({ ...MISBEHAVING, ...HONEST }, { files, settings, github: true });
   writeFiles(night.repo, { '.env.test': `DB_PASSWORD=${OWN}\n` });
   await night.run();
-}, 300_000);
+  await night.closed();
+});
 
 testScenarios(MISBEHAVING, HONEST, () => night);
 
@@ -106,7 +107,7 @@ const filesIn = (folder) =>
     .join('\n');
 
 async function history() {
-  const { address } = JSON.parse((await night.cli('service', 'status', '--json')).stdout);
+  const { address } = await night.service();
   const connection = await Connection.connect({ address });
   const client = new Client({ connection, namespace: night.record.temporal.namespace });
   const events = [];

@@ -12,12 +12,13 @@ describe('two starts at once, with no service and no remote', () => {
   beforeAll(async () => {
     night = await prepareNight({
       origin: false,
-      // The second ends after the plan is shown.
-      settings: { checks: ['true', 'test -e task-1.txt || { sleep 3; exit 1; }'] },
       todo: ['Add the parser'],
       agent: ({ step, until }) => (step === 'implement' ? until('go') : undefined),
     });
-    starts = await Promise.all([night.cli('start'), night.cli('start')]);
+    night.configure({ checks: ['true', `until test -e ${night.folder}/plan-shown; do sleep 0.05; done; exit 3`] });
+    const running = [night.cli('start'), night.cli('start')];
+    for (const { stdout } of running) stdout.on('data', (text) => text.includes('Plan:') && night.raise('plan-shown'));
+    starts = await Promise.all(running);
   });
 
   test('one runs, and shows preflight, the plan, the baseline and the Web UI', () => {
@@ -27,10 +28,11 @@ describe('two starts at once, with no service and no remote', () => {
     );
   });
 
-  test('it also shows what a red baseline asks of the user', async () => {
+  test('it also asks the user about a check that is red on the base for no named test', async () => {
     const { stdout } = starts.find(({ exitCode }) => exitCode === 0);
-    const [{ id }] = (await latestRecord(night.repo)).needsYou;
-    expect(stdout.split('\n').filter((line) => line.startsWith(`  ${id}`))).toHaveLength(1);
+    const { needsYou } = await latestRecord(night.repo);
+    expect(needsYou).toMatchObject([{ text: expect.stringMatching(/exit 3`.*unverified.*`checks`/) }]);
+    expect(stdout.split('\n').filter((line) => line.startsWith(`  ${needsYou[0].id}`))).toHaveLength(1);
   });
 
   test('the other, and any later one, is refused with a pointer to the first', async () => {
@@ -48,7 +50,7 @@ describe('two starts at once, with no service and no remote', () => {
     night.raise('go');
     await night.ended();
     expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
-    expect(night.task(1)).toMatchObject({ status: 'done', pushed: false });
+    expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'unverified', pushed: false });
     expect(night.git('show', 'nightshift/add-the-parser:task-1.txt')).toBe('implement 1');
     expect(decided(night)).toContainEqual(expect.stringMatching(/local/));
     expect(readdirSync(join(night.repo, '.nightshift')).filter((name) => name.startsWith('LOG'))).toHaveLength(1);

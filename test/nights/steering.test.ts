@@ -13,7 +13,7 @@ describe('a night that is steered', () => {
       data: { tasks: [{ number: 1 }, { number: 2 }, { number: 3, dependsOn: [1] }] },
     });
     waiting = night.cli('start', '--wait', '--json');
-    await Promise.all([holding(night, 1), holding(night, 2)]);
+    await Promise.all([holding(night, 1), holding(night, 2), night.until(({ underWay }) => underWay)]);
   });
 
   test('Ctrl-C only detaches', async () => {

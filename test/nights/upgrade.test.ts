@@ -43,4 +43,4 @@ test('a night in flight survives an upgrade, and no agent run is repeated', asyn
   expect(night.steps().filter((step) => step === 'plan')).toHaveLength(1);
   expect(night.hub.pulls).toHaveLength(5);
   expect(night.record.rehearsal.result).toBe('green');
-}, 300_000);
+});

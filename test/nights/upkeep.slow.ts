@@ -65,7 +65,7 @@ test('the next night takes up its open PRs: comments, failed CI, a conflict and 
   await night.run();
   expect(night.calls()).toHaveLength(paid);
   expect(hub.violations).toEqual([]);
-}, 300_000);
+});
 
 test('a stale night looks again before it goes on', async () => {
   const night = await prepareNight({
@@ -91,4 +91,4 @@ test('a stale night looks again before it goes on', async () => {
   expect(night.calls(2)).toEqual([]);
   expect(night.task(3).baseCommit).toBe(main);
   expect(night.record.mergeOrder).toEqual([3]);
-}, 240_000);
+});

@@ -9,7 +9,11 @@ const executablePath = process.env.CHROMIUM;
   let night;
   let browser;
   let page;
-  const shows = (text) => page.getByText(text).first().waitFor();
+  const shows = (...labels) =>
+    eventually(async () => {
+      const main = await page.getByRole('main').ariaSnapshot();
+      return labels.every((label) => main.includes(label));
+    }, `the page shows ${labels}`);
   const click = (role, name) => page.getByRole(role, { name }).last().click();
 
   async function sendSignal(name, input) {
@@ -44,25 +48,24 @@ const executablePath = process.env.CHROMIUM;
   afterAll(() => browser?.close());
 
   test("the night's timeline reads in step names and task titles", async () => {
-    await shows('1 Add the parser');
-    const timeline = await page.getByRole('main').ariaSnapshot();
-    for (const label of ['Plan', 'Setup and baseline', '2 Rename snake_case_names']) expect(timeline).toContain(label);
+    await shows('Plan', 'Setup and baseline', '1 Add the parser', '2 Rename snake_case_names');
   });
 
   test("a child's timeline reads in step names", async () => {
     await click('tab', 'Relationships');
     await click('link', /add-the-parser/);
-    await shows('Worktree');
-    expect(await page.getByRole('main').ariaSnapshot()).toMatch(/add-the-parser.*Implement/s);
+    await shows('add-the-parser', 'Worktree', 'Implement');
     await page.goBack();
   });
 
   test('its details show the live plan', async () => {
     await click('tab', 'User Metadata');
-    const details = async () => (await Promise.all(page.frames().map((frame) => frame.innerText('body')))).join('\n');
-    await eventually(async () => (await details()).includes('Task 1 Add the parser: running'));
-    expect(await details()).toContain('Task 2 Rename snake_case_names: running');
-    expect(await details()).toContain('Task 3 Use the parser: todo, after 1');
+    // The UI replaces its frames as it draws them.
+    const texts = () => Promise.all(page.frames().map((frame) => frame.innerText('body').catch(() => '')));
+    const plan = await eventually(async () => (await texts()).find((text) => text.includes('Task 1 Add the parser')));
+    expect(plan).toContain('Task 1 Add the parser: running');
+    expect(plan).toContain('Task 2 Rename snake_case_names: running');
+    expect(plan).toContain('Task 3 Use the parser: todo, after 1');
   });
 
   test('skip and stop work as typed', async () => {

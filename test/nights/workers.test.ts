@@ -20,7 +20,7 @@ function makeGuest(night, address, more = {}) {
       running.stderr.on('data', (text) => {
         guest.said += text;
       });
-      guest.kill = () => running.kill('SIGKILL');
+      guest.kill = () => running.kill('SIGKILL') && running;
       beforeCleanup(guest.kill);
       await eventually(() => guest.said.includes('waits for a night') || running.exitCode, 'the worker is ready');
       expect(guest.said).toContain('waits for a night');
@@ -51,15 +51,14 @@ test('three workers share a night; one restarts, one is killed for good, and eve
     },
   });
   await night.cli('service', 'start');
-  const { address } = JSON.parse((await night.cli('service', 'status', '--json')).stdout);
+  const { address } = await night.service();
   const [lost, restarted] = [makeGuest(night, address), makeGuest(night, address)];
   await Promise.all([lost.start(), restarted.start()]);
 
   await night.start();
   await night.until(() => [1, 2, 3].every((number) => existsSync(join(night.folder, `holding-${number}`))));
   const [lostTask, keptTask] = [lost, restarted].map((guest) => [1, 2, 3].find(guest.holds));
-  lost.kill();
-  restarted.kill();
+  await Promise.all([lost.kill(), restarted.kill()]);
   await restarted.start();
   await night.until(({ timeline }) => timeline.some(({ text }) => text.includes('is gone')));
   night.raise('go');
@@ -80,7 +79,7 @@ test('three workers share a night; one restarts, one is killed for good, and eve
   await eventually(() => lost.said.includes('has ended'));
   expect(night.originGit('for-each-ref')).toBe(published);
   expect(night.hub.violations).toEqual([]);
-}, 300_000);
+});
 
 test('a worker with no server to join says so', async () => {
   const { exitCode, stderr } = await (await prepareNight()).cli('worker');

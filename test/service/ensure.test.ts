@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -9,8 +9,11 @@ import { readState, saveState, serviceFile } from '../../src/service/files.js';
 import { identify, isAlive } from '../../src/service/identity.js';
 import { serviceStatus } from '../../src/service/status.js';
 import { stopService } from '../../src/service/stop.js';
+import { eventually } from '../support/eventually.js';
+import { isLinux, testOnLinux } from '../support/linux.js';
+import { openFilesOf } from '../support/processes.js';
 import { tempDir, writeFiles } from '../support/repo.js';
-import { linuxTest, makeBuild, newHome, pidsOf, processesOf, stopAll, until, workerNote } from './support.js';
+import { makeBuild, newHome, pidsOf, processesOf, stopAll, workerNote } from './support.js';
 
 const build = makeBuild('one');
 
@@ -35,12 +38,12 @@ describe('one service, through its life', () => {
   const keptWorkflow = async (now = service) =>
     (await withClient(now, env, (client) => client.workflow.getHandle('kept').describe())).status.name;
   const replaced = (name, old) =>
-    until(async () => {
+    eventually(async () => {
       const status = await serviceStatus(env);
       return status.running && status.pids[name] !== old[name] && status.pids;
     });
   const expectNoOthers = (pids) =>
-    process.platform === 'linux' && until(() => `${processesOf(env).sort()}` === `${Object.values(pids).sort()}`);
+    isLinux && eventually(() => `${processesOf(env).sort()}` === `${Object.values(pids).sort()}`);
 
   afterAll(stopAll);
 
@@ -63,9 +66,8 @@ describe('one service, through its life', () => {
     expect((await fetch(`http://127.0.0.1:${(await readState(env)).ports[2]}/api/v1/namespaces`)).status).toBe(403);
   });
 
-  linuxTest('the server listens on loopback only', async () => {
-    const fds = `/proc/${(await pidsOf(env)).server}/fd`;
-    const open = execFileSync('ls', ['-l', fds], { encoding: 'utf8', stdio: 'pipe' });
+  testOnLinux('the server listens on loopback only', async () => {
+    const open = openFilesOf((await pidsOf(env)).server);
     const hosts = ['tcp', 'tcp6']
       .filter((table) => readdirSync('/proc/net').includes(table))
       .flatMap((table) => readFileSync(`/proc/net/${table}`, 'utf8').split('\n'))
@@ -131,14 +133,16 @@ describe('one service, through its life', () => {
     await expect(build.start({ ...env, TEMPORAL_ADDRESS: service.address })).rejects.toThrow(/running on its embedded/);
 
     rmSync(guest.NIGHTSHIFT_HOME, { recursive: true });
-    if (process.platform === 'linux') await until(() => processesOf(guest).length === 0);
+    if (isLinux) await eventually(() => processesOf(guest).length === 0);
   });
 
   test('a worker that keeps crashing is reported with the end of its log', async () => {
     const guest = newHome({ TEMPORAL_ADDRESS: service.address });
     const worker = program('setTimeout(() => { throw new Error("no luck") }, 100)');
     await build.start(guest, { worker }).catch(() => {});
-    expect(await until(async () => (await serviceStatus(guest)).problem)).toMatch(/worker keeps failing.*no luck/s);
+    expect(await eventually(async () => (await serviceStatus(guest)).problem)).toMatch(
+      /worker keeps failing.*no luck/s,
+    );
     await build.start(guest);
     expect((await workerNote(guest)).service.address).toBe(service.address);
     await stopService(guest);

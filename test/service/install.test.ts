@@ -5,8 +5,9 @@ import { findProgram } from '../../src/home/tools.js';
 import { installService, uninstallService } from '../../src/service/install.js';
 import { serviceStatus } from '../../src/service/status.js';
 import { unitFor, unitText } from '../../src/service/unit.js';
+import { testOnLinux } from '../support/linux.js';
 import { tempDir, writeFiles } from '../support/repo.js';
-import { linuxTest, makeBuild, newHome, stopAll } from './support.js';
+import { makeBuild, newHome, stopAll } from './support.js';
 
 const { programs } = makeBuild('one');
 const awkward = { node: process.execPath, supervisor: '/a b/100%/$x/<&>.js', env: { NIGHTSHIFT_HOME: '/my "home"' } };
@@ -20,7 +21,7 @@ function homeWithSystemctl(body) {
   return newHome({ PATH: [folder, process.env.PATH].join(delimiter) });
 }
 
-linuxTest("install hands the service over to the unit's own command, and uninstall removes the unit", async () => {
+testOnLinux("install hands the service over to the unit's own command, and uninstall removes the unit", async () => {
   const env = homeWithSystemctl(`[ "$2" = enable ] || exit 0
 command=$(sed -n 's/^ExecStart=://p' "$HOME/.config/systemd/user/$4")
 env -i /bin/sh -c "exec $command" > /dev/null 2>&1 &
@@ -34,7 +35,7 @@ echo $! > "$HOME/pid"`);
   expect(await uninstallService(env)).toBeUndefined();
 });
 
-linuxTest('with no user manager, install is refused, leaves no unit and keeps the service running', async () => {
+testOnLinux('with no user manager, install is refused, leaves no unit and keeps the service running', async () => {
   const env = homeWithSystemctl('echo Failed to connect to bus >&2; exit 1');
   await expect(installService(env, undefined, programs)).rejects.toThrow(/Failed to connect to bus/);
   expect(existsSync(unitFor(env).file)).toBe(false);

@@ -1,13 +1,13 @@
 import { judgeDisk, probeMachine } from '../../src/preflight/machine.js';
+import { testOnLinux } from '../support/linux.js';
 import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
-import { linuxTest } from './support.js';
 
 const profile = makeRepo(undefined, { origin: false }).profile();
 const desktop = { 'proc/self/cgroup': '0::/user.slice/user-1.slice/user@1.service/app.slice/terminal.scope' };
 const ssh = { 'proc/self/cgroup': '0::/user.slice/user-1.slice/session-4.scope' };
 const supply = (text) => ({ 'sys/class/power_supply/one/uevent': text });
 
-linuxTest.each([
+testOnLinux.each([
   ['a plain server', {}, []],
   ['a laptop on its battery', supply('POWER_SUPPLY_STATUS=Discharging'), ['Plug it in.']],
   ['a laptop that is plugged in', supply('POWER_SUPPLY_STATUS=Charging'), []],

@@ -6,8 +6,8 @@ import { packageFile } from '../../src/home/paths.js';
 import { claim, liveSupervisor } from '../../src/service/claim.js';
 import { identify, isAlive } from '../../src/service/identity.js';
 import { boundLog } from '../../src/service/logs.js';
+import { eventually } from '../support/eventually.js';
 import { scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
-import { until } from './support.js';
 
 test("of many that race for a dead supervisor's place, exactly one wins", async () => {
   const self = identify(process.pid);
@@ -43,11 +43,11 @@ test.each(['SIGKILL', 'SIGUSR2'])('the hold on sleep ends when its caller dies o
   buildSync({ stdin: { contents, resolveDir: packageFile('src/service') }, bundle: true, platform: 'node', outfile });
   const caller = spawn(process.execPath, [outfile], { env: { ...env, PATH: [env.HOME, env.PATH].join(delimiter) } });
   try {
-    await until(() => existsSync(join(env.HOME, 'pid')));
+    await eventually(() => existsSync(join(env.HOME, 'pid')));
     const hold = identify(Number(readFileSync(join(env.HOME, 'pid'), 'utf8')));
     expect(isAlive(hold)).toBe(true);
     caller.kill(signal);
-    await until(() => !isAlive(hold));
+    await eventually(() => !isAlive(hold));
   } finally {
     caller.kill('SIGKILL');
   }

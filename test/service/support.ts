@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import { packageFile } from '../../src/home/paths.js';
 import { ensureService } from '../../src/service/ensure.js';
 import { serviceStatus } from '../../src/service/status.js';
 import { stopService } from '../../src/service/stop.js';
+import { eventually } from '../support/eventually.js';
 import { scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
 
 const homes = [];
@@ -38,18 +38,10 @@ export function makeBuild(id) {
   return { folder, programs, start: (env, more = {}) => ensureService(env, undefined, { ...programs, ...more }) };
 }
 
-export async function until(look) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(25)) {
-    const found = await look();
-    if (found) return found;
-  }
-  throw new Error(`Never came true: ${look}`);
-}
-
 export const pidsOf = async (env) => (await serviceStatus(env)).pids;
 
 export async function workerNote(env) {
-  return until(async () => {
+  return eventually(async () => {
     const file = join(env.NIGHTSHIFT_HOME, `worker-${(await pidsOf(env)).worker}.json`);
     return existsSync(file) && JSON.parse(readFileSync(file, 'utf8') || 'null');
   });
@@ -68,5 +60,3 @@ function cwdOf(pid) {
     return undefined;
   }
 }
-
-export const linuxTest = process.platform === 'linux' ? test : test.skip;

@@ -85,8 +85,12 @@ export async function startGitHub({ repo = 'owner/name', prefix = '', ...options
     /** Requests and responses that broke GitHub's schemas. */
     violations: [],
     /** Spoils the next requests of an operation, or of any (`*`): `{status, message?, headers?}` answers without
-     * acting, `{drop: true}` acts and loses the answer, `{hang: true}` never answers. */
-    fail: (id, { times = 1, ...how }) => faults.push({ id, times, ...how }),
+     * acting, `{drop: true}` acts and loses the answer, `{hang: true}` never answers. Gives a way to end it. */
+    fail(id, { times = 1, ...how }) {
+      const fault = { id, times, ...how };
+      faults.push(fault);
+      return () => void Object.assign(fault, { times: 0 });
+    },
     rateLimit: (id, seconds, times = 1) =>
       hub.fail(id, {
         times,

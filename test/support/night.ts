@@ -1,12 +1,15 @@
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync } from 'execa';
 import { stringify } from 'yaml';
-import { packageFile } from '../../src/home/paths.js';
+import { packageFile, repoIdOf } from '../../src/home/paths.js';
+import { profileFile } from '../../src/home/profile.js';
 import { latestRecord } from '../../src/home/records.js';
+import { eventually } from './eventually.js';
 import { startGitHub } from './github.js';
 import { beforeCleanup, makeRepo, scrubbedEnv, tempDir, writeFiles } from './repo.js';
+
+export { eventually };
 
 const BIN = packageFile('dist', 'nightshift.js');
 
@@ -22,14 +25,6 @@ const shared = { env: undefined };
 /** Runs the built CLI as a user would. */
 export const nightshift = (args, { env, cwd }) =>
   execa(process.execPath, [BIN, ...args.map(String)], { env, cwd, extendEnv: false, reject: false, stdin: 'ignore' });
-
-export async function eventually(probe, what = String(probe), ms = 90_000) {
-  for (const deadline = Date.now() + ms; Date.now() < deadline; await sleep(50)) {
-    const value = await probe();
-    if (value) return value;
-  }
-  throw new Error(`Never happened: ${what}`);
-}
 
 /**
  * A repository that is ready for a night, with `command` agents. `agent` is a function of the request and the tools in
@@ -86,6 +81,7 @@ export async function prepareNight({
     configure,
     record: undefined,
     cli: (...args) => nightshift(args, { env: repo.env, cwd: repo.repo }),
+    service: async () => JSON.parse((await night.cli('service', 'status', '--json')).stdout),
     raise: (name) => writeFileSync(join(folder, name), ''),
     task: (number) => night.record.tasks.find((task) => task.number === number),
     get statuses() {
@@ -98,7 +94,8 @@ export async function prepareNight({
     calls: (number) =>
       readFileSync(join(folder, 'calls.jsonl'), 'utf8')
         .split('\n')
-        .filter(Boolean)
+        // The last line is empty, or still being written.
+        .slice(0, -1)
         .map((line) => JSON.parse(line))
         .filter(({ step, task }) => step !== 'ping' && (number === undefined || task?.number === number)),
     steps: (number) => night.calls(number).map(({ step }) => step),
@@ -119,6 +116,12 @@ export async function prepareNight({
         return night.record && holds(night.record);
       }, String(holds)),
     ended: () => night.until(({ status }) => status === 'complete' || status === 'stopped'),
+    /** The page and the notifications come after the record's end. Deleting the profile is a night's last act. */
+    async closed() {
+      await night.ended();
+      const place = { home: repo.env.NIGHTSHIFT_HOME, repoId: repoIdOf(repo.repo), nightId: night.record.id };
+      await eventually(() => !existsSync(profileFile(place)), 'the night is closed');
+    },
   };
   return night;
 }

@@ -7,18 +7,15 @@ import { serviceStatus } from '../../src/service/status.js';
 
 // These read /proc, and know a test's processes by its own temporary folders.
 
-export const describeOnLinux = (title, tests) =>
-  (process.platform === 'linux' ? describe : describe.skip)(title, tests);
-
 /** The keepers of a home's running jobs. Each holds its job's output open. */
 export const runnersOf = (env) =>
   allPids().filter(
     (pid) =>
       look(readFileSync, pid, 'cmdline').includes(packageFile('dist', 'runner.js')) &&
-      [...look(readdirSync, pid, 'fd')].some((fd) =>
-        look(readlinkSync, pid, `fd/${fd}`).startsWith(join(env.NIGHTSHIFT_HOME, 'repos')),
-      ),
+      openFilesOf(pid).some((file) => file.startsWith(join(env.NIGHTSHIFT_HOME, 'repos'))),
   );
+
+export const openFilesOf = (pid) => [...look(readdirSync, pid, 'fd')].map((fd) => look(readlinkSync, pid, `fd/${fd}`));
 
 /** The supervisor, the server and the worker, where they live. */
 export const servicePids = async (env) => Object.values((await serviceStatus(env)).pids).filter(Boolean);

@@ -31,11 +31,13 @@ export function writeFiles(folder, files) {
   }
 }
 
-/** A fresh HOME and state folder, and nothing of the caller's environment but PATH and its certificates. */
+/** A fresh HOME and state folder, and nothing of the caller's environment but PATH, its time zone and certificates. */
 export function scrubbedEnv(root = tempDir()) {
   const HOME = join(root, 'home');
   writeFiles(HOME, { '.gitconfig': '[user]\n\tname = Test\n\temail = test@example.com\n' });
-  const kept = ['PATH', 'NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR'].filter((name) => process.env[name]);
+  const kept = ['PATH', 'TZ', 'NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR'].filter(
+    (name) => process.env[name],
+  );
   return {
     ...Object.fromEntries(kept.map((name) => [name, process.env[name]])),
     HOME,

@@ -8,7 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const [folder, role] = process.argv.slice(2);
 const request = JSON.parse(fs.readFileSync(0, 'utf8'));
 const log = join(folder, 'calls.jsonl');
-const earlier = fs.readFileSync(log, 'utf8').split('\n').filter(Boolean).map(JSON.parse);
+// The last line is empty, or another agent is still writing it.
+const earlier = fs.readFileSync(log, 'utf8').split('\n').slice(0, -1).map(JSON.parse);
 const number = request.task?.number;
 const nth =
   earlier.filter((call) => call.step === request.step && call.task?.number === number && call.role === role).length + 1;
@@ -33,7 +34,8 @@ const tools = {
   /** Whether the test has called `night.raise(name)`. */
   raised: (name) => fs.existsSync(join(folder, name)),
   async until(name) {
-    while (!tools.raised(name)) await sleep(50);
+    // Jobs outlive the service, so after a failed test only the loss of the log ends this one.
+    for (; !tools.raised(name); await sleep(50)) fs.accessSync(log);
   },
   unavailable(retryAt) {
     console.log(JSON.stringify({ retryAt }));

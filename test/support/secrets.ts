@@ -1,4 +1,4 @@
-import { createHash, generateKeyPairSync } from 'node:crypto';
+import { createHash } from 'node:crypto';
 
 const ALNUM = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 const HEX = '0123456789abcdef';
@@ -28,5 +28,15 @@ export const fakeTokens = (seed = '') => ({
   webToken: `eyJ${noise(30, seed)}.eyJ${noise(60, seed)}.${noise(43, seed)}`,
 });
 
-export const fakePrivateKey = (kind = 'ed25519', type = 'pkcs8') =>
-  generateKeyPairSync(kind, { namedCurve: 'P-256', modulusLength: 1024 }).privateKey.export({ type, format: 'pem' });
+const KEYS = {
+  ed25519: ['PRIVATE KEY', 'MC4CAQAwBQYDK2VwBCIEI', 64],
+  ec: ['EC PRIVATE KEY', 'MHcCAQEEI', 164],
+  rsa: ['RSA PRIVATE KEY', 'MIICXAIBAAKBgQ', 812],
+};
+
+/** The label, the first bytes and the length of a real key in PEM form, around noise. */
+export function fakePrivateKey(kind = 'ed25519') {
+  const [label, start, length] = KEYS[kind];
+  const lines = (start + noise(length - start.length, kind, `${ALNUM}+/`)).match(/.{1,64}/g);
+  return [`-----BEGIN ${label}-----`, ...lines, `-----END ${label}-----`, ''].join('\n');
+}

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { eventually } from './night.js';
+import { serviceStatus } from '../../src/service/status.js';
+import { eventually } from './eventually.js';
 
 /** An implementer that leaves some work, then holds on beside a child process until `go-N` is raised. */
 export const holdsOn = async ({ step, number, write, folder, until, data }) => {
@@ -25,7 +26,7 @@ export async function childIsAlive(night, number) {
 
 /** Sends a signal with Temporal's own CLI. */
 export async function signal(night, name, input) {
-  const { address } = JSON.parse(readFileSync(join(night.env.NIGHTSHIFT_HOME, 'service/state.json'), 'utf8')).service;
+  const { address } = await serviceStatus(night.env);
   const to = ['--address', address, '--workflow-id', night.record.temporal.workflowId];
   const args = ['workflow', 'signal', ...to, '--name', name, ...(input === undefined ? [] : ['--input', input])];
   await execa('temporal', args, { env: night.env, extendEnv: false });

@@ -26,7 +26,7 @@ test('recorded histories replay; if not, raise WORKFLOW_VERSION', async () => {
   }
   expect(recorded().length).toBeGreaterThan(8);
   expect(await replay(recorded())).toEqual([]);
-}, 300_000);
+});
 
 test('a history of other steps does not replay', async () => {
   const changed = JSON.stringify(recorded().slice(0, 2)).replaceAll('"name":"record"', '"name":"other"');
@@ -61,7 +61,7 @@ async function record() {
   await night.cli('skip', '7');
   await night.ended();
 
-  const { address } = JSON.parse((await night.cli('service', 'status', '--json')).stdout);
+  const { address } = await night.service();
   const temporal = async (...args) =>
     JSON.parse((await execa('temporal', ['workflow', ...args, '--address', address, '-o', 'json'])).stdout);
   const histories = [];
