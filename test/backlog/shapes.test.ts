@@ -84,6 +84,7 @@ test.each([
     'TODO',
     'A one\nDONE:\nno one\n\nno two\nLater:\n  B one\n    detail\n  C one\n\nDone\n  no one\nNext:\nD one\n',
   ],
+  ['prose between lists', 'TODO.md', '## About\nx\n## Lexer\n- A\n- B\n## C\nWhy.\n## Empty\n## CLI\n- D\n'],
   ['rules around a list', 'TODO.md', '---\nToday:\n- [ ] A\n- [ ] B\n---\n- [ ] C\n- [ ] D\n'],
   [
     'deep nesting',

@@ -34,7 +34,10 @@ export function readSections(lines: string[], root: Block, fallbacks: Fallback[]
     const entries = read(fallback);
     if (entries.filter(isListed).length > count * STRAY_BULLETS) return entries;
   }
-  return listed;
+  if (!fallbacks.includes('lines')) return listed;
+  // Where a bare line may be a task, so may a heading over prose that stands between the lists.
+  const starts = new Set(listed.map(({ line }) => line));
+  return read('headings').filter(({ line, body }) => body || starts.has(line));
 }
 
 function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
