@@ -3,7 +3,7 @@ import type { GitHub } from './connect.js';
 import { optional } from './errors.js';
 import { jobLogTail } from './job-log.js';
 
-export type CiState = 'none' | 'pending' | 'green' | 'red';
+type CiState = 'none' | 'pending' | 'green' | 'red';
 
 /** A check run or a commit status. */
 export interface Check {

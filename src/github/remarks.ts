@@ -14,7 +14,7 @@ export interface Thread {
 }
 
 /** A comment or a review, from the fields in `REMARK`. */
-export const remarkSchema = z.object({
+const remarkSchema = z.object({
   id: z.string(),
   body: z.string(),
   state: z.string().optional(),

@@ -4,7 +4,7 @@ import { isAscii } from './text.js';
 const widthOf = (sign: string): number => (/[\p{M}\p{Cf}]/u.test(sign) ? 0 : eastAsianWidth(sign.codePointAt(0) ?? 0));
 
 /** How many of a terminal's columns plain text takes. */
-export const columnsOf = (text: string): number =>
+const columnsOf = (text: string): number =>
   isAscii(text) ? text.length : [...text].reduce((sum, sign) => sum + widthOf(sign), 0);
 
 export function truncate(text: string, most: number): string {
