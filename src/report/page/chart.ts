@@ -1,3 +1,4 @@
+import { addTo } from '../../domain/lists.js';
 import type { NightRecord, TaskRecord } from '../../domain/record.js';
 import type { Clock } from '../clock.js';
 import { shortCost, taskCost } from '../cost.js';
@@ -19,8 +20,8 @@ const KINDS: [kind: string, steps: RegExp][] = [
 /** Each task's steps and waits along the night, with its cost beside them. */
 export function chart(record: NightRecord, clock: Clock): Part {
   const { spans = [], restarts = [], tasks } = record;
-  const byTask = new Map(tasks.map(({ number }) => [number, [] as Span[]]));
-  for (const span of spans) byTask.get(span.task)?.push(span);
+  const byTask = new Map<number, Span[]>();
+  for (const span of spans) addTo(byTask, span.task, span);
   const worked = tasks.filter((task) => byTask.get(task.number)?.length || taskCost(task));
   if (worked.length === 0) return false;
 

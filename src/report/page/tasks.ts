@@ -1,3 +1,4 @@
+import { addTo } from '../../domain/lists.js';
 import type { Blocker, NightRecord, TaskRecord } from '../../domain/record.js';
 import type { Clock } from '../clock.js';
 import { taskCost } from '../cost.js';
@@ -10,8 +11,8 @@ import { chip, copyable, facts, grid, type Html, html, list, type Part, prose } 
 
 /** Each task with its blockers, its receipt and its diff. */
 export function taskEntries(record: NightRecord, clock: Clock, diffOf: (task: TaskRecord) => Html | undefined): Part {
-  const blockers = new Map(record.tasks.map(({ number }) => [number, [] as Blocker[]]));
-  for (const blocker of record.blockers) blockers.get(blocker.task)?.push(blocker);
+  const blockers = new Map<number, Blocker[]>();
+  for (const blocker of record.blockers) addTo(blockers, blocker.task, blocker);
   const entry = (task: TaskRecord): Part =>
     html`<details id="task-${task.number}"><summary><span class="place">${task.number}</span><span class="title">${prose(task.title, 300)}
 ${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(TONES[task.status], task.settled ?? (task.status === 'todo' ? 'to do' : task.status))}</summary>
