@@ -4,7 +4,7 @@ import { Morning } from '../../src/activities/morning.js';
 import { Store } from '../../src/activities/store.js';
 import { isPageCurrent, pageFileOf } from '../../src/report/page/file.js';
 import { createRedactor } from '../../src/secrets/redact.js';
-import { eventually } from '../support/night.js';
+import { eventually } from '../support/eventually.js';
 import { startReceiver } from '../support/receiver.js';
 import { richRecord } from '../support/record.js';
 import { makeRepo } from '../support/repo.js';

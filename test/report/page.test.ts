@@ -5,7 +5,7 @@ import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { renderDiff } from '../../src/report/page/diff.js';
 import { renderPage } from '../../src/report/page/page.js';
-import { eventually } from '../support/night.js';
+import { eventually } from '../support/eventually.js';
 import { busyRecord, minute, richRecord } from '../support/record.js';
 import { tempDir } from '../support/repo.js';
 import { awkwardRecord, SEEDED, withText } from './parse.js';
