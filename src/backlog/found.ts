@@ -1,18 +1,14 @@
-import { basename, isAbsolute } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { addTo } from '../domain/lists.js';
-import { digest, normalise } from '../domain/names.js';
 import { ok, type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
 import { createRedactor, type Redactor } from '../secrets/redact.js';
 import { readTextFile, type TextFile } from './file.js';
+import { type Found, identify } from './keys.js';
 import { pointedTo, readNotes } from './notes.js';
-import type { Entry } from './shapes/entry.js';
 import { readEntries } from './shapes/read.js';
 import type { Unclosed } from './shapes/unclosed.js';
 import { optsOut } from './sources.js';
-
-/** An entry with its identity. */
-export type Found = Entry & { key: string; aliases: string[]; textHash: string; file: TextFile; source: string };
 
 export interface Findings {
   /** By the name that the file was asked for under; the notes that it points to follow its own entries. */
@@ -74,34 +70,9 @@ function flawsOf({ path, lines }: TextFile, unclosed?: Unclosed): Verdict[] {
   return flaws;
 }
 
-/** Reflowing a text does not change it. */
-export const hashText = (...texts: string[]): string => digest(texts.join(' ').replace(/\s+/g, ' ').trim().normalize());
-
 /** Keys and branch names are made of titles, in a spelling that the redactor would no longer recognise. */
 export function withoutSecrets<T extends { title: string }>({ text }: Redactor, entries: T[]): T[] {
   // One search of them all is much the quicker, and nearly always finds nothing.
   const titles = entries.map(({ title }) => title).join('\n');
   return text(titles) === titles ? entries : entries.map((entry) => ({ ...entry, title: text(entry.title) }));
-}
-
-/** A key is the file and the title. Where titles repeat, it adds the headings, else the text too, else a count. */
-function identify(file: TextFile, entries: Entry[]): Found[] {
-  const { path } = file;
-  const name = isAbsolute(path) ? `${digest(path).slice(0, 6)}/${basename(path)}` : path;
-  const prefix = name.replace(/[^\p{L}\p{N}./_-]|-(?=-)/gu, '_');
-  const holders = new Map<string, Entry[]>();
-  const spelled = entries.map((entry) => {
-    const words = normalise(entry.title);
-    const base = `${prefix}:${words.length > 100 ? `${[...words].slice(0, 80).join('')}-${digest(words)}` : words}`;
-    const textHash = hashText(entry.title, entry.body);
-    const forms = [base, ...['', textHash].map((text) => `${base}~${digest(`${entry.context} ${text}`).slice(0, 8)}`)];
-    const ranks = forms.map((form) => addTo(holders, form, entry));
-    return { entry, textHash, forms, ranks };
-  });
-  const finished = new Set(spelled.flatMap(({ entry, forms }) => (entry.done ? forms : [])));
-  return spelled.map(({ entry, textHash, forms, ranks }) => {
-    const key = forms.find((form) => holders.get(form)?.length === 1) ?? `${forms[2]}-${ranks[2]}`;
-    const aliases = forms.filter((form) => form !== key && !finished.has(form) && ranks[2] === 1);
-    return { ...entry, key, aliases, textHash, file, source: `${path}:${entry.line + 1}` };
-  });
 }

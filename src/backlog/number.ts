@@ -4,16 +4,18 @@ import { type Verdict, warn } from '../domain/verdict.js';
 import { createResolver } from './after.js';
 
 /** An item before it has its place among the others. Finished ones are here for an `After:` to name. */
-export type Listed = Omit<Item, 'number' | 'slug' | 'dependsOn' | 'held'> & {
+export interface Listed {
+  item: Omit<Item, 'number' | 'slug' | 'dependsOn' | 'held'>;
   done: boolean;
   id?: string;
   after: string[];
   blockedBy: number[];
-};
+}
 
 const MAX_TITLE = 200;
 const MAX_WARNINGS = 20;
 const MAX_LOOKUPS = 50;
+const NAME_IT_WHOLE = "Write the other task's whole title there, or take the line out.";
 
 /** Gives each open item its number, its slug and the numbers of those that it comes after. */
 export async function numberItems(
@@ -21,14 +23,10 @@ export async function numberItems(
   isClosed?: (issue: number) => Promise<boolean>,
 ): Promise<{ items: Item[]; verdicts: Verdict[] }> {
   let count = 0;
-  const all = listed.map((one) => ({
-    one,
-    title: one.title,
-    id: one.id,
-    path: one.file,
-    issue: one.issue,
-    number: one.done ? undefined : ++count,
-  }));
+  const all = listed.map((one) => {
+    const { title, file, issue } = one.item;
+    return { one, title, id: one.id, path: file, issue, number: one.done ? undefined : ++count };
+  });
   const resolve = listed.some(({ after, blockedBy }) => after.length + blockedBy.length > 0)
     ? createResolver(all, isClosed !== undefined)
     : () => [];
@@ -39,22 +37,16 @@ export async function numberItems(
 
   for (const self of all) {
     if (self.number === undefined) continue;
-    const { done: _done, id: _id, after, blockedBy, ...item } = self.one;
+    const { item, after, blockedBy } = self.one;
     const dependsOn = new Set<number>();
     let held: string | undefined;
-    for (const named of [...after, ...blockedBy.map((issue) => `issue ${issue}`)].flatMap((value) =>
-      resolve(value, self),
-    )) {
+    const names = [...after, ...blockedBy.map((issue) => `issue ${issue}`)];
+    for (const named of names.flatMap((name) => resolve(name, self))) {
       if ('target' in named) {
         if (named.target.number !== undefined && named.target !== self) dependsOn.add(named.target.number);
       } else if ('problem' in named) {
         held = `Its After: ${named.problem}`;
-        verdicts.push(
-          warn(
-            `${item.source} waits, because its After: ${named.problem}.`,
-            "Write the other task's whole title there, or take the line out.",
-          ),
-        );
+        verdicts.push(warn(`${item.source} waits, because its After: ${named.problem}.`, NAME_IT_WHOLE));
       } else {
         const { issue } = named;
         if (blockedBy.includes(issue)) closed.set(issue, false);
@@ -64,7 +56,8 @@ export async function numberItems(
     }
     const slug = slugFor(item, (name) => slugs.has(name));
     slugs.add(slug);
-    items.push({ ...item, number: self.number, slug, title: oneLine(item.title), dependsOn: [...dependsOn], held });
+    const title = oneLine(item.title);
+    items.push(Object.assign(item, { number: self.number, slug, title, dependsOn: [...dependsOn], held }));
   }
   return { items, verdicts: verdicts.slice(0, MAX_WARNINGS) };
 }

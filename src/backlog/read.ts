@@ -6,8 +6,9 @@ import { isClosed } from '../github/issue-state.js';
 import type { Profile } from '../home/profile.js';
 import { createRedactor } from '../secrets/redact.js';
 import { unlessAway } from './away.js';
-import { type Found, hashText, readFiles, withoutSecrets } from './found.js';
+import { readFiles, withoutSecrets } from './found.js';
 import { readIssues, type TrustedIssue } from './issues.js';
+import { type Found, hashText } from './keys.js';
 import { type Listed, numberItems } from './number.js';
 import { readFields } from './shapes/fields.js';
 import { findSources } from './sources.js';
@@ -52,8 +53,8 @@ export async function readBacklog(profile: Profile, github?: GitHub): Promise<Ba
 
 function fromFile(entry: Found): Listed {
   const { key, aliases, textHash, title, body, context, file, source, explicit, done, id, after = [] } = entry;
-  const fields = done ? { after: [] } : readFields(body);
-  return {
+  const { doneWhen, after: written } = readFields(done ? '' : body);
+  const item = {
     key,
     aliases,
     textHash,
@@ -61,20 +62,18 @@ function fromFile(entry: Found): Listed {
     body: context ? `${body}\n\nListed under: ${context.slice(0, 300)}`.trimStart() : body,
     source,
     file: file.path,
-    explicit: explicit || fields.doneWhen !== undefined,
-    doneWhen: fields.doneWhen,
-    done,
-    id,
-    after: [...after, ...fields.after],
-    blockedBy: [],
+    explicit: explicit || doneWhen !== undefined,
+    doneWhen,
   };
+  return { item, done, id, after: [...after, ...written], blockedBy: [] };
 }
 
 function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }: TrustedIssue): Listed {
   const text = [body, ...answers.map((answer) => `A maintainer commented:\n${answer}`)]
     .join('\n\n')
     .replaceAll('\r\n', '\n');
-  return {
+  const { doneWhen, after } = readFields(body);
+  const item = {
     key: issueKey(number),
     textHash: hashText(title, text),
     title,
@@ -83,8 +82,7 @@ function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }
     issue: number,
     explicit: labelled,
     parked: labelled || parked ? parked : undefined,
-    ...readFields(body),
-    done: false,
-    blockedBy,
+    doneWhen,
   };
+  return { item, done: false, after, blockedBy };
 }

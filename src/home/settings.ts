@@ -12,7 +12,6 @@ import { findFaults } from './settings-faults.js';
 const NAME = 'nightshift.yaml';
 const TEXT_KEYS = ['env', 'run', 'model'];
 const MOST_BYTES = 1_000_000;
-const REPAIR = `Correct ${NAME}. Every key is listed in ${packageFile('docs', 'settings.md')}`;
 
 /** The settings that flags can override. */
 export interface Overrides {
@@ -30,7 +29,8 @@ export async function readSettings(repo: Repo, { limits, objective, ...flat }: O
     if (Object.keys(given(inner)).length > 0) flags[key] = { ...(written[key] as object), ...given(inner) };
   }
   const merged = { ...written, ...flags };
-  if (Object.keys(flags).length > 0) check(merged, 'A flag', 'See: nightshift start --help');
+  const faults = Object.keys(flags).length > 0 && findFaults(merged);
+  if (faults) throw new Refusal(`A flag: ${faults}.`, 'See: nightshift start --help');
   return merged;
 }
 
@@ -39,9 +39,10 @@ export function parseSettings(bytes: Uint8Array): Record<string, unknown> {
   try {
     written = parseYaml(legacyHookDecode(bytes, 'utf-8')) ?? {};
   } catch (error) {
-    throw new Refusal(`${NAME} is not valid YAML: ${messageOf(error).split(':\n')[0]}.`, REPAIR);
+    throw new Refusal(`${NAME} is not valid YAML: ${messageOf(error).split(':\n')[0]}.`, howToCorrect());
   }
-  check(written, NAME, REPAIR);
+  const faults = findFaults(written);
+  if (faults) throw new Refusal(`${NAME}: ${faults}.`, howToCorrect());
   return written as Record<string, unknown>;
 }
 
@@ -75,14 +76,12 @@ async function settingsBytes(repo: Repo): Promise<Uint8Array> {
     return (await readFromDefaultBranch(repo, NAME)) ?? new Uint8Array();
   }
   const stats = await stat(file);
-  if (!stats.isFile() || stats.size > MOST_BYTES) throw new Refusal(`${NAME} must be a file of at most 1 MB.`, REPAIR);
+  if (!stats.isFile() || stats.size > MOST_BYTES)
+    throw new Refusal(`${NAME} must be a file of at most 1 MB.`, howToCorrect());
   return readFile(file);
 }
 
-function check(written: unknown, subject: string, repair: string): void {
-  const faults = findFaults(written);
-  if (faults) throw new Refusal(`${subject}: ${faults}.`, repair);
-}
+const howToCorrect = (): string => `Correct ${NAME}. Every key is listed in ${packageFile('docs', 'settings.md')}`;
 
 const given = (values: object): Record<string, unknown> =>
   Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));

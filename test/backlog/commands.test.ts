@@ -1,35 +1,12 @@
-import { readFileSync, symlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { build } from 'esbuild';
-import { execa } from 'execa';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { readBacklog } from '../../src/backlog/read.js';
 import { pullMarker } from '../../src/domain/markers.js';
 import { startGitHub } from '../support/github.js';
+import { nightshift as cli } from '../support/night.js';
 import { makeRepo, scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
 
-let program = '';
-beforeAll(async () => {
-  const contents = `
-    import { tasks } from './src/cli/tasks.ts';
-    import { tick } from './src/cli/tick.ts';
-    const [command, ...files] = process.argv.slice(2);
-    const options = { repo: '.', json: true };
-    await (command === 'tick' ? tick(options) : tasks(files, options));`;
-  const folder = tempDir();
-  symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
-  program = join(folder, 'commands.mjs');
-  await build({
-    stdin: { contents, resolveDir: '.' },
-    bundle: true,
-    packages: 'external',
-    format: 'esm',
-    platform: 'node',
-    outfile: program,
-  });
-});
-
-const run = async (cwd, env, ...args) =>
-  JSON.parse((await execa(process.execPath, [program, ...args], { cwd, env, extendEnv: false })).stdout);
+const run = async (cwd, env, ...args) => JSON.parse((await cli([...args, '--json'], { cwd, env })).stdout);
 
 async function onGitHub(files) {
   const made = makeRepo(files);

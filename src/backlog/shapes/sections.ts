@@ -107,4 +107,6 @@ function readListed(lines: string[], item: Block, scope: Scope): Entry[] {
 const within = (scope: Scope, entries: Entry[]): Entry[] =>
   entries
     .filter(({ explicit }) => explicit || !scope.background)
-    .map((entry) => ({ ...entry, done: entry.done || scope.done, context: scope.topics.join(' › ') || undefined }));
+    .map((entry) =>
+      Object.assign(entry, { done: entry.done || scope.done, context: scope.topics.join(' › ') || undefined }),
+    );

@@ -1,0 +1,40 @@
+import { basename, isAbsolute } from 'node:path';
+import { digest, normalise } from '../domain/names.js';
+import type { TextFile } from './file.js';
+import type { Entry } from './shapes/entry.js';
+
+/** An entry with its identity. */
+export type Found = Entry & { key: string; aliases: string[]; textHash: string; file: TextFile; source: string };
+
+/** A key is the file and the title. Where titles repeat, it adds the headings, else the text too, else a count. */
+export function identify(file: TextFile, entries: Entry[]): Found[] {
+  const { path } = file;
+  const name = isAbsolute(path) ? `${digest(path).slice(0, 6)}/${basename(path)}` : path;
+  const prefix = name.replace(/[^\p{L}\p{N}./_-]|-(?=-)/gu, '_');
+  const uses = new Map<string, number>();
+  const spelled = entries.map((entry) => {
+    const textHash = hashText(entry.title, entry.body);
+    const byTitle = `${prefix}:${shortened(normalise(entry.title))}`;
+    const [byHeadings, byText] = [
+      `${byTitle}~${tag(`${entry.context} `)}`,
+      `${byTitle}~${tag(`${entry.context} ${textHash}`)}`,
+    ];
+    const forms = [byTitle, byHeadings, byText];
+    for (const form of forms) uses.set(form, (uses.get(form) ?? 0) + 1);
+    return { entry, textHash, forms, byText, copy: uses.get(byText) };
+  });
+  const finished = new Set(spelled.flatMap(({ entry, forms }) => (entry.done ? forms : [])));
+  return spelled.map(({ entry, textHash, forms, byText, copy }) => {
+    const key = forms.find((form) => uses.get(form) === 1) ?? `${byText}-${copy}`;
+    const aliases = copy === 1 ? forms.filter((form) => form !== key && !finished.has(form)) : [];
+    return Object.assign(entry, { key, aliases, textHash, file, source: `${path}:${entry.line + 1}` });
+  });
+}
+
+/** Reflowing a text does not change it. */
+export const hashText = (...texts: string[]): string => digest(texts.join(' ').replace(/\s+/g, ' ').trim().normalize());
+
+const shortened = (words: string): string =>
+  words.length > 100 ? `${[...words].slice(0, 80).join('')}-${digest(words)}` : words;
+
+const tag = (text: string): string => digest(text).slice(0, 8);
