@@ -7,7 +7,7 @@ import { claudeSubscription } from './claude-login.js';
 import { CLAUDE_LAST_LINE, readClaude } from './claude-stream.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { configDir, hostsOf, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
+import { configDir, hostsIn, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
 
 const INSTRUCTIONS = ['CLAUDE.md', 'rules', 'skills', 'agents', 'commands', 'output-styles', 'plugins'];
 const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
@@ -31,7 +31,7 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
     ...(billed ? {} : Object.fromEntries(KEYS.map((name) => [name, '']))),
     ...QUIET,
   };
-  const network = hostsOf(source.ANTHROPIC_BASE_URL || 'https://api.anthropic.com');
+  const network = hostsIn(source.ANTHROPIC_BASE_URL || 'https://api.anthropic.com');
   const key = billed && KEYS.find((name) => source[name]);
   const repair = login?.repair ?? (key ? `Set a valid ${key}. ${LOGIN_REPAIRS.claude}` : LOGIN_REPAIRS.claude);
   // Claude's own sandbox cannot start inside ours.

@@ -10,7 +10,7 @@ import { codexLogin } from './codex-login.js';
 import { CODEX_LAST_LINE, readCodex } from './codex-stream.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { configDir, hostsOf, isLocal, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
+import { configDir, hostsIn, isLocal, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
 
 const providerSchema = z.looseObject({
   base_url: z.string().optional(),
@@ -51,7 +51,7 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     ...pickEnv(source, (name) => passed.includes(name) || name === 'CODEX_CA_CERTIFICATE' || name === 'TZ'),
   };
   const baseUrl = config.openai_base_url ?? source.OPENAI_BASE_URL;
-  const network = hostsOf(
+  const network = hostsIn(
     provider?.base_url ?? (baseUrl || 'https://api.openai.com'),
     subscription && (config.chatgpt_base_url ?? 'https://chatgpt.com'),
   );
@@ -103,7 +103,7 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     // Codex follows the link, and saves by renaming a new file over its target.
     access: {
       write: [dirname(realpathSync(join(dir, 'auth.json')))],
-      network: [...network, 'auth.openai.com', ...hostsOf(...Object.values(refreshUrl))],
+      network: [...network, 'auth.openai.com', ...hostsIn(...Object.values(refreshUrl))],
     },
     home: { files: { 'config.toml': stringify(jobConfig) }, links: linksTo(dir, ['auth.json']) },
   });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Env } from '../home/paths.js';
 import type { BuiltIn } from './adapter.js';
 import { PI_PROVIDERS } from './pi-providers.js';
-import { hostsOf, isLocal, pickEnv, readConfig } from './user-config.js';
+import { hostsIn, isLocal, pickEnv, readConfig } from './user-config.js';
 
 const text = z.string().optional();
 const authSchema = z.record(
@@ -51,7 +51,7 @@ export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: 
   const named = [key, custom?.apiKey, stored?.key, ...Object.values(custom?.headers ?? {})];
   const variables = named.map((value) => value?.replace(/^\$\{?|\}$/g, ''));
   const entry = subscription ? { ...stored, refresh: '' } : billed ? stored : undefined;
-  const network = [...hosts, ...hostsOf(custom?.baseUrl, ...(custom?.models ?? []).map(({ baseUrl }) => baseUrl))];
+  const network = [...hosts, ...hostsIn(custom?.baseUrl, ...(custom?.models ?? []).map(({ baseUrl }) => baseUrl))];
   const paid = billed && !network.every(isLocal) ? (custom?.models ?? []) : [];
   return {
     provider,

@@ -1,17 +1,14 @@
 import type { Step } from '../domain/answers.js';
-import type { AgentRun, Briefing, Denial, RunEnd, Session, Spend } from '../domain/briefing.js';
+import type { AgentRun, Briefing, Session, Spend } from '../domain/briefing.js';
 import type { Agent } from '../domain/settings.js';
 import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
-import { recogniseRefusals } from '../jobs/refusals.js';
-import type { JobResult } from '../jobs/spec.js';
 import { endOf } from './ending.js';
-import { readTail } from './lines.js';
 import { openAdapter } from './open.js';
+import { blockIfBypassed, refusalsBehind } from './refusals.js';
 import { renewLogin } from './renew.js';
-import { takeTurn } from './turn.js';
+import { runTurn } from './turn.js';
 import { BadConfig } from './user-config.js';
-import { blockWorkaround } from './workaround.js';
 
 export interface AgentCall<S extends Step = Step> {
   id: string;
@@ -43,7 +40,7 @@ export async function runAgent<S extends Step>(profile: Profile, call: AgentCall
 }
 
 async function runJobs<S extends Step>(profile: Profile, call: AgentCall<S>): Promise<AgentRun<S>> {
-  const { agent } = call;
+  const { agent, cwd, briefing } = call as AgentCall;
   const open = () => openAdapter(profile, agent);
   let { session } = call;
   let spend: Spend = { billed: true };
@@ -60,7 +57,7 @@ async function runJobs<S extends Step>(profile: Profile, call: AgentCall<S>): Pr
       adapter = await renew('', adapter.renewal.accessToken);
     }
     const budget = call.budget === undefined ? undefined : call.budget - (spend.cost ?? 0);
-    const { job, reading } = await takeTurn(
+    const { job, reading } = await runTurn(
       profile,
       adapter,
       { ...call, id, session, budget } as AgentCall,
@@ -81,21 +78,14 @@ async function runJobs<S extends Step>(profile: Profile, call: AgentCall<S>): Pr
         if (followed || (await renew('.refused', stale)).renewal?.accessToken !== stale) continue;
       }
     }
-    const end = await endOf(agent, call.briefing.step as S, job, reading);
-    denials.push(...(await refusalsBehind(profile, job, end)));
-    const { cwd, briefing } = call as AgentCall;
-    if (end.end === 'answered' && 'base' in briefing && 'outcome' in end.answer)
-      Object.assign(end, { answer: await blockWorkaround(profile, { cwd, base: briefing.base }, denials, end.answer) });
+    const end = await endOf(agent, briefing.step as S, job, reading);
+    if (end.end === 'answered' && 'outcome' in end.answer && 'base' in briefing) {
+      denials.push(...(await refusalsBehind(profile, job, end.answer)));
+      Object.assign(end.answer, await blockIfBypassed(profile, { cwd, base: briefing.base }, denials));
+    }
     const distinct = new Map(denials.map((denial) => [denial.call, denial]));
     return { ...end, spend, ms, session, denials: [...distinct.values()].slice(0, 20) };
   }
-}
-
-/** The sandbox does not log a refused path or port, so they are read from what a blocked agent quotes. */
-async function refusalsBehind(profile: Profile, job: JobResult, end: RunEnd<Step>): Promise<Denial[]> {
-  if (end.end !== 'answered' || !('outcome' in end.answer) || end.answer.outcome !== 'blocked') return [];
-  const { symptom, cause, needs } = end.answer.blocker ?? {};
-  return recogniseRefusals(profile, job, [symptom, cause, needs, await readTail(job.stderr, 8000)].join('\n'));
 }
 
 function add(before: Spend, now: Spend): Spend {

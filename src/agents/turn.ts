@@ -9,7 +9,7 @@ import type { AgentCall } from './run.js';
 const PING_MS = 60_000;
 
 /** Starts the CLI once, or attaches to that job, and reads what it printed. */
-export async function takeTurn(
+export async function runTurn(
   profile: Profile,
   adapter: Adapter,
   { id, agent, cwd, slot, briefing, session, budget, minTimeoutMs = 0 }: AgentCall,

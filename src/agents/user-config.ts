@@ -53,7 +53,7 @@ export const linksTo = (folder: string, names: string[]): Record<string, string>
   Object.fromEntries(names.map((name) => [name, join(folder, name)]));
 
 /** The hosts of some URLs, each with its port where it has one. */
-export const hostsOf = (...urls: (string | undefined)[]): string[] =>
+export const hostsIn = (...urls: (string | undefined)[]): string[] =>
   urls.flatMap((url) => (url && URL.canParse(url) ? [new URL(url).host] : []));
 
 /** Whether one of those hosts is this machine, where a model costs nothing. */

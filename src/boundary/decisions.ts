@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Decision } from '../domain/answers.js';
+import { addTo } from '../domain/lists.js';
 import { isTestFile } from '../gate/test-files.js';
 import type { Change } from '../git/diff.js';
 import { show } from './wording.js';
@@ -94,10 +95,7 @@ function group(changes: Change[]): [string, Change[]][] {
   const keys = [(path: string) => path, posix.dirname, (path: string) => posix.dirname(path).split('/')[0] ?? '.'];
   for (const keyOf of keys) {
     const groups = new Map<string, Change[]>();
-    for (const change of changes) {
-      const key = keyOf(change.before?.path ?? change.path);
-      groups.get(key)?.push(change) ?? groups.set(key, [change]);
-    }
+    for (const change of changes) addTo(groups, keyOf(change.before?.path ?? change.path), change);
     if (groups.size <= MOST_DECISIONS) return [...groups];
   }
   return [['.', changes]];

@@ -5,6 +5,7 @@ import type { Limit } from './task.js';
 interface Totals {
   cost: number;
   billed: number;
+  estimated?: number;
   /** What the record held when a follow-up reopened it, which has a budget of its own. */
   spentBefore?: { cost: number; billed: number };
 }
@@ -30,8 +31,9 @@ export function shareOfBudget(settings: Settings, totals: Totals, promised: numb
 /** The limit, if any, that the night's totals and an agent's last report have reached. */
 export function limitReached(settings: Settings, totals: Totals, last?: Spend): Limit | undefined {
   const { limits } = settings;
+  const how = totals.estimated ? ', by an estimate from tokens' : '';
   if (dollarsLeft(settings, totals) <= 0)
-    return { text: `limits.cost: $${limits.cost ?? DEFAULT_COST_LIMIT} is spent`, hard: true };
+    return { text: `limits.cost: $${limits.cost ?? DEFAULT_COST_LIMIT} is spent${how}`, hard: true };
   if (last?.overage && !limits.overage)
     return { text: 'limits.overage: the subscription has started to draw paid overage', hard: true };
   if (last?.weeklyUsage === undefined || last.weeklyUsage < limits.usage) return undefined;

@@ -4,8 +4,9 @@ import { usefulOutput } from '../project/output.js';
 import { type Checked, type Red, redOf } from './checks.js';
 import { judge, newFailures, ranToEnd } from './judge.js';
 import { type Outcome, passed } from './outcome.js';
-import { type Edit, newTests } from './test-edits.js';
+import type { Edit } from './test-edits.js';
 import { isTestFile } from './test-files.js';
+import { newTests } from './test-swaps.js';
 import { checkCommands, type Gate, runTrial, testCommands } from './trial.js';
 
 /** The runs on the base's code with the branch's tests, and the done-check's on the branch. */

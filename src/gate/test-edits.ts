@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import type { WeakenedTest } from '../domain/evidence.js';
+import { addTo } from '../domain/lists.js';
 import { type Change, type Entry, readBlobs } from '../git/diff.js';
-import type { Replacement } from '../git/overlay.js';
 import type { Profile } from '../home/profile.js';
-import { type Declared, declarationsIn, INLINE_TESTS } from './declarations.js';
+import { type Declared, declarationsIn } from './declarations.js';
 import { isTestFile } from './test-files.js';
 
 /** A change, with the text and the tests of each side. */
@@ -49,7 +49,7 @@ export function goneOrSkipped(edits: Edit[]): WeakenedTest[] {
   const successors = new Map<Declared, Declared>();
   for (const keyOf of [(t: Declared) => `${t.name}\n${t.body}`, (t: Declared) => t.name, (t: Declared) => t.body]) {
     const byKey = new Map<string, Declared[]>();
-    for (const test of [...unclaimed].reverse()) byKey.get(keyOf(test))?.push(test) ?? byKey.set(keyOf(test), [test]);
+    for (const test of [...unclaimed].reverse()) addTo(byKey, keyOf(test), test);
     for (const { test } of old) {
       const successor = successors.has(test) ? undefined : byKey.get(keyOf(test))?.pop();
       if (successor && unclaimed.delete(successor)) successors.set(test, successor);
@@ -72,58 +72,8 @@ function wholeFile({ before, after, old, new: now }: Edit): WeakenedTest[] {
   return isScript && !(after && isTestFile(after.path) && CODE.test(after.path)) ? [{ file, problem: 'deleted' }] : [];
 }
 
-/** What puts the branch's tests onto the base. */
-export const newTests = (edits: Edit[]): Replacement[] => edits.flatMap(({ before, after }) => swap(before, after));
-
-/** What puts the base's tests back onto the branch. Empty when no existing test was changed in substance. */
-export function oldTests(edits: Edit[]): Replacement[] {
-  const sourceMoved = edits.some(
-    ({ before, after }) => before && before.path !== after?.path && !isTestFile(before.path),
-  );
-  // Where code moved, the base's test would fail on its import alone.
-  const followsMove = (edit: Edit) =>
-    (sourceMoved || edit.status === 'renamed') && edit.old.tests.length > 0 && keepsTests(edit) && keepsData(edit);
-  const altered = edits.filter((edit) => edit.before && edit.before.id !== edit.after?.id && !followsMove(edit));
-  const restored = altered.flatMap((edit) =>
-    isTestFile(edit.before?.path ?? '') ? swap(edit.after, edit.before) : graft(edit),
-  );
-  if (restored.length === 0) return [];
-  // New test files may rely on the new helpers; a new helper alone harms nothing.
-  const added = edits.filter((edit) => !edit.before && edit.new.tests.length > 0 && !edit.path.endsWith('.rs'));
-  return [...added.flatMap(({ after }) => swap(after, undefined)), ...restored];
-}
-
-function keepsTests({ old, new: now }: Edit): boolean {
+/** Whether every test that the file had is still there with the same body. */
+export function keepsTests({ old, new: now }: Edit): boolean {
   const bodies = new Set(now.tests.map(({ body }) => body));
   return old.tests.every(({ body }) => bodies.has(body));
-}
-
-const NAMES_ONLY = /\b(import|from|require\w*|use|using|package|namespace|mod|class|describe|suite|context)\b|mock|\//i;
-
-/** Whether what lies around the tests, such as a table of expected values, is still there. Names and paths may change. */
-function keepsData({ old, new: now }: Edit): boolean {
-  const words = (text: string): string => ` ${(text.match(/\w+/g) ?? []).join(' ')} `;
-  const kept = words(now.text);
-  const lines = new Set(now.text.split('\n'));
-  const isTitle = (line: string): boolean => old.tests.some(({ name }) => line.includes(name));
-  return old.text
-    .split('\n')
-    .every(
-      (line) =>
-        lines.has(line) || !/\w/.test(line) || NAMES_ONLY.test(line) || isTitle(line) || kept.includes(words(line)),
-    );
-}
-
-function swap(out: Entry | undefined, into: Entry | undefined): Replacement[] {
-  return [
-    ...(out && out.path !== into?.path && isTestFile(out.path) ? [{ path: out.path }] : []),
-    ...(into && isTestFile(into.path) ? [{ path: into.path, mode: into.mode, blob: into.id }] : []),
-  ];
-}
-
-// Rust keeps tests inside the source: the old module goes into the new file.
-function graft(edit: Edit): Replacement[] {
-  const module = INLINE_TESTS.exec(edit.old.text)?.[0];
-  if (!module || !INLINE_TESTS.test(edit.new.text) || keepsTests(edit)) return [];
-  return [{ path: edit.path, text: edit.new.text.replace(INLINE_TESTS, () => module) }];
 }

@@ -4,8 +4,9 @@ import { overlay, type Snapshot } from '../git/overlay.js';
 import type { Checked } from './checks.js';
 import { judge, newFailures } from './judge.js';
 import type { Outcome } from './outcome.js';
-import { type Edit, goneOrSkipped, oldTests } from './test-edits.js';
+import { type Edit, goneOrSkipped } from './test-edits.js';
 import { isTestFile } from './test-files.js';
+import { oldTests } from './test-swaps.js';
 import { type Gate, runTrial, testCommands } from './trial.js';
 
 const MOST = 50;

@@ -1,6 +1,5 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { openBase } from '../boundary/base.js';
 import type { Project } from '../domain/evidence.js';
-import { filesAt, readBlobs } from '../git/diff.js';
 import type { Profile } from '../home/profile.js';
 import { cargo, go } from './ecosystems/compiled.js';
 import type { Base } from './ecosystems/ecosystem.js';
@@ -28,16 +27,15 @@ const READ =
   /^(package\.json|pyproject\.toml|uv\.lock|setup\.cfg|tox\.ini|\.pre-commit-config\.yaml|(GNUm|M|m)akefile|Cargo\.lock|requirements[\w/.-]*\.txt|[\w-]+-requirements\.txt)$/;
 
 async function readBase(profile: Profile, commit: string): Promise<Base> {
-  const files = await filesAt(profile, commit);
-  const wanted = [...files.values()].filter(({ path, mode }) => READ.test(path) && mode.startsWith('100'));
-  const blobs = await readBlobs(
-    profile,
-    wanted.map(({ id }) => id),
-  );
+  const { files, load, text } = await openBase(profile, commit);
+  const paths = [...files.keys()];
+  const wanted = paths.filter((path) => READ.test(path));
+  await load(wanted);
+  const texts = new Map(await Promise.all(wanted.map(async (path) => [path, await text(path)] as const)));
   return {
-    paths: [...files.keys()],
+    paths,
     has: (path) => files.has(path),
     executable: (path) => files.get(path)?.mode === '100755',
-    text: (path) => legacyHookDecode(blobs.get(files.get(path)?.id ?? '') ?? new Uint8Array()).replaceAll('\r\n', '\n'),
+    text: (path) => texts.get(path) ?? '',
   };
 }

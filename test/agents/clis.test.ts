@@ -1,11 +1,13 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { resumeCommand } from '../../src/agents/resume.js';
 import { endJobs } from '../../src/jobs/end.js';
+import { eventually } from '../support/eventually.js';
 import { runnersOf } from '../support/processes.js';
 import { writeFiles } from '../support/repo.js';
-import { review, scripted, until, work } from './support.js';
+import { review, scripted, work } from './support.js';
 
 const claude = { kind: 'claude', model: 'sonnet' };
 const agents = [
@@ -14,6 +16,10 @@ const agents = [
   ['pi', { kind: 'pi', model: 'scripted' }, '.pi/agent/AGENTS.md', '.pi/agent/models.json'],
 ];
 const gone = { id: '11111111-1111-4111-8111-111111111111', cost: 5 };
+
+/** A CLI saves its conversation, and a job its output, some time after the model has the request. */
+const saved = (env, name, text) =>
+  spawnSync('grep', ['-rq', `--include=${name}`, text, dirname(env.HOME)]).status === 0;
 
 test.each(agents)('%s implements, resumes and reviews inside the sandbox', async (_, agent, instructions, config) => {
   const { model, run, cwd, env, profile } = await scripted(
@@ -84,11 +90,11 @@ test("Claude has skills and obeys the user's deny rules, and runs no hook or MCP
 });
 
 test('a killed run of Claude keeps its conversation, and its spend is counted', async () => {
-  const { model, run, profile } = await scripted(({ turn }) =>
+  const { model, run, profile, env } = await scripted(({ turn }) =>
     turn === 0 ? { shell: 'true' } : new Promise(() => {}),
   );
   const running = run('t1.a', claude);
-  await until(() => model.requests.length === 2);
+  await eventually(() => model.requests.length === 2 && saved(env, 'stdout', 'tool_result'));
   await endJobs(profile, 't1.');
   const result = await running;
   expect(result).toMatchObject({ end: 'failed', cause: 'killed', session: { id: expect.any(String) } });
@@ -103,7 +109,7 @@ test("Codex's dollars are estimated where a key pays for them, also when it is k
   // One model call: 1,000 tokens in at $2.50 a million, and 100 out at $15.
   const oneCall = { billed: true, tokens: 1100, cost: 0.004, estimated: 0.004 };
   const running = run('t1.a', codex);
-  await until(() => model.requests.length === 2);
+  await eventually(() => model.requests.length === 2 && saved(env, '*.jsonl', 'total_token_usage'));
   await endJobs(profile, 't1.');
   expect((await running).spend).toEqual(oneCall);
   expect((await run('t2.a', codex, review())).spend).toEqual(oneCall);
@@ -142,7 +148,8 @@ test('a job that is lost goes on in the same conversation, once', async () => {
     if (run === 0) return turn === 0 ? { shell: 'echo remember-me' } : new Promise(() => {});
   });
   const running = run('t1.a', claude);
-  await until(() => model.requests.length === 2);
+  await eventually(() => model.requests.length === 2);
+  await eventually(() => saved(env, '*.jsonl', 'remember-me') && saved(env, 'stdout', 'remember-me'));
   process.kill(runnersOf(env)[0], 'SIGKILL');
   const result = await running;
   expect(result.end).toBe('answered');

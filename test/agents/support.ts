@@ -35,7 +35,3 @@ export async function scripted(script, { env = {}, ...options } = {}) {
 }
 
 export const shellAgent = (script) => ({ kind: 'command', run: ['sh', '-c', script] });
-
-export async function until(condition) {
-  while (!(await condition())) await new Promise((resolve) => setTimeout(resolve, 50));
-}

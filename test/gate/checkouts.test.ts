@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { runBaseline } from '../../src/gate/baseline.js';
 import { verify } from '../../src/gate/verify.js';
 import { repoDir } from '../../src/home/paths.js';
 import { endJobs } from '../../src/jobs/end.js';
 import { listJobs } from '../../src/jobs/list.js';
+import { eventually } from '../support/eventually.js';
 import { tempDir } from '../support/repo.js';
 import { openGate } from './support.js';
 
@@ -14,10 +14,6 @@ const FILES = { 'check.sh': 'true', 'package.json': '{}', 'web/keep': '', '.giti
 const SETUP =
   'mkdir -p node_modules/dep web/node_modules; echo good | tee web/node_modules/a > node_modules/dep/a; echo "$PWD" > node_modules/where; echo "$npm_config_ignore_scripts" > node_modules/safe; echo x > web/keep; mkdir -p "$CARGO_HOME"; echo got >> "$CARGO_HOME/entry"';
 const SETTINGS = { setup: SETUP, checks: 'sh -e check.sh' };
-
-async function until(condition) {
-  while (!(await condition())) await setTimeout(20);
-}
 
 describe('in the sandbox', () => {
   let gate;
@@ -94,16 +90,18 @@ describe('with a check that waits', () => {
   test('a new worker attaches to the running check, and lends its checkout to nobody', async () => {
     const folder = tempDir();
     const request = gate.propose({ 'check.sh': waiting(folder) });
-    const first = verify(gate.profile, request);
-    await until(() => existsSync(join(folder, 'runs')));
+    // Without its profile, the first worker can do no more than a dead one.
+    const { proxy, revoke } = Proxy.revocable(gate.profile, {});
+    const first = verify(proxy, request).catch(() => 'dead');
+    await eventually(() => existsSync(join(folder, 'runs')));
+    revoke();
     jest.resetModules();
     const restarted = await import('../../src/gate/verify.js');
     expect((await restarted.verify(gate.profile, gate.propose({ other: '' }))).green).toBe(true);
     const second = restarted.verify(gate.profile, request);
-    await setTimeout(300);
     writeFileSync(join(folder, 'go'), '');
     expect((await second).receipt.runs).toMatchObject([{ result: 'green' }]);
-    await first;
+    expect(await first).toBe('dead');
     await verify(gate.profile, { ...request, id: 'same-tree' });
     expect(readFileSync(join(folder, 'runs'), 'utf8')).toBe('run\n');
   });
@@ -112,7 +110,7 @@ describe('with a check that waits', () => {
     const folder = tempDir();
     const [running, queued] = [gate.propose({ 'check.sh': waiting(folder) }), gate.propose({ queued: '' })];
     const first = verify(gate.profile, running);
-    await until(() => existsSync(join(folder, 'runs')));
+    await eventually(() => existsSync(join(folder, 'runs')));
     const second = verify(gate.profile, queued);
     await endJobs(gate.profile, queued.id);
     expect((await second).green).toBe(false);

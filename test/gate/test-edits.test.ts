@@ -1,5 +1,6 @@
 import { declarationsIn } from '../../src/gate/declarations.js';
-import { goneOrSkipped, oldTests } from '../../src/gate/test-edits.js';
+import { goneOrSkipped } from '../../src/gate/test-edits.js';
+import { oldTests } from '../../src/gate/test-swaps.js';
 
 function edit(path, old, now) {
   const side = (text) => ({ text, ...declarationsIn(path, text) });

@@ -20,21 +20,20 @@ test('every kind of token is removed, whatever surrounds it', () => {
   );
 });
 
-test.each([
-  ['ed25519', 'pkcs8'],
-  ['ec', 'sec1'],
-  ['rsa', 'pkcs1'],
-])('a private %s key is removed plain, in a diff, in JSON, with CRLF and cut short', (kind, type) => {
-  const key = fakePrivateKey(kind, type);
-  const forms = [
-    key,
-    key.replace(/^/gm, '+'),
-    JSON.stringify(key),
-    key.replaceAll('\n', '\r\n'),
-    key.split('-----END')[0],
-  ];
-  for (const form of forms) expect(redactor.text(`a ${form} b`)).toMatch(/^a \W?\[redacted\].{0,6} b$/s);
-});
+test.each(['ed25519', 'ec', 'rsa'])(
+  'a private %s key is removed plain, in a diff, in JSON, with CRLF and cut short',
+  (kind) => {
+    const key = fakePrivateKey(kind);
+    const forms = [
+      key,
+      key.replace(/^/gm, '+'),
+      JSON.stringify(key),
+      key.replaceAll('\n', '\r\n'),
+      key.split('-----END')[0],
+    ];
+    for (const form of forms) expect(redactor.text(`a ${form} b`)).toMatch(/^a \W?\[redacted\].{0,6} b$/s);
+  },
+);
 
 test.each([
   ['aws_secret_access_key = ', noise(40, 'a'), ''],
@@ -104,7 +103,7 @@ test('what a cut leaves of a secret is removed too', () => {
   const { text } = withEnv({ MY_TOKEN: own });
   for (const secret of [own, fakeTokens().github, fakeTokens().huggingFace])
     for (const end of ['', '…', '\nmore']) expect(text(`a ${secret.slice(0, 20)}${end}`)).toBe(`a [redacted]${end}`);
-  const lastLines = fakePrivateKey('rsa', 'pkcs1').split('\n').slice(5);
+  const lastLines = fakePrivateKey('rsa').split('\n').slice(5);
   const left = text(lastLines.join('\n'));
   for (const line of lastLines.filter(({ length }) => length === 64)) expect(left).not.toContain(line);
   for (const name of ['nightshift/sk-learn2x-upgrade', 'npm_config_ignore_scripts', 'SKIP_SLOW_TESTS', 'SKU2024'])

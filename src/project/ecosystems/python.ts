@@ -1,5 +1,6 @@
 import { parse } from 'smol-toml';
 import { z } from 'zod';
+import { shellWord } from '../../domain/shell-word.js';
 import { attempt, type Base, checksOf, commands, type Ecosystem } from './ecosystem.js';
 
 const list = z.array(z.string().catch('')).catch([]);
@@ -64,8 +65,6 @@ function environment(base: Base, manifest: Manifest, requirements: string[], tes
     ...[...own, ...forTests(manifest['dependency-groups']).flatMap(([, each]) => each)].filter(Boolean),
   ];
   if (wanted.length === 0) return { run: 'python3 -m', setup: [] };
-  const words = [...wanted, ...(tested ? ['pytest'] : [])].map(quote);
+  const words = [...wanted, ...(tested ? ['pytest'] : [])].map(shellWord);
   return { run, setup: ['python3 -m venv .venv', `${run} pip install ${words.join(' ')}`] };
 }
-
-const quote = (word: string): string => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
