@@ -74,8 +74,6 @@ interface Briefings {
 }
 export type Briefing<S extends Step = Step> = { [K in S]: { step: K } & Briefings[K] }[S];
 
-export type { Outage };
-
 export interface Spend {
   /** Dollars for this run alone; absent when the agent prices nothing. */
   cost?: number;

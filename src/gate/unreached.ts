@@ -5,6 +5,7 @@ import { recipesOf } from '../boundary/make.js';
 import { readManifest } from '../boundary/manifests.js';
 import { isFixture } from '../boundary/places.js';
 import { commandsOf, isShellScript, unwrap } from '../boundary/shell.js';
+import { isInToolingFolder } from '../boundary/tooling.js';
 import { isTestFile } from './test-files.js';
 
 /**
@@ -36,6 +37,8 @@ const NO_TESTS =
   /^((node|tsx|python[\d.]*( -m)?|go|cargo) )?(?!\S*(test|spec))\S*(lint|tsc|type-?check|mypy|ruff|clippy|vet|fmt|format|prettier|biome|build|gen|clean|rimraf)/;
 const STOPS_EARLY =
   /--bail\b|-failfast\b|\bmocha\b.* -b\b|^cargo (test|nextest)(?!.*--no-fail-fast)|(^|-m )(tox|nox|rake|mvn|gradle|npm-run-all|run-[sp])\b/;
+const TAP_PLAN = /["'`\s]1\.\.[$%\d"'`]/;
+const SPAWNS = /\b(child_process|execa|zx|shelljs|subprocess|Bun\.(spawn|\$)|Deno\.Command|os\/exec)|\bsystem\(/;
 const GOES_ON = /^npm .*--workspaces|--no-bail|--continue/;
 
 function unreached(steps: Step[]): string | undefined {
@@ -75,8 +78,10 @@ async function follow(place: Place, use: Use, text: string): Promise<Step[]> {
   if (use.kind !== 'script') return [];
   const path = within(place, use.path);
   const source = await files.text(path);
+  // A script that prints TAP is the runner itself, and its plan shows whether it ran to its end.
+  if (TAP_PLAN.test(source)) return [];
   if (use.shell || isShellScript(path, source)) return source ? stepsOf(place, source) : [{ text, opaque: true }];
-  return source && !isTestFile(path) ? [{ text, opaque: true }] : [];
+  return SPAWNS.test(source) && (isInToolingFolder(path) || !isTestFile(path)) ? [{ text, opaque: true }] : [];
 }
 
 async function packageSteps(place: Place, use: Use & { kind: 'package' }, text: string): Promise<Step[]> {
