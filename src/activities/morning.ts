@@ -6,7 +6,7 @@ import { notify } from '../report/notify/send.js';
 import { PageWriter } from '../report/page/file.js';
 import type { Night } from './nights.js';
 
-const LEAST_PAUSE_MS = 1000;
+const LEAST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 10_000;
 
 /** Keeps a night's page current and tells the user of its end. No task waits for either, and neither throws. */

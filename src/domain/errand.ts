@@ -29,7 +29,7 @@ export function commentsErrand(all: Thread[]): Errand {
     detail: `A maintainer asks this on the PR. Do it unless it is mistaken; \`how\` is your reply in the thread.\n${comments
       .map(({ by, body }) => `${by}: ${body}`)
       .join('\n')
-      .slice(-1800)}`,
+      .slice(-6000)}`,
   }));
   return {
     why: 'the comments on its PR',

@@ -1,3 +1,4 @@
+import { shellWord } from '../domain/shell-word.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import { type Branches, countAhead, fetchedBranches, fetchForNight, originBranches } from '../git/branches.js';
 import { readConfig } from '../git/config.js';
@@ -44,9 +45,7 @@ export async function probeBase(profile: Profile, local: Branches, remote: boole
   return { verdicts, base: { branch, commit }, origin };
 }
 
-/** To paste into a shell: a branch's name can hold `$` and `;`. */
-export const pushCommand = (branch: string): string =>
-  `git push origin ${/^[\w./-]+$/.test(branch) ? branch : `'${branch.replaceAll("'", "'\\''")}'`}`;
+export const pushCommand = (branch: string): string => `git push origin ${shellWord(branch)}`;
 
 async function chooseBranch(profile: Profile, local: Branches, origin?: Branches): Promise<string | undefined> {
   const { base } = profile.choices;

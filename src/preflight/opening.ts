@@ -42,7 +42,7 @@ const openingSchema = z.object({
   github: gitHubRepoSchema.optional(),
   project: projectSchema,
   tonight: tonightSchema,
-  /** By `agentKey`. */
+  /** By `outageKey`. */
   outages: z.record(z.string(), outageSchema),
   /** Of the shell that started the night. */
   timeZone: z.string().optional(),

@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { agentKey } from '../agents/name.js';
+import { outageKey } from '../agents/name.js';
 import { withRetryTime } from '../domain/outage.js';
 import type { Role } from '../domain/settings.js';
 import { refuses, type Verdict } from '../domain/verdict.js';
@@ -16,7 +16,7 @@ import { probeGitHub } from './github.js';
 import { probeMachine } from './machine.js';
 import type { Opening } from './opening.js';
 import { probeRepository } from './repository.js';
-import { probeSandbox } from './sandbox.js';
+import { prepareSandbox, sandboxFault } from './sandbox.js';
 import { gatherTonight, hasWork } from './tonight.js';
 
 export interface Preflight {
@@ -47,7 +47,9 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
   const { settings } = profile;
   const outages = Object.entries(agents.outages).flatMap(([role, outage]) => {
     const agent = settings.agents[role as Role];
-    return agent ? [[agentKey(agent), withRetryTime(outage, Date.now(), settings.limits.retry)] as const] : [];
+    return agent
+      ? [[outageKey(agent, outage.cause), withRetryTime(outage, Date.now(), settings.limits.retry)] as const]
+      : [];
   });
   const record = firstRecord(profile, { base: origin.base, preflight: verdicts, project, looked }, agents.spend);
   return {
@@ -67,7 +69,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
 const NO_PROBES: AgentProbes = { verdicts: [], spend: [], outages: {} };
 
 async function probeJobs(profile: Profile, base: string, progress: Progress): Promise<AgentProbes> {
-  const sandbox = await probeSandbox(profile, progress);
+  const sandbox = await prepareSandbox(profile, progress);
   if (refuses(sandbox)) return { ...NO_PROBES, verdicts: sandbox };
   const cwd = join(nightDir(profile), 'ping');
   await mkdir(cwd, { recursive: true, mode: 0o700 });
@@ -76,5 +78,8 @@ async function probeJobs(profile: Profile, base: string, progress: Progress): Pr
     await checkOut(profile, cwd, base);
   const agents = await probeAgents(profile, cwd);
   await rm(cwd, { recursive: true, force: true });
+  // An answer from inside the sandbox has shown that it works.
+  const fault = agents.outages.implementer && (await sandboxFault(profile));
+  if (fault) return { ...NO_PROBES, verdicts: [fault] };
   return { ...agents, verdicts: [...sandbox, ...agents.verdicts] };
 }

@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
+import { shellWord } from '../domain/shell-word.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { ensureTools, type Progress } from '../home/tools.js';
+import { ensureTools, findTool, type Progress } from '../home/tools.js';
 import { sensitiveGitConfigs } from '../jobs/policy/git-view.js';
 import { type SandboxSettings, temporalPorts } from '../jobs/policy/network.js';
 import { SANDBOX_TOOLS } from '../jobs/policy/plan.js';
@@ -14,8 +15,8 @@ import { runJob } from '../jobs/run.js';
 
 const TURN_OFF = 'Or, on a machine with nothing to protect, set `sandbox: false` in nightshift.yaml.';
 
-/** Installs the sandbox's programs and runs one job in it. */
-export async function probeSandbox(profile: Profile, progress?: Progress): Promise<Verdict[]> {
+/** Checks the sandbox's settings and installs its programs. */
+export async function prepareSandbox(profile: Profile, progress?: Progress): Promise<Verdict[]> {
   const { sandbox } = profile.settings;
   if (!sandbox) {
     const text = 'The sandbox is off: agents and checks can read, change and reach all that you can.';
@@ -25,8 +26,6 @@ export async function probeSandbox(profile: Profile, progress?: Progress): Promi
   if (wrongPorts.length > 0) return wrongPorts;
   try {
     const tools = process.platform === 'linux' ? await ensureTools(SANDBOX_TOOLS, profile.env, progress) : undefined;
-    const failure = await tryJob(profile);
-    if (failure) return [refuse(`The sandbox cannot start: ${failure}`, await repairFor(tools?.bwrap))];
     return [
       ok(`Jobs run in a sandbox (${tools ? 'bubblewrap' : 'Seatbelt'}).`),
       ...(tools ? [] : onMac(profile, sandbox)),
@@ -35,6 +34,12 @@ export async function probeSandbox(profile: Profile, progress?: Progress): Promi
     if (error instanceof Refusal) return [refuse(error.message, error.repair ?? TURN_OFF)];
     throw error;
   }
+}
+
+/** For when a job has failed: the refusal, if that was the sandbox's fault. */
+export async function sandboxFault(profile: Profile): Promise<Verdict | undefined> {
+  const failure = profile.settings.sandbox && (await tryJob(profile));
+  return failure ? refuse(`The sandbox cannot start: ${failure}`, await repairFor(profile)) : undefined;
 }
 
 function portVerdicts(profile: Profile, { ports }: SandboxSettings): Verdict[] {
@@ -71,15 +76,15 @@ async function tryJob(profile: Profile): Promise<string | undefined> {
   return exitCode === 0 && !output ? undefined : output || `its first job ended as ${exitCode ?? end}.`;
 }
 
-async function repairFor(bwrap: string | undefined): Promise<string> {
+async function repairFor({ env }: Profile): Promise<string> {
+  const bwrap = process.platform === 'linux' && (await findTool('bwrap', env));
   if (!bwrap) return `Start Nightshift from a terminal that is not itself sandboxed.\n${TURN_OFF}`;
   if (readText('/proc/sys/kernel/apparmor_restrict_unprivileged_userns').trim() !== '1') {
     return `Allow unprivileged user namespaces: set the sysctl user.max_user_namespaces above 0 or, for a container, start it with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined.\n${TURN_OFF}`;
   }
   const file = '/etc/apparmor.d/nightshift-bwrap';
   const rule = `abi <abi/4.0>, profile nightshift-bwrap "${await realpath(bwrap)}" flags=(unconfined) { userns, }`;
-  const quoted = `'${rule.replaceAll("'", "'\\''")}'`;
-  return `AppArmor keeps bubblewrap from making user namespaces. To allow this one program, run:\necho ${quoted} | sudo tee ${file} && sudo apparmor_parser -r ${file}`;
+  return `AppArmor keeps bubblewrap from making user namespaces. To allow this one program, run:\necho ${shellWord(rule)} | sudo tee ${file} && sudo apparmor_parser -r ${file}`;
 }
 
 function onMac(profile: Profile, { listen, ports }: SandboxSettings): Verdict[] {

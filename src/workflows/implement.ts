@@ -1,7 +1,8 @@
 import type { AgentOrder } from '../activities/index.js';
 import type { Answer } from '../domain/answers.js';
-import type { AgentRun, Outage, WorkOrder } from '../domain/briefing.js';
+import type { AgentRun, WorkOrder } from '../domain/briefing.js';
 import { decisionLine } from '../domain/decisions.js';
+import type { Outage } from '../domain/outage.js';
 import type { Role } from '../domain/settings.js';
 import { Ended } from './line.js';
 import { step } from './steps.js';

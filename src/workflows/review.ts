@@ -1,5 +1,6 @@
 import type { Answer, Finding } from '../domain/answers.js';
-import type { Outage, ReviewOrder } from '../domain/briefing.js';
+import type { ReviewOrder } from '../domain/briefing.js';
+import type { Outage } from '../domain/outage.js';
 import type { PendingReview } from '../domain/record.js';
 import { isSettled } from './findings.js';
 import { ask } from './implement.js';

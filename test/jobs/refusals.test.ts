@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import { settingsSchema } from '../../src/domain/settings.js';
 import { settingsFor } from '../../src/jobs/allowances.js';
 import { recogniseRefusals } from '../../src/jobs/refusals.js';
-import { probeSandbox } from '../../src/preflight/sandbox.js';
+import { prepareSandbox, sandboxFault } from '../../src/preflight/sandbox.js';
 import { testOnLinux } from '../support/linux.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { makeSite, serve } from './support.js';
@@ -70,14 +70,15 @@ test('whatever a job prints, the suggested block is valid settings', () => {
 
 describe('preflight', () => {
   test('passes where a job runs, and warns when the sandbox is off', async () => {
-    expect(await probeSandbox(site.profile)).toMatchObject([{ verdict: 'ok' }]);
-    expect(await probeSandbox(site.withSettings({ sandbox: false }))).toMatchObject([{ verdict: 'warn' }]);
+    expect(await prepareSandbox(site.profile)).toMatchObject([{ verdict: 'ok' }]);
+    expect(await sandboxFault(site.profile)).toBeUndefined();
+    expect(await prepareSandbox(site.withSettings({ sandbox: false }))).toMatchObject([{ verdict: 'warn' }]);
   });
 
   test("refuses to forward Temporal's port", async () => {
     const other = makeSite({ settings: { sandbox: { ports: [21_000] } } });
     writeFiles(other.profile.home, { 'service/state.json': '{"ports": [21000]}' });
-    expect(await probeSandbox(other.profile)).toMatchObject([
+    expect(await prepareSandbox(other.profile)).toMatchObject([
       { verdict: 'refuse', repair: expect.stringContaining('21000') },
     ]);
   });
@@ -86,12 +87,10 @@ describe('preflight', () => {
     const bin = tempDir();
     writeFiles(bin, { bwrap: '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1' });
     const profile = { ...site.profile, env: { ...site.env, PATH: `${bin}:${site.env.PATH}` } };
-    expect(await probeSandbox(profile)).toMatchObject([
-      {
-        verdict: 'refuse',
-        text: expect.stringContaining('uid map'),
-        repair: expect.stringContaining('user namespaces'),
-      },
-    ]);
+    expect(await sandboxFault(profile)).toMatchObject({
+      verdict: 'refuse',
+      text: expect.stringContaining('uid map'),
+      repair: expect.stringContaining('user namespaces'),
+    });
   });
 });
