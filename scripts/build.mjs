@@ -6,6 +6,7 @@ import { writeFile } from 'atomically';
 import { build } from 'esbuild';
 import { buildRunner } from './build-runner.mjs';
 import { buildSchema } from './build-schema.mjs';
+import { buildWorkers } from './build-worker.mjs';
 import { buildWorkflows } from './build-workflows.mjs';
 import { cacheFile, fail, readOptional, root } from './project.mjs';
 
@@ -22,9 +23,7 @@ const englishOnly = {
 const targets = {
   nightshift: () => buildCli(),
   client: () => bundle('client', 'src/client.ts', { packages: 'external', banner: {} }),
-  // The worker must share one copy of the SDK with @temporalio/worker.
-  worker: () => bundle('worker', 'src/worker.ts', { external: ['@temporalio/*'] }),
-  guest: () => bundle('guest', 'src/guest.ts', { external: ['@temporalio/*'] }),
+  worker: () => buildWorkers(bundle),
   launcher: () => bundle('launcher', 'src/git/launcher.ts'),
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
   runner: () => buildRunner(bundle),
@@ -47,18 +46,16 @@ async function bundle(name, source, options) {
     entryPoints: { [name]: source },
     outdir: dist,
     bundle: true,
-    // It finds native code and other files beside its own sources.
-    external: ['@temporalio/worker'],
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module';const require = __createRequire(import.meta.url);",
     },
-    plugins: [englishOnly],
     write: false,
     metafile: true,
     ...options,
+    plugins: [englishOnly, ...(options?.plugins ?? [])],
   });
   for (const { entryPoint } of Object.values(metafile.outputs)) {
     if (metafile.inputs[entryPoint]?.format !== 'cjs') continue;

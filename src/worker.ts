@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { globalHandlers } from '@temporalio/worker/lib/workflow/vm-shared';
 import { createActivities } from './activities/index.js';
 import { Nights } from './activities/nights.js';
 import { useLauncher } from './git/run.js';
 import { markOpen } from './home/open-nights.js';
 import { homeDir, packageFile } from './home/paths.js';
+import { keepSpares } from './jobs/spare.js';
 import { answerCall } from './service/clerk.js';
 import { currentService } from './service/current.js';
 import { openDesk } from './service/desk.js';
@@ -16,6 +18,7 @@ import { upgradeNights } from './service/upgrade.js';
 const { env } = process;
 watchSupervisor(env);
 useLauncher();
+keepSpares(8);
 // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
 Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
 
@@ -33,9 +36,13 @@ const worker = await Worker.create({
   activities: createActivities({ nights, client }),
   maxConcurrentActivityTaskExecutions: 1000,
   maxCachedWorkflows: 200,
+  // Workflows then run in this thread. One of their own would load the SDK again, for a third of the start and 40 MB.
+  debugMode: true,
   stickyQueueScheduleToStartTimeout: '1s',
   maxHeartbeatThrottleInterval: '4s',
 });
+// The SDK would take a stack trace of every promise, only for the Web UI's Call Stack tab.
+globalHandlers.uninstall();
 await upgradeNights(nights, client, service.queue);
 await openDesk(env, (call) => answerCall({ client, home: nights.home, queue: service.queue }, call));
 reattach(client, service.queue, identity).catch(console.error);
