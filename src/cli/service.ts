@@ -27,7 +27,7 @@ const actions: Record<Action, () => Promise<unknown>> = {
 export async function service(action: Action, options: { json?: boolean }): Promise<void> {
   await actions[action]();
   const status = await serviceStatus(env);
-  print(options, status, describe(status));
+  print(options, status, action === 'stop' ? 'The service is stopped.' : describe(status));
 }
 
 function describe({ running, address, ui, pids, problem }: ServiceStatus): string {

@@ -29,6 +29,7 @@ export async function start(options: NightOptions & { wait?: boolean }): Promise
   }
   if (record.refusal) throw new Refusal(record.refusal.text, record.refusal.repair);
   if (plan) show(options, `\n${beforeBed(record, plan)}`);
+  if (plan && options.wait) show(options, '\n');
   if (options.wait || !plan) return waitForEnd(record, options);
   print(options, record, '\nThe night is running. You can close this terminal; `nightshift status` shows how it goes.');
 }

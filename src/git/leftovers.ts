@@ -1,4 +1,5 @@
-import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 
@@ -12,7 +13,7 @@ const SHARED_LOCK_MS = 15_000;
 /** Waits until a lock is released, or so old that nothing can be holding it. */
 export async function clearStaleLock(lock: string, staleMs = OWN_LOCK_MS, ...drafts: string[]): Promise<void> {
   for (; ; await setTimeout(50)) {
-    const stats = await stat(lock).catch(() => undefined);
+    const stats = statSync(lock, { throwIfNoEntry: false });
     if (!stats) return;
     if (Math.abs(Date.now() - stats.mtimeMs) < staleMs) continue;
     for (const file of [...drafts, lock]) await rm(file, { force: true });

@@ -1,12 +1,18 @@
-import { readFile } from 'node:fs/promises';
-import { writeFile } from 'atomically';
+import { readFileSync } from 'node:fs';
+import { writeFileSync } from 'atomically';
 import type { z } from 'zod';
 
-/** A JSON file that only saves work, so one that is missing or unreadable is simply not there. */
-export const readNote = <T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> =>
-  readFile(path, 'utf8')
-    .then((text) => schema.parse(JSON.parse(text)))
-    .catch(() => undefined);
+// Notes are small, so the thread pool's round trips would take longer than the reading and writing.
 
-export const writeNote = (path: string, value: unknown): Promise<void> =>
-  writeFile(path, JSON.stringify(value), { fsync: false });
+/** A JSON file that only saves work, so one that is missing or unreadable is simply not there. */
+export async function readNote<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  try {
+    return schema.parse(JSON.parse(readFileSync(path, 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export async function writeNote(path: string, value: unknown): Promise<void> {
+  writeFileSync(path, JSON.stringify(value), { fsync: false });
+}

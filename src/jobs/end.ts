@@ -22,7 +22,7 @@ export async function endJobs(place: NightPlace, idPrefix: string): Promise<void
 const isUnfinished = (folder: string): boolean => !existsSync(jobFiles(folder).result);
 
 async function endJob(folder: string): Promise<void> {
-  const claim = await readClaim(folder);
+  const claim = readClaim(folder);
   if (!claim) return;
   const runner = await reachRunner(claim);
   runner?.setTimeout(STUCK_RUNNER_MS, () => runner.destroy()).write('end');

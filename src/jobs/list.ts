@@ -22,7 +22,7 @@ export async function listJobs(place: NightPlace, idPrefix: string): Promise<Lis
   const jobs: ListedJob[] = [];
   for (const id of await jobIds(place, idPrefix)) {
     const folder = join(jobsDir(place), id);
-    const claim = await readClaim(folder);
+    const claim = readClaim(folder);
     if (!claim) continue;
     const { result, stdout, stderr } = jobFiles(folder);
     const runner = existsSync(result) ? undefined : await reachRunner(claim);

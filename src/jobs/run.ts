@@ -1,4 +1,5 @@
-import { appendFile, mkdir, stat } from 'node:fs/promises';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { assertRoom } from '../home/disk.js';
 import type { Profile } from '../home/profile.js';
@@ -15,20 +16,20 @@ import { removeTemp } from './temp.js';
 export async function runJob(profile: Profile, spec: JobSpec): Promise<JobResult> {
   const folder = join(jobsDir(profile), checkId(spec.id));
   const { stdout, stderr } = jobFiles(folder);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  await Promise.all([appendFile(stdout, ''), appendFile(stderr, '')]);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const file of [stdout, stderr]) appendFileSync(file, '');
   if (wasEnded(folder)) return { end: 'killed', ms: 0, denials: [], stdout, stderr };
 
-  const claim = (await readClaim(folder)) ?? (await startRunner(profile, spec, folder));
+  const claim = readClaim(folder) ?? (await startRunner(profile, spec, folder));
   await hangUp(await reachRunner(claim));
-  return { ...((await readOutcome(folder)) ?? (await bury(claim, folder))), stdout, stderr };
+  return { ...(readOutcome(folder) ?? (await bury(claim, folder))), stdout, stderr };
 }
 
 /** Overlapping attempts each start a runner. One claims the job, and the others leave. */
 async function startRunner(profile: Profile, spec: JobSpec, folder: string): Promise<Claim> {
   assertRoom(profile);
   const complaints = await handToRunner(await planLaunch(profile, spec, folder));
-  const claim = await readClaim(folder);
+  const claim = readClaim(folder);
   if (!claim) throw new Error(`Job ${spec.id} did not start: ${complaints.slice(-2000)}`);
   return claim;
 }

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { type NightPlace, nightDir } from '../home/paths.js';
@@ -19,10 +19,9 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 
 export const jobsDir = (place: NightPlace): string => join(nightDir(place), 'jobs');
 
-export const readClaim = (folder: string): Promise<Claim | undefined> => read(jobFiles(folder).claim, claimSchema);
+export const readClaim = (folder: string): Claim | undefined => read(jobFiles(folder).claim, claimSchema);
 
-export const readOutcome = (folder: string): Promise<Outcome | undefined> =>
-  read(jobFiles(folder).result, outcomeSchema);
+export const readOutcome = (folder: string): Outcome | undefined => read(jobFiles(folder).result, outcomeSchema);
 
 export async function jobIds(place: NightPlace, prefix: string): Promise<string[]> {
   const names = existsSync(jobsDir(place)) ? await readdir(jobsDir(place)) : [];
@@ -34,6 +33,6 @@ export function checkId(id: string): string {
   throw new Error(`A job's id is at most 200 letters, digits, dots and dashes, not ${JSON.stringify(id)}.`);
 }
 
-async function read<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  return existsSync(file) ? schema.parse(JSON.parse(await readFile(file, 'utf8'))) : undefined;
+function read<T>(file: string, schema: z.ZodType<T>): T | undefined {
+  return existsSync(file) ? schema.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
 }

@@ -11,11 +11,14 @@ import type { Profile } from '../home/profile.js';
 
 /** Finds the repository on GitHub and a token for it. It never refuses: a night works without GitHub. */
 export async function probeGitHub(profile: Profile): Promise<{ verdicts: Verdict[]; github?: GitHubRepo }> {
-  const origin = (await originUrls(profile)).map(parseRemote).find(Boolean);
+  const urls = await originUrls(profile);
+  const origin = urls.map(parseRemote).find(Boolean);
   try {
     return await confirm(await locate(profile, origin), origin);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    // The repository's probe says that there is no origin.
+    if (urls.length === 0 && !profile.settings.github.repo) return { verdicts: [] };
     return { verdicts: [warn(`No PR is opened and no issue is read. ${error.message}`, error.repair)] };
   }
 }
