@@ -8,12 +8,14 @@ import { openProfile } from '../home/open.js';
 import { packageFile } from '../home/paths.js';
 import { makeProfile } from '../home/profile.js';
 import { latestRecord } from '../home/records.js';
-import { CATCH_UP_MS, readSchedule, type SavedSchedule } from '../home/schedules.js';
+import { readSchedule, type SavedSchedule } from '../home/schedules.js';
 import { refusalNotice } from '../report/notify/notice.js';
 import { notify } from '../report/notify/send.js';
 import { createRedactor } from '../secrets/redact.js';
 
 const START_MS = 1_800_000;
+/** A start that was missed by less than this still happens. */
+const CATCH_UP_MS = 4 * 3_600_000;
 
 /** Starts a schedule's night, or tells the user why not. Says which it did. */
 export async function startScheduled(home: string, id: string, dueAt: number): Promise<string> {

@@ -6,9 +6,6 @@ import { DAYS } from '../domain/days.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { storedProfileSchema } from './profile.js';
 
-/** A start that was missed by less than this still happens. */
-export const CATCH_UP_MS = 4 * 3_600_000;
-
 const optional = z.number().optional();
 
 const scheduleSchema = z.object({

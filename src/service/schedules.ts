@@ -1,5 +1,5 @@
 import type { Client, ScheduleHandle } from '@temporalio/client';
-import { CATCH_UP_MS, readSchedule, type SavedSchedule, saveSchedule, scheduleIds } from '../home/schedules.js';
+import { readSchedule, type SavedSchedule, saveSchedule, scheduleIds } from '../home/schedules.js';
 
 /** Where schedules live: a home's files, and its queue on a Temporal server. */
 export interface Calendar {
@@ -17,8 +17,8 @@ export async function putSchedule(calendar: Calendar, schedule: Omit<SavedSchedu
   const wanted = {
     spec: { calendars: [{ hour, minute, dayOfWeek: days }], timezone: timeZone },
     action: { type: 'startWorkflow' as const, workflowType: 'scheduledStart', taskQueue: queue, args: [id] },
-    // A start that still waits for a worker is days old by the next one.
-    policies: { catchupWindow: CATCH_UP_MS, overlap: 'TERMINATE_OTHER' as const },
+    // A start that is too late runs too, only to say so. One that still waits for a worker is a day old by the next.
+    policies: { catchupWindow: '23h', overlap: 'TERMINATE_OTHER' } as const,
   };
   // With no namespace named yet, the next worker finishes what a kill cuts off here.
   await saveSchedule(home, { ...schedule, namespaceId: '' });
