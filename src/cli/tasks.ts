@@ -6,6 +6,7 @@ import { warn } from '../domain/verdict.js';
 import { locateRepo } from '../git/locate.js';
 import { openProfile } from '../home/open.js';
 import { makeProfile } from '../home/profile.js';
+import { plain } from '../report/text.js';
 import { findGitHub } from './backlog-github.js';
 import { type Options, print } from './output.js';
 import { sayVerdicts } from './verdicts.js';
@@ -28,7 +29,7 @@ export async function tasks(files: string[], options: Options): Promise<void> {
   }));
   const width = String(items.length).length;
   const lines = items.map((item) => describe(item, width)).join('\n');
-  print(options, shown, lines || `No open tasks. Looked in: ${looked.join(', ') || 'nothing'}.`);
+  print(options, shown, plain(lines) || `No open tasks. Looked in: ${looked.join(', ') || 'nothing'}.`);
 }
 
 async function readAll({ repo }: Options): Promise<Backlog> {
@@ -48,7 +49,7 @@ async function readNamed(files: string[], options: Options): Promise<Backlog> {
 
 function describe({ number, title, source, doneWhen, dependsOn, held }: Item, width: number): string {
   const details = [
-    doneWhen && `Done when: ${doneWhen.replace(/\p{Cc}/gu, ' ')}`,
+    doneWhen && `Done when: ${doneWhen}`,
     dependsOn.length > 0 && `After: ${dependsOn.join(', ')}`,
     held,
   ];

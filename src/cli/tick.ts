@@ -9,6 +9,7 @@ import { openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { readRecords } from '../home/records.js';
 import { probeBase } from '../preflight/base.js';
+import { plain } from '../report/text.js';
 import { findGitHub } from './backlog-github.js';
 import { type Options, print } from './output.js';
 import { sayVerdicts } from './verdicts.js';
@@ -29,7 +30,7 @@ export async function tick(options: Options): Promise<void> {
     ...ticks.ticked.map(({ title, source }) => `Ticked ${title}  (${source})`),
     ...ticks.unticked.map(({ title, source, reason }) => `Merged, but not ticked, as ${reason}: ${title}  (${source})`),
   ];
-  print(options, ticks, lines.join('\n') || 'Nothing to tick: no open item has merged.');
+  print(options, ticks, plain(lines.join('\n')) || 'Nothing to tick: no open item has merged.');
 }
 
 /** The default branch on origin, or here when it has merges that are not pushed yet. */

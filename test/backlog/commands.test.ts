@@ -42,6 +42,14 @@ test('issues take their place among the files, and wait for open issues that are
   expect(hub.violations).toEqual([]);
 });
 
+test("an issue's control characters stay off the terminal", async () => {
+  const { hub, repo, env } = await onGitHub({ 'TODO.md': '' });
+  hub.addIssue({ title: 'Parse', body: 'After: the \u001b[2Jlexer' });
+  const { stdout } = await cli(['tasks'], { cwd: repo, env: { ...env, GH_TOKEN: hub.token } }).finally(hub.close);
+  expect(stdout).toContain('names no task');
+  expect(stdout).not.toContain('\u001b');
+});
+
 test('tick finds a squashed PR that has not been pulled yet', async () => {
   const { hub, nightshift, git, commit, repo, profile } = await onGitHub({ 'TODO.md': '- [ ] Parse\n- [ ] Format\n' });
   git('switch', '-c', 'nightshift/parse');

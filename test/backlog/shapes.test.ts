@@ -114,6 +114,7 @@ test.each([
   ['notes/a.md', '+++\ntitle = "Export"\nstatus = "open"\nday = 2026-03-01\n+++\n- as CSV\n', ['Export']],
   ['notes/a.md', '+++\ntitle = "Export"\ndone = true\n+++\n- as CSV\n', []],
   ['notes/a.md', '\n---\n\n# A comment\ntitle: Export \nstatus: open\n---\n- as CSV\n', ['Export']],
+  ['notes/a.md', '+++\ntitle = Export\nstatus = done\n+++\n- as CSV\n', []],
   ['PLAN.md', '# Plan: use Redis\n## Phase 1\n- [ ] Wrap it\n## Phase 2\n- [ ] Switch\n', ['Plan: use Redis']],
   ['PLAN.md', '# Move to ESM\n## Steps\n1. Rename the files\n2. Fix the imports\n', ['Move to ESM']],
   [

@@ -69,17 +69,19 @@ const VALUE = /(?<=^\w+\s*[:=]\s*["']?)[^\s"'#](?:[^"'#]*[^\s"'#])?/;
 
 const isCheckbox = (line: string): boolean => /^[-*+] \[[ xX]\] /.test(line);
 
+const quoteValue = (_: string, key: string, value: string): string => key + JSON.stringify(value.trimEnd());
+
 function readYaml(block: string[]): unknown {
   // People leave colons in titles unquoted, so a plain title is taken as the rest of its line.
-  const quoted = block.map((line) =>
-    line.replace(/^(title: +)([^"'>|\s].*)/, (_, key, value) => key + JSON.stringify(value.trimEnd())),
-  );
+  const quoted = block.map((line) => line.replace(/^(title: +)([^"'>|\s].*)/, quoteValue));
   return parseDocument(quoted.join('\n')).contents?.toJSON();
 }
 
 function readToml(block: string[]): unknown {
+  // People leave the quotes off a word, too.
+  const quoted = block.map((line) => line.replace(/^([\w-]+\s*=\s*)(?!true\b|false\b)(\p{L}.*)/u, quoteValue));
   try {
-    return parseToml(block.join('\n'));
+    return parseToml(quoted.join('\n'));
   } catch {
     return undefined;
   }
