@@ -12,23 +12,24 @@ export function identify(file: TextFile, entries: Entry[]): Found[] {
   const name = isAbsolute(path) ? `${digest(path).slice(0, 6)}/${basename(path)}` : path;
   const prefix = name.replace(/[^\p{L}\p{N}./_-]|-(?=-)/gu, '_');
   const uses = new Map<string, number>();
-  const spelled = entries.map((entry) => {
+  const spell = (entry: Entry) => {
     const textHash = hashText(entry.title, entry.body);
     const byTitle = `${prefix}:${shortened(normalise(entry.title))}`;
-    const [byHeadings, byText] = [
-      `${byTitle}~${tag(`${entry.context} `)}`,
-      `${byTitle}~${tag(`${entry.context} ${textHash}`)}`,
-    ];
-    const forms = [byTitle, byHeadings, byText];
+    const byText = `${byTitle}~${tag(`${entry.context} ${textHash}`)}`;
+    const forms = [byTitle, `${byTitle}~${tag(`${entry.context} `)}`, byText];
     for (const form of forms) uses.set(form, (uses.get(form) ?? 0) + 1);
     return { entry, textHash, forms, byText, copy: uses.get(byText) };
-  });
-  const finished = new Set(spelled.flatMap(({ entry, forms }) => (entry.done ? forms : [])));
-  return spelled.map(({ entry, textHash, forms, byText, copy }) => {
+  };
+  // Finished copies count first, so that a chore that is listed again gets a new count wherever it stands.
+  const finished = entries.filter(({ done }) => done).map(spell);
+  const open = entries.filter(({ done }) => !done).map(spell);
+  const taken = new Set(finished.flatMap(({ forms }) => forms));
+  const found = [...finished, ...open].map(({ entry, textHash, forms, byText, copy }) => {
     const key = forms.find((form) => uses.get(form) === 1) ?? `${byText}-${copy}`;
-    const aliases = copy === 1 ? forms.filter((form) => form !== key && !finished.has(form)) : [];
+    const aliases = copy === 1 ? forms.filter((form) => form !== key && !taken.has(form)) : [];
     return Object.assign(entry, { key, aliases, textHash, file, source: `${path}:${entry.line + 1}` });
   });
+  return found.sort((a, b) => a.line - b.line);
 }
 
 /** Reflowing a text does not change it. */

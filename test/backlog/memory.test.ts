@@ -133,6 +133,13 @@ test('an item under the title of merged work is named before bed, and one beside
   });
 });
 
+test('a chore that is listed again above its ticked lines is new each time', async () => {
+  const { items, tonight } = await project('- [ ] Bump\n- [x] Bump\n');
+  const pulls = pull(items[0], 'merged');
+  expect((await tonight({ pulls })).titles).toEqual([]);
+  expect((await tonight({ pulls, text: '- [ ] Bump\n- [x] Bump\n- [x] Bump\n' })).titles).toEqual(['Bump']);
+});
+
 test('items with one title are told apart as the others come and go', async () => {
   const [lexer, cli] = ['## Lexer\n- [ ] Add tests\n', '## CLI\n- [ ] Add tests\n'];
   const { items, work, tonight } = await project(lexer + cli);
