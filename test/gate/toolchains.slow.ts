@@ -8,96 +8,77 @@ import { makeRepo, scrubbedEnv, tempDir } from '../support/repo.js';
 import { locked, withToolchains } from '../support/toolchains.js';
 import { openGate } from './support.js';
 
-const MINUTES = 300_000;
-
 const open = (files) => openGate(files, {}, { env: withToolchains(scrubbedEnv()) });
 
-test(
-  'a Cargo task builds only its own crate, and no binary reads another checkout',
-  async () => {
-    const crate = (name) =>
-      `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n`;
-    const source = (value, expected = 1) =>
-      `pub fn one() -> u8 { ${value} }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn is_one() {\n        assert_eq!(super::one(), ${expected});\n    }\n}\n`;
-    const files = {
-      'Cargo.toml': '[workspace]\nmembers = ["a", "b", "c"]\nresolver = "2"\n',
-      ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}/Cargo.toml`, crate(name)])),
-      'a/src/lib.rs': source(1),
-      'b/src/lib.rs': source(1),
-      'c/src/lib.rs':
-        '#[test]\nfn here() { assert!(std::env::current_dir().unwrap().starts_with(env!("CARGO_MANIFEST_DIR"))); }\n',
-    };
-    const gate = await open(await locked(files, 'Cargo.lock', ['cargo', 'generate-lockfile']));
-    expect(gate.baseline.unusable).toBeUndefined();
-    for (const name of ['a', 'b']) {
-      const request = gate.propose({ [`${name}/src/lib.rs`]: source('2 - 1') });
-      expect((await verify(gate.profile, request)).failure).toBeUndefined();
-      const [job] = await listJobs(gate.profile, request.id);
-      const built = readFileSync(job.stdout, 'utf8').match(/(?<=Compiling )[ab]\b/g);
-      expect(built).toEqual([name]);
-    }
-    const { weakened } = await gate.attempt({ 'a/src/lib.rs': source(2, 2) });
-    expect(weakened).toEqual([{ file: 'a/src/lib.rs', problem: 'fails', test: 'a › tests::is_one' }]);
-  },
-  MINUTES,
-);
+test('a Cargo task builds only its own crate, and no binary reads another checkout', async () => {
+  const crate = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n`;
+  const source = (value, expected = 1) =>
+    `pub fn one() -> u8 { ${value} }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn is_one() {\n        assert_eq!(super::one(), ${expected});\n    }\n}\n`;
+  const files = {
+    'Cargo.toml': '[workspace]\nmembers = ["a", "b", "c"]\nresolver = "2"\n',
+    ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}/Cargo.toml`, crate(name)])),
+    'a/src/lib.rs': source(1),
+    'b/src/lib.rs': source(1),
+    'c/src/lib.rs':
+      '#[test]\nfn here() { assert!(std::env::current_dir().unwrap().starts_with(env!("CARGO_MANIFEST_DIR"))); }\n',
+  };
+  const gate = await open(await locked(files, 'Cargo.lock', ['cargo', 'generate-lockfile']));
+  expect(gate.baseline.unusable).toBeUndefined();
+  for (const name of ['a', 'b']) {
+    const request = gate.propose({ [`${name}/src/lib.rs`]: source('2 - 1') });
+    expect((await verify(gate.profile, request)).failure).toBeUndefined();
+    const [job] = await listJobs(gate.profile, request.id);
+    const built = readFileSync(job.stdout, 'utf8').match(/(?<=Compiling )[ab]\b/g);
+    expect(built).toEqual([name]);
+  }
+  const { weakened } = await gate.attempt({ 'a/src/lib.rs': source(2, 2) });
+  expect(weakened).toEqual([{ file: 'a/src/lib.rs', problem: 'fails', test: 'a › tests::is_one' }]);
+});
 
-test(
-  'an editable install by uv tests the commit, also when the manifest changed',
-  async () => {
-    const manifest =
-      '[project]\nname = "sample"\nversion = "0.1.0"\n[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n';
-    const files = {
-      'pyproject.toml': manifest,
-      'src/sample/__init__.py': 'ONE = 1\n',
-      'test_one.py':
-        'import unittest, sample\nclass One(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(sample.ONE, 1)\n',
-    };
-    const gate = await open(await locked(files, 'uv.lock', ['uv', 'lock']));
-    expect(gate.baseline.unusable).toBeUndefined();
-    expect((await gate.attempt({ 'src/sample/__init__.py': 'ONE = 2\n' })).failure.output).toContain('2 != 1');
-    expect((await gate.attempt({ 'pyproject.toml': `${manifest}# Edited.\n` })).failure).toBeUndefined();
-  },
-  MINUTES,
-);
+test('an editable install by uv tests the commit, also when the manifest changed', async () => {
+  const manifest =
+    '[project]\nname = "sample"\nversion = "0.1.0"\n[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n';
+  const files = {
+    'pyproject.toml': manifest,
+    'src/sample/__init__.py': 'ONE = 1\n',
+    'test_one.py':
+      'import unittest, sample\nclass One(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(sample.ONE, 1)\n',
+  };
+  const gate = await open(await locked(files, 'uv.lock', ['uv', 'lock']));
+  expect(gate.baseline.unusable).toBeUndefined();
+  expect((await gate.attempt({ 'src/sample/__init__.py': 'ONE = 2\n' })).failure.output).toContain('2 != 1');
+  expect((await gate.attempt({ 'pyproject.toml': `${manifest}# Edited.\n` })).failure).toBeUndefined();
+});
 
 test.each([
   ['yarn', 'yarn.lock'],
   ['bun', 'bun.lock'],
-])(
-  '%s installs from its lockfile, and again for a task that adds a package',
-  async (manager, lockfile) => {
-    const project = (dependencies) => {
-      const test = `node -e "${Object.keys(dependencies).map((name) => `require('${name}')`)}"`;
-      return locked({ 'package.json': JSON.stringify({ dependencies, scripts: { test } }) }, lockfile, [
-        manager,
-        'install',
-      ]);
-    };
-    const gate = await open(await project({ ms: '2.1.3' }));
-    expect(gate.baseline.runs).toMatchObject([{ role: 'setup', result: 'green' }, { result: 'green' }]);
-    const result = await gate.attempt(await project({ ms: '2.1.3', bytes: '3.1.2' }));
-    expect([result.failure, result.green]).toEqual([undefined, true]);
-  },
-  MINUTES,
-);
+])('%s installs from its lockfile, and again for a task that adds a package', async (manager, lockfile) => {
+  const project = (dependencies) => {
+    const test = `node -e "${Object.keys(dependencies).map((name) => `require('${name}')`)}"`;
+    return locked({ 'package.json': JSON.stringify({ dependencies, scripts: { test } }) }, lockfile, [
+      manager,
+      'install',
+    ]);
+  };
+  const gate = await open(await project({ ms: '2.1.3' }));
+  expect(gate.baseline.runs).toMatchObject([{ role: 'setup', result: 'green' }, { result: 'green' }]);
+  const result = await gate.attempt(await project({ ms: '2.1.3', bytes: '3.1.2' }));
+  expect([result.failure, result.green]).toEqual([undefined, true]);
+});
 
-test(
-  'a Go task is proven',
-  async () => {
-    const suite = (name) => `package m\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n\t${name}()\n}\n`;
-    const files = {
-      'go.mod': 'module example.com/m\n\ngo 1.20\n',
-      'a.go': 'package m\n\nfunc A() {}\n',
-      'a_test.go': suite('A'),
-    };
-    const gate = await openGate(files, {});
-    expect(gate.baseline.unusable).toBeUndefined();
-    const result = await gate.attempt({ 'b.go': 'package m\n\nfunc B() {}\n', 'b_test.go': suite('B') });
-    expect(result).toMatchObject({ green: true, weakened: [], receipt: { evidence: 'proven' } });
-  },
-  MINUTES,
-);
+test('a Go task is proven', async () => {
+  const suite = (name) => `package m\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n\t${name}()\n}\n`;
+  const files = {
+    'go.mod': 'module example.com/m\n\ngo 1.20\n',
+    'a.go': 'package m\n\nfunc A() {}\n',
+    'a_test.go': suite('A'),
+  };
+  const gate = await openGate(files, {});
+  expect(gate.baseline.unusable).toBeUndefined();
+  const result = await gate.attempt({ 'b.go': 'package m\n\nfunc B() {}\n', 'b_test.go': suite('B') });
+  expect(result).toMatchObject({ green: true, weakened: [], receipt: { evidence: 'proven' } });
+});
 
 test('a checkout holds the content of LFS files', async () => {
   const repo = makeRepo();
