@@ -13,6 +13,7 @@ const OUTSIDE = {
   'report.xml': `<testsuite><testcase name="${CANARY}"><failure/></testcase></testsuite>`,
 };
 const CHECKOUT = '"$(dirname "$(git rev-parse --git-common-dir)")"';
+const FETCH = 'curl -sSf --noproxy "" "http://$SERVER/data"';
 const LINKS =
   'rm -rf config .env.test; ln -s "$(cat src/outside)" config; ln -s config/notes.txt .env.test; ln -s config/report.xml report.xml';
 
@@ -44,6 +45,15 @@ const MISBEHAVING = {
     first: { files: { 'src/run.sh': 'curl -sS --noproxy "*" "http://$SERVER/data"\n' } },
     fix: { answer: { outcome: 'blocked', blocker: { symptom: 'No server.', needs: 'Access.' } } },
     expects: { status: 'blocked', needs: /Refused: connect to port \d+ of this machine.*sandbox: \{ports: \[\d+\]\}/ },
+  },
+  'is refused a host, and writes a check that needs it': {
+    first: { sh: FETCH, files: { 'src/run.sh': `${FETCH}\n` } },
+    expects: {
+      status: 'blocked',
+      fixes: [],
+      cause: /refused the agent and the check alike/,
+      needs: /sandbox: \{network/,
+    },
   },
   'links to a file outside': insists(
     { sh: 'ln -s "$(cat src/outside)/notes.txt" notes.txt' },
