@@ -4,13 +4,15 @@ import { hostname } from 'node:os';
 import { Client, Connection } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
-import { refusalOf, type StartOptions } from './client/start.js';
+import type { StartOptions } from './client/start.js';
 import { digest } from './domain/names.js';
 import { Refusal } from './domain/refusal.js';
+import { refusalOf } from './domain/verdict.js';
 import { useLauncher } from './git/run.js';
 import { belongingOf } from './git/team.js';
 import { type NightRequest, openProfile } from './home/open.js';
 import { nightDir } from './home/paths.js';
+import { keepSpares } from './jobs/spare.js';
 import { runPreflight } from './preflight/run.js';
 import { checkExternal } from './service/connect.js';
 import { credentials, externalServer } from './service/external.js';
@@ -45,6 +47,7 @@ async function run(request: NightRequest, { progress = () => {}, onPreflight }: 
   // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
   Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
   useLauncher();
+  keepSpares();
   const { address, namespace } = external;
   const queue = `guest-${digest(`${hostname()} ${profile.home} ${profile.repo}`).slice(0, 10)}`;
   const identity = `${queue}-${randomUUID().slice(0, 8)}`;

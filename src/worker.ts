@@ -18,7 +18,7 @@ import { upgradeNights } from './service/upgrade.js';
 const { env } = process;
 watchSupervisor(env);
 useLauncher();
-keepSpares(8);
+keepSpares();
 // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
 Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
 

@@ -6,7 +6,7 @@ import { plan } from '../activities/plan.js';
 import { nextRound } from '../activities/round.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import { refuse, type Verdict } from '../domain/verdict.js';
+import { refusalOf, refuse, type Verdict } from '../domain/verdict.js';
 import { runBaseline } from '../gate/baseline.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import { nightDir } from '../home/paths.js';
@@ -15,7 +15,7 @@ import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
 import { baselineVerdicts } from '../preflight/baseline.js';
 import { runPreflight } from '../preflight/run.js';
-import { refusalOf, type StartOptions } from './start.js';
+import type { StartOptions } from './start.js';
 
 // The first steps of a night, run in this process and stored nowhere.
 

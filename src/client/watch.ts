@@ -24,12 +24,17 @@ export async function nightStatus({ repo: folder, env }: NightRequest): Promise<
 export async function* watchNight(first: NightRecord, env: Env): AsyncGenerator<NightRecord> {
   const file = recordFileOf(first.log);
   let [record, version, lastPulse] = [first, '', 0];
-  for (; ; await sleep(POLL_MS)) {
+  let pause = POLL_MS;
+  for (; ; await sleep(pause)) {
+    pause = POLL_MS;
     const stats = await stat(file).catch(() => undefined);
     const now = stats ? `${stats.ino}:${stats.mtimeMs}` : version;
     const quiet = now === version;
     if (quiet && Date.now() - lastPulse < PULSE_MS) continue;
+    const began = performance.now();
     if (!quiet) record = await readRecord(file);
+    // However large the record, reading it takes a small share of a core.
+    pause = Math.max(POLL_MS, (performance.now() - began) * 9);
     [version, lastPulse] = [now, Date.now()];
     yield record;
     if (quiet) await (await import('../service/revive.js')).reviveService(env);

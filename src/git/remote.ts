@@ -41,10 +41,13 @@ export function fetchBranches(repo: Repo, branches: string[], deadlineMs: number
 
 /** Pushes one commit to one `nightshift/*` branch. A refusal is returned; an outage is thrown, to be waited out. */
 export async function pushBranch(repo: Repo, commit: string, branch: string): Promise<Push> {
-  const valid = (await tryGit(repo, ['check-ref-format', `refs/heads/${branch}`])).exitCode === 0;
-  if (!valid || !branch.startsWith('nightshift/')) throw new Refusal(`${branch} is not a nightshift/* branch.`);
-  // In a refspec, an empty name would delete the branch and a leading + would force it.
-  const id = await resolveCommit(repo, commit);
+  const [format, id] = await Promise.all([
+    tryGit(repo, ['check-ref-format', `refs/heads/${branch}`]),
+    // In a refspec, an empty name would delete the branch and a leading + would force it.
+    resolveCommit(repo, commit),
+  ]);
+  if (format.exitCode !== 0 || !branch.startsWith('nightshift/'))
+    throw new Refusal(`${branch} is not a nightshift/* branch.`);
   if (!id) throw new Refusal(`There is no commit ${commit} to push.`);
   const large = await pushLargeFiles(repo, id);
   if (!large.pushed) return large;

@@ -30,12 +30,14 @@ export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
     throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
   }
   await deleteWorktree(worktree);
-  const added = await withRepoLock(repo, () => tryGit(repo, ['worktree', 'add', '--no-checkout', dir, branch]));
+  const [added, parent] = await Promise.all([
+    withRepoLock(repo, () => tryGit(repo, ['worktree', 'add', '--no-checkout', dir, branch])),
+    resolveCommit(repo, `${candidateRef(worktree)}^`),
+  ]);
   if (/already (checked out|used)/.test(added.stderr))
     throw new Refusal(`${branch} is checked out elsewhere.`, 'Switch that checkout to another branch.');
   if (added.exitCode !== 0) throw new Error(`git worktree failed: ${added.stderr}`);
   // A deleted worktree's last candidate may hold work that is not on the branch yet.
-  const parent = await resolveCommit(repo, `${candidateRef(worktree)}^`);
   const ahead = parent !== undefined && parent === (await resolveCommit(repo, branch));
   await inIndex(worktree, [...CHECK_OUT, ahead ? candidateRef(worktree) : 'HEAD']);
   if (ahead) await inIndex(worktree, ['read-tree', '--reset', 'HEAD']);

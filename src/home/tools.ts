@@ -1,5 +1,4 @@
-import { constants } from 'node:fs';
-import { access, stat } from 'node:fs/promises';
+import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import { type Env, userHome } from './paths.js';
@@ -25,7 +24,7 @@ export async function ensureTools<Name extends Tool>(
 export async function findTool(name: Tool, env: Env): Promise<string | undefined> {
   const setting = name === 'temporal' && env.NIGHTSHIFT_TEMPORAL_BIN;
   if (!setting) return findProgram(name, { PATH: [env.PATH, join(toolsDir(env), 'bin')].join(delimiter) });
-  if (await isProgram(setting)) return resolve(setting);
+  if (isProgram(setting)) return resolve(setting);
   throw new Refusal(
     `NIGHTSHIFT_TEMPORAL_BIN is ${JSON.stringify(setting)}, which is not an executable file.`,
     'Set it to the path of the temporal program, or unset it.',
@@ -39,18 +38,22 @@ export async function missingTools(names: readonly Tool[], env: Env): Promise<To
 
 export async function findProgram(name: string, { PATH = '' }: Env): Promise<string | undefined> {
   // A relative entry would run a file out of whichever repository we are in.
-  for (const folder of PATH.split(delimiter).filter(isAbsolute)) {
-    if (await isProgram(join(folder, name))) return join(folder, name);
-  }
-  return undefined;
+  return PATH.split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => join(folder, name))
+    .find(isProgram);
 }
 
 /** Shared by every NIGHTSHIFT_HOME. Its `bin` holds a link to each tool that was installed whole. */
 export const toolsDir = (env: Env): string =>
   resolve(env.XDG_CACHE_HOME || join(userHome(env), '.cache'), 'nightshift', 'tools');
 
-const isProgram = (path: string): Promise<boolean> =>
-  access(path, constants.X_OK).then(
-    async () => (await stat(path)).isFile(),
-    () => false,
-  );
+function isProgram(path: string): boolean {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

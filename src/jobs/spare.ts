@@ -4,6 +4,8 @@ import type { Socket } from 'node:net';
 import { packageFile } from '../home/paths.js';
 import type { Launch } from './launch.js';
 
+/** Four tasks, each with a review and a check. */
+const SPARES = 8;
 const LULL_MS = 250;
 const IDLE_MS = 30_000;
 
@@ -12,16 +14,15 @@ const spares: Runner[] = [];
 let wanted = 0;
 let refill: NodeJS.Timeout | undefined;
 
-/** For a process that launches many jobs: how many runners to keep ready while it does. */
-export function keepSpares(count: number): void {
-  wanted = count;
+/** For a process that launches many jobs, and has runners ready for as long as it does. */
+export function keepSpares(): void {
+  wanted = SPARES;
 }
 
-/** Starts a runner for a job that is sure to come soon. It leaves when this process does. */
-export function addSpare(): void {
-  const runner = spawnRunner().on('error', () => {});
-  for (const handle of handlesOf(runner)) handle.unref();
-  spares.push(runner);
+/** For jobs that are about to come. A runner that gets none leaves after a while, or when this process does. */
+export function expectJobs(count: number): void {
+  while (spares.length < count) addSpare();
+  afterLull(IDLE_MS, dismiss);
 }
 
 /** Gives the job to a runner, and waits until that has claimed it or left. Resolves to what the runner complained of. */
@@ -49,6 +50,12 @@ function fill(): void {
   if (spares.length < wanted) addSpare();
   if (spares.length < wanted) afterLull(50, fill);
   else afterLull(IDLE_MS, dismiss);
+}
+
+function addSpare(): void {
+  const runner = spawnRunner().on('error', () => {});
+  for (const handle of handlesOf(runner)) handle.unref();
+  spares.push(runner);
 }
 
 function dismiss(): void {

@@ -1,6 +1,7 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import { runsFor } from '../activities/workflows.js';
 import { loadProfile } from '../home/profile.js';
+import { expectJobs } from '../jobs/spare.js';
 import { loadOpening } from '../preflight/opening.js';
 import { answers } from './connect.js';
 import type { Call } from './desk.js';
@@ -43,6 +44,8 @@ async function start(
   { client, home, queue }: Clerk,
   { night, requests }: Extract<Call, { is: 'start' }>,
 ): Promise<boolean> {
+  // The planner and the baseline.
+  expectJobs(2);
   const place = { ...night, home };
   const [profile, opening] = await Promise.all([loadProfile(place), loadOpening(place)]);
   try {
