@@ -10,7 +10,7 @@ FROM ${NODE_IMAGE}
 ARG AGENTS="@anthropic-ai/claude-code @openai/codex"
 # Add here whatever your project's setup and checks need.
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git openssh-client procps ripgrep socat tini \
+  && apt-get install -y --no-install-recommends bubblewrap ca-certificates git openssh-client procps socat tini \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=package /tmp/nightshift-*.tgz /tmp/
 RUN npm install --global /tmp/nightshift-*.tgz ${AGENTS} \

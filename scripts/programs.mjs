@@ -9,7 +9,7 @@ const { ensureTools, findProgram } = await import(pathToFileURL(await transpile(
 
 /** This environment plus Temporal and the sandbox's programs, which a test's fresh HOME would not find in our cache. */
 export async function envWithTools() {
-  const names = process.platform === 'linux' ? ['temporal', 'bwrap', 'socat', 'rg'] : ['temporal', 'rg'];
+  const names = process.platform === 'linux' ? ['temporal', 'bwrap', 'socat'] : ['temporal'];
   const tools = await ensureTools(names, process.env, console.error).catch((error) =>
     fail(error.message, error.repair),
   );

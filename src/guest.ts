@@ -8,7 +8,7 @@ import type { StartOptions } from './client/start.js';
 import { digest } from './domain/names.js';
 import { Refusal } from './domain/refusal.js';
 import { refusalOf } from './domain/verdict.js';
-import { useLauncher } from './git/run.js';
+import { useLauncher } from './git/launch.js';
 import { belongingOf } from './git/team.js';
 import { type NightRequest, openProfile } from './home/open.js';
 import { nightDir } from './home/paths.js';

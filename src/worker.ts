@@ -3,7 +3,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/wo
 import { globalHandlers } from '@temporalio/worker/lib/workflow/vm-shared';
 import { createActivities } from './activities/index.js';
 import { Nights } from './activities/nights.js';
-import { useLauncher } from './git/run.js';
+import { useLauncher } from './git/launch.js';
 import { markOpen } from './home/open-nights.js';
 import { homeDir, packageFile } from './home/paths.js';
 import { keepSpares } from './jobs/spare.js';

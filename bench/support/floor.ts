@@ -1,5 +1,5 @@
 import type { Card } from '../../src/domain/board.js';
-import { rulesFor } from '../../src/domain/rules.js';
+import { clockFor, rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
 import { Shift } from '../../src/domain/shift.js';
 import { newShift } from '../../src/domain/shift-state.js';
@@ -11,7 +11,8 @@ export function floorOf({ tasks, review, check, parallel }: Backlog): number {
     const number = index + 1;
     return { number, slug: `task-${number}`, title: '', dependsOn, status: 'todo', runs: 0, parents: [] };
   });
-  const rules = rulesFor(settingsSchema.parse({ parallel }), choicesSchema.parse({}), 0);
+  const [settings, choices] = [settingsSchema.parse({ parallel }), choicesSchema.parse({})];
+  const rules = rulesFor(settings, choices, clockFor(settings, choices, 0));
   const shift = new Shift({ ...newShift(0), cards }, rules);
   const agenda: { at: number; act: () => void }[] = [];
   const challenged = new Set<Card>();

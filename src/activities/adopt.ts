@@ -18,6 +18,7 @@ const jobsSchema = z.record(
 );
 type Jobs = z.infer<typeof jobsSchema>;
 
+/** The id of a step's agent job: its own, unless it takes over one from before an upgrade. */
 export async function jobFor(
   profile: Profile,
   { number, id }: { number: number; id: string },

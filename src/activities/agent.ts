@@ -3,8 +3,9 @@ import { localChecks } from '../domain/evidence.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Role } from '../domain/settings.js';
 import { slowestCheckMs } from '../gate/baseline.js';
+import { jobFor } from './adopt.js';
 import type { Metered } from './ledger.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { readyWorktree, type TaskStep } from './worktree.js';
 
 export type AgentOrder = ({ step: 'implement' | 'fix' } & WorkOrder) | ({ step: 'review' | 'challenge' } & ReviewOrder);
@@ -24,7 +25,7 @@ export async function askAgent(
     night.planned(),
     night.assignment(number),
     readyWorktree(night, step),
-    night.jobFor(step, role, order),
+    jobFor(profile, step, role, order),
   ]);
   const briefing = {
     ...order,

@@ -3,7 +3,7 @@ import { NIGHT_JOBS } from '../domain/task.js';
 import { probeGitHub } from '../preflight/github.js';
 import { saveOpening } from '../preflight/opening.js';
 import { gatherTonight } from '../preflight/tonight.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { isCalledOff, nightsEnd, pauseUntil } from './pause.js';
 
 const ID = `${NIGHT_JOBS}plan`;
@@ -11,7 +11,7 @@ const LONGEST_PAUSE_MS = 120_000;
 
 /** Reads the backlog again until GitHub answers. Until then, any item may have been done or turned down already. */
 export async function awaitGitHub({ profile, opening, store }: Night): Promise<void> {
-  const deadline = await nightsEnd(profile);
+  const deadline = nightsEnd(opening);
   await store.add('await-github', { type: 'note', text: 'Waiting for GitHub, to read the issues and earlier PRs' });
   for (let pause = 500; opening.tonight.unread && Date.now() < deadline && !isCalledOff(profile, ID); pause *= 2) {
     // Preflight may not have learnt whose token it is.

@@ -2,7 +2,7 @@ import { fetchBranch } from '../git/remote.js';
 import { resolveCommit } from '../git/run.js';
 import { saveOpening } from '../preflight/opening.js';
 import { baseline } from './baseline.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** Brings the night to the default branch's present commit, and gives that. With origin away, it stays where it is. */
 export async function refreshBase(night: Night): Promise<string> {

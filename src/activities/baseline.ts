@@ -4,7 +4,7 @@ import { runBaseline } from '../gate/baseline.js';
 import { pointToDoctor } from '../jobs/allowances.js';
 import { bringServices } from '../jobs/services.js';
 import { muteWarning } from '../preflight/baseline.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** Round 1 runs beside the planner; round 2 is for commands that only the planner found. Gives why it is unusable. */
 export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['unusable']> {

@@ -5,7 +5,7 @@ import { candidateRef, moveBranch, setRef, writeFiles } from '../git/worktree.js
 import { formatWorktree } from '../project/format.js';
 import { commitMessage } from '../report/commit.js';
 import { inspectCommit } from './inspect.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { readyWorktree, type TaskStep } from './worktree.js';
 
 /** The worktree as a commit, with what the boundary makes of it. With nothing new, the commit is the branch's head. */

@@ -14,7 +14,8 @@ import { bringServices } from '../jobs/services.js';
 import { openingFile } from '../preflight/opening.js';
 import { endJobsAndAdopted } from './adopt.js';
 import { markTasksIssue } from './issues.js';
-import type { Night, Nights } from './nights.js';
+import type { Night } from './night.js';
+import type { Nights } from './nights.js';
 
 /** Ends what the night started, finishes its record, and deletes the secrets that it was given. */
 export async function closeNight(

@@ -5,7 +5,7 @@ import type { TaskRecord } from '../domain/record.js';
 import { newTask } from '../domain/roster.js';
 import { branchOf } from '../domain/task.js';
 import { nightBranches } from '../git/trailers.js';
-import type { Assignment, Night } from './nights.js';
+import type { Assignment, Night } from './night.js';
 
 export type Recruit = Assignment & Pick<TaskRecord, 'key' | 'source'> & { covers?: string[] };
 

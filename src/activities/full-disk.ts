@@ -2,7 +2,7 @@ import type { NightEvent } from '../domain/events.js';
 import { isOpen } from '../domain/record.js';
 import { fullFolder, LEAST_BYTES, tendReserve } from '../home/disk.js';
 import { recordsDir } from '../home/paths.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** Says in the record that a full disk holds the night up, and that it no longer does. The steps wait by themselves. */
 export async function watchDisk({ profile, store }: Night): Promise<void> {

@@ -9,7 +9,7 @@ import { type Limit, NIGHT_JOBS } from '../domain/task.js';
 import { writeFiles } from '../git/worktree.js';
 import { plural } from '../report/words.js';
 import { enlist } from './enlist.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { propose } from './propose.js';
 import { readyWorktree, type TaskStep } from './worktree.js';
 

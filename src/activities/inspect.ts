@@ -1,6 +1,6 @@
 import { inspect } from '../boundary/inspect.js';
 import type { Inspection } from '../domain/evidence.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { outOfScope } from './scope.js';
 
 /** The boundary rules, for one task's commit. */

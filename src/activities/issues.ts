@@ -3,7 +3,7 @@ import { Refusal } from '../domain/refusal.js';
 import { moveCard } from '../github/board.js';
 import { type IssueState, markIssue } from '../github/mark-issue.js';
 import { renderParkedComment } from '../report/pull.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** Shows a task's state on its issue, if that is a labelled one, and on the board. A refusal is only noted. */
 export async function markTasksIssue(night: Night, number: number, status: TaskStatus): Promise<void> {

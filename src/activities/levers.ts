@@ -4,7 +4,7 @@ import { gapOf, type Lever, type ObjectiveMap } from '../domain/objective.js';
 import type { Source } from '../domain/proposals.js';
 import { type Limit, NIGHT_JOBS } from '../domain/task.js';
 import { enlist } from './enlist.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { propose } from './propose.js';
 
 const USUAL_LEVERS = 3;

@@ -7,7 +7,7 @@ import { isAncestor } from '../git/run.js';
 import { markersIn } from '../git/trailers.js';
 import { listNightPulls } from '../github/pulls.js';
 import { refreshBase } from './base.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** What has happened meanwhile: the default branch moved, work merged or was turned down, tasks changed or went. */
 export async function lookAgain(night: Night, id: string): Promise<Amendment> {

@@ -11,7 +11,7 @@ import { ok, type Verdict } from '../domain/verdict.js';
 import { runMeasure } from '../gate/measure.js';
 import { snapshotOf } from '../git/overlay.js';
 import { remembered } from '../project/steps.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { inTurn } from './quiet.js';
 
 const RUNS = { usual: 5, slow: 3 };

@@ -4,7 +4,7 @@ import { isAncestor } from '../git/run.js';
 import { scratchCommit } from '../git/scratch.js';
 import { moveBranch, writeFiles } from '../git/worktree.js';
 import { commitFor } from './candidate.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { fetchShared } from './shared.js';
 import { readyWorktree, type TaskStep } from './worktree.js';
 

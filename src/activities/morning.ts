@@ -4,7 +4,7 @@ import { messageOf } from '../domain/refusal.js';
 import { nightNotice } from '../report/notify/notice.js';
 import { notify } from '../report/notify/send.js';
 import { PageWriter } from '../report/page/file.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 const LEAST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 10_000;

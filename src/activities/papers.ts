@@ -2,7 +2,7 @@ import type { TaskRecord } from '../domain/record.js';
 import { removeWorktree } from '../git/worktree.js';
 import { saveOpening } from '../preflight/opening.js';
 import { moveBase } from './base.js';
-import type { Assignment, Night } from './nights.js';
+import type { Assignment, Night } from './night.js';
 import { fetchShared } from './shared.js';
 import { type TaskStep, worktreeOf } from './worktree.js';
 

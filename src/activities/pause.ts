@@ -1,15 +1,12 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
-import { readNote } from '../home/note.js';
-import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { wasEnded } from '../jobs/folder.js';
 import { jobsDir } from '../jobs/stored.js';
+import type { Opening } from '../preflight/opening.js';
 
 /** When running work is stopped. A preview has no time to wait. */
-export const nightsEnd = async (profile: Profile): Promise<number> =>
-  (await readNote(join(nightDir(profile), 'clock.json'), z.object({ endsAt: z.number() })))?.endsAt ?? 0;
+export const nightsEnd = ({ record, clock }: Opening): number => (record.log ? clock.endsAt : 0);
 
 /** Whether a stop or a skip has ended the jobs that this id belongs to. */
 export const isCalledOff = (profile: Profile, id: string): boolean => wasEnded(join(jobsDir(profile), id));

@@ -7,7 +7,7 @@ import { mergeBase } from '../git/merge.js';
 import { fetchBranch } from '../git/remote.js';
 import { git, isAncestor, resolveCommit } from '../git/run.js';
 import { indexOf, setRef, type Worktree, writeFiles } from '../git/worktree.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** Puts the task's branch at the furthest of what this clone, the night and origin have. A new one starts at `first`. */
 export async function placeBranch(

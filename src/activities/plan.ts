@@ -14,7 +14,7 @@ import { repoDir } from '../home/paths.js';
 import { readRecords } from '../home/records.js';
 import { hasWork } from '../preflight/tonight.js';
 import { awaitGitHub } from './await-github.js';
-import type { Assignment, Night } from './nights.js';
+import type { Assignment, Night } from './night.js';
 
 /** Asks the planner, checks its answer, and writes the night's tasks into the record. */
 export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: boolean; rounds: boolean }> {

@@ -1,7 +1,7 @@
 import type { Answer } from '../domain/answers.js';
 import type { ProposeOrder } from '../domain/proposals.js';
 import type { Limit } from '../domain/task.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { isCalledOff, nightsEnd, pauseUntil } from './pause.js';
 import { plannersTree } from './plan.js';
 
@@ -26,7 +26,7 @@ export async function propose(
     if (!run || limit) return { limit };
     if (run.end === 'answered') return { answer: redactor.deep(run.answer) };
     const backAt = run.end === 'unavailable' && !run.outage.repair ? Date.parse(run.outage.retryAt ?? '') : Number.NaN;
-    if (backAt < (await nightsEnd(profile))) await pauseUntil(profile, id, backAt);
+    if (backAt < nightsEnd(night.opening)) await pauseUntil(profile, id, backAt);
     else if (!isCalledOff(profile, id) && (run.end === 'unavailable' || ++failures === MOST_FAILURES)) {
       const why = run.end === 'unavailable' ? run.outage.message : run.message;
       await store.add(`${id}:failed`, { type: 'needsYou', text: `The planner proposed nothing: ${why}` });

@@ -4,7 +4,7 @@ import { messageOf, Refusal } from '../domain/refusal.js';
 import { upsertPull } from '../github/upsert-pull.js';
 import { renderPull } from '../report/pull.js';
 import { markTasksIssue } from './issues.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import type { TaskStep } from './worktree.js';
 
 /** Makes the task's PR and issue say how it stands; `head` is given if that was pushed. False when GitHub refused. */

@@ -5,7 +5,7 @@ import type { LineUp } from '../domain/rehearsal.js';
 import { readCi } from '../github/ci.js';
 import { replyInThread } from '../github/threads.js';
 import { renderReply } from '../report/reply.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import type { TaskStep } from './worktree.js';
 
 const AT_ONCE = 4;

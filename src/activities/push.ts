@@ -1,7 +1,7 @@
 import type { NightEvent } from '../domain/events.js';
 import { branchOf } from '../domain/task.js';
 import { pushBranch } from '../git/remote.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import type { TaskStep } from './worktree.js';
 
 /** Pushes the task's branch, where the night pushes at all. False when origin refused, which `quietly` keeps to itself. */

@@ -1,6 +1,6 @@
 import { Ended, throwIfEnded } from '../gate/ended.js';
 import { takeTurn } from '../gate/turns.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** While a night chases a timing, the measure runs `alone`, and every step of a task takes turns with it. */
 export async function inTurn<T>(

@@ -2,7 +2,7 @@ import type { LineUp, Rehearsal } from '../domain/rehearsal.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import { rehearse as mergeAndCheck } from '../gate/rehearse.js';
 import { refreshBase } from './base.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import { fetchShared } from './shared.js';
 
 /** Merges the line-up onto the default branch as it is now, and checks the whole. */

@@ -6,7 +6,7 @@ import { cardOf } from '../domain/roster.js';
 import type { Amendment } from '../domain/shift.js';
 import { enlist } from './enlist.js';
 import { lookAgain } from './look.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 const LONGEST_TITLE = 200;
 

@@ -4,7 +4,7 @@ import type { Card } from '../domain/board.js';
 import { cardOf } from '../domain/roster.js';
 import { readNote } from '../home/note.js';
 import { offerJobs } from './adopt.js';
-import { type Night, plannedFile, plannedSchema } from './nights.js';
+import { type Night, plannedFile, plannedSchema } from './night.js';
 
 /** The cards of a record that is planned already: after an upgrade, or reopened for a follow-up. */
 export async function resume(

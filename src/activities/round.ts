@@ -5,7 +5,7 @@ import type { Limit } from '../domain/task.js';
 import { offerIdeas } from './ideas.js';
 import { proposeLevers } from './levers.js';
 import { openObjective } from './measure.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** The next tasks of a night that makes its own. With none, it has no more to make. */
 export async function nextRound(night: Night): Promise<{ added: Card[]; limit?: Limit }> {

@@ -4,7 +4,7 @@ import { show } from '../boundary/wording.js';
 import type { Violation } from '../domain/evidence.js';
 import { kindOf } from '../domain/names.js';
 import { changesBetween } from '../git/diff.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 /** A lever leaves the measure alone, and an offer of ideas changes nothing but its task file. */
 export async function outOfScope(

@@ -1,6 +1,6 @@
 import { fetchBranches } from '../git/remote.js';
 import { resolveCommit } from '../git/run.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 
 const TRANSFER_MS = 600_000;
 

@@ -1,12 +1,12 @@
 import { appendFileSync, existsSync } from 'node:fs';
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import { fold } from '../domain/fold.js';
 import type { NightRecord } from '../domain/record.js';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent, namesIn } from '../home/inside.js';
 import { readRecord, recordFileOf } from '../home/records.js';
 import { renderLog } from '../report/log.js';
 import type { Redactor } from '../secrets/redact.js';
@@ -133,7 +133,7 @@ const batchesIn = (text: string): EventBatch[] =>
 
 /** What a killed worker was writing: the log, the record or the page. */
 async function removeDrafts(folder: string): Promise<void> {
-  const names = await readdir(folder).catch(() => []);
+  const names = await namesIn(folder);
   for (const file of names.filter((name) => /\.tmp-[\da-f]{16}$/.test(name)).map((name) => join(folder, name))) {
     if (((await ifPresent(file))?.mtimeMs ?? 0) < performance.timeOrigin) await rm(file, { force: true });
   }

@@ -1,6 +1,6 @@
 import type { GateResult } from '../domain/evidence.js';
 import { verify as runGate } from '../gate/verify.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import type { TaskStep } from './worktree.js';
 
 /** The checks, the done-check and the proof, on a clean checkout of exactly this commit. */

@@ -6,7 +6,8 @@ import { openNights } from '../home/open-nights.js';
 import type { NightPlace } from '../home/paths.js';
 import { profileFile } from '../home/profile.js';
 import { closeNight } from './close.js';
-import type { Night, Nights } from './nights.js';
+import type { Night } from './night.js';
+import type { Nights } from './nights.js';
 import { runsFor } from './workflows.js';
 
 const TERMINATED = { status: 'stopped', endedBy: 'a termination in Temporal' } as const;

@@ -1,7 +1,7 @@
 import { gainOf } from '../domain/objective.js';
 import { Ended } from '../gate/ended.js';
 import { readingAt } from './measure.js';
-import type { Night } from './nights.js';
+import type { Night } from './night.js';
 import type { TaskStep } from './worktree.js';
 
 /** Measures a lever against what it stands on, and writes both numbers into the map. Says why, if it gains nothing. */

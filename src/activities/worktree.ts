@@ -1,21 +1,15 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readTrailers } from '../domain/markers.js';
 import { Refusal } from '../domain/refusal.js';
-import { branchOf, type NightRef, type Progress } from '../domain/task.js';
-import { subjectsOf, submodulePaths, treeOf } from '../git/commit.js';
-import { mergeBase } from '../git/merge.js';
-import { git, resolveCommit } from '../git/run.js';
-import { assertOnBranch, ensureWorktree, removeWorktree, setRef, type Worktree } from '../git/worktree.js';
+import { branchOf, type NightRef } from '../domain/task.js';
+import { submodulePaths } from '../git/commit.js';
+import { resolveCommit } from '../git/run.js';
+import { ensureWorktree, removeWorktree, setRef, type Worktree } from '../git/worktree.js';
 import { writeNote } from '../home/note.js';
 import { nightDir, worktreesDir } from '../home/paths.js';
 import { furnishedPaths, furnishWorktree } from '../project/furnish.js';
-import { inspectCommit } from './inspect.js';
-import { markTasksIssue } from './issues.js';
-import type { Night } from './nights.js';
-import { placeBranch } from './place-branch.js';
-import { fetchShared } from './shared.js';
+import type { Night } from './night.js';
 
 /** The first argument of each of a task's activities. */
 export interface TaskStep {
@@ -24,56 +18,6 @@ export interface TaskStep {
   /** Unique in the night; it names the step's jobs and events. */
   id: string;
   slot?: number;
-}
-
-export interface Opened {
-  head: string;
-  tree: string;
-  base: string;
-  units: string[];
-  editedTests: string[];
-  /** Its last unit is there already, and nobody has asked for more. */
-  built: boolean;
-  /** What the task builds on and does not hold yet. */
-  toMerge: string[];
-}
-
-/** Makes the task's branch and worktree, or finds them as an earlier run left them. */
-export async function openWork(
-  night: Night,
-  step: TaskStep,
-  { parents, resume, stranded }: { parents: string[]; resume?: Progress; stranded?: boolean },
-): Promise<Opened> {
-  const { profile, opening } = night;
-  const { foundations, instruction } = await night.assignment(step.number);
-  const footing = [...foundations.map(({ head }) => head), ...parents];
-  // A late review leaves a published branch on the base that it has.
-  const wanted = footing.length > 0 || resume?.done ? footing : [opening.origin.base.commit];
-  const first = wanted[0] ?? opening.origin.base.commit;
-
-  const worktree = await worktreeOf(night, step.number);
-  await fetchShared(night, wanted);
-  const { head, base: known } = await placeBranch(night, step.number, worktree, { first, resume, stranded });
-  const set = { branch: worktree.branch, worktree: worktree.dir, head };
-  const running = resume?.done
-    ? {}
-    : { status: 'running' as const, started: new Date().toISOString(), step: 'Worktree' };
-  await night.store.add(step.id, { type: 'task', task: step.number, set: { ...set, ...running } });
-
-  // GitHub being away is no reason to wait.
-  const working = resume?.done ? undefined : markTasksIssue(night, step.number, 'running').catch(() => {});
-  const [tree] = await Promise.all([treeOf(profile, head), readyWorktree(night, step, { head }), working]);
-  if (head === first && !resume)
-    return { head, tree, base: head, units: [], editedTests: [], built: false, toMerge: wanted.slice(1) };
-  await assertOnBranch(worktree);
-  const base = known ?? (await mergeBase(profile, head, first));
-  const [units, { editedTests }, message] = await Promise.all([
-    subjectsOf(profile, base, head),
-    inspectCommit(night, step.number, { base, head, message: '' }),
-    git(profile, ['log', '-1', '--format=%B', '--no-show-signature', head]),
-  ]);
-  const built = head !== base && !instruction && readTrailers(message).at(-1)?.complete === true;
-  return { head, tree, base, units, editedTests, built, toMerge: wanted };
 }
 
 /** The task's worktree, set up. It is made again if it was deleted. `head` is its branch's, where that is known. */

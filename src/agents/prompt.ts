@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Briefing } from '../domain/briefing.js';
-import { diffOfPaths } from '../git/path-diff.js';
+import { diffOfPaths } from '../git/patch.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { fence, listed } from './fence.js';

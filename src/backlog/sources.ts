@@ -2,6 +2,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { Refusal } from '../domain/refusal.js';
+import { namesIn } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
 import { pathIn } from './file.js';
 
@@ -77,7 +78,7 @@ async function matching(repo: string, pattern: string): Promise<string[]> {
     return (await walk(repo, pathIn(repo, base))).filter((path) => matches(path));
   }
   const path = pathIn(repo, pattern);
-  const siblings = await readdir(resolve(repo, dirname(path))).catch(() => []);
+  const siblings = await namesIn(resolve(repo, dirname(path)));
   const spellings = siblings.filter((name) => name.toLowerCase() === basename(path).toLowerCase()).sort();
   return (await Promise.all(spellings.map((name) => filesAt(repo, join(dirname(path), name))))).flat();
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOpen, type NightRecord } from '../domain/record.js';
-import { Refusal } from '../domain/refusal.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import type { NightRef } from '../domain/task.js';
 import { latestRecord } from '../home/records.js';
 import type { NightInput } from '../workflows/night.js';
@@ -48,7 +48,11 @@ export class Lease {
 
   /** Starts the night, whose profile and opening are saved. */
   async take({ repoId, nightId }: NightRef, requests?: NightInput['requests']): Promise<void> {
-    if (!(await this.#temporal.ask({ is: 'start', night: { repoId, nightId }, requests }))) throw await this.#held();
+    const taken = await this.#temporal.ask({ is: 'start', night: { repoId, nightId }, requests }).catch((error) => {
+      // No refusal, which would have its files deleted.
+      throw new Error(`The night may have started; see \`nightshift status\`. ${messageOf(error)}`);
+    });
+    if (!taken) throw await this.#held();
   }
 
   /** A night's record ends a moment before its workflow does. */

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { baseline as baselineOf } from '../activities/baseline.js';
 import { probeMeasure } from '../activities/measure.js';
-import { Night } from '../activities/nights.js';
+import { Night } from '../activities/night.js';
 import { plan } from '../activities/plan.js';
 import { nextRound } from '../activities/round.js';
 import type { NightRecord } from '../domain/record.js';

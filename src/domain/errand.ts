@@ -9,12 +9,14 @@ export function ciErrand(failed: { name: string; log?: string }[]): Errand {
   return { why: 'its failed CI', order: { reason: 'check', feedback: logs.join('\n\n').slice(0, 25_000) } };
 }
 
-interface Thread {
+/** What a writer has said on a PR, and we have not answered: a review thread, or a review's summary. */
+export interface Thread {
   id: string;
+  /** The remark that a reply answers. A summary is its own. */
   last: string;
-  /** Absent for a review's summary. */
   path?: string;
   line?: number;
+  /** Only what writers said, and our earlier replies, oldest first. */
   comments: { by: string; body: string }[];
 }
 

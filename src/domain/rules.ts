@@ -4,16 +4,11 @@ import type { Rules } from './task.js';
 
 const LONGEST_RESERVE_MS = 300_000;
 
-/** The rules of a night that starts now, with times of day read in this process's time zone. */
-export function rulesFor(
-  { limits, agents, parallel, adversarial }: Settings,
-  { until, force }: Choices,
-  now: number,
-): Rules {
-  const end = until ? nextTime(until, now) : now + limits.night;
-  // The last minutes are for saving work and writing the report.
-  const endsAt = end - Math.min(LONGEST_RESERVE_MS, Math.round((end - now) / 20));
+type Clock = Pick<Rules, 'endsAt' | 'endsBy' | 'windows'>;
+
+export function rulesFor({ limits, agents, parallel, adversarial }: Settings, { force }: Choices, clock: Clock): Rules {
   return {
+    ...clock,
     parallel,
     adversarial,
     units: limits.units,
@@ -22,12 +17,21 @@ export function rulesFor(
     waitingMs: limits.waiting,
     staleMs: limits.stale,
     absenceMs: limits.absence,
-    endsAt,
-    endsBy: until ? `--until ${until}: the night's end` : `limits.night: the end of its ${prettyMs(limits.night)}`,
-    windows: limits.hours ? windowsOf(limits.hours, now, endsAt) : [[0, endsAt]],
     standIn: agents.standIn !== undefined,
     fallback: agents.fallback !== undefined,
     force,
+  };
+}
+
+/** The times of a night that starts now, with times of day read in this process's time zone. */
+export function clockFor({ limits }: Settings, { until }: Choices, now: number): Clock {
+  const end = until ? nextTime(until, now) : now + limits.night;
+  // The last minutes are for saving work and writing the report.
+  const endsAt = end - Math.min(LONGEST_RESERVE_MS, Math.round((end - now) / 20));
+  return {
+    endsAt,
+    endsBy: until ? `--until ${until}: the night's end` : `limits.night: the end of its ${prettyMs(limits.night)}`,
+    windows: limits.hours ? windowsOf(limits.hours, now, endsAt) : [[0, endsAt]],
   };
 }
 

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { namesIn } from '../home/inside.js';
 
 // What git leaves behind when it is killed or the power goes.
 
@@ -35,7 +36,7 @@ export async function unregister(gitDir: string, dir: string): Promise<void> {
 export async function entriesOf(gitDir: string, dir: string): Promise<string[]> {
   const folder = join(gitDir, 'worktrees');
   // Git names an entry after its folder, with a number if that name is taken.
-  const names = (await readdir(folder).catch(() => [])).filter((name) => name.startsWith(basename(dir)));
+  const names = (await namesIn(folder)).filter((name) => name.startsWith(basename(dir)));
   const entries: string[] = [];
   for (const entry of names.map((name) => join(folder, name))) {
     const link = (await readFile(join(entry, 'gitdir'), 'utf8').catch(() => '')).trim();

@@ -3,7 +3,9 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { treeOf } from './commit.js';
 import { git } from './run.js';
+import { scratchCommit } from './scratch.js';
 
 /** A path takes a blob or a text, or is removed when it has neither. */
 export interface Replacement {
@@ -18,20 +20,11 @@ export interface Snapshot {
   tree: string;
 }
 
-// Fixed, so that the same overlay is always the same commit.
-const IDENTITY = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-    [`GIT_${role}_NAME`, 'Nightshift'],
-    [`GIT_${role}_EMAIL`, 'nightshift@localhost'],
-    [`GIT_${role}_DATE`, '2020-01-01T00:00:00Z'],
-  ]),
-);
-
 /** A commit on no ref: `onto` with some paths replaced. */
 export async function overlay(profile: Profile, onto: Snapshot, replacements: Replacement[]): Promise<Snapshot> {
   if (replacements.length === 0) return onto;
   await mkdir(nightDir(profile), { recursive: true });
-  const env = { ...IDENTITY, GIT_INDEX_FILE: join(nightDir(profile), `overlay-${randomUUID()}`) };
+  const env = { GIT_INDEX_FILE: join(nightDir(profile), `overlay-${randomUUID()}`) };
   const run = (args: string[], input?: string) =>
     git(profile, ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false', ...args], { env, input });
   try {
@@ -43,12 +36,12 @@ export async function overlay(profile: Profile, onto: Snapshot, replacements: Re
     await run(['read-tree', onto.tree]);
     await run(['update-index', '-z', '--index-info'], entries.join(''));
     const tree = await run(['write-tree']);
-    return { tree, commit: await run(['commit-tree', '--no-gpg-sign', '-p', onto.commit, '-m', 'Overlay', tree]) };
+    return { tree, commit: await scratchCommit(profile, tree, [onto.commit]) };
   } finally {
     await rm(env.GIT_INDEX_FILE, { force: true });
   }
 }
 
 export async function snapshotOf(profile: Profile, commit: string): Promise<Snapshot> {
-  return { commit, tree: await git(profile, ['rev-parse', '--verify', `${commit}^{tree}`]) };
+  return { commit, tree: await treeOf(profile, commit) };
 }

@@ -1,7 +1,7 @@
-import { fork } from 'node:child_process';
 import { LRUCache } from 'lru-cache';
-import { type Env, packageFile } from '../home/paths.js';
-import { type GitResult, runProgram } from './program.js';
+import type { Env } from '../home/paths.js';
+import { launch } from './launch.js';
+import type { GitResult } from './program.js';
 
 export type { GitResult };
 
@@ -76,29 +76,6 @@ export async function tryGit(repo: Repo, args: string[], options: GitOptions = {
 function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitResult> {
   const { cwd = repo.repo, input, encoding = 'utf8', timeout = 600_000 } = options;
   return launch({ args: gitArgs(args), cwd, env: gitEnv(repo, options.env), input, encoding, timeout });
-}
-
-let launch = runProgram;
-
-/** For a process that is large and runs git often. It ends if its launcher does, and is then started again. */
-export function useLauncher(): void {
-  const launcher = fork(packageFile('dist', 'launcher.js'), {
-    cwd: '/',
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-    serialization: 'advanced',
-  });
-  const waiting = new Map<number, (result: GitResult) => void>();
-  let count = 0;
-  launcher.on('exit', () => process.exit(1));
-  launcher.on('message', ({ id, result }: { id: number; result: GitResult }) => {
-    waiting.get(id)?.(result);
-    waiting.delete(id);
-  });
-  launch = (order) =>
-    new Promise((resolve) => {
-      waiting.set(++count, resolve);
-      launcher.send({ id: count, order });
-    });
 }
 
 export const gitArgs = (args: string[]): string[] => [...CONFIG.flatMap((entry) => ['-c', entry]), ...args];

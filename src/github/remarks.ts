@@ -2,17 +2,6 @@ import { z } from 'zod';
 import { fitBody } from './fit.js';
 import type { CanWrite } from './trust.js';
 
-/** What a writer has said on a PR, and we have not answered: a review thread, or a review's summary. */
-export interface Thread {
-  id: string;
-  /** The remark that a reply answers. A summary is its own. */
-  last: string;
-  path?: string;
-  line?: number;
-  /** Only what writers said, and our earlier replies, oldest first. */
-  comments: { by: string; body: string }[];
-}
-
 /** A comment or a review, from the fields in `REMARK`. */
 const remarkSchema = z.object({
   id: z.string(),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import type { Thread } from '../domain/errand.js';
 import type { GitHub } from './connect.js';
 import { graphql } from './graphql.js';
-import { byWriters, haveReplied, REMARK, remarksSchema, replyBody, type Thread } from './remarks.js';
+import { byWriters, haveReplied, REMARK, remarksSchema, replyBody } from './remarks.js';
 import { listOpenReviews, replyToReview } from './reviews.js';
 import { writers } from './trust.js';
 

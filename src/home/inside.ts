@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import { lstat, mkdir } from 'node:fs/promises';
+import { lstat, mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 
 /** What is at a path, without following a link there. */
@@ -16,3 +16,6 @@ export async function makeParents(root: string, path: string): Promise<boolean> 
   }
   return true;
 }
+
+/** The names in a folder, or none if it cannot be listed. */
+export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);

@@ -11,7 +11,6 @@ const packages: Record<Tool, string> = {
   temporal: 'temporalio-cli',
   bwrap: 'bubblewrap',
   socat: 'socat',
-  rg: 'ripgrep',
 };
 const installLimit = 20 * 60_000;
 

@@ -1,5 +1,6 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { namesIn } from './inside.js';
 import type { NightPlace } from './paths.js';
 
 // One empty file for each night that has not been closed, so that the worker can watch over it after any restart.
@@ -12,7 +13,7 @@ export async function markOpen(place: NightPlace): Promise<void> {
 export const markClosed = (place: NightPlace): Promise<void> => rm(fileOf(place), { force: true });
 
 export async function openNights(home: string): Promise<NightPlace[]> {
-  const names = await readdir(folderOf(home)).catch(() => []);
+  const names = await namesIn(folderOf(home));
   return names.flatMap((name) => {
     const [repoId, nightId] = name.split('.');
     return repoId && nightId ? { home, repoId, nightId } : [];

@@ -1,5 +1,6 @@
-import { lstat, readdir, rm } from 'node:fs/promises';
+import { lstat, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { namesIn } from './inside.js';
 import { openNights } from './open-nights.js';
 import { type NightPlace, nightDir, repoDir } from './paths.js';
 
@@ -26,8 +27,9 @@ export async function pruneNights(home: string, limits = LIMITS): Promise<void> 
 
 async function storedNights(home: string): Promise<NightPlace[]> {
   const places: NightPlace[] = [];
-  for (const repoId of await list(join(home, 'repos'))) {
-    for (const nightId of await list(join(repoDir({ home, repoId }), 'nights'))) places.push({ home, repoId, nightId });
+  for (const repoId of await namesIn(join(home, 'repos'))) {
+    for (const nightId of await namesIn(join(repoDir({ home, repoId }), 'nights')))
+      places.push({ home, repoId, nightId });
   }
   return places;
 }
@@ -35,8 +37,6 @@ async function storedNights(home: string): Promise<NightPlace[]> {
 async function sizeOf(path: string): Promise<number> {
   const stats = await lstat(path);
   let bytes = stats.size;
-  if (stats.isDirectory()) for (const name of await list(path)) bytes += await sizeOf(join(path, name));
+  if (stats.isDirectory()) for (const name of await namesIn(path)) bytes += await sizeOf(join(path, name));
   return bytes;
 }
-
-const list = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);

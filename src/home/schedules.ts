@@ -1,9 +1,10 @@
-import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { DAYS } from '../domain/days.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
+import { namesIn } from './inside.js';
 import { storedProfileSchema } from './profile.js';
 
 const optional = z.number().optional();
@@ -32,7 +33,7 @@ export async function saveSchedule(home: string, schedule: SavedSchedule): Promi
 }
 
 export async function scheduleIds(home: string): Promise<string[]> {
-  const names = await readdir(folderOf(home)).catch(() => []);
+  const names = await namesIn(folderOf(home));
   return names.flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? []).sort();
 }
 

@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import { type Env, userHome } from './paths.js';
 
-export type Tool = 'temporal' | 'bwrap' | 'socat' | 'rg';
+export type Tool = 'temporal' | 'bwrap' | 'socat';
 export type Progress = (line: string) => void;
 
 /** The path of each tool, after installing into our cache those that are missing. */

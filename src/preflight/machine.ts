@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import { foldersOf, freeBytes } from '../home/disk.js';
+import { namesIn } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
 
 const gigabyte = 1e9;
@@ -40,7 +41,7 @@ async function onBattery(root: string): Promise<boolean> {
     return stdout.includes("'Battery Power'");
   }
   const folder = join(root, 'sys/class/power_supply');
-  const supplies = await Promise.all((await list(folder)).map((name) => read(join(folder, name, 'uevent'))));
+  const supplies = await Promise.all((await namesIn(folder)).map((name) => read(join(folder, name, 'uevent'))));
   // A wireless mouse has a battery too.
   return supplies.some((supply) => supply.includes('STATUS=Discharging') && !supply.includes('SCOPE=Device'));
 }
@@ -48,7 +49,7 @@ async function onBattery(root: string): Promise<boolean> {
 async function probeLogout({ env }: Profile, root: string): Promise<Verdict | undefined> {
   const group = await read(join(root, 'proc/self/cgroup'));
   if (!group.includes('/user.slice/')) return undefined;
-  const units = await list(join(env.XDG_CONFIG_HOME || join(env.HOME ?? root, '.config'), 'systemd/user'));
+  const units = await namesIn(join(env.XDG_CONFIG_HOME || join(env.HOME ?? root, '.config'), 'systemd/user'));
   const ends = 'The service ends when you log out, and the night then waits for your next login.';
   if (group.includes('/user@') || units.some((name) => name.startsWith('nightshift-'))) {
     const lingers = existsSync(join(root, 'var/lib/systemd/linger', env.USER ?? userInfo().username));
@@ -60,7 +61,7 @@ async function probeLogout({ env }: Profile, root: string): Promise<Verdict | un
 
 async function logoutKills(root: string): Promise<boolean> {
   const main = join(root, 'etc/systemd/logind.conf');
-  const files = [main, ...(await list(`${main}.d`)).sort().map((name) => join(`${main}.d`, name))];
+  const files = [main, ...(await namesIn(`${main}.d`)).sort().map((name) => join(`${main}.d`, name))];
   const text = (await Promise.all(files.map(read))).join('\n');
   // The stock file shows the distribution's default as a comment.
   const setting = (pattern: RegExp): string | undefined => [...text.matchAll(pattern)].at(-1)?.[1];
@@ -68,5 +69,4 @@ async function logoutKills(root: string): Promise<boolean> {
   return /^(yes|true|on|1)$/i.test(value ?? '');
 }
 
-const list = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
 const read = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');

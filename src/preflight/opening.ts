@@ -46,6 +46,8 @@ const openingSchema = z.object({
   outages: z.record(z.string(), outageSchema),
   /** Of the shell that started the night. */
   timeZone: z.string().optional(),
+  /** As that shell read them: the worker's time zone may be another. */
+  clock: z.object({ endsAt: z.number(), endsBy: z.string(), windows: z.array(z.tuple([z.number(), z.number()])) }),
   /** The record before its first event. */
   record: recordSchema,
 });

@@ -2,6 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { outageKey } from '../agents/name.js';
 import { withRetryTime } from '../domain/outage.js';
+import { clockFor } from '../domain/rules.js';
 import type { Role } from '../domain/settings.js';
 import { refuses, type Verdict } from '../domain/verdict.js';
 import { checkOut } from '../git/checkout.js';
@@ -64,6 +65,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
       tonight,
       outages: Object.fromEntries(outages),
       timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      clock: clockFor(settings, profile.choices, Date.now()),
       record,
     },
   };

@@ -42,7 +42,7 @@ async function listens(address: string): Promise<boolean> {
 async function isUsable(client: Client, env: Env): Promise<boolean> {
   const { namespace } = client.options;
   try {
-    await client.workflowService.describeNamespace({ namespace });
+    await client.withDeadline(Date.now() + 5000, () => client.workflowService.describeNamespace({ namespace }));
     if (!(await answers(client))) return false;
     if (hasDatabase(env)) return true;
     const workflowExecutionRetentionTtl = { seconds: RETENTION_SECONDS as never };

@@ -1,12 +1,12 @@
 // Commands speak to Temporal through the worker, since loading its client would take most of a quick command's time.
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { realpathSync, rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod/mini';
-import { digest } from '../domain/names.js';
 import { messageOf } from '../domain/refusal.js';
+import { digest } from '../home/digest.js';
 import { type Env, homeDir } from '../home/paths.js';
 import { privateTemp } from '../home/private-temp.js';
 
@@ -33,7 +33,7 @@ const replySchema = z.union([z.boolean(), z.string()]);
 /** The call did not reach a worker, or that died before it answered. */
 export class DeskClosed extends Error {}
 
-export const deskFile = (env: Env): string => join(privateTemp(), `desk-${digest(homeDir(env))}`);
+export const deskFile = (env: Env): string => join(privateTemp(), `desk-${digest(realpathSync(homeDir(env)))}`);
 
 export async function openDesk(env: Env, answer: (call: Call) => Promise<boolean>): Promise<void> {
   const server = createServer({ allowHalfOpen: true }, async (socket) => {

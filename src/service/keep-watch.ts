@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { watchDisk } from '../activities/full-disk.js';
-import type { Night, Nights } from '../activities/nights.js';
+import type { Night } from '../activities/night.js';
+import type { Nights } from '../activities/nights.js';
 import { watchNights } from '../activities/watch.js';
 import { messageOf } from '../domain/refusal.js';
 import { pruneNights } from '../home/prune.js';

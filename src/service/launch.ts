@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { closeSync, openSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { digest } from '../home/digest.js';
 import type { Env } from '../home/paths.js';
 import { type Launch, logFile, serviceFile } from './files.js';
 
@@ -28,8 +28,5 @@ export function spawnDetached(
 /** Differs whenever a running worker would not be the one asked for: another build, or other server settings. */
 export async function editionOf({ supervisor, external }: Launch): Promise<string> {
   const build = await readFile(join(dirname(supervisor), 'build-id'), 'utf8');
-  return createHash('sha256')
-    .update(JSON.stringify([build, external]))
-    .digest('hex')
-    .slice(0, 16);
+  return digest(build, external);
 }

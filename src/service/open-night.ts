@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Client } from '@temporalio/client';
 import { z } from 'zod';
 import { agentKey } from '../agents/name.js';
@@ -6,8 +5,6 @@ import { rulesFor } from '../domain/rules.js';
 import type { Agent } from '../domain/settings.js';
 import { WORKFLOW_VERSION } from '../domain/task.js';
 import { belongingOf } from '../git/team.js';
-import { readNote, writeNote } from '../home/note.js';
-import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Opening } from '../preflight/opening.js';
 import { hasWork } from '../preflight/tonight.js';
@@ -20,13 +17,6 @@ export const memoSchema = z.object({
   invitation: z.object({ team: z.string(), branch: z.string(), commit: z.string() }).optional(),
 });
 export type Memo = z.infer<typeof memoSchema>;
-
-/** Times of day as the starting shell's clock read them. */
-const clockSchema = z.object({
-  endsAt: z.number(),
-  endsBy: z.string(),
-  windows: z.array(z.tuple([z.number(), z.number()])),
-});
 
 interface Launch {
   client: Client;
@@ -48,13 +38,11 @@ export async function startNightWorkflow({
   replace,
 }: Launch): Promise<void> {
   const { repoId, nightId, settings, choices } = profile;
-  const { origin, github, record, tonight } = opening;
-  const clockFile = join(nightDir(profile), 'clock.json');
-  const rules = { ...rulesFor(settings, choices, Date.now()), ...(await readNote(clockFile, clockSchema)) };
-  const [{ team }] = await Promise.all([belongingOf(profile), writeNote(clockFile, clockSchema.parse(rules))]);
+  const { origin, github, record, tonight, clock } = opening;
+  const { team } = await belongingOf(profile);
   const input: NightInput = {
     night: { repoId, nightId },
-    rules,
+    rules: rulesFor(settings, choices, clock),
     hasWork: record.planned || hasWork(tonight),
     hasPulls: origin.push && github !== undefined,
     planAt: record.planned || tonight.items.length === 0 ? undefined : plannerBackAt(profile, opening),

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { digest } from '../home/digest.js';
 import { type Env, homeDir, packageFile, userHome } from '../home/paths.js';
 import type { Launch } from './files.js';
 
@@ -47,4 +47,4 @@ export async function unitText(unit: Unit, { node, supervisor, env }: Launch): P
   return template.replace(/\{\{(\w+)}}/g, (_, key: string) => unit.escape(values[key] ?? ''));
 }
 
-const unitName = (home: string): string => `nightshift-${createHash('sha256').update(home).digest('hex').slice(0, 8)}`;
+const unitName = (home: string): string => `nightshift-${digest(home).slice(0, 8)}`;

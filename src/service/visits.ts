@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
@@ -7,6 +6,7 @@ import type { Client } from '@temporalio/client';
 import { Nights } from '../activities/nights.js';
 import { messageOf } from '../domain/refusal.js';
 import { type NightRef, WORKFLOW_VERSION } from '../domain/task.js';
+import { namesIn } from '../home/inside.js';
 import type { NightRequest } from '../home/open.js';
 import { nightDir, repoIdOf } from '../home/paths.js';
 import { type Profile, profileFile } from '../home/profile.js';
@@ -86,7 +86,7 @@ export class Visits {
       repoId: this.#repoId,
       nightId,
     });
-    for (const nightId of await readdir(dirname(nightDir(place('any')))).catch(() => [])) {
+    for (const nightId of await namesIn(dirname(nightDir(place('any'))))) {
       if (!existsSync(profileFile(place(nightId)))) continue;
       const night = await this.nights.get(place(nightId));
       await reap(night, this.#guest);

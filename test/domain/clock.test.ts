@@ -1,10 +1,11 @@
 import { limitsOfTime } from '../../src/domain/clock.js';
-import { rulesFor } from '../../src/domain/rules.js';
+import { clockFor, rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
 
 const at = (day, hours, minutes = 0) => new Date(2030, 0, day, hours, minutes).getTime();
 const HOUR = 3_600_000;
-const rules = rulesFor(settingsSchema.parse({}), choicesSchema.parse({ until: '07:00' }), at(1, 23));
+const [settings, choices] = [settingsSchema.parse({}), choicesSchema.parse({ until: '07:00' })];
+const rules = rulesFor(settings, choices, clockFor(settings, choices, at(1, 23)));
 
 test.each([
   ['nothing holds in the middle of the night', at(2, 3), [HOUR], undefined],

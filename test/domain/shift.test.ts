@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { reference } from '../../bench/support/backlog.js';
 import { floorOf } from '../../bench/support/floor.js';
 import { loseGuest } from '../../src/domain/guests.js';
-import { rulesFor } from '../../src/domain/rules.js';
+import { clockFor, rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
 import { Shift } from '../../src/domain/shift.js';
 import { newShift } from '../../src/domain/shift-state.js';
@@ -23,7 +23,11 @@ const nights = fc.record({
 /** Plays the tasks' part, one random step at a time, with the state put through JSON as continue-as-new does. */
 function play({ tasks, parallel, guests, dice }, { answering }) {
   const roll = (sides) => dice.next().value % sides;
-  const rules = rulesFor(settingsSchema.parse({ parallel, limits: { blockedInARow: 99 } }), choicesSchema.parse({}), 0);
+  const [settings, choices] = [
+    settingsSchema.parse({ parallel, limits: { blockedInARow: 99 } }),
+    choicesSchema.parse({}),
+  ];
+  const rules = rulesFor(settings, choices, clockFor(settings, choices, 0));
   const cards = tasks.map(({ parents }, index) => {
     const dependsOn = index === 0 ? [] : [...new Set(parents.map((parent) => (parent % index) + 1))];
     return { number: index + 1, slug: `t${index}`, title: '', dependsOn, status: 'todo', runs: 0, parents: [] };

@@ -12,7 +12,7 @@ const script = '#!/bin/sh\necho hello\n';
 const conda = (ending = '') => `#!/bin/sh
 echo "$*" >> "$HOME/calls"
 mkdir -p "$5/bin"
-for name in socat rg; do echo '#!/bin/sh' > "$5/bin/$name"; chmod +x "$5/bin/$name"; done
+for name in socat temporal; do echo '#!/bin/sh' > "$5/bin/$name"; chmod +x "$5/bin/$name"; done
 ${ending}`;
 
 /** A machine whose PATH holds only these programs. */
@@ -33,8 +33,8 @@ test('the setting comes before PATH, and a wrong setting is refused', async () =
 });
 
 test('a relative PATH entry is never searched', async () => {
-  const env = await machine({ rg: script });
-  expect(await findTool('rg', { ...env, PATH: relative('.', env.PATH) })).toBeUndefined();
+  const env = await machine({ socat: script });
+  expect(await findTool('socat', { ...env, PATH: relative('.', env.PATH) })).toBeUndefined();
 });
 
 test('what is missing comes from conda-forge once, for every home, however many ask at once', async () => {
@@ -42,12 +42,16 @@ test('what is missing comes from conda-forge once, for every home, however many 
   const lines = [];
   const found = await Promise.all(
     ['a', 'b', 'c'].map((NIGHTSHIFT_HOME) =>
-      ensureTools(['bwrap', 'socat', 'rg'], { ...env, NIGHTSHIFT_HOME }, (line) => lines.push(line)),
+      ensureTools(['bwrap', 'socat', 'temporal'], { ...env, NIGHTSHIFT_HOME }, (line) => lines.push(line)),
     ),
   );
   const cached = (name) => join(env.HOME, '.cache/nightshift/tools/bin', name);
-  expect(found).toEqual(Array(3).fill({ bwrap: join(env.PATH, 'bwrap'), socat: cached('socat'), rg: cached('rg') }));
-  expect(calls(env)).toEqual([expect.stringMatching(/--override-channels --channel conda-forge socat ripgrep$/)]);
+  expect(found).toEqual(
+    Array(3).fill({ bwrap: join(env.PATH, 'bwrap'), socat: cached('socat'), temporal: cached('temporal') }),
+  );
+  expect(calls(env)).toEqual([
+    expect.stringMatching(/--override-channels --channel conda-forge socat temporalio-cli$/),
+  ]);
   expect(lines.join('\n')).toContain('from conda-forge');
 });
 
@@ -60,9 +64,9 @@ test('an install that is killed half way is never found, and the next one succee
 });
 
 test('with no way to install, the refusal gives one command for all of them', async () => {
-  await expect(ensureTools(['socat', 'rg'], await machine())).rejects.toMatchObject({
+  await expect(ensureTools(['socat', 'bwrap'], await machine())).rejects.toMatchObject({
     name: 'Refusal',
-    repair: expect.stringMatching(/^Run: (sudo apt-get|brew) install socat ripgrep$/),
+    repair: expect.stringMatching(/^Run: (sudo apt-get|brew) install socat bubblewrap$/),
   });
 });
 

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { execa } from 'execa';
 import { latestRecord } from '../../src/home/records.js';
 import { nightshift, prepareNight, runNight } from '../support/night.js';
 import { tempDir, writeFiles } from '../support/repo.js';
@@ -57,6 +58,8 @@ describe('two starts at once, with no service and no remote', () => {
   });
 });
 
+const HOUR = 3_600_000;
+
 describe('a night from another shell than the one that started the service, with --no-push', () => {
   let night;
   beforeAll(async () => {
@@ -68,10 +71,13 @@ describe('a night from another shell than the one that started the service, with
       settings: { env: { FLAVOUR: '$MY_FLAVOUR' }, checks: ['only-in-this-shell'] },
       agent: ({ step, sh, write }) => void (step === 'implement' && write('shell.txt', sh('only-in-this-shell'))),
     });
+    night.env.TZ = 'UTC';
     await night.cli('service', 'start');
     const PATH = [bin, night.env.PATH].join(delimiter);
     const env = { ...night.env, PATH, TZ: 'Asia/Tokyo', MY_FLAVOUR: 'mint', UNRELATED: 'private' };
-    const flags = ['--wait', '--json', '--no-push', '--repo', '..', '--tasks', 'tonight.md'];
+    // In an hour there, which is ten hours away by a clock in UTC.
+    const until = new Date(Date.now() + HOUR).toLocaleTimeString('sv', { timeZone: env.TZ }).slice(0, 5);
+    const flags = ['--wait', '--json', '--no-push', '--repo', '..', '--tasks', 'tonight.md', '--until', until];
     const { stdout, stderr } = await nightshift(['start', ...flags], { env, cwd: join(night.repo, 'lists') });
     if (!stdout) throw new Error(stderr);
     night.record = JSON.parse(stdout);
@@ -80,6 +86,16 @@ describe('a night from another shell than the one that started the service, with
   test("jobs get this shell's PATH and its allowed variables, and no others", () => {
     expect(night.git('show', 'nightshift/note-the-shell:shell.txt')).toBe('Asia/Tokyo mint ()');
     expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'checked' });
+  });
+
+  test("--until is read in this shell's time zone", async () => {
+    const { address } = JSON.parse((await night.cli('service', 'status', '--json')).stdout);
+    const show = ['workflow', 'show', '--address', address, '-w', night.record.temporal.workflowId, '-o', 'json'];
+    const [{ workflowExecutionStartedEventAttributes: started }] = JSON.parse(
+      (await execa('temporal', show)).stdout,
+    ).events;
+    const { rules } = JSON.parse(atob(started.input.payloads[0].data));
+    expect(Math.round((rules.endsAt - Date.parse(night.record.started)) / HOUR)).toBe(1);
   });
 
   test('nothing is pushed and no PR is opened', () => {

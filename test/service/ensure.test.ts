@@ -84,6 +84,14 @@ describe('one service, through its life', () => {
     expect(JSON.stringify(note.env) + readFileSync(serviceFile(env, 'launch.json'))).not.toContain(env.GH_TOKEN);
   });
 
+  test('a link to the home reaches the same service', async () => {
+    const NIGHTSHIFT_HOME = join(tempDir(), 'link');
+    symlinkSync(env.NIGHTSHIFT_HOME, NIGHTSHIFT_HOME);
+    const pids = await pidsOf(env);
+    await build.start({ ...env, NIGHTSHIFT_HOME });
+    expect(await pidsOf(env)).toEqual(pids);
+  });
+
   test('a killed worker is restarted beside the same server', async () => {
     const old = await pidsOf(env);
     process.kill(old.worker, 'SIGKILL');
