@@ -61,7 +61,8 @@ export interface GateResult {
   green: boolean;
   receipt: Receipt;
   /** When red: one line, the useful part of the output for the agent, and what the sandbox refused the checks. */
-  failure?: { symptom: string; output: string; denials?: Denial[] };
+  /** `newlyRefused` are the calls that a check was refused here, and not before the task. */
+  failure?: { symptom: string; output: string; denials?: Denial[]; newlyRefused?: string[] };
   /** Existing tests that are gone, skipped, or fail as the base had them. */
   weakened: WeakenedTest[];
 }

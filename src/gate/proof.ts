@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { CheckRun } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
 import { usefulOutput } from '../project/output.js';
@@ -22,7 +23,7 @@ export interface Proof {
   runs: CheckRun[];
   red?: Red;
   notVerified: string[];
-  /** Set when the done-check is one of the checks, and fails just as it did before the task. */
+  /** Set when the done-check runs the tests of one of the checks, and fails just as it did before the task. */
   unmoved?: string;
 }
 
@@ -71,10 +72,11 @@ export async function judgeProof(
   const done = here ?? checked.outcomes.find((outcome) => outcome.command === command);
   if (done && !passed(done)) {
     const broken = (await cannotRun(done)) && (!there || (await cannotRun(there)));
-    if (here && !broken) proof.red = redOf(here, judge(here));
+    const check = here ? checked.outcomes.find((outcome) => ranAlike(outcome, here)) : done;
+    if (here && !broken && !check) proof.red = redOf(here, judge(here));
     else {
       const text = `The done-check \`${command}\` ${broken ? 'cannot run' : 'fails'}, here as on the base.`;
-      const before = checked.earlier(done.command).at(-1);
+      const before = check && checked.earlier(check.command).at(-1);
       proof.notVerified.push(text);
       if (!broken && before && newFailures(before, [done]).length === 0) proof.unmoved = text;
     }
@@ -99,6 +101,12 @@ export async function judgeProof(
   }
   return proof;
 }
+
+/** The same suite under another command, as `jest` is to `npm test`. */
+const ranAlike = ({ report: a }: Outcome, { report: b }: Outcome): boolean =>
+  a !== undefined &&
+  a.counts.failed > 0 &&
+  isDeepStrictEqual([a.counts, a.names.failed.toSorted()], [b?.counts, b?.names.failed.toSorted()]);
 
 const steady = (outcome: Outcome): boolean => passed(outcome) && !outcome.failedFirst;
 

@@ -34,7 +34,9 @@ const DEEPEST = 8;
 const IDLE =
   /^(\}|fi|done|esac|true|false|:|\[+|test|exit|set|export|unset|trap|echo|printf|cd|pushd|popd|rm|mkdir|cp|mv|sleep|tee|cat|tail|head|faucet|tap-\S+|\S+\(\))$/;
 const NO_TESTS =
-  /^((node|tsx|python[\d.]*( -m)?|go|cargo) )?(?!\S*(test|spec))\S*(lint|tsc|type-?check|mypy|ruff|clippy|vet|fmt|format|prettier|biome|build|gen|clean|rimraf)/;
+  /^((node|tsx|python[\d.]*( -m)?|go|cargo) )?(?!\S*(test|spec))\S*(lint|tsc|type-?check|mypy|pyright|ruff|flake8|black|isort|shellcheck|clippy|vet|fmt|format|prettier|biome|build|compile|babel|webpack|rollup|gen|clean|rimraf)/;
+const PREPARES =
+  /^(\.|source|standard|xo|node (--check|-c)|(npm|pnpm|yarn|bun|pip3?|uv|poetry) (ci|install|sync))( |$)/;
 const STOPS_EARLY =
   /--bail\b|-failfast\b|\bmocha\b.* -b\b|^cargo (test|nextest)(?!.*--no-fail-fast)|(^|-m )(tox|nox|rake|mvn|gradle|npm-run-all|run-[sp])\b/;
 const TAP_PLAN = /["'`\s]1\.\.[$%\d"'`]/;
@@ -42,7 +44,7 @@ const SPAWNS = /\b(child_process|execa|zx|shelljs|subprocess|Bun\.(spawn|\$)|Den
 const GOES_ON = /^npm .*--workspaces|--no-bail|--continue/;
 
 function unreached(steps: Step[]): string | undefined {
-  const first = steps.findIndex(({ text }) => !NO_TESTS.test(text));
+  const first = steps.findIndex(({ text }) => !NO_TESTS.test(text) && !PREPARES.test(text));
   const [tests, next] = steps.slice(Math.max(0, first));
   if (next) return `\`${next.text.slice(0, 200)}\``;
   return tests?.opaque ? `the rest of \`${tests.text.slice(0, 200)}\`` : undefined;

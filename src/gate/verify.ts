@@ -2,12 +2,11 @@ import type { Baseline, GateResult, Project, Receipt } from '../domain/evidence.
 import { changesBetween } from '../git/diff.js';
 import { snapshotOf } from '../git/overlay.js';
 import type { Profile } from '../home/profile.js';
-import { usefulOutput } from '../project/output.js';
 import { shared } from '../project/steps.js';
-import { type Checked, type Red, runChecks } from './checks.js';
+import { type Checked, runChecks } from './checks.js';
 import { doubtsOn } from './doubts.js';
 import { Ended } from './ended.js';
-import type { Outcome } from './outcome.js';
+import { failureOf } from './failure.js';
 import { type Attempt, attemptProof, judgeProof, type Proof } from './proof.js';
 import { recallResult } from './results.js';
 import { readEdits } from './test-edits.js';
@@ -91,21 +90,4 @@ function grade(
   if (shown) return { evidence: 'proven', reason: `${shown}, and the checks ${pass}.` };
   if (unmoved) return { evidence: 'unverified', reason: unmoved };
   return { evidence: 'checked', reason: `The checks ${pass}, but nothing was shown to fail without this change.` };
-}
-
-async function failureOf(reds: Red[], { earlier }: Checked): Promise<GateResult['failure']> {
-  // A refusal that the base's run met too, such as a tool's call home, is not why this one is red.
-  const refusals = ({ command, denials }: Outcome) =>
-    denials.filter(({ call }) => !earlier(command).some((run) => run.denials.some((known) => known.call === call)));
-  const describe = async ({ outcome, symptom, failures }: Red) => {
-    const refused = refusals(outcome)
-      .slice(0, 5)
-      .map(({ call }) => `The sandbox refused: ${call}`);
-    const advice =
-      refused.length > 0 ? ['If the task depends on that, answer `blocked`, and try no way around it.'] : [];
-    return [symptom, await usefulOutput(outcome.output, failures), ...refused, ...advice].join('\n');
-  };
-  const parts = await Promise.all(reds.slice(0, 3).map(describe));
-  const denials = reds.flatMap(({ outcome }) => refusals(outcome)).slice(0, 5);
-  return reds[0] && { symptom: reds[0].symptom.replace(/\s+/g, ' '), output: parts.join('\n\n'), denials };
 }

@@ -167,7 +167,7 @@ export class Unit {
     const work = this.#work;
     const symptom = failure?.symptom ?? 'A check failed.';
     work.attempts.push(`${this.#approach} Result: ${symptom}`.trim());
-    const refused = failure?.denials?.find(({ call }) => work.denials.some((own) => own.call === call));
+    const refused = work.denials.find(({ call }) => failure?.newlyRefused?.includes(call));
     if (refused) {
       const cause = `The sandbox refused the agent and the check alike: ${refused.call}`;
       throw blocked(work, { symptom, cause, needs: 'Allow it, or say in the task how to do without it.' });

@@ -56,6 +56,11 @@ test.each([
 test.each([
   'node --test',
   'node test/run.js',
+  'node --check src/a.js && node --test',
+  'flake8 && pytest',
+  'standard && mocha',
+  '. .venv/bin/activate; pytest',
+  'npm ci && npm run unit',
   '.venv/bin/python -m pytest',
   'cd packages/b && npm run unit',
   'npm run last',

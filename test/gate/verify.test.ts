@@ -86,9 +86,18 @@ describe('on a base with a failing test', () => {
     expect(result.receipt.runs[0]).toMatchObject({ result: 'excused', tests: { passed: 2, failed: 0, excused: 1 } });
   });
 
-  test('a done-check that fails just as before leaves the evidence unverified', async () => {
-    const { receipt } = await gate.attempt({ 'lib.mjs': WITH_NEGATE }, { command: 'node --test' });
-    expect(receipt).toMatchObject({ evidence: 'unverified', reason: expect.stringContaining('here as on the base') });
+  test.each(['node --test', 'exec node --test'])(
+    '`%s` as the done-check fails just as before: unverified',
+    async (command) => {
+      const { green, receipt } = await gate.attempt({ 'lib.mjs': WITH_NEGATE }, { command });
+      expect(green).toBe(true);
+      expect(receipt).toMatchObject({ evidence: 'unverified', reason: expect.stringContaining('here as on the base') });
+    },
+  );
+
+  test('a done-check that asks for that very test is red until it passes', async () => {
+    const command = 'node --test test/old.test.mjs';
+    expect((await gate.attempt({ 'lib.mjs': WITH_NEGATE }, { command })).green).toBe(false);
   });
 
   test('trading it for another failure is red', async () => {
