@@ -13,7 +13,7 @@ const remarkSchema = z.object({
 export type Remark = z.infer<typeof remarkSchema>;
 export const remarksSchema = z.object({ nodes: z.array(remarkSchema) });
 
-export const REMARK = `fragment Remark on Comment { id body viewerDidAuthor author { __typename login } }`;
+export const REMARK = 'id body viewerDidAuthor author { __typename login }';
 
 // The token is often the user's own, so only the marker tells our replies from their comments.
 const MARKER = /^<!-- nightshift:reply (\S+) -->\s*/;

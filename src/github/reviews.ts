@@ -8,13 +8,13 @@ import type { CanWrite } from './trust.js';
 const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
     author { login }
-    reviews(last: 100) { nodes { state ...Remark } }
-    comments(last: 100) { nodes { ...Remark } }
+    reviews(last: 100) { nodes { state ${REMARK} } }
+    comments(last: 100) { nodes { ${REMARK} } }
   } }
-} ${REMARK}`;
+}`;
 const REVIEW = `query ($id: ID!) { node(id: $id) { ... on PullRequestReview {
-  url pullRequest { id comments(last: 100) { nodes { ...Remark } } }
-} } } ${REMARK}`;
+  url pullRequest { id comments(last: 100) { nodes { ${REMARK} } } }
+} } }`;
 const COMMENT = `mutation ($id: ID!, $body: String!) {
   addComment(input: { subjectId: $id, body: $body }) { clientMutationId }
 }`;

@@ -7,8 +7,8 @@ import { listOpenReviews, replyToReview } from './reviews.js';
 import { writers } from './trust.js';
 
 const COMMENTS = `fragment Comments on PullRequestReviewThread {
-  comments(last: 100) { nodes { state ...Remark } }
-} ${REMARK}`;
+  comments(last: 100) { nodes { state ${REMARK} } }
+}`;
 const THREADS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
     reviewThreads(first: 50, after: $after) {
@@ -32,10 +32,10 @@ const reviewThreads = z.object({
 });
 const threadsSchema = z.object({ repository: z.object({ pullRequest: z.object({ reviewThreads }) }) });
 
-/** What awaits our answer on a PR: its reviews' summaries, and each unresolved thread where a writer has the last word. */
+/** What awaits our answer on a PR: each unresolved thread where a writer has the last word, and its reviews' summaries. */
 export async function listOpenThreads(github: GitHub, number: number): Promise<Thread[]> {
   const canWrite = writers(github);
-  const open = await listOpenReviews(github, number, canWrite);
+  const open: Thread[] = [];
   for (let after: string | null = null, more = true; more; ) {
     const answer: z.infer<typeof threadsSchema> = await graphql(
       github,
@@ -53,7 +53,8 @@ export async function listOpenThreads(github: GitHub, number: number): Promise<T
     }
     ({ endCursor: after, hasNextPage: more } = pageInfo);
   }
-  return open;
+  // The threads are worth taking up even if the summaries cannot be read.
+  return [...open, ...(await listOpenReviews(github, number, canWrite).catch(() => []))];
 }
 
 /** Answers a thread or a summary once. */
