@@ -85,6 +85,11 @@ test.each([
     'A one\nDONE:\nno one\n\nno two\nLater:\n  B one\n    detail\n  C one\n\nDone\n  no one\nNext:\nD one\n',
   ],
   ['prose between lists', 'TODO.md', '## About\nx\n## Lexer\n- A\n- B\n## C\nWhy.\n## Empty\n## CLI\n- D\n'],
+  [
+    'sections with nothing to do',
+    'TODO.md',
+    '## Lexer\n- A\n- B\n## Blocked\n_None yet._\n## Frontend\n<!-- x -->\n## Layout\n```\n- no\n```\n## CLI\n- C\n- D\n',
+  ],
   ['rules around a list', 'TODO.md', '---\nToday:\n- [ ] A\n- [ ] B\n---\n- [ ] C\n- [ ] D\n'],
   [
     'deep nesting',
@@ -93,6 +98,10 @@ test.each([
   ],
 ])('%s give their open tasks and no others', async (_, name, text) => {
   expect((await titles(text, name)).map((title) => title.replace(' one', ''))).toEqual(['A', 'B', 'C', 'D']);
+});
+
+test('a one-word task in plain text hides none after it', async () => {
+  expect(await titles('Write docs\nChangelog\nFix login\n', 'TODO')).toEqual(['Write docs', 'Changelog', 'Fix login']);
 });
 
 test('words for "done" inside a title or a sentence finish nothing', async () => {

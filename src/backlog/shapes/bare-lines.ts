@@ -27,4 +27,8 @@ export function bareLines(lines: string[], paragraph: Block): Block[] {
 /** Whether a bare line heads those below it, and is no task itself. */
 export const isCaption = ({ text }: Block): boolean => CAPTION.test(text) || namesSection(text);
 
-const namesSection = (text: string): boolean => isGroup(text) || (/^\P{L}*\p{L}+\P{L}*$/u.test(text) && saysDone(text));
+// As a bare word, each of these is more likely a thing to do than a caption.
+const NOUN = /^(?:[Cc]hangelog|[Hh]istory|[Aa]rchive)$/;
+
+const namesSection = (text: string): boolean =>
+  isGroup(text) || (/^\P{L}*\p{L}+\P{L}*$/u.test(text) && !NOUN.test(text) && saysDone(text));

@@ -7,7 +7,7 @@ import { isDoneStatus } from './words.js';
 const ONLY_A_LINK = /^[*_]{0,2}\[[^\]]+\]\((?![^)]*\/issues\/\d)[^)]+\)[*_]{0,2}(?:$| ?[-–—:] )|^<?https?:\S+$/;
 
 // What stands in an empty list, or explains a mark.
-const PLACEHOLDER =
+export const PLACEHOLDER =
   /^[\p{P}\p{Sm}\s]*$|^= |^\p{P}*(?:none|nothing|empty|n\/a|tbd|all done|no (?:open )?(?:tasks|items))(?: (?:here|yet|left|to do|right now|so far|for now|at the moment))*(?:\p{P}*$|[.!] )/iu;
 
 /** A list item with all that is nested in it, or a line of plain text. */

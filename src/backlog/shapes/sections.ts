@@ -1,7 +1,7 @@
 import { bareLines, isCaption } from './bare-lines.js';
 import type { Entry } from './entry.js';
 import { isDoneHeading, isTaskHeading, readHeading } from './heading.js';
-import { readItem } from './list.js';
+import { PLACEHOLDER, readItem } from './list.js';
 import { NOTE } from './loose.js';
 import { type Block, plainText } from './outline.js';
 import { readTable } from './table.js';
@@ -37,8 +37,15 @@ export function readSections(lines: string[], root: Block, fallbacks: Fallback[]
   if (!fallbacks.includes('lines')) return listed;
   // Where a bare line may be a task, so may a heading over prose that stands between the lists.
   const starts = new Set(listed.map(({ line }) => line));
-  return read('headings').filter(({ line, body }) => body || starts.has(line));
+  const described = new Set(headingsIn(root).flatMap((heading) => (hasProse(heading) ? heading.line : [])));
+  return read('headings').filter(({ line }) => starts.has(line) || described.has(line));
 }
+
+const headingsIn = ({ children }: Block): Block[] =>
+  children.flatMap((block) => (block.kind === 'heading' ? [block, ...headingsIn(block)] : []));
+
+const hasProse = ({ children }: Block): boolean =>
+  children.some(({ kind, text }) => kind === 'paragraph' && !PLACEHOLDER.test(plainText(text)));
 
 function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
   const isDocument =
