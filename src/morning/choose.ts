@@ -40,9 +40,10 @@ export function leaveOutUnreviewed(landing: Landing): void {
   if (owed.length === 0) return;
   const all = landing.queue.map(({ task }) => task.number).join(' ');
   landing.queue = landing.queue.filter(({ task }) => !task.reviewsPending);
-  landing.user.tell(
-    `Left out, with reviews pending: ${firstOf(owed, 10, nameOf).join(', ')}.\nTo land without those reviews, name the tasks: nightshift land ${all}`,
-  );
+  const text = `Left out, with reviews pending: ${firstOf(owed, 10, nameOf).join(', ')}.`;
+  const repair = `To land without those reviews, name the tasks: nightshift land ${all}`;
+  if (landing.queue.length === 0) throw new Refusal(text, repair);
+  landing.user.tell(`${text}\n${repair}`);
 }
 
 /** Takes out of the queue each task that would bring along work that is not landing, and says why. */

@@ -51,6 +51,11 @@ test('work with pending reviews lands only by name, and the log says so', async 
   expect(readFileSync((await morning.stored()).log, 'utf8')).toContain('Task 2: Landed on main, without its pending');
 });
 
+test('when every task awaits its reviews, landing is refused with the command that names them', async () => {
+  const morning = await morningAfter([{ ...A, reviewsPending: true }]);
+  await expect(morning.land()).rejects.toMatchObject({ repair: expect.stringMatching(/nightshift land 1$/) });
+});
+
 test('a night that waits for reviews is left waiting, and its record as it is, until the user agrees', async () => {
   const morning = await morningAfter([A, B], { record: { status: 'waiting' } });
   const before = await morning.stored();
