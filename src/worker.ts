@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setFlagsFromString } from 'node:v8';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { globalHandlers } from '@temporalio/worker/lib/workflow/vm-shared';
 import { createActivities } from './activities/index.js';
@@ -15,6 +16,8 @@ import { reattach } from './service/reattach.js';
 import { watchSupervisor } from './service/revive.js';
 import { upgradeNights } from './service/upgrade.js';
 
+// By default V8 lets garbage grow to three times what is alive, which in a long night is hundreds of megabytes.
+setFlagsFromString('--heap-growing-percent=30');
 const { env } = process;
 watchSupervisor(env);
 useLauncher();

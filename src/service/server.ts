@@ -13,6 +13,8 @@ const dynamicConfig = {
   'system.enableActivityEagerExecution': true,
   // Otherwise every timer takes at least a second.
   'history.timerProcessorMaxTimeShift': '10ms',
+  // Otherwise every finished task stays in memory for an hour.
+  'history.hostLevelCacheMaxSize': 256,
   // Otherwise any web page could send a signal through the HTTP API.
   'frontend.httpAllowedHosts': ['none.invalid'],
   'frontend.enableServerVersionCheck': false,
