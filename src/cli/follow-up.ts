@@ -1,5 +1,5 @@
 import { followUp } from '../client/follow-up.js';
-import { nightStatus } from '../client/watch.js';
+import { nightToFollow } from '../client/watch.js';
 import { findTask } from '../domain/find-task.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Request } from '../domain/request.js';
@@ -19,7 +19,7 @@ export async function request(asked: Request, options: FollowUpOptions): Promise
 export async function retry(name: string | undefined, options: FollowUpOptions & { blocked?: boolean }): Promise<void> {
   if ((name === undefined) === !options.blocked)
     throw new Refusal('Name one task, or give --blocked.', 'For example: nightshift retry 3');
-  const record = await nightStatus({ repo: options.repo, env: process.env });
+  const record = await nightToFollow({ repo: options.repo, env: process.env });
   const tasks =
     name === undefined
       ? record.tasks.filter(

@@ -6,14 +6,14 @@ import { type NightRequest, openProfile } from '../home/open.js';
 import { createRedactor } from '../secrets/redact.js';
 import { type StartOptions, startNight } from './start.js';
 import { openTemporal } from './temporal.js';
-import { nightStatus, watchNight } from './watch.js';
+import { nightToFollow, watchNight } from './watch.js';
 
 /**
  * Gives the latest night one more thing to do. One that has ended or only waits is reopened, with the settings as they
  * are now. Resolves with the record once that holds the request.
  */
 export async function followUp(night: NightRequest, asked: Request, options?: StartOptions): Promise<NightRecord> {
-  const [profile, latest] = await Promise.all([openProfile(night), nightStatus(night)]);
+  const [profile, latest] = await Promise.all([openProfile(night), nightToFollow(night)]);
   const { data: request } = requestSchema.safeParse(createRedactor(profile).deep(asked));
   if (!request) throw new Refusal(`The text must have 1 to ${LONGEST_REQUEST} characters.`, 'Say it in quotes.');
   if (request.is !== 'add') followUpsOf(latest, request);

@@ -5,7 +5,7 @@ import { excludeRecords } from '../git/locate.js';
 import { belongingOf } from '../git/team.js';
 import { repoIdOf } from '../home/paths.js';
 import { type Profile, saveProfile } from '../home/profile.js';
-import { latestRecord, nextLogFile } from '../home/records.js';
+import { latestRecord, nextLogFile, recordToFollow } from '../home/records.js';
 import { saveOpening } from '../preflight/opening.js';
 import { runPreflight } from '../preflight/run.js';
 import { gatherTonight } from '../preflight/tonight.js';
@@ -37,9 +37,11 @@ export async function openNight(
     // The night before may have got further since its record was read.
     opening.tonight = (await gatherTonight(profile, opening.origin, opening.github)).tonight;
   }
-  const earlier = reopenFor && (await latestRecord(profile.repo));
+  const earlier = reopenFor && (await recordToFollow(profile.repo));
   if (earlier) opening.record = reopened(earlier, opening.record);
-  else opening.record.log = await nextLogFile(profile.repo, new Date().toLocaleDateString('sv'));
+  // After nights with no task, it goes on in new files, so that it is the latest again.
+  if (!earlier || earlier.id !== latest?.id)
+    opening.record.log = await nextLogFile(profile.repo, new Date().toLocaleDateString('sv'));
   opening.record.temporal = lease.address();
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
   await lease.take(profile, reopenFor && [reopenFor]);

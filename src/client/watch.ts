@@ -6,15 +6,20 @@ import { locateRepo } from '../git/locate.js';
 import { readNotStarted } from '../home/not-started.js';
 import type { NightRequest } from '../home/open.js';
 import type { Env } from '../home/paths.js';
-import { latestRecord, readRecord, recordFileOf } from '../home/records.js';
+import { latestRecord, readRecord, recordFileOf, recordToFollow } from '../home/records.js';
 
 const POLL_MS = 50;
 const PULSE_MS = 1000;
 
 /** The latest night's record. It needs no service. */
-export async function nightStatus({ repo: folder, env }: NightRequest): Promise<NightRecord> {
+export const nightStatus = (request: NightRequest): Promise<NightRecord> => findNight(request, latestRecord);
+
+/** The record that `followUp` acts on. */
+export const nightToFollow = (request: NightRequest): Promise<NightRecord> => findNight(request, recordToFollow);
+
+async function findNight({ repo: folder, env }: NightRequest, choose: typeof latestRecord): Promise<NightRecord> {
   const { repo } = await locateRepo(folder, env);
-  const record = await latestRecord(repo);
+  const record = await choose(repo);
   if (record) return record;
   const cause = [await readNotStarted(repo), `No night has run in ${repo} yet.`].filter(Boolean).join('\n');
   throw new Refusal(cause, 'Run: nightshift start');

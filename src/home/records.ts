@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { type NightRecord, recordSchema } from '../domain/record.js';
+import { isOpen, type NightRecord, recordSchema } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { recordsDir } from './paths.js';
 
@@ -16,6 +16,15 @@ export async function readRecords(repo: string): Promise<NightRecord[]> {
 export async function latestRecord(repo: string): Promise<NightRecord | undefined> {
   const file = (await recordFiles(repo)).at(-1);
   return file === undefined ? undefined : readRecord(file);
+}
+
+/** The night that follow-ups are about: the latest, unless all since an earlier one have ended with no task. */
+export async function recordToFollow(repo: string): Promise<NightRecord | undefined> {
+  for (const file of (await recordFiles(repo)).toReversed()) {
+    const record = await readRecord(file);
+    if (isOpen(record) || record.tasks.length > 0) return record;
+  }
+  return latestRecord(repo);
 }
 
 export async function readRecord(file: string): Promise<NightRecord> {

@@ -146,3 +146,17 @@ test('a running night takes an added task and an answer, and repairs failed CI o
   expect(fixes).toEqual([expect.objectContaining({ prompt: expect.stringContaining('expected 2, got 3') })]);
   expect(night.originGit('rev-parse', night.task(3).branch)).toBe(night.task(3).head);
 });
+
+test('a blocker can still be answered after a night that left its task waiting', async () => {
+  const night = await runNight({
+    todo: ['Call the API'],
+    agent: ({ step, prompt }) => {
+      if (step === 'implement' && !prompt.includes('Use version two'))
+        return { outcome: 'blocked', blocker: { symptom: 'There are two APIs.', needs: 'Say which.' } };
+    },
+  });
+  expect((await night.run()).statuses).toEqual([]);
+  expect((await act(night, 'answer', 'B1', 'Use version two')).statuses).toEqual(['done']);
+  expect(JSON.parse((await night.cli('status', '--json')).stdout).tasks).toMatchObject([{ status: 'done' }]);
+  expect((await night.run()).record.left).toMatchObject([{ reason: expect.not.stringContaining('Blocked') }]);
+});
