@@ -15,6 +15,7 @@ const VICTIMS = [...Array(4).fill('worker'), 'server', 'server', 'supervisor', '
 /** The chance of a kill between each of these and its answer. */
 const WRITES = {
   'git push': 0.3,
+  'services.down': 1,
   'pulls/create': 0.3,
   'issues/create-comment': 0.7,
   'issues/add-labels': 0.1,
@@ -97,8 +98,10 @@ function aimAtWrites(night, fire) {
   night.hub.onRequest = (id) => id in WRITES && fire(id, worker);
   return async () => {
     worker = (await readState(night.env))?.worker;
-    if (!existsSync(pushed)) return;
-    rmSync(pushed);
-    fire('git push', worker);
+    for (const [write, mark] of Object.entries({ 'git push': pushed, 'services.down': join(night.root, 'closes') })) {
+      if (!existsSync(mark)) continue;
+      rmSync(mark);
+      fire(write, worker);
+    }
   };
 }

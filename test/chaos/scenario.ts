@@ -13,7 +13,13 @@ export async function prepareScenario() {
   const night = await prepareNight({
     github: true,
     files: { '.gitignore': 'installed\n', 'check.sh': 'sleep 0.1; test -e installed && ! grep -q red task-*.txt\n' },
-    settings: { setup: 'touch installed', checks: ['sh check.sh'], parallel: 3 },
+    settings: {
+      setup: 'touch installed',
+      checks: ['sh check.sh'],
+      parallel: 3,
+      // It runs in the night's closing step, which is over too soon for chance to hit it.
+      services: { up: 'true', down: 'mkdir ../closing && touch ../closes && sleep 0.3; true' },
+    },
     agent,
   });
   for (const title of TITLES) night.hub.addIssue({ title, body: 'As the title says.' });
