@@ -9,4 +9,4 @@ test('the clock itself starts a scheduled night', async () => {
   await night.ended();
   expect(night.statuses).toEqual(['done']);
   expect(night.record.started.slice(11, 16)).toBe(at);
-}, 200_000);
+});

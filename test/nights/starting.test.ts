@@ -89,7 +89,7 @@ describe('a night from another shell than the one that started the service, with
   });
 
   test("--until is read in this shell's time zone", async () => {
-    const { address } = JSON.parse((await night.cli('service', 'status', '--json')).stdout);
+    const { address } = await night.service();
     const show = ['workflow', 'show', '--address', address, '-w', night.record.temporal.workflowId, '-o', 'json'];
     const [{ workflowExecutionStartedEventAttributes: started }] = JSON.parse(
       (await execa('temporal', show)).stdout,

@@ -24,7 +24,7 @@ beforeAll(async () => {
   await night.until(({ tasks }) => tasks[0]?.status === 'done');
   night.raise('first done');
   await waiting();
-}, 300_000);
+});
 
 test('open and clean leave the night waiting, with the worktrees that it needs', async () => {
   await succeeds('open', 1);
@@ -40,7 +40,7 @@ test('land ends the wait and merges only what was reviewed', async () => {
   expect([2, 3].map((number) => night.task(number).reviewsPending)).toEqual([true, true]);
   expect(night.log).toMatch(/ended by nightshift land[\s\S]*Task 1: Landed/);
   expect(readFileSync(pageFileOf(night.record.log), 'utf8')).toContain('2 PRs to review');
-}, 300_000);
+});
 
 test('retry waits again, undo ends that wait, and the next night runs the review that is still owed', async () => {
   await succeeds('retry', 2);
@@ -53,4 +53,4 @@ test('retry waits again, undo ends that wait, and the next night runs the review
   await night.ended();
   expect(night.record.tasks).toMatchObject([{ title: 'Wanted', reviewsPending: false, challenge: 'approve' }]);
   expect(night.hub.violations).toEqual([]);
-}, 300_000);
+});
