@@ -1,4 +1,5 @@
-import { runNight } from '../support/night.js';
+import { prepareNight, runNight } from '../support/night.js';
+import { reaches } from '../support/steering.js';
 
 const section = (night, title) => night.log.split(`## ${title}\n`)[1].split('\n## ')[0];
 const byRole = (night, role, number) => night.calls(number).filter((call) => call.role === role);
@@ -98,4 +99,26 @@ describe('a reviewer that reaches its limit and comes back', () => {
     expect(night.pull(4).title).toBe('[blocked] Wrong');
     expect(night.record.mergeOrder).not.toContain(4);
   });
+});
+
+test('a night whose last task ends during a catch-up is rehearsed before it says that it waits', async () => {
+  const night = await prepareNight({
+    todo: ['Catch up', 'End meanwhile'],
+    settings: { agents: { standIn: false } },
+    agent: async ({ step, role, number, raised, until, write, folder, unavailable }) => {
+      if (step === 'implement' && number === 2) await until('catching up');
+      if (role !== 'reviewer' || step === 'ping') return;
+      if (number === 1 && raised('published')) {
+        write(`${folder}/catching up`, '');
+        await until('ended');
+      }
+      unavailable(new Date(Date.now() + (raised('ended') ? 3_600_000 : 0)).toISOString());
+    },
+  });
+  const running = night.cli('start', '--wait', '--json');
+  await reaches(night, 1, 'done');
+  night.raise('published');
+  await reaches(night, 2, 'done');
+  night.raise('ended');
+  expect(JSON.parse((await running).stdout)).toMatchObject({ status: 'waiting', rehearsal: { order: [1, 2] } });
 });
