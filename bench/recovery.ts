@@ -10,8 +10,10 @@ import { runnersOf } from '../test/support/processes.js';
 import { wide } from './support/backlog.js';
 import { onStage, row, type Stage } from './support/stage.js';
 
-const ROUNDS = process.argv.includes('--quick') ? 1 : 5;
-const REST_MS = 20_000;
+const QUICK = process.argv.includes('--quick');
+const ROUNDS = QUICK ? 1 : 5;
+// The server collects its garbage every two minutes, and the worker once after its work.
+const REST_MS = QUICK ? 20_000 : 120_000;
 
 await onStage(async (stage) => {
   const count = 3 * ROUNDS + 1;

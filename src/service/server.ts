@@ -15,6 +15,10 @@ const dynamicConfig = {
   'history.timerProcessorMaxTimeShift': '10ms',
   // Otherwise every finished task stays in memory for an hour.
   'history.hostLevelCacheMaxSize': 256,
+  // Less work at rest. The scanners tidy what failed writes leave behind, which here is next to nothing.
+  'worker.taskQueueScannerEnabled': false,
+  'worker.historyScannerEnabled': false,
+  'system.namespaceCacheRefreshInterval': '5s',
   // Otherwise any web page could send a signal through the HTTP API.
   'frontend.httpAllowedHosts': ['none.invalid'],
   'frontend.enableServerVersionCheck': false,
