@@ -24,7 +24,9 @@ test('the reviewer is never asked before its reset; then the oldest review comes
   expect(Math.min(...later.map(({ at }) => at))).toBeGreaterThanOrEqual(reset);
   const order = night.calls().map(({ step, task }) => `${step} ${task?.number}`);
   expect(order.indexOf('challenge 1')).toBeLessThan(order.indexOf('challenge 2'));
-  expect(order.indexOf('challenge 1')).toBeLessThan(order.indexOf('implement 4'));
+  // A catch-up frees its slot as it asks the reviewer, so only its start is sure to come first.
+  const catchUp = night.record.spans.find(({ task, from }) => task === 1 && Date.parse(from) >= reset);
+  expect(Date.parse(catchUp.from)).toBeLessThan(Date.parse(night.task(4).started));
   expect(night.record.tasks).toMatchObject(Array(4).fill({ status: 'done', reviewsPending: false }));
 });
 
