@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTranscript } from '../agents/transcript.js';
-import { nightStatus } from '../client/watch.js';
+import { nightToFollow } from '../client/watch.js';
 import { findTask } from '../domain/find-task.js';
 import { isOpen } from '../domain/record.js';
 import { listJobs } from '../jobs/list.js';
@@ -12,7 +12,7 @@ const POLL_MS = 250;
 
 export async function logs(name: string, options: Options & { follow?: boolean }): Promise<void> {
   const request = { repo: options.repo, env: process.env };
-  const redactor = await redactorOf(await nightStatus(request));
+  const redactor = await redactorOf(await nightToFollow(request));
   const offsets = new Map<string, number>();
   const collected = new Map<string, string[]>();
   let current: string | undefined;
@@ -34,7 +34,7 @@ export async function logs(name: string, options: Options & { follow?: boolean }
   };
 
   for (let more = true; more; await sleep(more ? POLL_MS : 0)) {
-    const record = await nightStatus(request);
+    const record = await nightToFollow(request);
     const { number, status, step } = findTask(record, name);
     more = options.follow === true && isOpen(record) && (status === 'todo' || status === 'running' || Boolean(step));
     const places = [...(record.earlierIds ?? []), record.id].map((id) => placeOf(record, id));

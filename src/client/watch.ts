@@ -14,7 +14,7 @@ const PULSE_MS = 1000;
 /** The latest night's record. It needs no service. */
 export const nightStatus = (request: NightRequest): Promise<NightRecord> => findNight(request, latestRecord);
 
-/** The record that `followUp` acts on. */
+/** The record that a task's number, or an entry's id, refers to. */
 export const nightToFollow = (request: NightRequest): Promise<NightRecord> => findNight(request, recordToFollow);
 
 async function findNight({ repo: folder, env }: NightRequest, choose: typeof latestRecord): Promise<NightRecord> {

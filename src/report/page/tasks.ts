@@ -76,11 +76,11 @@ function changes(task: TaskRecord, diff: Html | undefined): Part {
 }
 
 // A number means a task of the latest night, and this page may be opened after another. A slug holds for any.
-function commands({ number, slug, status, started, branch, settled }: TaskRecord): string[] {
+function commands({ slug, status, started, branch, settled }: TaskRecord): string[] {
   const atRest = started && branch && !settled && status !== 'running';
   return present([
-    (status === 'blocked' || status === 'stopped') && `retry ${number}`,
-    started && `logs ${number}`,
+    (status === 'blocked' || status === 'stopped') && `retry ${slug}`,
+    started && `logs ${slug}`,
     atRest && `open ${slug}`,
     atRest && `undo ${slug}`,
   ]).map((words) => `nightshift ${words}`);
