@@ -19,7 +19,7 @@ import { upgradeNights } from './service/upgrade.js';
 // By default V8 lets garbage grow to three times what is alive, which in a long night is hundreds of megabytes.
 setFlagsFromString('--heap-growing-percent=30');
 const { env } = process;
-watchSupervisor(env);
+void watchSupervisor(env);
 useLauncher();
 keepSpares();
 // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.

@@ -3,6 +3,7 @@ import { localChecks } from '../domain/evidence.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Role } from '../domain/settings.js';
 import { slowestCheckMs } from '../gate/baseline.js';
+import { bringServices } from '../jobs/services.js';
 import { jobFor } from './adopt.js';
 import type { Metered } from './ledger.js';
 import type { Night } from './night.js';
@@ -26,6 +27,8 @@ export async function askAgent(
     night.assignment(number),
     readyWorktree(night, step),
     jobFor(profile, step, role, order),
+    // A reboot takes the services down.
+    bringServices(profile, 'up'),
   ]);
   const briefing = {
     ...order,

@@ -5,7 +5,7 @@ import { fullFolder } from '../home/disk.js';
 import type { Profile } from '../home/profile.js';
 import type { Redactor } from '../secrets/redact.js';
 
-const HEARTBEAT_MS = 4000;
+const HEARTBEAT_MS = 8000;
 const FULL_DISK_MS = 3000;
 const MOST_FAULTS = 25;
 

@@ -1,7 +1,11 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
+import { shellWord } from '../domain/shell-word.js';
 import type { NightRef } from '../domain/task.js';
+import { openNights } from '../home/open-nights.js';
+import type { Profile } from '../home/profile.js';
 import { latestRecord } from '../home/records.js';
 import type { NightInput } from '../workflows/night.js';
 import type { Temporal } from './temporal.js';
@@ -71,4 +75,16 @@ export class Lease {
       'Follow it with `nightshift status --watch`, or end it with `nightshift stop`.',
     );
   }
+}
+
+/** Each home has an embedded server of its own, which knows nothing of another's lease. */
+export async function refuseOtherHome(own: Profile, record: NightRecord): Promise<void> {
+  const { home, id, temporal } = record;
+  if (!home || !temporal.ui || !isOpen(record) || !(await openNights(home)).some(({ nightId }) => nightId === id))
+    return;
+  if (existsSync(own.home) && realpathSync(own.home) === realpathSync(home)) return;
+  throw new Refusal(
+    `A night is already running in this repository, under another NIGHTSHIFT_HOME: ${temporal.ui}`,
+    `Use that one, or end it: NIGHTSHIFT_HOME=${shellWord(home)} nightshift stop`,
+  );
 }

@@ -9,7 +9,7 @@ import { latestRecord, nextLogFile, recordToFollow } from '../home/records.js';
 import { saveOpening } from '../preflight/opening.js';
 import { runPreflight } from '../preflight/run.js';
 import { gatherTonight } from '../preflight/tonight.js';
-import { Lease } from './lease.js';
+import { Lease, refuseOtherHome } from './lease.js';
 import type { StartOptions } from './start.js';
 import type { Temporal } from './temporal.js';
 
@@ -19,8 +19,9 @@ export async function openNight(
   connecting: Promise<Temporal>,
   { progress = () => {}, onPreflight, reopenFor }: StartOptions,
 ): Promise<NightRecord> {
-  // The same user on the same checkout holds the same lease, whichever home or service they use.
+  // The same user on the same checkout holds the same lease, whichever home they reach that server from.
   const [{ owner }, latest] = await Promise.all([belongingOf(profile), latestRecord(profile.repo)]);
+  if (latest) await refuseOtherHome(profile, latest);
   const workflowId = latest && isOpen(latest) ? latest.temporal.workflowId : `night-${repoIdOf(profile.repo, owner)}`;
   const leasing = connecting.then((temporal) => new Lease(temporal, workflowId, profile.repo));
   leasing.catch(() => {});
@@ -42,7 +43,7 @@ export async function openNight(
   // After nights with no task, it goes on in new files, so that it is the latest again.
   if (!earlier || earlier.id !== latest?.id)
     opening.record.log = await nextLogFile(profile.repo, new Date().toLocaleDateString('sv'));
-  opening.record.temporal = lease.address();
+  Object.assign(opening.record, { temporal: lease.address(), home: profile.home });
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
   await lease.take(profile, reopenFor && [reopenFor]);
   return opening.record;

@@ -17,6 +17,8 @@ import { baselineVerdicts } from '../preflight/baseline.js';
 import { runPreflight } from '../preflight/run.js';
 import type { StartOptions } from './start.js';
 
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
 // The first steps of a night, run in this process and stored nowhere.
 
 /** Whether a night could run: preflight, setup and the baseline. */
@@ -67,13 +69,13 @@ export async function preview<T>(request: NightRequest, action: (profile: Profil
     await endJobs(profile, '');
     await bringServices(profile, 'down').finally(() => rm(nightDir(profile), { recursive: true, force: true }));
   };
-  // Jobs are detached, so Ctrl-C alone would leave them running.
-  const interrupted = (): void => void clearUp().finally(() => process.kill(process.pid, 'SIGINT'));
-  process.once('SIGINT', interrupted);
+  // Jobs are detached, so the end of this process alone would leave them running.
+  const interrupted = (signal: string): void => void clearUp().finally(() => process.kill(process.pid, signal));
+  for (const signal of ENDING_SIGNALS) process.once(signal, interrupted);
   try {
     return await action(profile);
   } finally {
-    process.off('SIGINT', interrupted);
+    for (const signal of ENDING_SIGNALS) process.off(signal, interrupted);
     await clearUp();
   }
 }

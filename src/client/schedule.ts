@@ -66,7 +66,9 @@ export async function removeSchedule(request: NightRequest, given?: string, prog
 export async function runSchedule(env: Env, id: string): Promise<NightRecord> {
   const { profile, overrides } = await readSchedule(homeDir(env), id);
   const { startNight } = await import('./start.js');
-  return startNight({ repo: profile.repo, env: profile.env, choices: profile.choices, overrides });
+  // That shell may have named the home by a relative path.
+  const saved = { ...profile.env, NIGHTSHIFT_HOME: profile.home };
+  return startNight({ repo: profile.repo, env: saved, choices: profile.choices, overrides });
 }
 
 async function onlyOne({ repo: folder, env }: NightRequest, ids: string[]): Promise<string> {

@@ -60,8 +60,7 @@ export interface WeakenedTest {
 export interface GateResult {
   green: boolean;
   receipt: Receipt;
-  /** When red: one line, the useful part of the output for the agent, and what the sandbox refused the checks. */
-  /** `newlyRefused` are the calls that a check was refused here, and not before the task. */
+  /** When red: one line, the output for the agent, and the sandbox's refusals, of which some are new with the task. */
   failure?: { symptom: string; output: string; denials?: Denial[]; newlyRefused?: string[] };
   /** Existing tests that are gone, skipped, or fail as the base had them. */
   weakened: WeakenedTest[];

@@ -158,6 +158,8 @@ export const recordSchema = z.object({
   spentBefore: z.object({ cost: z.number(), billed: z.number() }).optional(),
   tokens: z.number(),
   log: z.string(),
+  /** The state folder whose service runs it. */
+  home: z.string().optional(),
   temporal: z.object({ namespace: z.string(), workflowId: z.string(), ui: z.string().optional() }),
   started: time,
   updated: time,

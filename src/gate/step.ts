@@ -1,10 +1,12 @@
 import { checkOut, untrackedPaths } from '../git/checkout.js';
 import type { Profile } from '../home/profile.js';
+import { bringServices } from '../jobs/services.js';
 import type { ShellJob } from '../project/shell.js';
 import { once } from '../project/steps.js';
 import { cachesOf } from './caches.js';
 import { throwIfEnded } from './ended.js';
 import { type Outcome, passed, runCommand } from './outcome.js';
+import { awaitLastExclusive } from './outlasting.js';
 import type { Bench } from './pool.js';
 import { type Company, takeTurn } from './turns.js';
 
@@ -25,7 +27,8 @@ export async function runStep(
 ): Promise<Outcome> {
   const { command, env, timeoutMs, role } = step;
   const id = `${bench.id}.${name}`;
-  const caches = await cachesOf(bench);
+  // A reboot takes the services down.
+  const [caches] = await Promise.all([cachesOf(bench), bringServices(profile, 'up')]);
   const job = {
     kind: 'check',
     cwd: bench.dir,
@@ -39,7 +42,10 @@ export async function runStep(
     takeTurn(
       profile.repoId,
       company,
-      () => runCommand(profile, { ...job, id }, role),
+      async () => {
+        if (company !== 'any') await awaitLastExclusive(profile, id);
+        return runCommand(profile, { ...job, id }, role);
+      },
       () => throwIfEnded(profile, id),
     );
   const first = await run(step.exclusive ? 'exclusive' : 'any', id);

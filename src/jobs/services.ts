@@ -1,38 +1,70 @@
 import { existsSync } from 'node:fs';
-import { mkdir, open, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import pLimit from 'p-limit';
+import * as z from 'zod/mini';
 import { Refusal } from '../domain/refusal.js';
+import { type Identity, identify, identitySchema, isAlive } from '../home/identity.js';
+import { readNote, writeNote } from '../home/note.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { hostsOf } from './hosts.js';
 
-/** Runs the user's own `services` command once, in their checkout and outside the sandbox. What `up` starts lives on. */
+// Output goes to a file, since a daemon would hold a pipe open. The status is for a worker that takes over.
+const SCRIPT = 'sh -c "$1" > "$2.log" 2>&1; status=$?; echo $status > "$2.status"; exit $status';
+
+const runSchema = z.object({ boot: z.string(), shell: z.optional(identitySchema) });
+
+const inTurn = pLimit(1);
+
+/** Runs the user's own `services` command once a boot, in their checkout and outside the sandbox. What `up` starts lives on. */
 export async function bringServices(profile: Profile, way: 'up' | 'down'): Promise<void> {
   const command = profile.settings.services?.[way];
-  const file = (name: string): string => fileOf(profile, name);
-  if (!command || existsSync(file(`${way}.done`)) || (way === 'down' && !existsSync(file('up.log')))) return;
+  const stem = fileOf(profile, way);
+  if (!command || (way === 'down' && !existsSync(fileOf(profile, 'up.log'))) || (await lastRun(stem)).succeeded) return;
   // `doctor` beside a running night uses that night's services, and must not take them down.
   if ((await hostsOf(profile)).some(holdsServices)) return;
+  await inTurn(async () => {
+    const { shell } = await lastRun(stem);
+    for (const end = Date.now() + profile.settings.limits.check; isAlive(shell) && Date.now() < end; ) await sleep(100);
+    if (!(await lastRun(stem)).succeeded) await run(profile, way, command);
+  });
+}
+
+async function run(profile: Profile, way: string, command: string): Promise<void> {
+  const stem = fileOf(profile, way);
   await mkdir(nightDir(profile), { recursive: true, mode: 0o700 });
-  // A file, not a pipe, which a daemon would hold open.
-  const log = await open(file(`${way}.log`), 'w');
-  const { failed, timedOut } = await execa('sh', ['-c', command], {
+  await rm(`${stem}.status`, { force: true });
+  const shell = execa('sh', ['-c', SCRIPT, 'sh', command, stem], {
     cwd: profile.repo,
     env: profile.env,
     extendEnv: false,
-    stdio: ['ignore', log.fd as 1, log.fd as 2],
+    stdio: 'ignore',
     detached: true,
     timeout: profile.settings.limits.check,
     reject: false,
-  }).finally(() => log.close());
-  if (!failed) return writeFile(file(`${way}.done`), '');
-  const output = (await readFile(file(`${way}.log`), 'utf8')).trim().slice(-1500);
+  });
+  await writeNote(`${stem}.json`, { boot: currentBoot(), shell: shell.pid && identify(shell.pid) });
+  const { failed, timedOut } = await shell;
+  if (!failed) return;
+  const output = (await readFile(`${stem}.log`, 'utf8').catch(() => '')).trim().slice(-1500);
   throw new Refusal(
     `services.${way} ${timedOut ? 'did not end within limits.check' : 'failed'}: ${output}`,
     `Check that \`${command}\` works and returns.`,
   );
 }
+
+/** The last run of one of the commands, unless the machine has restarted since. */
+async function lastRun(stem: string): Promise<{ shell?: Identity; succeeded: boolean }> {
+  const { boot, shell } = (await readNote(`${stem}.json`, runSchema)) ?? {};
+  const status = await readNote(`${stem}.status`, z.number());
+  return { shell, succeeded: status === 0 && boot === currentBoot() };
+}
+
+// The first process is as old as the boot, or as the container.
+const currentBoot = (): string => identify(1)?.started ?? '';
 
 const holdsServices = (night: NightPlace): boolean =>
   existsSync(fileOf(night, 'up.log')) && !existsSync(fileOf(night, 'down.log'));

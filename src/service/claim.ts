@@ -1,7 +1,7 @@
 import { mkdir, readdir, readlink, rm, symlink } from 'node:fs/promises';
+import { type Identity, identitySchema, isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { serviceFile } from './files.js';
-import { type Identity, identitySchema, isAlive } from './identity.js';
 
 /**
  * Makes a process the home's one supervisor, unless a live one exists. Claims are numbered links and only one process

@@ -4,12 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import { Refusal } from '../domain/refusal.js';
+import { isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { answers, connectClient } from './connect.js';
 import { hasDatabase, markDatabaseReady } from './database.js';
 import { credentials } from './external.js';
 import { readLaunch, readState, type Service } from './files.js';
-import { isAlive } from './identity.js';
 
 const RETENTION_SECONDS = 90 * 24 * 3600;
 

@@ -2,6 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { mkdir, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.js';
+import { endProcess, isAlive, isSame } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import type { Progress } from '../home/tools.js';
 import { liveSupervisor } from './claim.js';
@@ -16,7 +17,6 @@ import {
   serviceFile,
   stoppedFile,
 } from './files.js';
-import { endProcess, isAlive, isSame } from './identity.js';
 import { editionOf, spawnSupervisor } from './launch.js';
 import { endOfLog } from './logs.js';
 import { type Programs, planLaunch } from './plan-launch.js';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { endProcess, type Identity, isSame } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { askDesk } from './desk.js';
 import type { Part, State } from './files.js';
-import { endProcess, type Identity, isSame } from './identity.js';
 import { note } from './logs.js';
 
 const PAUSE_MS = 15_000;

@@ -1,9 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Refusal } from '../domain/refusal.js';
+import { endProcess, identify, isAlive, signal } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { logFile, type Part, type State } from './files.js';
-import { endProcess, identify, isAlive, signal } from './identity.js';
 import { spawnDetached } from './launch.js';
 import { endOfLog, note } from './logs.js';
 

@@ -10,8 +10,7 @@ import { keepAwake } from './awake.js';
 import { readState } from './files.js';
 import { restoreSchedules } from './schedules.js';
 
-const WATCH_MS = 1000;
-const IDLE_MS = 3000;
+const WATCH_MS = 2000;
 const ASLEEP_MS = 10_000;
 const PRUNE_MS = 3_600_000;
 
@@ -39,7 +38,7 @@ export async function keepWatch(nights: Nights, client: Client): Promise<never> 
     for (const { store } of open) await store.flush().catch(report);
     if (working.length === 0) letSleep?.();
     letSleep = working.length > 0 ? (letSleep ?? keepAwake()) : undefined;
-    await sleep(open.length > 0 ? WATCH_MS : IDLE_MS);
+    await sleep(WATCH_MS);
   }
 }
 

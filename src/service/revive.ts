@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { liveSupervisor } from './claim.js';
 import { readLaunch, stoppedFile } from './files.js';
@@ -12,12 +14,13 @@ export async function reviveService(env: Env): Promise<boolean> {
 }
 
 /** For the worker, to call first: brings the supervisor back whenever it dies. Never keeps the process alive. */
-export function watchSupervisor(env: Env): void {
-  const again = (ms: number): unknown => setTimeout(look, ms).unref();
-  const look = (): Promise<unknown> =>
-    reviveService(env).then(
-      () => again(2000),
-      () => again(5000),
-    );
-  again(500);
+export async function watchSupervisor(env: Env): Promise<never> {
+  const pause = (ms: number): Promise<void> => sleep(ms, undefined, { ref: false });
+  for (;;) {
+    const supervisor = await liveSupervisor(env);
+    do await pause(500);
+    while (isAlive(supervisor));
+    // A new one takes a moment to claim its place.
+    if (await reviveService(env).catch(() => true)) await pause(1000);
+  }
 }

@@ -1,7 +1,7 @@
+import { type Identity, isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { liveSupervisor } from './claim.js';
 import { readState } from './files.js';
-import { type Identity, isAlive } from './identity.js';
 
 export interface ServiceStatus {
   running: boolean;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
+import { endProcess } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { liveSupervisor } from './claim.js';
 import { deskFile } from './desk.js';
 import { readState, serviceFile, stoppedFile } from './files.js';
-import { endProcess } from './identity.js';
 
 /** Ends the supervisor, the worker and the server. Running jobs go on, and the next start attaches to them. */
 export async function stopService(env: Env): Promise<void> {

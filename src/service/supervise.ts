@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { writeFile } from 'atomically';
+import { endProcess, type Identity, isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { pinProgram } from './database.js';
 import { type Launch, readState, type State, saveState, serviceFile } from './files.js';
 import { endHangs } from './hangs.js';
-import { endProcess, type Identity, isAlive } from './identity.js';
 import { keepAlive, type Ledger } from './keep-alive.js';
 import { editionOf } from './launch.js';
 import { choosePorts, loopback, serverCommand } from './server.js';

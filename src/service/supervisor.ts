@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tendReserve } from '../home/disk.js';
+import { identify, isSame } from '../home/identity.js';
 import { claim, liveSupervisor } from './claim.js';
 import { logFile, readLaunch, serviceFile, stoppedFile } from './files.js';
-import { identify, isSame } from './identity.js';
 import { boundLog } from './logs.js';
 import { supervise } from './supervise.js';
 

@@ -2,7 +2,7 @@ import { proxyActivities, workflowInfo } from '@temporalio/workflow';
 
 const { startScheduled } = proxyActivities<{ startScheduled(id: string, dueAt: number): Promise<string> }>({
   startToCloseTimeout: '1h',
-  heartbeatTimeout: '15s',
+  heartbeatTimeout: '20s',
   summary: 'Preflight and start',
 });
 

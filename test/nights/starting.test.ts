@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { latestRecord } from '../../src/home/records.js';
-import { nightshift, prepareNight, runNight } from '../support/night.js';
+import { nightshift, prepareNight, runNight, serviceEnv } from '../support/night.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 
 const decided = (night) => night.record.decisions.map(({ question, chose, why }) => `${question} ${chose} ${why}`);
@@ -45,6 +45,11 @@ describe('two starts at once, with no service and no remote', () => {
       expect(stderr).toContain('A night is already running');
       expect(stderr).toContain(temporal.ui);
     }
+  });
+
+  test('so is one from another NIGHTSHIFT_HOME, whose server knows nothing of it', async () => {
+    const { exitCode, stderr } = await nightshift(['start'], { env: serviceEnv(), cwd: night.repo });
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`NIGHTSHIFT_HOME=${night.env.NIGHTSHIFT_HOME} `)]);
   });
 
   test('the task runs once, its branch stays local, and that is a logged decision', async () => {

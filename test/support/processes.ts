@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { identify, isAlive, signal } from '../../src/home/identity.js';
 import { packageFile } from '../../src/home/paths.js';
-import { identify, isAlive, signal } from '../../src/service/identity.js';
 import { serviceStatus } from '../../src/service/status.js';
 
 // These read /proc, and know a test's processes by its own temporary folders.
