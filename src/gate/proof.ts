@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { pathsNamedBy } from '../boundary/shell.js';
 import type { CheckRun } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
 import { usefulOutput } from '../project/output.js';
@@ -102,8 +103,9 @@ export async function judgeProof(
   return proof;
 }
 
-/** The same suite under another command, as `jest` is to `npm test`. */
-const ranAlike = ({ report: a }: Outcome, { report: b }: Outcome): boolean =>
+/** The same suite under another command, as `jest` is to `npm test`. One that names a test file asks for that file. */
+const ranAlike = ({ report: a }: Outcome, { report: b, command }: Outcome): boolean =>
+  !pathsNamedBy(command).some(isTestFile) &&
   a !== undefined &&
   a.counts.failed > 0 &&
   isDeepStrictEqual([a.counts, a.names.failed.toSorted()], [b?.counts, b?.names.failed.toSorted()]);

@@ -95,8 +95,8 @@ describe('on a base with a failing test', () => {
     },
   );
 
-  test('a done-check that asks for that very test is red until it passes', async () => {
-    const command = 'node --test test/old.test.mjs';
+  test('a done-check that names that very test is red until it passes', async () => {
+    const command = 'node --test test/lib.test.mjs test/old.test.mjs';
     expect((await gate.attempt({ 'lib.mjs': WITH_NEGATE }, { command })).green).toBe(false);
   });
 

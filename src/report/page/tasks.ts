@@ -75,7 +75,7 @@ function changes(task: TaskRecord, diff: Html | undefined): Part {
   return html`<h4>Changes <span class="size">${sizeMark(task)}</span></h4>${diff}<p class="dim">${diff ? 'In full' : 'The diff is not in this page'}: <code>${command}</code></p>`;
 }
 
-// A number means a task of the latest night, and this page may be opened after another. A slug holds for any.
+// A number means a task of the latest night, and this page may be opened after another. A slug is never another task's.
 function commands({ slug, status, started, branch, settled }: TaskRecord): string[] {
   const atRest = started && branch && !settled && status !== 'running';
   return present([
