@@ -95,8 +95,11 @@ test('the log says what the blocked task needs and what each task cost, and hold
   expect(night.record.blockers).toMatchObject([{ id: 'B1', task: 4, ...blocker }]);
   expect(night.pushed()).toHaveLength(3);
   expect(night.log).toContain('Name the rates.');
-  expect(night.task(1).cost).toBeGreaterThan(0);
-  expect(night.task(1).tokens).toBe(3300);
-  expect(night.log).toContain('3,300 tokens');
+  // Claude reports its dollars. Codex, on an API key, has its tokens priced.
+  const { cost, estimated, tokens } = night.task(1);
+  expect(estimated).toBeGreaterThan(0);
+  expect(cost).toBeGreaterThan(estimated);
+  expect(tokens).toBe(0);
+  expect(night.log).toContain('of that estimated from tokens');
   expect(night.log + JSON.stringify(night.hub.pulls)).not.toMatch(/dummy-\w+-key/);
 });
