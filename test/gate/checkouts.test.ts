@@ -80,14 +80,12 @@ describe('in the sandbox', () => {
 });
 
 describe('with a check that waits', () => {
-  let gate;
-  beforeAll(async () => {
-    gate = await openGate(FILES, { checks: [{ run: 'sh -e check.sh', exclusive: true }], sandbox: false });
-  });
+  const open = (exclusive) => openGate(FILES, { checks: [{ run: 'sh -e check.sh', exclusive }], sandbox: false });
   const waiting = (folder) =>
     `touch mine; echo run >> ${folder}/runs; until test -f ${folder}/go; do sleep 0.05; done; test -f mine`;
 
   test('a new worker attaches to the running check, and lends its checkout to nobody', async () => {
+    const gate = await open(false);
     const folder = tempDir();
     const request = gate.propose({ 'check.sh': waiting(folder) });
     // Without its profile, the first worker can do no more than a dead one.
@@ -107,6 +105,7 @@ describe('with a check that waits', () => {
   });
 
   test('ending a task ends its call, running or queued, and that red is not kept', async () => {
+    const gate = await open(true);
     const folder = tempDir();
     const [running, queued] = [gate.propose({ 'check.sh': waiting(folder) }), gate.propose({ queued: '' })];
     const first = verify(gate.profile, running);
