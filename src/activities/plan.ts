@@ -86,7 +86,7 @@ async function askPlanner(night: Night): Promise<{ answer?: Answer<'plan'>; fail
 
 /** An empty night invents nothing, but shows what earlier ones thought of. */
 const suggestedBefore = async ({ profile }: Night): Promise<NightEvent[]> =>
-  earlierSuggestions(await readRecords(profile.repo))
+  earlierSuggestions(await readRecords(profile))
     .slice(0, 50)
     .map((text) => ({ type: 'suggestion', text }));
 

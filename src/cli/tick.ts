@@ -17,11 +17,7 @@ import { sayVerdicts } from './verdicts.js';
 /** Ticks what has merged in the working copy's task files. */
 export async function tick(options: Options): Promise<void> {
   const profile = await openProfile({ repo: options.repo, env: process.env });
-  const [records, github, base] = await Promise.all([
-    readRecords(profile.repo),
-    findGitHub(profile),
-    latestBase(profile),
-  ]);
+  const [records, github, base] = await Promise.all([readRecords(profile), findGitHub(profile), latestBase(profile)]);
   const { pulls, away, verdicts } = await readPulls(github);
   if (away) verdicts.push(warn(`Only merges that git shows are ticked. ${away}`, 'Run it again later.'));
   await sayVerdicts(verdicts);

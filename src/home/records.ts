@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { isOpen, type NightRecord, recordSchema } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
@@ -8,8 +9,14 @@ import { recordsDir } from './paths.js';
 
 const RECORD_NAME = /^night-(\d{4}-\d\d-\d\d)(?:-(\d+))?\.json$/;
 
+/** A checkout, and the git folder that its repository's worktrees share. */
+export interface Checkout {
+  repo: string;
+  gitDir: string;
+}
+
 /** Every stored night, oldest first. */
-export async function readRecords(repo: string): Promise<NightRecord[]> {
+export async function readRecords({ repo }: Checkout): Promise<NightRecord[]> {
   return Promise.all((await recordFiles(repo)).map(readRecord));
 }
 
@@ -26,6 +33,13 @@ export async function recordToFollow(repo: string): Promise<NightRecord | undefi
   }
   return latestRecord(repo);
 }
+
+/** A night's record as it is stored now. */
+export const reloadRecord = (_checkout: Checkout, { log }: NightRecord): Promise<NightRecord> =>
+  readRecord(recordFileOf(log));
+
+export const saveRecord = (_checkout: Checkout, record: NightRecord): Promise<void> =>
+  writeFile(recordFileOf(record.log), JSON.stringify(record, null, 1));
 
 export async function readRecord(file: string): Promise<NightRecord> {
   const text = await readFile(file, 'utf8');

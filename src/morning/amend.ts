@@ -3,7 +3,7 @@ import { writeFile } from 'atomically';
 import type { NightEvent } from '../domain/events.js';
 import { fold, taskOf } from '../domain/fold.js';
 import type { Profile } from '../home/profile.js';
-import { recordFileOf } from '../home/records.js';
+import { saveRecord } from '../home/records.js';
 import { renderLog } from '../report/log.js';
 import { createRedactor } from '../secrets/redact.js';
 import type { Held } from './held.js';
@@ -11,12 +11,12 @@ import { readClosed } from './nights.js';
 
 /** Adds events to a closed night's record and log, and to the task in hand. */
 export async function amend(profile: Profile, { record, task }: Held, ...events: NightEvent[]): Promise<void> {
-  const stored = await readClosed(record);
+  const stored = await readClosed(profile, record);
   const at = new Date().toISOString();
   const batch = { sender: randomUUID(), batch: 1, events: events.map((event) => ({ ...event, at })) };
   fold(stored, createRedactor(profile).deep(batch));
   await writeFile(stored.log, renderLog(stored));
-  await writeFile(recordFileOf(stored.log), JSON.stringify(stored, null, 1));
+  await saveRecord(profile, stored);
   Object.assign(task, taskOf(stored, task.number));
 }
 

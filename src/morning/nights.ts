@@ -3,23 +3,23 @@ import { openTemporal } from '../client/temporal.js';
 import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Profile } from '../home/profile.js';
-import { readRecord, readRecords, recordFileOf } from '../home/records.js';
+import { readRecords, reloadRecord } from '../home/records.js';
 import { awaitsReview } from '../report/words.js';
 import type { User } from './user.js';
 
 // While a night is open, its worker alone writes its record and its branches.
 
 /** The nights' records, oldest first. The last may still be open, if it only waits for reviews. */
-export async function restingRecords({ repo }: Profile): Promise<NightRecord[]> {
-  const records = await readRecords(repo);
+export async function restingRecords(profile: Profile): Promise<NightRecord[]> {
+  const records = await readRecords(profile);
   const latest = records.at(-1);
   if (latest && latest.status !== 'waiting') assertClosed(latest);
   return records;
 }
 
 /** A record as it is stored now, which must be closed. */
-export async function readClosed({ log }: NightRecord): Promise<NightRecord> {
-  const stored = await readRecord(recordFileOf(log));
+export async function readClosed(profile: Profile, record: NightRecord): Promise<NightRecord> {
+  const stored = await reloadRecord(profile, record);
   assertClosed(stored);
   return stored;
 }
@@ -39,7 +39,7 @@ export async function endWait(
   if (!waiting) return;
   const lease = new Lease(await openTemporal(profile.env), waiting.temporal.workflowId, profile.repo);
   await lease.awaitFree({ handOver: true, by: `nightshift ${command}, while it waited for reviews` });
-  const { status, tasks } = await readClosed(waiting);
+  const { status, tasks } = await readClosed(profile, waiting);
   waiting.status = status;
   if (tasks.some(awaitsReview))
     user.tell(

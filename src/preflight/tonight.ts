@@ -22,7 +22,7 @@ export async function gatherTonight(
   const github = repo && connect(repo);
   const [backlog, records, { pulls, ...onPulls }] = await Promise.all([
     readBacklog(profile, github),
-    readRecords(profile.repo),
+    readRecords(profile),
     readPulls(github),
   ]);
   // Tasks that are named for one night come before an objective in the settings.
