@@ -144,6 +144,8 @@ export const recordSchema = z.object({
   id: z.string(),
   /** The ids that it had before, oldest first. */
   earlierIds: z.array(z.string()).optional(),
+  /** Its place among the repository's nights, from 1. Dates give no order, since clocks and time zones change. */
+  sequence: z.number().optional(),
   /** The repository's folder name. */
   repository: z.string(),
   status: z.enum(['running', 'paused', 'waiting', 'complete', 'stopped']),
