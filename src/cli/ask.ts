@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import { Refusal } from '../domain/refusal.js';
+import { interruption } from '../jobs/interrupt.js';
 import type { User } from '../morning/user.js';
 import { oneLine, plain } from '../report/text.js';
 import { say } from './output.js';
@@ -7,7 +8,7 @@ import { say } from './output.js';
 /** Asks on stderr and reads one line. Only a yes is one: the end of the input is a no. */
 export async function ask(question: string): Promise<boolean> {
   process.stderr.write(`${oneLine(question)} [y/N] `);
-  const lines = createInterface({ input: process.stdin, terminal: false });
+  const lines = createInterface({ input: process.stdin, terminal: false, signal: interruption() });
   const { value = '' } = await lines[Symbol.asyncIterator]().next();
   lines.close();
   if (!process.stdin.isTTY) say('');

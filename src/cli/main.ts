@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { Refusal } from '../domain/refusal.js';
+import { whenReleased } from '../jobs/interrupt.js';
 import { failWith } from './fail.js';
 import { createProgram } from './program.js';
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', () => process.exit());
+// A reader such as `head` may leave early, and a terminal may close.
+process.stdout.on('error', () => whenReleased(() => process.exit()));
+process.stderr.on('error', () => {});
 
 try {
   if (process.platform === 'win32')

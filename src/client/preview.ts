@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { baseline as baselineOf } from '../activities/baseline.js';
 import { probeMeasure } from '../activities/measure.js';
 import { Night } from '../activities/night.js';
@@ -9,15 +8,12 @@ import { Refusal } from '../domain/refusal.js';
 import { refusalOf, refuse, type Verdict } from '../domain/verdict.js';
 import { runBaseline } from '../gate/baseline.js';
 import { type NightRequest, openProfile } from '../home/open.js';
-import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { endJobs } from '../jobs/end.js';
+import { withJobs } from '../jobs/clear-up.js';
 import { bringServices } from '../jobs/services.js';
 import { baselineVerdicts } from '../preflight/baseline.js';
 import { runPreflight } from '../preflight/run.js';
 import type { StartOptions } from './start.js';
-
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 // The first steps of a night, run in this process and stored nowhere.
 
@@ -65,17 +61,5 @@ export function previewPlan(
 /** Runs jobs outside any night, and clears up after them. */
 export async function preview<T>(request: NightRequest, action: (profile: Profile) => Promise<T>): Promise<T> {
   const profile = await openProfile(request);
-  const clearUp = async (): Promise<void> => {
-    await endJobs(profile, '');
-    await bringServices(profile, 'down').finally(() => rm(nightDir(profile), { recursive: true, force: true }));
-  };
-  // Jobs are detached, so the end of this process alone would leave them running.
-  const interrupted = (signal: string): void => void clearUp().finally(() => process.kill(process.pid, signal));
-  for (const signal of ENDING_SIGNALS) process.once(signal, interrupted);
-  try {
-    return await action(profile);
-  } finally {
-    for (const signal of ENDING_SIGNALS) process.off(signal, interrupted);
-    await clearUp();
-  }
+  return withJobs(profile, () => action(profile));
 }

@@ -1,6 +1,7 @@
 import type { Board, Card } from './board.js';
 import type { Errand } from './errand.js';
 import type { NightEvent } from './events.js';
+import type { CheckRun } from './evidence.js';
 import { digest } from './names.js';
 
 export interface Trouble {
@@ -21,6 +22,8 @@ export interface Rehearsal {
   key: string;
   base: string;
   result: 'green' | 'red' | 'unchecked';
+  /** The checks on the merged result, when it is green. */
+  runs?: CheckRun[];
   trouble?: Trouble;
 }
 
@@ -71,10 +74,11 @@ export function dropFromOrder(board: Board, card: Card, trouble: Trouble): Night
   return [{ type: 'needsYou', task: card.number, text }];
 }
 
-export function rehearsalEvent(board: Board, lineUp: LineUp, { base, result }: Rehearsal): NightEvent {
+export function rehearsalEvent(board: Board, lineUp: LineUp, { base, result, runs }: Rehearsal): NightEvent {
   const rehearsal = {
     base,
     result,
+    runs,
     order: lineUp.map(({ number }) => number),
     heads: Object.fromEntries(lineUp.map(({ number, head }) => [number, head])),
     dropped: board.cards.flatMap(({ number, dropped }) => (dropped ? { task: number, why: dropped } : [])),

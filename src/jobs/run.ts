@@ -5,6 +5,7 @@ import { assertRoom } from '../home/disk.js';
 import type { Profile } from '../home/profile.js';
 import { hangUp, reachRunner } from './control.js';
 import { jobFiles, wasEnded } from './folder.js';
+import { throwIfInterrupted } from './interrupt.js';
 import { planLaunch } from './policy/plan.js';
 import { handToRunner } from './spare.js';
 import type { JobResult, JobSpec } from './spec.js';
@@ -14,6 +15,7 @@ import { removeTemp } from './temp.js';
 
 /** Starts a job, or attaches to the running or finished job of that id, and resolves when it is over. */
 export async function runJob(profile: Profile, spec: JobSpec): Promise<JobResult> {
+  throwIfInterrupted();
   const folder = join(jobsDir(profile), checkId(spec.id));
   const { stdout, stderr } = jobFiles(folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -6,11 +6,13 @@ import { execa } from 'execa';
 import pLimit from 'p-limit';
 import * as z from 'zod/mini';
 import { Refusal } from '../domain/refusal.js';
-import { type Identity, identify, identitySchema, isAlive } from '../home/identity.js';
+import { type Identity, identify, identitySchema, isAlive, signal } from '../home/identity.js';
+import { ifExists } from '../home/if-exists.js';
 import { readNote, writeNote } from '../home/note.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { hostsOf } from './hosts.js';
+import { interruption, throwIfInterrupted } from './interrupt.js';
 
 // Output goes to a file, since a daemon would hold a pipe open. The status is for a worker that takes over.
 const SCRIPT = 'sh -c "$1" > "$2.log" 2>&1; status=$?; echo $status > "$2.status"; exit $status';
@@ -33,10 +35,11 @@ export async function bringServices(profile: Profile, way: 'up' | 'down'): Promi
   });
 }
 
-async function run(profile: Profile, way: string, command: string): Promise<void> {
+async function run(profile: Profile, way: 'up' | 'down', command: string): Promise<void> {
   const stem = fileOf(profile, way);
   await mkdir(nightDir(profile), { recursive: true, mode: 0o700 });
   await rm(`${stem}.status`, { force: true });
+  if (way === 'up') throwIfInterrupted();
   const shell = execa('sh', ['-c', SCRIPT, 'sh', command, stem], {
     cwd: profile.repo,
     env: profile.env,
@@ -44,12 +47,15 @@ async function run(profile: Profile, way: string, command: string): Promise<void
     stdio: 'ignore',
     detached: true,
     timeout: profile.settings.limits.check,
+    cancelSignal: way === 'up' ? interruption() : undefined,
     reject: false,
   });
   await writeNote(`${stem}.json`, { boot: currentBoot(), shell: shell.pid && identify(shell.pid) });
-  const { failed, timedOut } = await shell;
+  const { failed, timedOut, isCanceled, shortMessage } = await shell;
   if (!failed) return;
-  const output = (await readFile(`${stem}.log`, 'utf8').catch(() => '')).trim().slice(-1500);
+  // Only the outer shell was ended, and the user's command is in its group.
+  if ((timedOut || isCanceled) && shell.pid) signal(-shell.pid, 'SIGTERM');
+  const output = ((await ifExists(readFile(`${stem}.log`, 'utf8'))) ?? shortMessage ?? '').trim().slice(-1500);
   throw new Refusal(
     `services.${way} ${timedOut ? 'did not end within limits.check' : 'failed'}: ${output}`,
     `Check that \`${command}\` works and returns.`,
