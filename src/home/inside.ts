@@ -1,9 +1,10 @@
 import type { Stats } from 'node:fs';
 import { lstat, mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ifExists } from './if-exists.js';
 
 /** What is at a path, without following a link there. */
-export const ifPresent = (path: string): Promise<Stats | undefined> => lstat(path).catch(() => undefined);
+export const ifPresent = (path: string): Promise<Stats | undefined> => ifExists(lstat(path));
 
 /** Makes the folders above a relative path. False if a link or a file is in the way, as a write could then land outside. */
 export async function makeParents(root: string, path: string): Promise<boolean> {
@@ -17,5 +18,5 @@ export async function makeParents(root: string, path: string): Promise<boolean> 
   return true;
 }
 
-/** The names in a folder, or none if it cannot be listed. */
-export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
+/** The names in a folder, or none if it is not there. */
+export const namesIn = async (folder: string): Promise<string[]> => (await ifExists(readdir(folder))) ?? [];

@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { z } from 'zod';
 import type { choicesSchema } from '../domain/settings.js';
 import { locateRepo } from '../git/locate.js';
-import { type Env, homeDir, repoIdOf } from './paths.js';
+import { repositoryId, worktreesFolderOf } from './checkouts.js';
+import { type Env, homeDir } from './paths.js';
 import { makeProfile, type Profile } from './profile.js';
 import { type Overrides, readSettings } from './settings.js';
 
@@ -16,13 +17,15 @@ export interface NightRequest {
 
 /** The profile of a new night. Nothing is written. */
 export async function openProfile({ repo: folder, env, overrides, choices = {} }: NightRequest): Promise<Profile> {
-  const { repo, gitDir } = await locateRepo(folder, env);
+  const checkout = await locateRepo(folder, env);
+  const { repo, gitDir } = checkout;
   return makeProfile({
     home: homeDir(env),
-    repoId: repoIdOf(repo),
+    repoId: repositoryId(checkout),
     nightId: `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomBytes(3).toString('hex')}`,
     repo,
     gitDir,
+    worktrees: await worktreesFolderOf(checkout),
     env: Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined)),
     written: await readSettings({ repo, env }, overrides),
     choices,

@@ -26,6 +26,7 @@ export const homeDir = (env: Env): string =>
 export const repoIdOf = (repo: string, owner = ''): string =>
   `${basename(repo)
     .replace(/[^\w-]+/g, '-')
+    .replace(/^-/, '')
     .slice(0, 30)}-${createHash('sha256')
     .update(owner + repo)
     .digest('hex')

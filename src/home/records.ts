@@ -5,15 +5,10 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { isOpen, type NightRecord, recordSchema } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
+import type { Checkout } from './checkouts.js';
 import { recordsDir } from './paths.js';
 
 const RECORD_NAME = /^night-(\d{4}-\d\d-\d\d)(?:-(\d+))?\.json$/;
-
-/** A checkout, and the git folder that its repository's worktrees share. */
-export interface Checkout {
-  repo: string;
-  gitDir: string;
-}
 
 /** Every stored night, oldest first. */
 export async function readRecords({ repo }: Checkout): Promise<NightRecord[]> {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Denial } from '../domain/briefing.js';
-import { userHome, worktreesDir } from '../home/paths.js';
+import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { sandboxDenial } from './denial.js';
 import { isWithin } from './launch.js';
@@ -77,7 +77,7 @@ function fileDenial(profile: Profile, path: string, unwritable: boolean): Denial
   const { repo, home: state, env } = profile;
   const home = userHome(env);
   const call = `${unwritable ? 'write' : 'read'} ${path}`;
-  if (isWithin(path, state) || isWithin(path, worktreesDir(repo)) || path.includes('/nightshift-jobs-')) return;
+  if (isWithin(path, state) || isWithin(path, profile.worktrees) || path.includes('/nightshift-jobs-')) return;
   const hidden = [repo, '/tmp', '/var/tmp', '/run'].some((folder) => isWithin(path, folder));
   const hiddenInHome = path.startsWith(`${home}/.`) || isWithin(path, join(home, 'Library'));
   if (!unwritable && !((hidden || hiddenInHome) && existsSync(path))) return;

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { userHome, worktreesDir } from '../home/paths.js';
+import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder, escapeRegExp, type Finder, type Secret } from './find.js';
 import { knownSecrets } from './known.js';
@@ -55,9 +55,9 @@ function blank(text: string, secrets: Secret[]): string {
   return result + text.slice(done);
 }
 
-function localPaths({ repo, gitDir, home, env }: Profile): [RegExp, string][] {
+function localPaths({ repo, gitDir, worktrees, home, env }: Profile): [RegExp, string][] {
   const names: [string, string][] = [
-    [worktreesDir(repo), '[worktrees]'],
+    [worktrees, '[worktrees]'],
     [gitDir, '[repo]/.git'],
     [repo, '[repo]'],
     [home, '[state]'],

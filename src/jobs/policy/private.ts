@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join } from 'node:path';
-import { recordsDir, userHome, worktreesDir } from '../../home/paths.js';
+import { isAbsolute, join } from 'node:path';
+import { mainCheckoutOf } from '../../home/checkouts.js';
+import { recordsDir, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { cargoHome } from './caches.js';
 import { lookAt, trace } from './resolve.js';
@@ -29,9 +30,9 @@ export function credentialPaths(profile: Profile): string[] {
 }
 
 /** Our state, the user's checkout and the tasks' worktrees. */
-export function nightPaths({ home, repo, gitDir }: Profile): string[] {
-  const mainCheckout = basename(gitDir) === '.git' ? [dirname(gitDir)] : [];
-  return [home, repo, recordsDir(repo), worktreesDir(repo), ...mainCheckout];
+export function nightPaths(profile: Profile): string[] {
+  const { home, repo, worktrees } = profile;
+  return [home, repo, recordsDir(repo), worktrees, mainCheckoutOf(profile) ?? repo];
 }
 
 /** The machine's Unix sockets, on Linux: a read-only mount does not stop a job from connecting to one. */
