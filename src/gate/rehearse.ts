@@ -1,4 +1,4 @@
-import type { Baseline, GateResult, Project } from '../domain/evidence.js';
+import type { Baseline, CheckRun, GateResult, Project } from '../domain/evidence.js';
 import type { Trouble } from '../domain/rehearsal.js';
 import { scratchCommit } from '../git/scratch.js';
 import { mergeSeries, type Series } from '../git/series.js';
@@ -21,7 +21,8 @@ export interface RehearsalRequest {
 
 /** `tree` is what the default branch holds once all have merged. A trouble's texts are not redacted yet. */
 export type Rehearsed =
-  { result: 'green' | 'unchecked'; detail: string; tree: string } | { result: 'trouble'; trouble: Trouble };
+  | { result: 'green' | 'unchecked'; detail: string; tree: string; runs?: CheckRun[] }
+  | { result: 'trouble'; trouble: Trouble };
 
 type Check = (tree: string) => Promise<GateResult>;
 
@@ -37,7 +38,8 @@ export async function rehearse(profile: Profile, request: RehearsalRequest): Pro
     if (!green) return { result: 'trouble', trouble: await findBreak(request, series, check) };
     if (receipt.evidence === 'unverified') return { result: 'unchecked', detail: receipt.reason, tree };
     const excused = receipt.runs.some(({ result }) => result === 'excused');
-    return { result: 'green', detail: excused ? 'The checks add no failure to the base.' : 'The checks pass.', tree };
+    const detail = excused ? 'The checks add no failure to the base.' : 'The checks pass.';
+    return { result: 'green', detail, tree, runs: receipt.runs };
   } catch (error) {
     if (!(error instanceof Ended)) throw error;
     return { result: 'unchecked', detail: 'The checks were stopped.', tree };
