@@ -31,7 +31,9 @@ export type NightEvent =
   | { type: 'spent'; task?: number; spend: Spend }
   | { type: 'decision'; task?: number; decision: Decision }
   | { type: 'blocker'; task: number; blocker: Omit<Blocker, 'id' | 'task'> }
-  | { type: 'needsYou'; task?: number; text: string }
+  | { type: 'needsYou'; task?: number; text: string; topic?: string }
+  /** Takes away the entry on that topic. */
+  | { type: 'resolved'; task?: number; topic: string }
   | { type: 'suggestion'; task?: number; text: string };
 
 /** A sender numbers its batches from 1 and sends them in order, so one that arrives twice is folded once. */

@@ -1,3 +1,4 @@
+import { distinctBases } from './bases.js';
 import type { EventBatch, NightEvent } from './events.js';
 import { settleLevers } from './levers.js';
 import type { NightRecord, TaskRecord } from './record.js';
@@ -41,6 +42,7 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       record.asleepMs += event.ms;
       break;
     case 'setup':
+      if (event.set.base) record.earlierBases = distinctBases([...(record.earlierBases ?? []), record.setup.base]);
       Object.assign(record.setup, event.set);
       break;
     case 'planned':
@@ -95,8 +97,12 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       break;
     }
     case 'needsYou':
-      if (!has(record.needsYou, event))
-        addNeed(record, { id: nextId(record, 'N'), task: event.task, text: event.text });
+      if (has(record.needsYou, event)) break;
+      if (event.topic) resolve(record, event);
+      addNeed(record, { id: nextId(record, 'N'), task: event.task, text: event.text, topic: event.topic });
+      break;
+    case 'resolved':
+      resolve(record, event);
       break;
     case 'suggestion':
       if (!has(record.suggestions, event)) record.suggestions.push({ task: event.task, text: event.text });
@@ -142,6 +148,10 @@ function addNeed(record: NightRecord, need: NightRecord['needsYou'][number]): vo
   const stakes = ({ id, task }: typeof need): number =>
     id[0] === 'N' && task === undefined ? -1 : 'BND'.indexOf(id[0] ?? '');
   record.needsYou.splice(record.needsYou.findLastIndex((other) => stakes(other) <= stakes(need)) + 1, 0, need);
+}
+
+function resolve(record: NightRecord, { task, topic }: { task?: number; topic?: string }): void {
+  record.needsYou = record.needsYou.filter((need) => need.task !== task || need.topic !== topic);
 }
 
 function nextId(record: NightRecord, kind: 'B' | 'D' | 'N'): string {

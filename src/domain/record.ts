@@ -1,10 +1,18 @@
 import { z } from 'zod';
 import { decisionSchema, findingSchema } from './answers.js';
-import { baselineSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
+import { baselineSchema, checkRunSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
 import { objectiveMapSchema } from './objective.js';
 import { verdictSchema } from './verdict.js';
 
 const time = z.iso.datetime();
+
+export const baseSchema = z.object({
+  branch: z.string(),
+  commit: z.string(),
+  /** The commit is the local branch's, since origin has no such branch. */
+  local: z.boolean().optional(),
+});
+export type Base = z.infer<typeof baseSchema>;
 
 export const taskStatusSchema = z.enum(['todo', 'running', 'done', 'blocked', 'skipped', 'stopped']);
 export type TaskStatus = z.infer<typeof taskStatusSchema>;
@@ -83,6 +91,10 @@ export const taskRecordSchema = z.object({
   head: z.string().optional(),
   size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   pushed: z.boolean().default(false),
+  /** The last commit that origin's branch was known to have. */
+  pushedHead: z.string().optional(),
+  /** Its head before it was moved off a rewritten base. Set until origin has the moved commits in its place. */
+  movedFrom: z.string().optional(),
   pr: z.string().optional(),
   /** The user's answers and overrulings, as the agents are told them. */
   instruction: z.string().optional(),
@@ -126,6 +138,14 @@ const blockerSchema = z.object({
 });
 export type Blocker = z.infer<typeof blockerSchema>;
 
+const needSchema = z.object({
+  id: z.string(),
+  task: z.number().optional(),
+  text: z.string(),
+  /** A task has one entry on a topic, which the next replaces. */
+  topic: z.string().optional(),
+});
+
 const rehearsalSchema = z.object({
   /** The default branch's commit that the tasks were merged onto. */
   base: z.string(),
@@ -133,6 +153,8 @@ const rehearsalSchema = z.object({
   /** By task number. The result holds for these heads only. */
   heads: z.record(z.string(), z.string()),
   result: z.enum(['green', 'red', 'unchecked']),
+  /** The checks on the merged result. A green one may hold failures that the base has too. */
+  runs: z.array(checkRunSchema).optional(),
   /** Done tasks that left the merge order, since they could not be made to fit. */
   dropped: z.array(z.object({ task: z.number(), why: z.string() })),
 });
@@ -144,8 +166,6 @@ export const recordSchema = z.object({
   id: z.string(),
   /** The ids that it had before, oldest first. */
   earlierIds: z.array(z.string()).optional(),
-  /** Its place among the repository's nights, from 1. Dates give no order, since clocks and time zones change. */
-  sequence: z.number().optional(),
   /** The repository's folder name. */
   repository: z.string(),
   status: z.enum(['running', 'paused', 'waiting', 'complete', 'stopped']),
@@ -172,13 +192,15 @@ export const recordSchema = z.object({
     /** The settings in force, as YAML, with the values of `env` left out. */
     settings: z.string(),
     sandbox: z.boolean(),
-    base: z.object({ branch: z.string(), commit: z.string() }),
+    base: baseSchema,
     preflight: z.array(verdictSchema),
     project: projectSchema,
     baseline: baselineSchema.optional(),
     /** Where the backlog was looked for. */
     looked: z.array(z.string()),
   }),
+  /** The bases that it had before. Work that holds one which its branch has since lost is never pushed or landed. */
+  earlierBases: z.array(baseSchema).optional(),
   planned: z.boolean(),
   /** The plan and the baseline are in, and tasks may start. */
   underWay: z.boolean().optional(),
@@ -188,7 +210,7 @@ export const recordSchema = z.object({
   /** Items that are no task tonight: past `limits.tasks`, done before, or waiting for the user. */
   left: z.array(z.object({ number: z.number(), title: z.string(), source: z.string(), reason: z.string() })),
   /** An entry shares the id of its blocker or decision; others are N1…. Highest stakes first. */
-  needsYou: z.array(z.object({ id: z.string(), task: z.number().optional(), text: z.string() })),
+  needsYou: z.array(needSchema),
   decisions: z.array(
     decisionSchema.extend({ id: z.string(), task: z.number().optional(), overruled: z.string().optional() }),
   ),

@@ -1,3 +1,4 @@
+import { distinctBases } from './bases.js';
 import { fold } from './fold.js';
 import type { NightRecord } from './record.js';
 
@@ -13,6 +14,7 @@ export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord 
     earlierIds: [...(earlier.earlierIds ?? []), earlier.id],
     agents: fresh.agents,
     setup: fresh.setup,
+    earlierBases: distinctBases([...(earlier.earlierBases ?? []), earlier.setup.base]),
     spentBefore: { cost, billed },
     cost: cost + fresh.cost,
     estimated: (earlier.estimated ?? 0) + (fresh.estimated ?? 0) || undefined,

@@ -8,11 +8,17 @@ export async function existingCommits(repo: Repo, ids: (string | undefined)[]): 
 }
 
 /** The commits of `head` that none of `others` has. */
-export async function commitsBeyond(repo: Repo, head: string, others: string[]): Promise<string[]> {
-  return (await walk(repo, ['rev-list'], head, others)).split('\n').filter(Boolean);
+export const commitsBeyond = (repo: Repo, head: string, others: string[]): Promise<string[]> =>
+  listCommits(repo, [head], others);
+
+/** The commits of any of `heads` that none of `others` has, newest first. */
+export async function listCommits(repo: Repo, heads: string[], others: string[]): Promise<string[]> {
+  if (heads.length === 0) return [];
+  const input = [...heads, ...others.map((other) => `^${other}`), ''].join('\n');
+  return (await git(repo, ['rev-list', '--topo-order', '--stdin'], { input })).split('\n').filter(Boolean);
 }
 
-/** Their messages, oldest first and without the merges', as a squash keeps them. */
+/** The messages of the commits beyond `others`, oldest first and without the merges', as a squash keeps them. */
 export const messagesBeyond = (repo: Repo, head: string, others: string[]): Promise<string> =>
   walk(repo, ['log', '--reverse', '--no-merges', '--no-show-signature', '--format=* %B'], head, others);
 

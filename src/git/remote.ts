@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
+import { baseSchema } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { withRepoLock } from './lock.js';
 import { type GitResult, isAncestor, type Repo, resolveCommit, tryGit } from './run.js';
@@ -7,7 +8,7 @@ import { complaint, unattendedGit } from './unattended.js';
 
 /** What preflight learned of the repository and its origin. */
 export const originSchema = z.object({
-  base: z.object({ branch: z.string(), commit: z.string() }),
+  base: baseSchema,
   /** There is an origin. */
   remote: z.boolean(),
   /** We may and can push. */

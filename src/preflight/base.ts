@@ -42,7 +42,7 @@ export async function probeBase(profile: Profile, local: Branches, remote: boole
     const text = `Your ${branch} is ${ahead} commit${ahead > 1 ? 's' : ''} ahead of origin, which tasks will not see.`;
     verdicts.push(warn(text, `Run: ${pushCommand(branch)}`));
   }
-  return { verdicts, base: { branch, commit }, origin };
+  return { verdicts, base: theirs ? { branch, commit } : { branch, commit, local: true }, origin };
 }
 
 export const pushCommand = (branch: string): string => `git push origin ${shellWord(branch)}`;
