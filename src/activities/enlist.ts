@@ -24,7 +24,7 @@ export function enlist(
     if (record.folded[id]) return;
     const branches = await nightBranches(profile, opening.origin.base.commit);
     const taken = new Set([...branches.map(({ branch }) => branch), ...record.tasks.map(({ slug }) => branchOf(slug))]);
-    const last = [...record.tasks, ...record.left].reduce((most, { number }) => Math.max(most, number), 0);
+    const last = [...record.tasks, ...record.left].reduce((most, { number = 0 }) => Math.max(most, number), 0);
     const first = Math.max(opening.tonight.nextNumber, last + 1);
     const tasks = recruits.map((recruit, at) => {
       const slug = slugFor(recruit, (name) => taken.has(branchOf(name)));

@@ -26,6 +26,10 @@ export const itemSchema = z.object({
   held: z.string().optional(),
   /** The keys that it had, or would have, as items with the same title come and go. */
   aliases: z.array(z.string()).optional(),
+  /** The key and text hash that version 0.1 stored for it, where it read the title or text less exactly. */
+  former: z.object({ key: z.string(), textHash: z.string() }).optional(),
+  /** How its fields were read, where that is not plain from the rest. For people. */
+  remarks: z.array(z.string()).optional(),
   /** Set for a labelled issue: whether it carries the parked label too. */
   parked: z.boolean().optional(),
 });
@@ -33,3 +37,14 @@ export type Item = z.infer<typeof itemSchema>;
 
 /** An item that is no task tonight, as the record lists it. */
 export const leave = ({ number, title, source }: Item, reason: string) => ({ number, title, source, reason });
+
+/** What is open in a task file, and no item of the backlog. */
+export interface LeftOut {
+  title: string;
+  source: string;
+  reason: string;
+}
+
+/** What has no number goes last. */
+export const byNumber = (a: { number?: number }, b: { number?: number }): number =>
+  (a.number ?? Number.MAX_SAFE_INTEGER) - (b.number ?? Number.MAX_SAFE_INTEGER);

@@ -1,7 +1,7 @@
 import type { Answer, Decision } from './answers.js';
 import type { Briefing } from './briefing.js';
 import { dependentsOf, parentsFirst, reaches } from './dependencies.js';
-import { type Item, leave } from './item.js';
+import { byNumber, type Item, leave } from './item.js';
 import { Draft, overlap, type PlannedTask, type Proposal } from './plan-draft.js';
 import type { NightRecord } from './record.js';
 
@@ -63,7 +63,7 @@ export function applyPlan(
   const tonight = new Set(tasks.map(({ number }) => number));
   return {
     tasks,
-    left: draft.left.sort((a, b) => a.number - b.number),
+    left: draft.left.sort(byNumber),
     decisions: [
       orderDecision(running, answer !== undefined),
       ...draft.decisions.filter(({ task = 0 }) => tonight.has(task)),

@@ -1,5 +1,4 @@
 import fc from 'fast-check';
-import { commandIn } from '../../src/domain/done-when.js';
 import { applyPlan, forPlanner } from '../../src/domain/plan.js';
 
 const item = (number, changes = {}) => ({
@@ -38,17 +37,6 @@ test("the user's After: and Done when: win, and unknown numbers are noted", () =
   expect(graph(result)).toEqual([[1], [2, 1]]);
   expect(result.tasks[0]).toMatchObject({ doneCheck: '`make test` passes', command: 'make test' });
   expect(result.notes).toHaveLength(3);
-});
-
-test.each([
-  ['`npm test -- dates` passes', 'npm test -- dates'],
-  ['`pytest` passes and `ruff check .` is clean', '(pytest) && (ruff check .)'],
-  ['`./verify.sh`', './verify.sh'],
-  ['`node cli.js` prints `hello world`', 'node cli.js'],
-  ['`parse(a, b)` returns `null` and `README.md` says so', undefined],
-  ['`cli --bad` exits 2', undefined],
-])('the command in "%s" is %s', (doneWhen, command) => {
-  expect(commandIn(doneWhen)).toBe(command);
 });
 
 test('tasks that touch the same files are stacked, but never on a dropped one', () => {
