@@ -1,7 +1,10 @@
+import type { Item } from '../domain/item.js';
 import { type PullMarker, readPullMarker } from '../domain/markers.js';
+import { kindOf, readPartKey } from '../domain/names.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { isAncestor, type Repo } from '../git/run.js';
-import { markersIn, nightBranches } from '../git/trailers.js';
+import { markedCommits, nightBranches } from '../git/trailers.js';
+import { createUndoneCheck } from './undone.js';
 
 export interface Past {
   /** Oldest first. */
@@ -30,6 +33,8 @@ export interface Trace {
   pr?: string;
   /** What the user has said of it since: an answer, or an overruling. */
   instruction?: string;
+  /** Why it is closed although it was finished: its branch was emptied, or its merge reverted. */
+  undone?: string;
 }
 
 export interface History {
@@ -47,29 +52,57 @@ const STATES: Record<TaskRecord['status'], Trace['state']> = {
   todo: 'unfinished',
 };
 
-/** The last word on each key. Branches are outranked by records, those by PRs, and all by what has merged. */
-export async function readHistory(repo: Repo, { records, pulls, base }: Past): Promise<History> {
-  const [branches, merged] = await Promise.all([nightBranches(repo, base.commit), markersIn(repo, base.commit)]);
+/**
+ * The last word on each key. Branches are outranked by records, those by PRs, and all by what has merged.
+ * Finished work is looked for in the code; given the open items, only theirs is.
+ */
+export async function readHistory(
+  repo: Repo,
+  { records, pulls, base }: Past,
+  open?: Pick<Item, 'key' | 'aliases' | 'former'>[],
+): Promise<History> {
+  const [branches, inBase] = await Promise.all([nightBranches(repo, base.commit), markedCommits(repo, [base.commit])]);
+  const merged = inBase.flatMap(({ markers }) => markers).filter(({ complete }) => complete);
+  const attempts = new Set(merged.map(attemptOf));
+  const latest = new Map(merged.toReversed().flatMap((marker) => marker.keys.map((key) => [key, attemptOf(marker)])));
+  const whyUndone = await createUndoneCheck(repo, base, inBase);
+  const openKeys = open && new Set(open.flatMap(({ key, aliases = [], former }) => [key, ...aliases, former?.key]));
+  const matters = (key: string): boolean =>
+    !openKeys || kindOf(key) === 'lever' || openKeys.has(readPartKey(key)?.whole ?? key);
   const heads = new Map(branches.map(({ branch, head }) => [branch, head]));
   const owners = new Map(branches.map(({ branch, marker }) => [branch, marker?.keys[0]]));
   const traces = new Map<string, Trace>();
   // A PR that merged into another task's branch counts as merged once its commits' trailers reach the base.
   const astray = new Set(pulls.filter((pull) => pull.base?.startsWith('nightshift/')).map(({ url }) => url));
-  const note = (given: Trace): void => {
-    const trace: Trace = given.state === 'merged' && astray.has(given.pr ?? '') ? { ...given, state: 'done' } : given;
-    for (const key of trace.keys) if (traces.get(key)?.state !== 'merged') traces.set(key, trace);
+  const recorded = new Map<string, TaskRecord>();
+  const note = async (given: Trace): Promise<void> => {
+    const state = given.state === 'merged' && astray.has(given.pr ?? '') ? 'done' : given.state;
+    const isFinished = (state === 'merged' || state === 'done') && given.keys.some(matters);
+    const task = recorded.get(given.keys[0] ?? '');
+    const ownTask = task?.textHash === given.textHash ? task : undefined;
+    const undone = isFinished ? await whyUndone({ ...given, state }, ownTask) : undefined;
+    for (const key of given.keys) {
+      const known = traces.get(key);
+      // Work that was undone says nothing of another attempt, made after the task was edited.
+      const isOther =
+        known && known.textHash !== given.textHash && (!known.undone || attemptOf(given) !== latest.get(key));
+      if (known?.state === 'merged' || (undone && isOther)) continue;
+      traces.set(key, undone ? { ...given, state: 'closed', undone } : { ...given, state });
+    }
   };
 
-  for (const { branch, head, marker } of branches) {
-    if (marker) note({ ...marker, state: marker.complete ? 'done' : 'unfinished', branch, head });
-  }
-
-  const recorded = new Map<string, TaskRecord>();
   for (const task of records.flatMap(({ tasks }) => tasks)) {
     // A night that never got to a task says nothing new of it.
     if (task.branch || task.instruction || task.settled || task.status === 'blocked' || task.status === 'done')
       recorded.set(task.key, task);
   }
+
+  for (const { branch, head, marker } of branches) {
+    // A branch that was squashed into the base says no more than the base does.
+    if (marker && !(marker.complete && attempts.has(attemptOf(marker))))
+      await note({ ...marker, state: marker.complete ? 'done' : 'unfinished', branch, head });
+  }
+
   for (const task of recorded.values()) {
     const { key, covers, status, textHash, branch, baseCommit, pr, head: last, settled, instruction } = task;
     const tip = heads.get(branch ?? '');
@@ -77,9 +110,9 @@ export async function readHistory(repo: Repo, { records, pulls, base }: Past): P
     const head = tip === last || (owners.get(branch ?? '') ?? key) === key ? tip : undefined;
     const state = settled ?? STATES[status];
     const trace = { state, keys: [key, ...covers], textHash, branch, head, baseCommit, pr, instruction };
-    if (settled || status !== 'done' || head || pr) note(trace);
+    if (settled || status !== 'done' || head || pr) await note(trace);
     // Deleting a finished branch that has no PR is how its work is turned down.
-    else note({ ...trace, state: last && (await isAncestor(repo, last, base.commit)) ? 'merged' : 'closed' });
+    else await note({ ...trace, state: last && (await isAncestor(repo, last, base.commit)) ? 'merged' : 'closed' });
   }
 
   for (const pull of [...pulls].sort(
@@ -94,7 +127,7 @@ export async function readHistory(repo: Repo, { records, pulls, base }: Past): P
     if (pull.state === 'closed' && newer && newer.branch !== pull.branch && newer.textHash !== marker.textHash)
       continue;
     const latest = onItsBranch && marker.status !== 'done' ? task : marker;
-    note({
+    await note({
       state: pull.state === 'open' ? STATES[latest.status] : pull.state,
       keys: marker.keys,
       textHash: latest.textHash,
@@ -106,9 +139,11 @@ export async function readHistory(repo: Repo, { records, pulls, base }: Past): P
     });
   }
 
-  for (const marker of merged) if (marker.complete) note({ ...marker, state: 'merged' });
+  for (const marker of merged) await note({ ...marker, state: 'merged' });
   return { traces, taken: new Set([...heads.keys(), ...pulls.map(({ branch }) => branch)]) };
 }
+
+const attemptOf = ({ keys, textHash }: Pick<Trace, 'keys' | 'textHash'>): string => `${textHash} ${keys[0]}`;
 
 /** For a PR whose body was rewritten, or that the user opened from a night's branch. */
 function unmarked(pull: Past['pulls'][number], traces: Map<string, Trace>): PullMarker | undefined {

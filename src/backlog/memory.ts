@@ -28,7 +28,7 @@ export interface Recalled {
 /** Sorts the backlog into what is still to do and what earlier nights did or left to the user. */
 export async function recall(profile: Profile, items: Item[], past: Past): Promise<Recalled> {
   const chosen = choose(items, profile.choices.only);
-  const history = await readHistory(profile, past);
+  const history = await readHistory(profile, past, items);
   const { traces, taken } = history;
   const judge = createJudge(traces, items);
   const standings = new Map(items.map((item) => [item.number, judge(item)]));

@@ -1,4 +1,4 @@
-import type { Item } from '../domain/item.js';
+import { byKey, type Item } from '../domain/item.js';
 import { addTo } from '../domain/lists.js';
 import { readPartKey } from '../domain/names.js';
 import type { Trace } from './history.js';
@@ -6,19 +6,20 @@ import type { Trace } from './history.js';
 /** Where an item stands tonight. `built` is its finished work, merged or not. */
 export type Standing =
   | { is: 'fresh'; built: Trace[]; resume?: Trace; instruction?: string }
-  | { is: 'done' | 'waiting'; built: Trace[]; reason: string };
+  | { is: 'done' | 'waiting'; built: Trace[]; reason: string; undone?: string };
 
-type Known = Pick<Item, 'key' | 'aliases' | 'textHash' | 'parked'>;
+type Known = Pick<Item, 'key' | 'aliases' | 'former' | 'textHash' | 'parked'>;
 
 /** Gives the function that says where each of these items stands. */
 export function createJudge(traces: Map<string, Trace>, items: Known[]): (item: Known) => Standing {
-  const hashes = new Map(items.map(({ key, textHash }) => [key, textHash]));
+  const known = byKey(items);
+  const keys = new Set(items.map(({ key }) => key));
   const splits = groupParts(traces);
 
   const judge = (item: Known, trace: Trace): Standing => {
     const [own = ''] = trace.keys;
-    const isCovered = own !== item.key && trace.keys.includes(item.key);
-    const edited = trace.textHash !== (isCovered ? hashes.get(own) : item.textHash);
+    const isCovered = !hasKey(item, own) && trace.keys.some((key) => hasKey(item, key));
+    const edited = !hasText(isCovered ? known.get(own) : item, trace.textHash);
     const where = trace.pr ?? trace.branch;
     const resume = trace.head && !isCovered ? trace : undefined;
     switch (trace.state) {
@@ -28,6 +29,13 @@ export function createJudge(traces: Map<string, Trace>, items: Known[]): (item: 
         return { is: 'done', built: [trace], reason: `Done, and not merged yet: ${where}` };
       case 'closed':
         if (edited) return { is: 'fresh', built: [] };
+        if (trace.undone)
+          return {
+            is: 'waiting',
+            built: [],
+            reason: `${trace.undone}. Edit the task to have it done again`,
+            undone: trace.undone,
+          };
         return waiting(
           `${trace.pr ? `${trace.pr} was closed` : 'Its branch was deleted'} unmerged. Edit the task to have it done again`,
         );
@@ -62,10 +70,11 @@ export function createJudge(traces: Map<string, Trace>, items: Known[]): (item: 
   };
 
   return (item) => {
-    const sameText = (alias: string): boolean => !hashes.has(alias) && traces.get(alias)?.textHash === item.textHash;
-    const trace = traces.get(item.key) ?? traces.get(item.aliases?.find(sameText) ?? '');
+    const sameText = (alias: string): boolean => !keys.has(alias) && hasText(item, traces.get(alias)?.textHash);
+    const formerKey = item.former && !keys.has(item.former.key) ? item.former.key : '';
+    const trace = traces.get(item.key) ?? traces.get(formerKey) ?? traces.get(item.aliases?.find(sameText) ?? '');
     const own = trace && judge(item, trace);
-    const attempts = splits.get(item.key);
+    const attempts = splits.get(item.key) ?? splits.get(formerKey);
     const parts = attempts && judgeParts(item, [...attempts.values()]);
     if (own && parts && parts.is !== 'done') return { ...own, built: [...parts.built, ...own.built] };
     if (!trace && !parts && item.parked) return waiting('Parked. Remove the label to have it done');
@@ -78,7 +87,12 @@ export const hasMerged = ({ is, built }: Standing): boolean =>
 
 /** Whether an item's text is not what its work was built from. It may then be new work under an old title. */
 export const isRewritten = (item: Known, { built }: Standing): boolean =>
-  built.some(({ keys, textHash }) => keys[0] === item.key && textHash !== item.textHash);
+  built.some(({ keys, textHash }) => hasKey(item, keys[0]) && !hasText(item, textHash));
+
+const hasKey = ({ key, former }: Known, other = ''): boolean => other === key || other === former?.key;
+
+const hasText = (item: Known | undefined, hash = ''): boolean =>
+  hash === item?.textHash || hash === item?.former?.textHash;
 
 const waiting = (reason: string): Standing => ({ is: 'waiting', built: [], reason });
 

@@ -48,3 +48,11 @@ export interface LeftOut {
 /** What has no number goes last. */
 export const byNumber = (a: { number?: number }, b: { number?: number }): number =>
   (a.number ?? Number.MAX_SAFE_INTEGER) - (b.number ?? Number.MAX_SAFE_INTEGER);
+
+/** The items by their keys, former ones too. */
+export function byKey<T extends Pick<Item, 'key' | 'former'>>(items: T[]): Map<string, T> {
+  const known = new Map<string, T>();
+  for (const item of items) if (item.former) known.set(item.former.key, item);
+  for (const item of items) known.set(item.key, item);
+  return known;
+}

@@ -8,6 +8,12 @@ export interface NightBranch {
   marker?: CommitMarker;
 }
 
+export interface MarkedCommit {
+  id: string;
+  /** Newest first: a squash keeps those of several commits. */
+  markers: CommitMarker[];
+}
+
 /** The markers in a commit's history, newest first. */
 export const markersIn = (repo: Repo, commit: string): Promise<CommitMarker[]> => markers(repo, [commit]);
 
@@ -24,15 +30,23 @@ export async function nightBranches(repo: Repo, base: string): Promise<NightBran
   return [...branches.values()];
 }
 
-async function markers(repo: Repo, revisions: string[]): Promise<CommitMarker[]> {
+const markers = async (repo: Repo, revisions: string[]): Promise<CommitMarker[]> =>
+  (await markedCommits(repo, revisions)).flatMap((commit) => commit.markers);
+
+/** The commits among some revisions that carry a task's trailers, newest first. */
+export async function markedCommits(repo: Repo, revisions: string[]): Promise<MarkedCommit[]> {
   const flags = [
     '-z',
-    '--format=%B',
+    '--format=%H%n%B',
+    '--date-order',
     '--no-show-signature',
     '--encoding=UTF-8',
     '--fixed-strings',
     `--grep=${TRAILERS.key}: `,
   ];
   const log = await git(repo, ['log', ...flags, ...revisions, '--']);
-  return log.split('\0').flatMap((message) => readTrailers(message).reverse());
+  return log
+    .split('\0')
+    .filter(Boolean)
+    .map((entry) => ({ id: entry.slice(0, entry.indexOf('\n')), markers: readTrailers(entry).reverse() }));
 }
