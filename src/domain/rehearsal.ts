@@ -25,6 +25,8 @@ export interface Rehearsal {
   /** The checks on the merged result, when it is green. */
   runs?: CheckRun[];
   trouble?: Trouble;
+  /** Tasks that hold commits which were taken off the base. Nothing was merged or checked then. */
+  withdrawn?: number[];
 }
 
 const MOST_REPAIRS = 5;

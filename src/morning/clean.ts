@@ -6,7 +6,7 @@ import { commitsBeyond, existingCommits } from '../git/history.js';
 import { git } from '../git/run.js';
 import { removeWorktree } from '../git/worktree.js';
 import { openNights } from '../home/open-nights.js';
-import { repoDir, worktreesDir } from '../home/paths.js';
+import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { remove } from '../project/mirror.js';
 import { amend } from './amend.js';
@@ -32,7 +32,7 @@ export async function clean(profile: Profile): Promise<Cleaned> {
   if (!waiting && (await openNights(profile.home)).some(({ repoId }) => repoId === profile.repoId))
     throw new Refusal('A night is still using this repository.', 'Wait for its end.');
   const cleaned: Cleaned = { removed: [], kept: [] };
-  const ours = (await listWorktrees(profile)).filter(({ dir }) => dirname(dir) === worktreesDir(profile.repo));
+  const ours = (await listWorktrees(profile)).filter(({ dir }) => dirname(dir) === profile.worktrees);
   for (const found of ours) {
     const slug = basename(found.dir);
     const held = tasks.get(slug);

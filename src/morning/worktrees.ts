@@ -4,12 +4,11 @@ import type { TaskRecord } from '../domain/record.js';
 import { branchOf } from '../domain/task.js';
 import { git } from '../git/run.js';
 import type { Worktree } from '../git/worktree.js';
-import { worktreesDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 
 export const worktreeOf = (profile: Profile, { slug }: Pick<TaskRecord, 'slug'>): Worktree => ({
   repo: profile,
-  dir: join(worktreesDir(profile.repo), slug),
+  dir: join(profile.worktrees, slug),
   branch: branchOf(slug),
   foreign: [],
 });

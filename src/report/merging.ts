@@ -1,8 +1,10 @@
 import type { NightRecord, TaskRecord } from '../domain/record.js';
+import { commandList, failedOnBase, greenClaim, reservationsOf } from './checks.js';
 import { awaitsReview, firstOf, shortCommit } from './words.js';
 
 export interface MergeClaim {
-  result: 'green' | 'red' | 'unchecked' | 'untried';
+  /** `excused` is green but for failures that the base has too. */
+  result: 'green' | 'excused' | 'red' | 'unchecked' | 'untried';
   text: string;
 }
 
@@ -25,13 +27,24 @@ export function mergeClaim(record: NightRecord): MergeClaim | undefined {
     };
   }
   const merges = `${these} ${one ? 'merges' : 'merge in this order'}`;
-  const texts = {
-    green: `${merges}, and the checks pass on the result`,
-    unchecked: `${merges}, but no check could tell whether the result works`,
-    red: `${merges}, but the checks fail on the result`,
-  };
-  const onto = `rehearsed on ${setup.base.branch} at ${shortCommit(rehearsal.base)}`;
-  return { result: rehearsal.result, text: `${texts[rehearsal.result]} (${onto}).` };
+  const claim = (result: MergeClaim['result'], text: string): MergeClaim => ({
+    result,
+    text: `${text} (rehearsed on ${setup.base.branch} at ${shortCommit(rehearsal.base)}).`,
+  });
+  if (rehearsal.result === 'red')
+    return claim('red', `${these} cannot be merged yet: there is a conflict, or the checks fail on the result`);
+  if (rehearsal.result === 'unchecked')
+    return claim('unchecked', `${merges}, but no check could tell whether the result works`);
+  // A record without the runs does not say whether an old failure is still there.
+  const failedBefore = rehearsal.runs ? [] : failedOnBase(record);
+  if (failedBefore.length > 0)
+    return claim(
+      'excused',
+      `${merges}, and nothing new fails on the result, but ${commandList(failedBefore)} may still fail`,
+    );
+  const reservations = reservationsOf(rehearsal.runs ?? [], setup.project);
+  const result = reservations.stillFailing.length > 0 ? 'excused' : 'green';
+  return claim(result, `${merges}, and ${greenClaim(reservations, setup.base.branch)}`);
 }
 
 /** Finished tasks that are still open, and not in the merge order. */

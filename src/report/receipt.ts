@@ -2,7 +2,7 @@ import type { CheckRun } from '../domain/evidence.js';
 import type { TaskRecord } from '../domain/record.js';
 import { cellCode, code, inline, opening } from './escape.js';
 import { bullets, type Maybe, table } from './markdown.js';
-import { duration, firstOf, RESULT_WORDS, testCounts } from './words.js';
+import { duration, firstOf, RESULT_WORDS, testCounts, uncovered } from './words.js';
 
 const ROLES: Record<CheckRun['role'], string> = {
   setup: 'setup',
@@ -38,9 +38,6 @@ export function receiptBlocks(task: TaskRecord): Maybe[] {
     notVerified.length === 0 && `**Not verified:** ${BEYOND}`,
   ];
 }
-
-/** The branch has moved on from the commit that was checked. */
-export const uncovered = ({ head, receipt }: TaskRecord): boolean => head !== undefined && head !== receipt?.commit;
 
 /** A run's columns after its command. */
 export const runCells = (run: CheckRun): string[] => [

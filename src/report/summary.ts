@@ -1,5 +1,6 @@
 import type { CheckRun } from '../domain/evidence.js';
 import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
+import { failedOnBase } from './checks.js';
 import { nightCost } from './cost.js';
 import { whereabouts } from './entries.js';
 import { code, inline, opening } from './escape.js';
@@ -83,6 +84,10 @@ function caveats(record: NightRecord): Maybe[] {
       ' blocked',
     ),
     labelled('Finished but unverified', firstOf(unverified, MOST, named).join('; ')),
+    labelled(
+      `Failing on ${inline(setup.base.branch)} before the night`,
+      firstOf(failedOnBase(record), MOST, code).join(', '),
+    ),
     labelled('Flaky checks', firstOf(flakyChecks, MOST, String).join(', ')),
     labelled('Review pending', firstOf(pending, MOST, named).join('; ') + owed),
     labelled('Merged before its review', firstOf(unreviewed, MOST, named).join('; ')),

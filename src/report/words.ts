@@ -81,7 +81,15 @@ export const pullLabel = (url: string): string => `PR${/\/\d+$/.exec(url)?.[0].r
 export const isUnverified = (task: TaskRecord): boolean =>
   task.evidence === 'unverified' || (task.status === 'done' && !task.evidence);
 
-export const evidenceOf = (task: TaskRecord): string => (isUnverified(task) ? 'unverified' : (task.evidence ?? ''));
+/** The branch has moved on from the commit that was checked. */
+export const uncovered = ({ head, receipt }: TaskRecord): boolean => head !== undefined && head !== receipt?.commit;
+
+export function evidenceOf(task: TaskRecord): string {
+  if (isUnverified(task)) return 'unverified';
+  return task.evidence && task.receipt && uncovered(task)
+    ? `${task.evidence} at an earlier commit`
+    : (task.evidence ?? '');
+}
 
 /** A task's done-check with its command, or nothing. */
 export const goalOf = ({ doneCheck, command }: TaskRecord): string =>

@@ -3,7 +3,7 @@ import { readHistory } from '../../src/backlog/history.js';
 import { pullMarker, trailers } from '../../src/domain/markers.js';
 import { Refusal } from '../../src/domain/refusal.js';
 import { listNightPulls } from '../../src/github/pulls.js';
-import { latestRecord } from '../../src/home/records.js';
+import { readRecords } from '../../src/home/records.js';
 import { land } from '../../src/morning/land.js';
 import { undo } from '../../src/morning/undo.js';
 import { onGitHub } from '../github/setup.js';
@@ -90,7 +90,7 @@ export async function morningAfter(
       if (!user.agrees) throw new Refusal('Nothing was done.');
     },
   };
-  const stored = () => latestRecord(project.repo);
+  const stored = async () => (await readRecords(profile)).at(-1);
   return {
     ...project,
     ...{ hub, github, tasks, profile, user, stored },

@@ -12,7 +12,7 @@ const everywhere = (record) => [renderLog(record), renderPage(record), renderCar
 
 test.each([
   ['a green rehearsal', () => {}, 'These PRs merge in this order, and the checks pass on the result'],
-  ['a red one', ({ rehearsal }) => Object.assign(rehearsal, { result: 'red' }), 'but the checks fail on the result'],
+  ['a red one', ({ rehearsal }) => Object.assign(rehearsal, { result: 'red' }), 'a conflict, or the checks fail on'],
   ['an unchecked one', ({ rehearsal }) => Object.assign(rehearsal, { result: 'unchecked' }), 'no check could tell'],
   ['a moved head', ({ tasks }) => Object.assign(tasks[4], { head: 'f00' }), 'changed since the rehearsal'],
   ['another order', ({ mergeOrder }) => mergeOrder.reverse(), 'changed since the rehearsal'],

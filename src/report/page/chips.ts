@@ -13,7 +13,7 @@ export const TONES: Record<TaskStatus, Tone> = {
 };
 
 export const evidenceChip = (task: TaskRecord): Part =>
-  chip(isUnverified(task) ? 'warn' : task.evidence === 'proven' ? 'good' : 'quiet', evidenceOf(task));
+  chip(isUnverified(task) ? 'warn' : evidenceOf(task) === 'proven' ? 'good' : 'quiet', evidenceOf(task));
 
 /** What the reviews came to. An approval shows only when nothing qualifies it. */
 export function verdictChip({ reviewsPending, settled, standing, challenge }: TaskRecord): Part {

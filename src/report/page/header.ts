@@ -1,4 +1,5 @@
 import { isOpen, type NightRecord } from '../../domain/record.js';
+import { commandList, failedOnBase } from '../checks.js';
 import { type Clock, toMinute } from '../clock.js';
 import { nightCost } from '../cost.js';
 import { inMergeOrder } from '../merging.js';
@@ -31,9 +32,14 @@ function headline(record: NightRecord): string {
   return `${needsCount(record)}${isOpen(record) && record.needsYou.length === 0 ? ' so far' : ''}.${ready.length > 0 ? ` ${what} to review.` : ''}`;
 }
 
-const warnings = ({ refusal, endedBy, status, asleepMs, setup }: NightRecord): Part[] => [
-  refusal ? prose(`${refusal.text} ${refusal.repair}`) : endedBy && html`Ended early by ${prose(endedBy)}.`,
-  status === 'paused' && prose('The night is paused: `nightshift resume` continues it.'),
-  asleepMs > 0 && `The machine slept for ${duration(asleepMs)} while there was work.`,
-  !setup.sandbox && 'The sandbox is off: agents, setup and checks run with all of your own access.',
-];
+function warnings(record: NightRecord): Part[] {
+  const { refusal, endedBy, status, asleepMs, setup } = record;
+  const failing = failedOnBase(record);
+  return [
+    refusal ? prose(`${refusal.text} ${refusal.repair}`) : endedBy && html`Ended early by ${prose(endedBy)}.`,
+    status === 'paused' && prose('The night is paused: `nightshift resume` continues it.'),
+    asleepMs > 0 && `The machine slept for ${duration(asleepMs)} while there was work.`,
+    failing.length > 0 && prose(`Failing on ${setup.base.branch} before the night: ${commandList(failing)}.`),
+    !setup.sandbox && 'The sandbox is off: agents, setup and checks run with all of your own access.',
+  ];
+}

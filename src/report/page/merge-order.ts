@@ -3,7 +3,7 @@ import { inMergeOrder, isStacked, landLeavesOut, mergeClaim, outOfOrder, stacked
 import { ciChip, evidenceChip, pullAnchor, sizeMark, taskAnchor, verdictChip } from './chips.js';
 import { copyable, html, type Part, prose } from './html.js';
 
-const TONES = { green: 'good', red: 'bad', unchecked: 'warn', untried: 'quiet' };
+const TONES = { green: 'good', excused: 'warn', red: 'bad', unchecked: 'warn', untried: 'quiet' };
 
 /** The finished tasks in merge order, under what the rehearsal showed of them. */
 export function mergeOrder(record: NightRecord): Part {
@@ -20,7 +20,7 @@ ${isStacked(record, task) && html`<small>stacked on ${parent ? taskAnchor(parent
   if (ordered.length + others.length === 0) return false;
   return [
     ordered.length > 0 &&
-      html`<div class="claim note ${TONES[claim?.result ?? 'untried']}"><p>${claim?.text ?? 'When you have reviewed it:'} ${landLeavesOut(record)}</p>${copyable('nightshift land')}</div>
+      html`<div class="claim note ${TONES[claim?.result ?? 'untried']}"><p>${prose(claim?.text ?? 'When you have reviewed it:')} ${landLeavesOut(record)}</p>${copyable('nightshift land')}</div>
 <ol class="pulls panel">${ordered.map(row)}</ol>`,
     others.length > 0 && html`<h3>Done, but not in the merge order</h3><ul class="pulls panel">${others.map(row)}</ul>`,
   ];
