@@ -1,5 +1,6 @@
 import { distinctBases } from './bases.js';
 import type { EventBatch, NightEvent } from './events.js';
+import { byNumber } from './item.js';
 import { settleLevers } from './levers.js';
 import type { NightRecord, TaskRecord } from './record.js';
 
@@ -48,7 +49,7 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
     case 'planned':
       record.planned = true;
       record.tasks = event.tasks.toSorted((a, b) => a.number - b.number);
-      record.left = event.left.toSorted((a, b) => a.number - b.number);
+      record.left = event.left.toSorted(byNumber);
       break;
     case 'added':
       record.tasks = [...record.tasks, ...event.tasks].sort((a, b) => a.number - b.number);

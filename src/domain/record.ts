@@ -208,7 +208,15 @@ export const recordSchema = z.object({
   refusal: z.object({ text: z.string(), repair: z.string() }).optional(),
   tasks: z.array(taskRecordSchema),
   /** Items that are no task tonight: past `limits.tasks`, done before, or waiting for the user. */
-  left: z.array(z.object({ number: z.number(), title: z.string(), source: z.string(), reason: z.string() })),
+  left: z.array(
+    z.object({
+      /** Absent where the readers left it out. */
+      number: z.number().optional(),
+      title: z.string(),
+      source: z.string(),
+      reason: z.string(),
+    }),
+  ),
   /** An entry shares the id of its blocker or decision; others are N1…. Highest stakes first. */
   needsYou: z.array(needSchema),
   decisions: z.array(

@@ -39,7 +39,7 @@ export async function gatherTonight(
   const numbers = new Set(carried.map(({ task }) => task.number));
   const tonight = {
     items: fresh.filter(({ number }) => !numbers.has(number)),
-    left: left.filter(({ number }) => !numbers.has(number)),
+    left: left.filter(({ number = 0 }) => !numbers.has(number)),
     resumed,
     foundations,
     carried,

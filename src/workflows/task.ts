@@ -43,6 +43,7 @@ async function openWork(work: Work): Promise<void> {
   await settleIn(work);
   const { toMerge, ...opened } = await step('Worktree').openWork(work.next('open'), { parents, resume, stranded });
   Object.assign(work, opened, { lastReviewed: resume?.lastReviewed ?? opened.base });
+  if (resume?.done) work.published = { ...resume, head: opened.head, base: opened.base };
   work.line.throwIfHalted();
   await mergeIn(work, toMerge, { complete: resume?.done === true || work.built });
   work.parents = parents;

@@ -21,6 +21,10 @@ export class Work {
   tree = '';
   base = '';
   lastReviewed = '';
+  /** A published task's progress, at the head that this run opened on: others may have added commits since. */
+  published: Progress | undefined;
+  /** What the implementer has left in the worktree beyond `head`: a candidate's tree, or `unknown` once it runs again. */
+  draft: { tree: string } | 'unknown' | undefined;
   /** A merge whose conflicts are being resolved, and the base that it brings. */
   merging: { commit: string; base: string } | undefined;
   /** The parents' heads that the branch holds. */
