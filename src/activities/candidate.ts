@@ -1,7 +1,14 @@
 import type { Inspection } from '../domain/evidence.js';
-import { trailers } from '../domain/markers.js';
+import type { LeftOut } from '../domain/left-out.js';
+import { TRAILERS, trailers } from '../domain/markers.js';
+import { Refusal } from '../domain/refusal.js';
 import { type Draft, type Size, sizeOf, snapshotTree, treeOf, writeCommit } from '../git/commit.js';
-import { candidateRef, moveBranch, setRef, writeFiles } from '../git/worktree.js';
+import { mergeTrees } from '../git/merge.js';
+import { git, resolveCommit } from '../git/run.js';
+import { scratchCommit } from '../git/scratch.js';
+import { snapshotWorktree } from '../git/snapshot.js';
+import { markAgentEnded } from '../git/unsaved.js';
+import { candidateRef, moveBranch, setRef, type Worktree, writeFiles } from '../git/worktree.js';
 import { formatWorktree } from '../project/format.js';
 import { commitMessage } from '../report/commit.js';
 import { inspectCommit } from './inspect.js';
@@ -15,6 +22,8 @@ export interface Candidate extends Inspection {
   subject: string;
   /** Of the whole branch. */
   size: Size;
+  /** What of the work is in the worktree alone. */
+  leftOut: LeftOut[];
 }
 
 export interface SnapshotOrder {
@@ -23,12 +32,16 @@ export interface SnapshotOrder {
   base: string;
   message?: string;
   state: 'complete' | 'unit' | 'unfinished';
+  /** The implementer has run since the last one. */
+  afterAgent: boolean;
 }
+
+const MAX_LISTED = 50;
 
 export async function snapshot(
   night: Night,
   step: TaskStep,
-  { parents, base, message: proposed, state }: SnapshotOrder,
+  { parents, base, message: proposed, state, afterAgent }: SnapshotOrder,
 ): Promise<Candidate> {
   const { profile, redactor } = night;
   const [head = ''] = parents;
@@ -36,7 +49,8 @@ export async function snapshot(
   const { project } = await night.planned();
   if (state !== 'unfinished')
     await formatWorktree(profile, { id: step.id, project, dir: worktree.dir, base, slot: step.slot });
-  const [tree, headTree] = await Promise.all([snapshotTree(worktree), treeOf(profile, head)]);
+  if (afterAgent) await markAgentEnded(worktree);
+  const [{ tree, leftOut }, headTree] = await Promise.all([snapshotWorktree(worktree), treeOf(profile, head)]);
 
   const { title } = night.task(step.number);
   const message = commitMessage(
@@ -52,7 +66,8 @@ export async function snapshot(
   ]);
   return {
     ...inspection,
-    violations: inspection.violations.slice(0, 50),
+    violations: inspection.violations.slice(0, MAX_LISTED),
+    leftOut: leftOut.slice(0, MAX_LISTED),
     commit,
     tree,
     subject: message.split('\n')[0] ?? '',
@@ -60,15 +75,52 @@ export async function snapshot(
   };
 }
 
-/** Moves the branch. With `restore`, the worktree's files go back to that commit too. */
-export async function advance(
+export interface AdvanceOrder {
+  commit: string;
+  /** What the task's own changes are measured from. */
+  base: string;
+  /** The tree of the work to take out of the worktree, or `unknown` after a run that was cut short. */
+  discard?: { tree: string } | 'unknown';
+}
+
+/** Moves the branch, and gives its size. With `discard`, the worktree's files go back to that commit too, apart from a person's edits. */
+export async function advance(night: Night, step: TaskStep, { commit, base, discard }: AdvanceOrder): Promise<Size> {
+  const worktree = await readyWorktree(night, step);
+  await assertNoCommitOfTheUsers(worktree, commit);
+  if (discard) await restore(night, step, worktree, { commit, base, discard });
+  await moveBranch(worktree, commit);
+  return sizeOf(night.profile, base, commit);
+}
+
+async function restore(
   night: Night,
   step: TaskStep,
-  { commit, restore }: { commit: string; restore: boolean },
+  worktree: Worktree,
+  { commit, discard }: Required<AdvanceOrder>,
 ): Promise<void> {
-  const worktree = await readyWorktree(night, step);
-  if (restore) await writeFiles(worktree, commit);
-  await moveBranch(worktree, commit);
+  const { profile } = night;
+  if (discard === 'unknown') await markAgentEnded(worktree);
+  const [files, target] = await Promise.all([snapshotTree(worktree), treeOf(profile, commit)]);
+  const discarded = discard === 'unknown' ? files : discard.tree;
+  if (discarded === target) return;
+  const old = await scratchCommit(profile, discarded, [commit]);
+  // Someone may have edited the worktree while the agent ran, which nothing tells from the agent's work.
+  const text = `Took the work that was given up out of the worktree. \`git show ${old.slice(0, 12)}\` has it`;
+  await night.store.add(`${step.id}.discarded`, { type: 'note', task: step.number, text });
+  const [wanted = '', edited = ''] = await Promise.all(
+    [target, files].map((tree) => scratchCommit(profile, tree, [old])),
+  );
+  await writeFiles(worktree, (await mergeTrees(profile, wanted, edited)).tree);
+}
+
+async function assertNoCommitOfTheUsers({ repo, branch, dir }: Worktree, commit: string): Promise<void> {
+  const unmarked = ['--first-parent', '--invert-grep', '--fixed-strings', `--grep=${TRAILERS.key}: `];
+  const tip = await resolveCommit(repo, `refs/heads/${branch}`);
+  if (tip && (await git(repo, ['rev-list', ...unmarked, `${commit}..${tip}`])))
+    throw new Refusal(
+      `${branch} got a commit of yours while the task ran, so it and ${dir} are left as they are.`,
+      'A retry builds on that commit.',
+    );
 }
 
 /** Every commit of a night names its task, so that a fresh clone still knows what is done. */

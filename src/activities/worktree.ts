@@ -1,13 +1,17 @@
-import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { NightEvent } from '../domain/events.js';
+import { namePaths } from '../domain/left-out.js';
 import { Refusal } from '../domain/refusal.js';
 import { branchOf, type NightRef } from '../domain/task.js';
-import { submodulePaths } from '../git/commit.js';
-import { resolveCommit } from '../git/run.js';
+import { markFurnished } from '../git/furnished.js';
+import { isAncestor, resolveCommit } from '../git/run.js';
+import { takeStock } from '../git/unsaved.js';
 import { ensureWorktree, removeWorktree, setRef, type Worktree } from '../git/worktree.js';
+import { ifPresent } from '../home/inside.js';
 import { writeNote } from '../home/note.js';
-import { nightDir, worktreesDir } from '../home/paths.js';
+import { nightDir } from '../home/paths.js';
+import { copiedPaths } from '../project/copy.js';
 import { furnishedPaths, furnishWorktree } from '../project/furnish.js';
 import type { Night } from './night.js';
 
@@ -29,10 +33,11 @@ export async function readyWorktree(
   const { profile } = night;
   const worktree = await worktreeOf(night, step.number);
   const mark = furnishedMark(night, step.number);
-  if (refurnish || !existsSync(worktree.dir)) await rm(mark, { force: true });
-  if (!head && !existsSync(worktree.dir)) await restoreBranch(night, step.number, worktree);
+  const exists = await ifPresent(worktree.dir);
+  if (refurnish || !exists) await rm(mark, { force: true });
+  if (!head && !exists) await restoreBranch(night, step.number, worktree);
   const made = await ensureWorktree(worktree);
-  if (!made && existsSync(mark)) return worktree;
+  if (!made && (await ifPresent(mark))) return worktree;
 
   const { project } = await night.planned();
   const commit = head ?? (await resolveCommit(profile, `refs/heads/${worktree.branch}`)) ?? '';
@@ -43,17 +48,48 @@ export async function readyWorktree(
     commit,
     slot: step.slot,
   });
+  const furnished = await worktreeOf(night, step.number);
+  await markFurnished(worktree, { made: furnished.foreign, copied: await copiedPaths(profile) });
   if (failure && !profile.choices.force) throw new Refusal(`Setup failed in the task's worktree: ${failure}`);
   await writeNote(mark, true);
-  return worktreeOf(night, step.number);
+  return furnished;
 }
 
-/** Removes a worktree whose work is safe elsewhere, and a branch with no work on it. */
-export async function closeWork(night: Night, step: TaskStep, { empty }: { empty: boolean }): Promise<void> {
-  const withBranch = empty && !night.task(step.number).pushed;
-  await removeWorktree(await worktreeOf(night, step.number), { withBranch });
+/** Removes a worktree whose work is all in `head`, and a branch with no work on it. Any other is kept, and the user told. */
+export async function closeWork(
+  night: Night,
+  step: TaskStep,
+  { empty, head }: { empty: boolean; head: string },
+): Promise<void> {
+  const { number: task } = step;
+  const { pushed } = night.task(task);
+  const worktree = await worktreeOf(night, task);
+  const saved = await newestSaved(worktree, head);
+  const { unsaved, ignored } = await takeStock(worktree, saved);
+  const held = [...unsaved, ...ignored.filter(({ byAgent }) => !byAgent).map(({ path }) => path)];
+  if (held.length > 0) {
+    const text = [
+      `The worktree ${worktree.dir} is kept, since it has changes that are not part of the task's work: ${namePaths(held)}.`,
+      pushed ? 'Commit and push them, or take them out of it.' : 'Take them out of it.',
+      `Then run: \`nightshift retry ${task}\``,
+    ].join(' ');
+    await night.store.add(`${step.id}.kept`, { type: 'needsYou', task, text });
+    return;
+  }
+  const withBranch = empty && !pushed && saved === head;
+  await removeWorktree(worktree, { withBranch });
   const branch = withBranch ? { branch: null, base: null, head: null, baseCommit: null, size: null } : {};
-  await night.store.add(step.id, { type: 'task', task: step.number, set: { worktree: null, ...branch } });
+  const names = namePaths(ignored.map(({ path }) => path));
+  const notes: NightEvent[] = names
+    ? [{ type: 'note', task, text: `Ignored by git, and removed with the worktree: ${names}` }]
+    : [];
+  await night.store.add(step.id, ...notes, { type: 'task', task, set: { worktree: null, ...branch } });
+}
+
+/** `head`, or what the user has committed on top of it and pushed. */
+async function newestSaved({ repo, branch }: Worktree, head: string): Promise<string> {
+  const tip = await resolveCommit(repo, `refs/heads/${branch}`);
+  return tip && tip !== head && (await isAncestor(repo, tip, `refs/remotes/origin/${branch}`)) ? tip : head;
 }
 
 async function restoreBranch(night: Night, number: number, { repo, branch }: Worktree): Promise<void> {
@@ -61,14 +97,11 @@ async function restoreBranch(night: Night, number: number, { repo, branch }: Wor
   if (head && !(await resolveCommit(repo, `refs/heads/${branch}`))) await setRef(repo, `refs/heads/${branch}`, head);
 }
 
-const submodules = new WeakMap<Night, string[]>();
-
 export async function worktreeOf(night: Night, number: number): Promise<Worktree> {
-  const { profile, opening } = night;
+  const { profile } = night;
   const { slug } = night.task(number);
-  if (!submodules.has(night)) submodules.set(night, await submodulePaths(profile, opening.origin.base.commit));
-  const foreign = [...(submodules.get(night) ?? []), ...(await furnishedPaths(profile))];
-  return { repo: profile, dir: join(worktreesDir(profile.repo), slug), branch: branchOf(slug), foreign };
+  const foreign = await furnishedPaths(profile);
+  return { repo: profile, dir: join(profile.worktrees, slug), branch: branchOf(slug), foreign };
 }
 
 const furnishedMark = ({ profile }: Night, number: number): string =>

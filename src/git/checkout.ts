@@ -1,9 +1,11 @@
-import { copyFile, mkdir, rm } from 'node:fs/promises';
+import { copyFile, mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
+import { ifExists } from '../home/if-exists.js';
 import { ifPresent } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
-import { git, tryGit } from './run.js';
+import { git } from './run.js';
+import { gitIn } from './settings.js';
 import { fillSubmodules } from './submodules.js';
 import { writeTree } from './write-tree.js';
 
@@ -13,7 +15,10 @@ import { writeTree } from './write-tree.js';
  */
 export async function checkOut(profile: Profile, dir: string, commit: string, keep: string[] = []): Promise<void> {
   const own = join(dir, '.git');
-  if (!(await ifPresent(join(own, 'config')))) await createGitDir(profile, own, commit);
+  const borrowed = await ifExists(readFile(join(own, ALTERNATES), 'utf8'));
+  // The repository may have been renamed since.
+  if (borrowed !== objectsOf(profile) || !(await ifPresent(join(own, 'config'))))
+    await createGitDir(profile, own, commit);
   await writeTree(profile, { gitDir: profile.gitDir, index: join(own, 'index'), dir, commit, keep });
   await writeFile(join(own, 'HEAD'), `${commit}\n`, { fsync: false });
   await fillSubmodules(profile, { gitDir: profile.gitDir, dir, commit, keep, indexes: join(own, 'indexes') });
@@ -37,9 +42,13 @@ export async function trackedFiles(profile: Profile, dir: string): Promise<strin
 
 /** After files were only redated, so that the next `checkOut` does not write them again. */
 export async function refreshIndex(profile: Profile, dir: string): Promise<void> {
-  const env = { GIT_DIR: profile.gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(dir, '.git', 'index') };
-  await tryGit(profile, ['-c', 'core.splitIndex=false', 'update-index', '-q', '--refresh'], { cwd: dir, env });
+  const folder = { repo: profile, dir, gitDir: profile.gitDir, index: join(dir, '.git', 'index') };
+  await gitIn(folder, ['update-index', '-q', '--refresh']);
 }
+
+const ALTERNATES = 'objects/info/alternates';
+
+const objectsOf = ({ gitDir }: Profile): string => `${join(gitDir, 'objects')}\n`;
 
 const entriesOf = (listing: string): string[] => listing.split('\0').filter(Boolean);
 
@@ -52,7 +61,7 @@ async function createGitDir(profile: Profile, own: string, commit: string): Prom
   // Builds read their version from the tags.
   const tags = await git(profile, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']);
   await Promise.all([
-    write('objects/info/alternates', `${join(profile.gitDir, 'objects')}\n`),
+    write(ALTERNATES, objectsOf(profile)),
     tags && write('packed-refs', `${tags}\n`),
     (await ifPresent(shallow)) && copyFile(shallow, join(own, 'shallow')),
   ]);

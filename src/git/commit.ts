@@ -1,11 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { lstatSync } from 'node:fs';
-import { cp, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Origin } from './remote.js';
-import { git, type Repo, tryGit } from './run.js';
+import { git, type Repo } from './run.js';
+import { snapshotWorktree } from './snapshot.js';
 import { unattendedGit } from './unattended.js';
-import { indexOf, type Worktree } from './worktree.js';
+import type { Worktree } from './worktree-folder.js';
 
 export interface Draft {
   tree: string;
@@ -21,40 +18,7 @@ export interface Size {
 
 const SIGNING_MS = 10_000;
 
-/** The worktree's files as a tree. Its own index is left alone, so the agent's `git diff` still shows its work. */
-export async function snapshotTree(worktree: Worktree): Promise<string> {
-  const { repo, dir, foreign } = worktree;
-  const own = await indexOf(worktree);
-  const index = `${own}-${randomUUID()}`;
-  // By the index's own time git tells which files may have changed within the second that it was written.
-  await cp(own ?? '', index, { preserveTimestamps: true });
-  try {
-    const options = { cwd: dir, env: { GIT_INDEX_FILE: index } };
-    const input = [
-      '.',
-      ...foreign.filter((path) => !isBeyondLink(dir, path)).map((path) => `:(exclude,literal)${path}`),
-    ].join('\0');
-    const args = ['add', '-A', '--ignore-errors', '--pathspec-from-file=-', '--pathspec-file-nul'];
-    // Status 1 is for what git cannot hold, such as a socket or an empty nested repository.
-    const { exitCode = 128, stderr } = await tryGit(repo, args, { ...options, input });
-    if (exitCode > 1 || /unable to (write|create)|No space left/.test(stderr))
-      throw new Error(`git add failed: ${stderr}`);
-    return await git(repo, ['write-tree'], options);
-  } finally {
-    await rm(index, { force: true });
-  }
-}
-
-/** Git refuses a pathspec there, and adds nothing from there either. */
-function isBeyondLink(dir: string, path: string): boolean {
-  let folder = dir;
-  for (const name of path.split('/').slice(0, -1)) {
-    folder = join(folder, name);
-    const stats = lstatSync(folder, { throwIfNoEntry: false });
-    if (!stats?.isDirectory()) return stats?.isSymbolicLink() ?? false;
-  }
-  return false;
-}
+export const snapshotTree = async (worktree: Worktree): Promise<string> => (await snapshotWorktree(worktree)).tree;
 
 /** A commit on no ref. A signer that worked at bedtime may have locked since; the commit is then unsigned. */
 export async function writeCommit(
@@ -90,9 +54,4 @@ export async function subjectsOf(repo: Repo, base: string, head: string): Promis
     `${base}..${head}`,
   ];
   return (await git(repo, args)).split('\n').filter(Boolean);
-}
-
-export async function submodulePaths(repo: Repo, commit: string): Promise<string[]> {
-  const entries = (await git(repo, ['ls-tree', '-r', '-d', '-z', commit])).split('\0');
-  return entries.filter((entry) => entry.startsWith('160000')).map((entry) => entry.slice(entry.indexOf('\t') + 1));
 }

@@ -1,5 +1,5 @@
 import type { Origin } from './remote.js';
-import { type Repo, tryGit } from './run.js';
+import { askGit, type Repo, tryGit } from './run.js';
 import { complaint, unattendedGit } from './unattended.js';
 
 /** Whether the user named themselves. Git's guess from the login and the host name would publish both. */
@@ -13,7 +13,7 @@ export async function hasIdentity(repo: Repo): Promise<boolean> {
 }
 
 export async function wantsSigning(repo: Repo): Promise<boolean> {
-  return (await tryGit(repo, ['config', '--type=bool', 'commit.gpgSign'])).stdout === 'true';
+  return (await askGit(repo, ['config', '--type=bool', 'commit.gpgSign'])) === 'true';
 }
 
 /** Signs a commit that no ref names. Gives why when that failed. */

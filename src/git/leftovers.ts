@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { ifExists } from '../home/if-exists.js';
 import { namesIn } from '../home/inside.js';
 
 // What git leaves behind when it is killed or the power goes.
@@ -39,7 +40,7 @@ export async function entriesOf(gitDir: string, dir: string): Promise<string[]> 
   const names = (await namesIn(folder)).filter((name) => name.startsWith(basename(dir)));
   const entries: string[] = [];
   for (const entry of names.map((name) => join(folder, name))) {
-    const link = (await readFile(join(entry, 'gitdir'), 'utf8').catch(() => '')).trim();
+    const link = (await ifExists(readFile(join(entry, 'gitdir'), 'utf8')))?.trim();
     if (!link || resolve(entry, link) === join(dir, '.git')) entries.push(entry);
   }
   return entries;

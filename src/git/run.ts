@@ -16,24 +16,41 @@ export interface GitOptions {
   input?: string | Uint8Array;
   env?: Env;
   timeout?: number;
+  /** Settings for this command alone, as `key=value`. */
+  config?: string[];
   /** `latin1` keeps every byte, for output that is framed by byte counts. */
   encoding?: 'utf8' | 'latin1';
 }
 
-// No hook or monitor runs, no maintenance is left behind, and paths print as they are.
+// No hook or monitor runs, no maintenance is left behind, and output has git's usual form.
 const CONFIG = [
   'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
   'gc.auto=0',
   'maintenance.auto=false',
   'core.quotePath=false',
+  'core.bigFileThreshold=512m',
+  ...['ui', 'diff', 'grep', 'status', 'branch'].map((command) => `color.${command}=never`),
+  ...['noprefix', 'mnemonicPrefix', 'relative', 'suppressBlankEmpty'].map((key) => `diff.${key}=false`),
+  'diff.orderFile=/dev/null',
+  'grep.lineNumber=false',
+  'grep.column=false',
+  'log.showSignature=false',
+  'log.follow=false',
+  'i18n.commitEncoding=UTF-8',
+  'i18n.logOutputEncoding=UTF-8',
 ];
 
-// A shell inside a git hook or alias would otherwise point us at its own repository.
+const UNSET = [
+  // A shell inside a git hook or alias would otherwise point us at its own repository.
+  ...['DIR', 'COMMON_DIR', 'WORK_TREE', 'INDEX_FILE', 'OBJECT_DIRECTORY', 'NAMESPACE', 'CONFIG'],
+  // These change what a path means, or what git prints.
+  ...['LITERAL_PATHSPECS', 'GLOB_PATHSPECS', 'NOGLOB_PATHSPECS', 'ICASE_PATHSPECS', 'ATTR_SOURCE'],
+  ...['DIFF_OPTS', 'EXTERNAL_DIFF', 'TRACE', 'TRACE2'],
+];
+
 const OVERRIDES: Env = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
+  ...Object.fromEntries(UNSET.map((name) => [`GIT_${name}`, undefined])),
   GIT_TERMINAL_PROMPT: '0',
   GIT_OPTIONAL_LOCKS: '0',
   // Empty, so that git does not go on to core.askPass or SSH_ASKPASS.
@@ -75,25 +92,31 @@ export async function tryGit(repo: Repo, args: string[], options: GitOptions = {
 
 function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitResult> {
   const { cwd = repo.repo, input, encoding = 'utf8', timeout = 600_000 } = options;
-  return launch({ args: gitArgs(args), cwd, env: gitEnv(repo, options.env), input, encoding, timeout });
+  return launch({ args: gitArgs(args, options.config), cwd, env: gitEnv(repo, options.env), input, encoding, timeout });
 }
 
-export const gitArgs = (args: string[]): string[] => [...CONFIG.flatMap((entry) => ['-c', entry]), ...args];
+export const gitArgs = (args: string[], config: string[] = []): string[] => [
+  ...[...CONFIG, ...config].flatMap((entry) => ['-c', entry]),
+  ...args,
+];
 
 export const gitEnv = (repo: Repo, more?: Env): Env => ({ ...repo.env, ...OVERRIDES, ...more });
 
-/** The commit that a ref names, if it exists. */
-export async function resolveCommit(repo: Repo, ref: string): Promise<string | undefined> {
-  const { exitCode, stdout } = await tryGit(repo, [
-    'rev-parse',
-    '--verify',
-    '--quiet',
-    '--end-of-options',
-    `${ref}^{commit}`,
-  ]);
+/** For a command whose status 1 means "no" or "there is none". Any other failure stays one. */
+export async function askGit(repo: Repo, args: string[], options?: GitOptions): Promise<string | undefined> {
+  const { exitCode, stdout, stderr } = await tryGit(repo, args, options);
+  if (exitCode !== 0 && exitCode !== 1) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
   return exitCode === 0 ? stdout : undefined;
 }
 
+/** The commit that a ref names, if it exists. */
+export const resolveCommit = (repo: Repo, ref: string): Promise<string | undefined> =>
+  askGit(repo, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+
+/** False too when this clone lacks either of them. */
 export async function isAncestor(repo: Repo, ancestor: string, commit: string): Promise<boolean> {
-  return (await tryGit(repo, ['merge-base', '--is-ancestor', ancestor, commit])).exitCode === 0;
+  const { exitCode, stderr } = await tryGit(repo, ['merge-base', '--is-ancestor', ancestor, commit]);
+  if (exitCode === 0 || exitCode === 1) return exitCode === 0;
+  if (/Not a valid (object|commit) name/.test(stderr)) return false;
+  throw new Error(`git merge-base failed: ${stderr.trim()}`);
 }

@@ -1,19 +1,21 @@
-import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, rmdir } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { rm, rmdir, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { namePaths } from '../domain/left-out.js';
 import { Refusal } from '../domain/refusal.js';
+import { shellWord } from '../domain/shell-word.js';
+import { ifPresent, namesIn } from '../home/inside.js';
+import type { Profile } from '../home/profile.js';
+import { assertBranchFree } from './checked-out.js';
+import { filesAt, GITLINK } from './diff.js';
+import { clearMarks, readIndex } from './index-file.js';
 import { clearPackedRefsLock, clearStaleLock, entriesOf, unregister } from './leftovers.js';
 import { withRepoLock } from './lock.js';
-import { git, type Repo, resolveCommit, tryGit } from './run.js';
+import { askGit, git, type Repo, resolveCommit, tryGit } from './run.js';
+import { type Folder, gitIn } from './settings.js';
+import { snapshotWorktree } from './snapshot.js';
+import { entryOf, folderOf, indexOf, isEntryOf, type Worktree } from './worktree-folder.js';
 
-/** A task's worktree and its branch. */
-export interface Worktree {
-  repo: Repo & { gitDir: string };
-  dir: string;
-  branch: string;
-  /** Paths that setup or `copy` put there, and submodules: no commit takes them in and no reset removes them. */
-  foreign: string[];
-}
+export { indexOf, type Worktree };
 
 const CHECK_OUT = ['read-tree', '-u', '--reset', '--no-sparse-checkout', '--no-recurse-submodules'];
 
@@ -23,15 +25,15 @@ export const candidateRef = ({ branch }: Worktree): string => `refs/nightshift/c
 /** Makes the worktree unless it is there and whole, and says whether it did. The branch must exist. */
 export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
   const { repo, dir, branch } = worktree;
+  await assertOurs(worktree);
   // Git writes the index last, so a worktree without one is half made.
-  if (existsSync((await indexOf(worktree)) ?? '')) return false;
-  if (existsSync(dir) && (await readdir(dir)).length > 0 && (await entriesOf(repo.gitDir, dir)).length === 0) {
-    const repair = `Move it away. If the checkout has moved, run: git worktree repair ${dir}`;
-    throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
-  }
+  if (await ifPresent((await indexOf(worktree)) ?? '')) return false;
   await deleteWorktree(worktree);
+  // Git would give the new worktree the sparse patterns of the user's.
+  const add = () =>
+    tryGit(repo, ['worktree', 'add', '--no-checkout', dir, branch], { config: ['core.sparseCheckout=false'] });
   const [added, parent] = await Promise.all([
-    withRepoLock(repo, () => tryGit(repo, ['worktree', 'add', '--no-checkout', dir, branch])),
+    withRepoLock(repo, add),
     resolveCommit(repo, `${candidateRef(worktree)}^`),
   ]);
   if (/already (checked out|used)/.test(added.stderr))
@@ -39,61 +41,107 @@ export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
   if (added.exitCode !== 0) throw new Error(`git worktree failed: ${added.stderr}`);
   // A deleted worktree's last candidate may hold work that is not on the branch yet.
   const ahead = parent !== undefined && parent === (await resolveCommit(repo, branch));
-  await inIndex(worktree, [...CHECK_OUT, ahead ? candidateRef(worktree) : 'HEAD']);
+  await checkOutWorktree(repo, await folderOf(worktree), ahead ? candidateRef(worktree) : 'HEAD');
   if (ahead) await inIndex(worktree, ['read-tree', '--reset', 'HEAD']);
   return true;
 }
 
+/** Writes the files of a worktree that has none yet. */
+export async function checkOutWorktree({ gitDir }: Profile, folder: Folder, commit: string): Promise<void> {
+  // git-crypt looks for its keys in each worktree's own git folder.
+  const keys = join(gitDir, 'git-crypt');
+  if (await ifPresent(keys)) await symlink(relative(folder.gitDir, keys), join(folder.gitDir, 'git-crypt'));
+  await gitIn(folder, [...CHECK_OUT, commit]);
+}
+
 export async function assertOnBranch({ repo, dir, branch }: Worktree): Promise<void> {
-  const { stdout } = await tryGit(repo, ['symbolic-ref', 'HEAD'], { cwd: dir });
-  if (stdout !== `refs/heads/${branch}`)
+  if ((await askGit(repo, ['symbolic-ref', '--quiet', 'HEAD'], { cwd: dir })) !== `refs/heads/${branch}`)
     throw new Refusal(`The worktree ${dir} is no longer on ${branch}.`, 'Switch it back, or remove it.');
 }
 
 /** Points the branch and the index at a commit, and leaves the files as they are. */
 export async function moveBranch(worktree: Worktree, commit: string): Promise<void> {
+  await assertBranchFree(worktree.repo, worktree.branch, worktree.dir);
   await Promise.all([
     setRef(worktree.repo, `refs/heads/${worktree.branch}`, commit),
     inIndex(worktree, ['read-tree', '--reset', commit]),
   ]);
 }
 
-/** Makes the files and the index exactly those of a commit or tree. Ignored and foreign files stay. */
+/** Replaces all that a snapshot would take with a commit or tree. What no snapshot takes stays as it is. */
 export async function writeFiles(worktree: Worktree, treeish: string): Promise<void> {
+  const { repo, dir } = worktree;
+  const { tree, leftOut, submodules } = await snapshotWorktree(worktree);
+  if (leftOut.length + submodules.length > 0) {
+    const [old, next] = await Promise.all([filesAt(repo, tree), filesAt(repo, treeish)]);
+    const staysSubmodule = (path: string): boolean => submodules.includes(path) && next.get(path)?.mode === GITLINK;
+    const lost = leftOut
+      .map(({ path }) => path)
+      .filter((path) => (old.has(path) || next.has(path)) && !staysSubmodule(path));
+    if (lost.length > 0)
+      throw new Refusal(
+        `${dir} has changes that no commit holds, and they would be overwritten: ${namePaths(lost)}.`,
+        'Move them away, or undo them.',
+      );
+    // Git would leave their files behind, where they would pass for new work.
+    for (const path of submodules.filter((each) => !staysSubmodule(each)))
+      await rm(join(dir, path), { recursive: true, force: true });
+  }
+  await inIndex(worktree, ['read-tree', '--reset', tree]);
+  const folder = await folderOf(worktree);
+  await clearMarks(folder, [...(await readIndex(folder))]);
   await inIndex(worktree, [...CHECK_OUT, treeish]);
-  const keep = worktree.foreign.flatMap((path) => ['-e', `/${path.replace(/[\\*?[]/g, '\\$&')}`]);
-  await git(worktree.repo, ['clean', '-ffdq', ...keep], { cwd: worktree.dir });
 }
 
+/** Whatever it holds: ask `unsavedWork` first. */
 export async function removeWorktree(worktree: Worktree, { withBranch }: { withBranch: boolean }): Promise<void> {
   const { repo, dir, branch } = worktree;
+  if (withBranch) await assertBranchFree(repo, branch, dir);
+  await assertOurs(worktree);
   await deleteWorktree(worktree);
   const refs = [candidateRef(worktree), ...(withBranch ? [`refs/heads/${branch}`] : [])];
   await withRepoLock(repo, async () => {
     for (const ref of refs) await setRef(repo, ref, undefined);
-    await rmdir(dirname(dir)).catch(() => {});
+    await removeIfEmpty(dirname(dir));
   });
 }
 
+/** A folder that the user made for us, in a place that we cannot write to, stays too. */
+const removeIfEmpty = (folder: string): Promise<void> =>
+  rmdir(folder).catch((error) => {
+    if (!['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EROFS', 'EBUSY'].includes(error.code))
+      throw error;
+  });
+
 /** Sets or deletes one of our own refs. */
-export async function setRef(repo: Worktree['repo'], ref: string, commit: string | undefined): Promise<void> {
+export async function setRef(repo: Repo & { gitDir: string }, ref: string, commit: string | undefined): Promise<void> {
   await clearStaleLock(join(repo.gitDir, `${ref}.lock`));
   if (!commit) await clearPackedRefsLock(repo.gitDir);
   await git(repo, commit ? ['update-ref', '-m', 'nightshift', ref, commit] : ['update-ref', '-d', ref]);
 }
 
-export async function indexOf({ dir }: Worktree): Promise<string | undefined> {
-  const link = await readFile(join(dir, '.git'), 'utf8').catch(() => undefined);
-  return link && resolve(dir, link.replace(/^gitdir: /, '').trim(), 'index');
+async function inIndex(worktree: Worktree, args: string[]): Promise<void> {
+  const folder = await folderOf(worktree);
+  await clearStaleLock(`${folder.index}.lock`);
+  await gitIn(folder, args);
 }
 
-async function inIndex(worktree: Worktree, args: string[]): Promise<void> {
-  await clearStaleLock(`${await indexOf(worktree)}.lock`);
-  await git(worktree.repo, args, { cwd: worktree.dir });
+/** Refuses a folder that is not this repository's worktree. One that has only lost its `.git` file gets it back. */
+async function assertOurs({ repo, dir }: Worktree): Promise<void> {
+  if ((await namesIn(dir)).length === 0) return;
+  const linked = await entryOf(dir);
+  if (linked && (await isEntryOf(repo, linked))) return;
+  const [entry] = linked ? [] : await entriesOf(repo.gitDir, dir);
+  if (!entry) {
+    const repair = `Move it away. If the checkout has moved, run: git worktree repair ${shellWord(dir)}`;
+    throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
+  }
+  await writeFile(join(dir, '.git'), `gitdir: ${entry}\n`);
 }
 
 async function deleteWorktree({ repo, dir }: Worktree): Promise<void> {
-  if (existsSync(join(dir, '.git', 'HEAD'))) throw new Refusal(`${dir} is a repository of its own.`, 'Move it away.');
+  // First, so that one that is half removed never passes for one whose files an agent deleted.
+  for (const entry of await entriesOf(repo.gitDir, dir)) await rm(join(entry, 'index'), { force: true });
   await rm(dir, { recursive: true, force: true, maxRetries: 3 });
   await withRepoLock(repo, () => unregister(repo.gitDir, dir));
 }

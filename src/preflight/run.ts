@@ -20,6 +20,7 @@ import type { Opening } from './opening.js';
 import { probeRepository } from './repository.js';
 import { prepareSandbox, sandboxFault } from './sandbox.js';
 import { gatherTonight, hasWork } from './tonight.js';
+import { probeWorktree } from './worktree.js';
 
 export interface Preflight {
   verdicts: Verdict[];
@@ -44,7 +45,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
     gatherTonight(profile, origin, hub.github),
     discoverProject(profile, origin.base.commit),
   ]);
-  const agents = always || hasWork(tonight) ? await probeJobs(profile, origin.base.commit, progress) : NO_PROBES;
+  const agents = always || hasWork(tonight) ? await probeWork(profile, origin.base.commit, progress) : NO_PROBES;
   const verdicts = redactor.deep([...repository.verdicts, ...hub.verdicts, ...machine, ...backlog, ...agents.verdicts]);
   if (refuses(verdicts)) return { verdicts };
 
@@ -72,6 +73,18 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
 }
 
 const NO_PROBES: AgentProbes = { verdicts: [], spend: [], outages: {} };
+
+async function probeWork(profile: Profile, base: string, progress: Progress): Promise<AgentProbes> {
+  const [worktree, [jobs]] = await Promise.all([
+    probeWorktree(profile, base),
+    Promise.allSettled([probeJobs(profile, base, progress)]),
+  ]);
+  // What fails the trial also fails the checkout for a ping, and the trial says why.
+  if (refuses(worktree))
+    return { ...NO_PROBES, verdicts: [...worktree, ...(jobs.status === 'fulfilled' ? jobs.value.verdicts : [])] };
+  if (jobs.status === 'rejected') throw jobs.reason;
+  return jobs.value;
+}
 
 async function probeJobs(profile: Profile, base: string, progress: Progress): Promise<AgentProbes> {
   const sandbox = await prepareSandbox(profile, progress);

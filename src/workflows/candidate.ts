@@ -15,7 +15,9 @@ export async function snapshot(
     base: work.judgedBase,
     message,
     state,
+    afterAgent: work.draft === 'unknown',
   });
+  work.draft = { tree: candidate.tree };
   if (candidate.violations.some(({ kind }) => kind === 'protected')) work.crossed = { patch: candidate.patch };
   return candidate;
 }
@@ -25,13 +27,17 @@ export async function advance(work: Work, candidate: Candidate, restore = false)
   work.decide(...candidate.decisions);
   // A decision is on record before the work that rests on it is on the branch.
   if (work.decisions.length + candidate.decisions.length > 0) await work.journal.written();
-  await step('Advance the branch').advance(work.next('advance'), { commit: candidate.commit, restore });
+  await step('Advance the branch').advance(work.next('advance'), {
+    commit: candidate.commit,
+    base: work.judgedBase,
+    discard: restore ? work.draft : undefined,
+  });
   if (candidate.commit !== work.head) {
     work.units.push(candidate.subject);
     work.note(`Committed ${candidate.commit.slice(0, 7)} ${candidate.subject}`);
   }
   const { commit: head, tree, editedTests, size } = candidate;
-  Object.assign(work, { head, tree, editedTests, base: work.judgedBase, merging: undefined });
+  Object.assign(work, { head, tree, editedTests, base: work.judgedBase, merging: undefined, draft: undefined });
   work.set({ head, baseCommit: work.base, size });
 }
 
@@ -52,8 +58,14 @@ export async function runGate(
   const gate = await verifying;
   work.line.throwIfHalted();
   work.gate = { ...gate, tree };
-  work.note(gate.green ? `Checks passed: ${gate.receipt.evidence}` : `Checks failed: ${gate.failure?.symptom}`);
+  work.note(gate.green ? greenNote(gate) : `Checks failed: ${gate.failure?.symptom}`);
   return gate;
+}
+
+function greenNote({ receipt: { runs, evidence, reason } }: GateResult): string {
+  const checks = runs.filter(({ role }) => role === 'check');
+  const passed = checks.length > 0 && checks.every(({ result }) => result === 'green' || result === 'flaky');
+  return passed ? `Checks passed: ${evidence}` : `No check failed anew: ${evidence}. ${reason}`;
 }
 
 /** Waits for both, also when one fails, so that no step runs on behind a task's ending. */

@@ -1,8 +1,10 @@
 import { TemporalFailure } from '@temporalio/workflow';
 import { endingEvents } from '../domain/endings.js';
-import type { Ending, TaskOutcome } from '../domain/task.js';
+import { namePaths } from '../domain/left-out.js';
+import type { Ending, Progress, TaskOutcome } from '../domain/task.js';
 import { advance, snapshot } from './candidate.js';
 import { answerThreads, giveUpErrands } from './errands.js';
+import { isBlockedByLeftOut } from './left-out.js';
 import { Ended } from './line.js';
 import { causeOf, homeStep, patientStep, step } from './steps.js';
 import type { Work } from './work.js';
@@ -40,7 +42,15 @@ export async function endShort(work: Work, error: unknown): Promise<TaskOutcome>
     work.report({ type: 'needsYou', text: `It could not be brought up to date: ${causeOf(error)}` });
   if (onErrand || (published && (ownFault || cause.status !== 'blocked'))) return leaveAsPublished(work);
 
-  const kept = await keepWork(work).catch(() => false);
+  const kept = await keepWork(work, cause).catch((failure) => {
+    if (!(failure instanceof TemporalFailure)) throw failure;
+    if (causeOf(failure) !== causeOf(error))
+      work.report({
+        type: 'needsYou',
+        text: `Its unfinished work could not be committed, so its worktree is kept: ${causeOf(failure)}`,
+      });
+    return false;
+  });
   const publishable = cause.status === 'blocked' && cause.by === 'work' && work.head !== work.base;
   // The slot is kept, so that the night counts this ending before it starts another task. A parent may need it, though.
   if (publishable && !work.brief.parentsFinal) await work.line.freeSlot();
@@ -74,12 +84,15 @@ function endingOf(work: Work, error: unknown): Ending {
 }
 
 /** False when something is left that only the worktree holds. */
-async function keepWork(work: Work): Promise<boolean> {
+async function keepWork(work: Work, ending: Ending): Promise<boolean> {
   if (!work.head) return true;
   const candidate = await snapshot(work, undefined, 'unfinished');
+  const missing = namePaths(candidate.leftOut.map(({ path }) => path));
+  if (missing && !isBlockedByLeftOut(ending))
+    work.report({ type: 'needsYou', text: `Its worktree is kept, since no commit could take ${missing}.` });
   if (candidate.violations.length > 0) return false;
   await advance(work, candidate);
-  return true;
+  return !missing;
 }
 
 // An interrupted follow-up takes nothing away from a task that was done: the next one starts from the same place.
@@ -87,12 +100,15 @@ async function leaveAsPublished(work: Work): Promise<TaskOutcome> {
   const { resume, rules, parents } = work.brief;
   const retryAt = new Date(Date.now() + rules.retryMs).toISOString();
   const pending = resume?.pending && { ...resume.pending, retryAt, named: false };
-  if (resume && work.head) {
-    await step('Return to the published commit').advance(work.next('advance'), { commit: resume.head, restore: true });
-    Object.assign(work, { head: resume.head, base: resume.base ?? work.base, merging: undefined });
-    work.set({ size: (await snapshot(work, undefined, 'unfinished')).size });
-    await closeWork(work, pending !== undefined);
-  }
+  if (resume && work.head)
+    await returnTo(work, work.published ?? resume).then(
+      () => closeWork(work, pending !== undefined),
+      (error) =>
+        work.report({
+          type: 'needsYou',
+          text: `Its worktree could not go back to the published commit, and is kept: ${causeOf(error)}`,
+        }),
+    );
   work.set({
     step: null,
     head: resume?.head,
@@ -102,6 +118,17 @@ async function leaveAsPublished(work: Work): Promise<TaskOutcome> {
   });
   await work.journal.written();
   return { progress: resume && { ...resume, pending }, parents, unchanged: true };
+}
+
+async function returnTo(work: Work, { head, base = work.base }: Progress): Promise<void> {
+  const order = {
+    commit: head,
+    base,
+    discard: work.draft ?? (work.merging ? 'unknown' : { tree: work.tree }),
+  } as const;
+  const size = await step('Return to the published commit').advance(work.next('advance'), order);
+  if (head === work.brief.resume?.head) work.set({ size });
+  Object.assign(work, { head, base, merging: undefined, draft: undefined });
 }
 
 /** Tells origin and GitHub how the task stands. False when that failed. */
@@ -122,7 +149,7 @@ async function announce(work: Work, status: 'done' | Ending['status'], push: boo
 async function closeWork(work: Work, keepWorktree: boolean): Promise<void> {
   if (keepWorktree || !work.head) return;
   await step('Remove the worktree')
-    .closeWork(work.next('close'), { empty: work.head === work.base })
+    .closeWork(work.next('close'), { empty: work.head === work.base, head: work.head })
     .catch((error) => work.note(`The worktree could not be removed: ${causeOf(error)}`));
 }
 

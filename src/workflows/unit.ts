@@ -1,10 +1,12 @@
 import type { Candidate } from '../activities/index.js';
 import type { Answer, Finding } from '../domain/answers.js';
 import type { GateResult } from '../domain/evidence.js';
+import { explain } from '../domain/left-out.js';
 import { blocked, blockedByAgent, blockedByBoundary, judgeTestEdits, objections } from './blocked.js';
 import { advance, runGate, snapshot, together } from './candidate.js';
 import { breaksTask, leaveUnfixed, stillOpen, toFix, weigh } from './findings.js';
 import { implement, type Order } from './implement.js';
+import { blockedByLeftOut } from './left-out.js';
 import { Ended } from './line.js';
 import { reviewChange } from './review.js';
 import type { Work } from './work.js';
@@ -50,7 +52,7 @@ export class Unit {
     if (first.reason === 'findings') {
       this.#rounds = 1;
       const candidate = await snapshot(work, undefined, 'complete');
-      this.#keepAsFallback(candidate, first.findings ?? [], true);
+      if (candidate.commit === work.head) this.#keepAsFallback(candidate, first.findings ?? [], true);
     }
     try {
       for (let order: Order | undefined = first; order; ) order = await this.#pass(order);
@@ -68,13 +70,14 @@ export class Unit {
   /** Gives the order for another pass, if one is needed. */
   async #pass(order: Order): Promise<Order | undefined> {
     const work = this.#work;
+    work.draft = 'unknown';
     const answer = await implement(work, order);
     if ('stoppedEarly' in answer) return this.#freshRun(order, answer.stoppedEarly);
     const candidate = await this.#candidate(answer);
     const changed = candidate.tree !== this.#tree;
     this.#tree = candidate.tree;
     const reproduced = weigh(work, order.findings ?? [], answer, changed);
-    if (candidate.violations.length > 0) return this.#handBack(candidate, reproduced);
+    if (candidate.violations.length + candidate.leftOut.length > 0) return this.#handBack(candidate, reproduced);
 
     const nothingNew = candidate.commit === work.head;
     if (this.complete ? candidate.size.files === 0 : nothingNew) return this.#noChanges(order, answer);
@@ -130,9 +133,12 @@ export class Unit {
   }
 
   #handBack(candidate: Candidate, findings: Finding[]): Order {
-    const feedback = objections(candidate.violations);
-    this.#work.note(`Boundary: ${feedback}`);
-    if (this.#handedBack) throw blockedByBoundary(this.#work, candidate);
+    const { violations, leftOut } = candidate;
+    const [crossed, missing] = [objections(violations), leftOut.map(explain).join('\n')];
+    if (crossed) this.#work.note(`Boundary: ${crossed}`);
+    if (missing) this.#work.note(`Left out of the commit: ${missing}`);
+    if (this.#handedBack) throw (crossed ? blockedByBoundary : blockedByLeftOut)(this.#work, candidate);
+    const feedback = [crossed, missing].filter(Boolean).join('\n');
     this.#handedBack = true;
     return { reason: 'boundary', feedback, findings };
   }
