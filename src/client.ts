@@ -1,9 +1,11 @@
 /** The typed API that the CLI uses and the package exports. */
+
+export { nightStatus } from './client/find-night.js';
 export { followUp } from './client/follow-up.js';
 export { doctor, previewPlan } from './client/preview.js';
 export { type StartOptions, startNight } from './client/start.js';
 export { type Steering, steerNight } from './client/steer.js';
-export { nightStatus, watchNight } from './client/watch.js';
+export { watchNight } from './client/watch.js';
 export type { NightRecord } from './domain/record.js';
 export { Refusal } from './domain/refusal.js';
 export type { Request } from './domain/request.js';

@@ -12,6 +12,7 @@ import { useLauncher } from './git/launch.js';
 import { belongingOf } from './git/team.js';
 import { type NightRequest, openProfile } from './home/open.js';
 import { nightDir } from './home/paths.js';
+import { withJobsUntilInterrupt } from './jobs/clear-up.js';
 import { keepSpares } from './jobs/spare.js';
 import { runPreflight } from './preflight/run.js';
 import { checkExternal } from './service/connect.js';
@@ -37,7 +38,9 @@ async function run(request: NightRequest, { progress = () => {}, onPreflight }: 
   if (!external)
     throw new Refusal('A worker joins a Temporal server, and none is named.', 'Set TEMPORAL_ADDRESS, as for `start`.');
   await checkExternal(external);
-  const { verdicts, opening } = await runPreflight(profile, progress, { always: true });
+  const { verdicts, opening } = await withJobsUntilInterrupt(profile, () =>
+    runPreflight(profile, progress, { always: true }),
+  );
   await rm(nightDir(profile), { recursive: true, force: true });
   onPreflight?.(verdicts);
   if (!opening) throw refusalOf(verdicts);

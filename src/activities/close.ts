@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { endingEvents } from '../domain/endings.js';
+import { closingEvents, endingEvents } from '../domain/endings.js';
 import type { NightEvent } from '../domain/events.js';
 import type { NightRecord } from '../domain/record.js';
 import { messageOf } from '../domain/refusal.js';
@@ -39,7 +39,14 @@ export async function salvage(night: Night, task: { number: number; run: number 
     ? endingEvents(task.number, ending, new Date().toISOString())
     : [{ type: 'task', task: task.number, set: { step: null } }];
   await night.store.add(`${jobPrefix(task)}salvage`, ...events);
-  if (ending) await markTasksIssue(night, task.number, ending.status).catch(() => {});
+  if (ending)
+    await markTasksIssue(night, task.number, ending.status).catch((error) =>
+      night.store.mention(`${jobPrefix(task)}unmarked`, {
+        type: 'needsYou',
+        task: task.number,
+        text: messageOf(error),
+      }),
+    );
 }
 
 async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>): Promise<void> {
@@ -54,16 +61,7 @@ async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>
     await markTasksIssue(night, number, status === 'blocked' ? status : 'stopped').catch(tolerate);
   }
   releaseReserve(recordsDir(profile.repo));
-  const finished = new Date().toISOString();
-  await store.add(
-    'closed',
-    ...unfinished.flatMap(({ number }) =>
-      endingEvents(number, { status: 'stopped', note: set.endedBy ?? 'The night ended.' }, finished),
-    ),
-    ...troubles,
-    { type: 'note', text: set.endedBy ? `The night was ended by ${set.endedBy}` : 'The night is complete' },
-    { type: 'night', set: { ...set, finished } },
-  );
+  await store.add('closed', ...troubles, ...closingEvents(store.record, set, new Date().toISOString()));
   await night.morning.close();
   await store.seal();
 }

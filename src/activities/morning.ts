@@ -56,6 +56,7 @@ export class Morning {
   }
 
   async #draw(): Promise<void> {
+    if (!this.#night.store.mayWrite) return;
     await this.#page
       .write(this.#night.store.record)
       .catch((error) => this.#note('page', [`The page could not be written: ${messageOf(error)}`]));

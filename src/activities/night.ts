@@ -56,12 +56,7 @@ export class Night {
       ...profile,
       env: { ...profile.env, NIGHTSHIFT_GITHUB_TOKEN: opening.github?.token ?? '' },
     });
-    return new Night(
-      profile,
-      opening,
-      redactor,
-      await Store.open(opening.record, redactor, opening.timeZone, nightDir(profile)),
-    );
+    return new Night(profile, opening, redactor, await Store.open(opening.record, redactor, opening.timeZone, profile));
   }
 
   async savePlanned(planned: Planned): Promise<void> {

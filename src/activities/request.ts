@@ -1,6 +1,6 @@
 import type { NightEvent } from '../domain/events.js';
 import { digest, normalise } from '../domain/names.js';
-import { Refusal } from '../domain/refusal.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import { followUpsOf, requestSchema } from '../domain/request.js';
 import { cardOf } from '../domain/roster.js';
 import type { Amendment } from '../domain/shift.js';
@@ -16,7 +16,11 @@ export async function takeRequest(night: Night, id: string, given: unknown): Pro
   const request = requestSchema.safeParse(redactor.deep(given)).data;
   if (request?.is === 'add') return add(night, id, request.text);
   // Whatever the user supplied may have reached the default branch or the task's text. GitHub may be away, though.
-  const amendment: Amendment = await lookAgain(night, `${id}:look`).catch(() => ({}));
+  const amendment = await lookAgain(night, `${id}:look`).catch(async (error): Promise<Amendment> => {
+    const text = `The repository and the backlog could not be read again: ${messageOf(error)}`;
+    await store.add(`${id}:unread`, { type: 'note', text });
+    return {};
+  });
   try {
     if (!request) throw new Refusal('It is no request that this version knows.');
     const followUps = followUpsOf(store.record, request);

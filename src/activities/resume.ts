@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Card } from '../domain/board.js';
 import { cardOf } from '../domain/roster.js';
 import { readNote } from '../home/note.js';
+import { placesOf } from '../home/running-nights.js';
 import { offerJobs } from './adopt.js';
 import { type Night, plannedFile, plannedSchema } from './night.js';
 
@@ -28,7 +29,8 @@ export async function resume(
 async function planAsBefore(night: Night): Promise<void> {
   const { profile, opening, store } = night;
   const nightId = store.record.earlierIds?.at(-1) ?? '';
-  const before = await readNote(plannedFile({ ...profile, nightId }), plannedSchema);
+  const [place] = await placesOf(profile.home, nightId);
+  const before = place && (await readNote(plannedFile(place), plannedSchema));
   const assignments = store.record.tasks.map(({ number, title, doneCheck, command }) => [
     number,
     before?.assignments[number] ?? { title, body: '', doneCheck, command, foundations: [] },

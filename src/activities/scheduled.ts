@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { execa } from 'execa';
 import prettyMs from 'pretty-ms';
+import { endOfNight, firstShowing } from '../domain/clock-changes.js';
+import { Refusal } from '../domain/refusal.js';
 import { excludeRecords } from '../git/locate.js';
 import { writeNotStarted } from '../home/not-started.js';
 import { openProfile } from '../home/open.js';
@@ -20,10 +22,10 @@ const CATCH_UP_MS = 4 * 3_600_000;
 /** Starts a schedule's night, or tells the user why not. Says which it did. */
 export async function startScheduled(home: string, id: string, dueAt: number): Promise<string> {
   const schedule = await readSchedule(home, id);
-  // An earlier attempt may have started it and died with its worker. Or the user was first.
+  // An earlier attempt may have started it and died with its worker. Or the user was first, or the clocks went back.
   const started = async (): Promise<boolean> => {
-    const record = await latestRecord(schedule.profile.repo).catch(() => undefined);
-    return record !== undefined && Date.parse(record.started) >= dueAt;
+    const record = await latestRecord(schedule.profile).catch(unlessRefused);
+    return record !== undefined && Date.parse(record.started) >= firstShowing(dueAt, schedule.timeZone);
   };
   if (await started()) return 'Started.';
   const why = tooLate(schedule, dueAt) ?? (await start(schedule));
@@ -31,15 +33,19 @@ export async function startScheduled(home: string, id: string, dueAt: number): P
   return tell(schedule, dueAt, why);
 }
 
-function tooLate({ at, profile: { choices } }: SavedSchedule, dueAt: number): string | undefined {
-  const late = Date.now() - dueAt;
-  // Past its --until, a night would run until that time tomorrow.
-  const length = choices.until ? (minutesOf(choices.until) - minutesOf(at) + 1440) % 1440 || 1440 : Infinity;
-  if (late < Math.min(CATCH_UP_MS, length * 60_000)) return undefined;
-  return `The machine or the service was away until ${prettyMs(late, { unitCount: 2 })} after that, which is too late.\nRun: nightshift start`;
+/** The start itself is then refused for the same cause, which the user is told. */
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
 }
 
-const minutesOf = (time: string): number => time.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+function tooLate(schedule: SavedSchedule, dueAt: number): string | undefined {
+  const { until } = schedule.profile.choices;
+  // Past its --until, a night would run until that time tomorrow.
+  const latest = Math.min(dueAt + CATCH_UP_MS, until ? endOfNight(schedule, dueAt, until) : Infinity);
+  if (Date.now() < latest) return undefined;
+  if (latest <= dueAt) return `The clocks went forward over its whole time, up to --until ${until}.`;
+  return `The machine or the service was away until ${prettyMs(Date.now() - dueAt, { unitCount: 2 })} after that, which is too late.\nRun: nightshift start`;
+}
 
 /** In a process of its own, which has the shell's time zone and proxy as a typed start does. Gives any refusal. */
 async function start({ id, profile: { env, home } }: SavedSchedule): Promise<string | undefined> {

@@ -1,13 +1,18 @@
-import { appendFileSync, existsSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { writeFile } from 'atomically';
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import { fold } from '../domain/fold.js';
 import type { NightRecord } from '../domain/record.js';
+import { isPresent } from '../home/checkouts.js';
+import { appendEvents, foldStoredEvents } from '../home/event-file.js';
 import { ifPresent, namesIn } from '../home/inside.js';
-import { readRecord, recordFileOf } from '../home/records.js';
+import { recordsDir, storeDir } from '../home/paths.js';
+import { type Profile, profileFile } from '../home/profile.js';
+import { type RecordFile, recordFileFor } from '../home/record-files.js';
+import { reloadRecord, unlessDamaged, writeRecord } from '../home/records.js';
 import { renderLog } from '../report/log.js';
 import type { Redactor } from '../secrets/redact.js';
 
@@ -23,47 +28,51 @@ export class Store {
   onWritten: () => void = () => {};
   readonly #redactor: Redactor;
   readonly #timeZone: string | undefined;
-  readonly #events: string;
+  readonly #profile: Profile;
+  #file: RecordFile | undefined;
   #writing: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
   #hurry = new AbortController();
   #behind = false;
   #sealed = false;
 
-  private constructor(record: NightRecord, redactor: Redactor, timeZone: string | undefined, events: string) {
+  private constructor(record: NightRecord, redactor: Redactor, timeZone: string | undefined, profile: Profile) {
     this.record = record;
     this.#redactor = redactor;
     this.#timeZone = timeZone;
-    this.#events = events;
+    this.#profile = profile;
   }
 
   static async open(
     first: NightRecord,
     redactor: Redactor,
     timeZone: string | undefined,
-    folder: string,
+    profile: Profile,
   ): Promise<Store> {
-    const file = recordFileOf(first.log);
     // A record that is missing or damaged is made again from the events.
-    const stored = first.log ? await readRecord(file).catch(() => undefined) : undefined;
+    const stored = first.log ? await reloadRecord(profile, first).catch(unlessDamaged) : undefined;
     const record = stored?.id === first.id ? stored : redactor.deep(first);
-    const store = new Store(record, redactor, timeZone, join(folder, `events-${first.id}.jsonl`));
-    if (!first.log || !existsSync(store.#events)) return store;
-    for (const batch of batchesIn(await readFile(store.#events, 'utf8'))) fold(record, batch);
-    await removeDrafts(dirname(file));
+    const store = new Store(record, redactor, timeZone, profile);
+    if (!first.log || !(await foldStoredEvents(profile, record))) return store;
+    for (const folder of [dirname(record.log), storeDir(profile)]) await removeDrafts(folder);
     store.#render();
     return store;
+  }
+
+  /** False while the repository is away, and once the night's own files are deleted and a command may have closed it. */
+  get mayWrite(): boolean {
+    return isPresent(this.#profile) && existsSync(profileFile(this.#profile));
   }
 
   /** The record holds the batch at once. A change of the night's own state is also in the files when this resolves. */
   async fold(given: EventBatch): Promise<void> {
     if (this.#sealed) return;
     const batch = this.#redactor.deep(given);
-    const line = `\n${JSON.stringify(batch)}`;
-    fold(this.record, batch);
+    // The record takes over parts of the batch that it folds, and goes on to change them.
+    fold(this.record, structuredClone(batch));
     if (this.record.log) {
       this.#render();
-      appendFileSync(this.#events, line, { mode: 0o600 });
+      appendEvents(this.#profile, batch);
     }
     await this.onFold(batch);
     if (batch.events.some(({ type }) => type === 'night')) await this.flush();
@@ -87,6 +96,13 @@ export class Store {
     await this.#render();
   }
 
+  /** Writes the files again if one is missing, as after a `git clean` or a move, or if a write failed. */
+  async mend(): Promise<void> {
+    const file = this.#file;
+    if (file && !this.#sealed && ![file.stored, this.record.log].every(existsSync)) this.#behind = true;
+    await this.flush();
+  }
+
   /** The files then belong to the morning's commands, which a step that ends late must not write over. */
   async seal(): Promise<void> {
     this.#sealed = true;
@@ -104,32 +120,28 @@ export class Store {
   async #write(): Promise<void> {
     this.#next = undefined;
     this.#hurry = new AbortController();
+    if (!this.mayWrite) return;
+    this.record.log = join(recordsDir(this.#profile.repo), basename(this.record.log));
     const began = performance.now();
     const [json, log] = [JSON.stringify(this.record, null, 1), renderLog(this.record, this.#timeZone)];
     // However large the night, rendering takes a fifth of the worker's time at most.
     const rest = setTimeout(Math.max(PAUSE_MS, (performance.now() - began) * 4), undefined, {
       signal: this.#hurry.signal,
     });
-    // Whoever sees the record end may read the log at once.
-    const written = writeFile(this.record.log, log, { fsync: false }).then(() =>
-      writeFile(recordFileOf(this.record.log), json),
-    );
+    const written = this.#save(json, log);
     this.#writing = Promise.allSettled([written, rest]);
     await written;
     this.#behind = this.#next !== undefined;
     this.onWritten();
   }
-}
 
-/** A full disk or a power cut can leave part of a line. Its step failed, and sent it again. */
-const batchesIn = (text: string): EventBatch[] =>
-  text.split('\n').flatMap((line) => {
-    try {
-      return [JSON.parse(line)];
-    } catch {
-      return [];
-    }
-  });
+  // Whoever sees the record end may read the log at once.
+  async #save(json: string, log: string): Promise<void> {
+    if (!this.#file || !existsSync(this.#file.stored)) this.#file = await recordFileFor(this.#profile, this.record.log);
+    await writeFile(this.record.log, log, { fsync: false });
+    await writeRecord(this.#file, this.record.log, json);
+  }
+}
 
 /** What a killed worker was writing: the log, the record or the page. */
 async function removeDrafts(folder: string): Promise<void> {

@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { messageOf } from '../domain/refusal.js';
 import { type Ending, taskWorkflowId } from '../domain/task.js';
+import { isPresent, mainCheckoutOf } from '../home/checkouts.js';
 import { openNights } from '../home/open-nights.js';
 import type { NightPlace } from '../home/paths.js';
-import { profileFile } from '../home/profile.js';
+import { loadProfile, type Profile, profileFile } from '../home/profile.js';
+import { moveNight } from '../home/running-nights.js';
 import { closeNight } from './close.js';
 import type { Night } from './night.js';
 import type { Nights } from './nights.js';
@@ -29,6 +31,7 @@ async function watch(nights: Nights, client: Client, place: NightPlace): Promise
   // The worker died as it closed this night.
   if (!existsSync(profileFile(place))) return void (await closeNight(nights, place, TERMINATED));
   const night = await nights.get(place);
+  if (!isPresent(night.profile)) await followMove(night.profile);
   const { record } = night.store;
   const { workflowId } = record.temporal;
   if (followed.has(place.nightId)) return night;
@@ -53,4 +56,10 @@ async function watch(nights: Nights, client: Client, place: NightPlace): Promise
   if (saving) return night;
   await closeNight(nights, place, TERMINATED);
   return undefined;
+}
+
+/** A command that is run in the moved repository says where it is. A removed linked worktree leaves the main checkout. */
+async function followMove(profile: Profile): Promise<void> {
+  const main = { repo: mainCheckoutOf(profile) ?? profile.repo, gitDir: profile.gitDir };
+  Object.assign(profile, isPresent(main) ? await moveNight(profile, main) : await loadProfile(profile));
 }

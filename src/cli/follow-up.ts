@@ -1,5 +1,5 @@
+import { nightToFollow } from '../client/find-night.js';
 import { followUp } from '../client/follow-up.js';
-import { nightToFollow } from '../client/watch.js';
 import { findTask } from '../domain/find-task.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Request } from '../domain/request.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTranscript } from '../agents/transcript.js';
-import { nightToFollow } from '../client/watch.js';
+import { nightToFollow } from '../client/find-night.js';
 import { findTask } from '../domain/find-task.js';
 import { isOpen } from '../domain/record.js';
 import { listJobs } from '../jobs/list.js';
@@ -37,8 +37,8 @@ export async function logs(name: string, options: Options & { follow?: boolean }
     const record = await nightToFollow(request);
     const { number, status, step } = findTask(record, name);
     more = options.follow === true && isOpen(record) && (status === 'todo' || status === 'running' || Boolean(step));
-    const places = [...(record.earlierIds ?? []), record.id].map((id) => placeOf(record, id));
-    const jobs = await Promise.all(places.map((place) => listJobs(place, `t${number}.`)));
+    const places = await Promise.all([...(record.earlierIds ?? []), record.id].map((id) => placeOf(record, id)));
+    const jobs = await Promise.all(places.map((place) => (place ? listJobs(place, `t${number}.`) : [])));
     for (const [round, own] of jobs.entries()) {
       for (const { id, running, stdout, stderr } of own) {
         // Job ids start again in each follow-up.

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { nightStatus } from '../client/watch.js';
+import { nightStatus } from '../client/find-night.js';
 import { isPageCurrent, PageWriter, pageFileOf } from '../report/page/file.js';
 import { redactorOf } from './actions.js';
 import { type Options, print, say } from './output.js';

@@ -1,9 +1,12 @@
 import { type Steering, steerNight } from '../client/steer.js';
+import { isOpen } from '../domain/record.js';
 import { type Options, print } from './output.js';
+
+const CLOSED = 'Nothing ran the night any more, so it is now closed. The next one goes on with its unfinished work.';
 
 export async function steer(steering: Steering, options: Options): Promise<void> {
   const record = await steerNight({ repo: options.repo, env: process.env }, steering);
-  print(options, record, confirmation(steering));
+  print(options, record, isOpen(record) ? confirmation(steering) : CLOSED);
 }
 
 function confirmation(steering: Steering): string {

@@ -3,10 +3,14 @@ import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { followUpsOf, LONGEST_REQUEST, type Request, requestSchema } from '../domain/request.js';
 import { type NightRequest, openProfile } from '../home/open.js';
+import type { Profile } from '../home/profile.js';
+import { runnerOf } from '../home/running-nights.js';
 import { createRedactor } from '../secrets/redact.js';
+import { shellOfService } from '../service/files.js';
+import { nightToFollow } from './find-night.js';
 import { type StartOptions, startNight } from './start.js';
 import { openTemporal } from './temporal.js';
-import { nightToFollow, watchNight } from './watch.js';
+import { watchNight } from './watch.js';
 
 /**
  * Gives the latest night one more thing to do. One that has ended or only waits is reopened, with the settings as they
@@ -23,7 +27,7 @@ export async function followUp(night: NightRequest, asked: Request, options?: St
   const letter = { id: `request:${randomUUID()}`, request };
   const isTaken = (record: NightRecord): boolean => letter.id in record.folded;
   const working = latest.status === 'running' || latest.status === 'paused';
-  if (working && (await send(night, latest, letter))) {
+  if (working && (await send(profile, latest, letter))) {
     const record = await until(night, latest, (record) => isTaken(record) || !isOpen(record));
     if (isTaken(record)) return record;
   }
@@ -33,12 +37,11 @@ export async function followUp(night: NightRequest, asked: Request, options?: St
   return record;
 }
 
-async function send(
-  { env }: NightRequest,
-  { temporal: { workflowId } }: NightRecord,
-  letter: unknown,
-): Promise<boolean> {
-  return (await openTemporal(env)).ask({ is: 'signal', workflowId, name: 'request', args: [letter] });
+async function send(own: Profile, record: NightRecord, letter: unknown): Promise<boolean> {
+  const runner = await runnerOf(own, record, own.home);
+  if (runner.is !== 'service') return false;
+  const { ask } = await openTemporal(await shellOfService(own.env, runner.profile.home));
+  return ask({ is: 'signal', workflowId: record.temporal.workflowId, name: 'request', args: [letter] });
 }
 
 async function until(

@@ -1,13 +1,14 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import type { NightRef } from '../domain/task.js';
-import { openNights } from '../home/open-nights.js';
+import { isSameFolder } from '../home/checkouts.js';
 import type { Profile } from '../home/profile.js';
-import { latestRecord } from '../home/records.js';
+import { latestRecord, unlessDamaged } from '../home/records.js';
+import { runnerOf } from '../home/running-nights.js';
 import type { NightInput } from '../workflows/night.js';
+import { openRecord } from './find-night.js';
 import type { Temporal } from './temporal.js';
 
 const CLOSING_MS = 60_000;
@@ -16,12 +17,12 @@ const CLOSING_MS = 60_000;
 export class Lease {
   readonly #temporal: Temporal;
   readonly #workflowId: string;
-  readonly #repo: string;
+  readonly #profile: Profile;
 
-  constructor(temporal: Temporal, workflowId: string, repo: string) {
+  constructor(temporal: Temporal, workflowId: string, profile: Profile) {
     this.#temporal = temporal;
     this.#workflowId = workflowId;
-    this.#repo = repo;
+    this.#profile = profile;
   }
 
   address(): NightRecord['temporal'] {
@@ -39,7 +40,7 @@ export class Lease {
     const [{ ask }, workflowId] = [this.#temporal, this.#workflowId];
     let handedOver = false;
     for (const began = Date.now(); await ask({ is: 'runs', workflowId }); await sleep(50)) {
-      const record = await latestRecord(this.#repo);
+      const record = await this.#latest();
       const waiting = record?.status === 'waiting';
       if (waiting && !handOver) return false;
       const mayEnd = waiting || handedOver || !(await this.#heldForWork(record));
@@ -59,6 +60,11 @@ export class Lease {
     if (!taken) throw await this.#held();
   }
 
+  async #latest(): Promise<NightRecord | undefined> {
+    const profile = this.#profile;
+    return (await openRecord(profile, profile.env)) ?? latestRecord(profile).catch(unlessDamaged);
+  }
+
   /** A night's record ends a moment before its workflow does. */
   async #heldForWork(record: NightRecord | undefined): Promise<boolean> {
     const runs = (nightId?: string) => this.#temporal.ask({ is: 'runs', workflowId: this.#workflowId, nightId });
@@ -66,7 +72,7 @@ export class Lease {
   }
 
   async #held(): Promise<Refusal> {
-    const record = await latestRecord(this.#repo);
+    const record = await this.#latest();
     const where = [`workflow ${this.#workflowId}`, this.address().ui, record && isOpen(record) && record.log].filter(
       Boolean,
     );
@@ -79,12 +85,11 @@ export class Lease {
 
 /** Each home has an embedded server of its own, which knows nothing of another's lease. */
 export async function refuseOtherHome(own: Profile, record: NightRecord): Promise<void> {
-  const { home, id, temporal } = record;
-  if (!home || !temporal.ui || !isOpen(record) || !(await openNights(home)).some(({ nightId }) => nightId === id))
-    return;
-  if (existsSync(own.home) && realpathSync(own.home) === realpathSync(home)) return;
+  const { temporal } = record;
+  const runner = await runnerOf(own, record, own.home);
+  if (runner.is !== 'service' || !temporal.ui || (await isSameFolder(own.home, runner.profile.home))) return;
   throw new Refusal(
     `A night is already running in this repository, under another NIGHTSHIFT_HOME: ${temporal.ui}`,
-    `Use that one, or end it: NIGHTSHIFT_HOME=${shellWord(home)} nightshift stop`,
+    `Go on with NIGHTSHIFT_HOME=${shellWord(runner.profile.home)} set, or end it: nightshift stop`,
   );
 }

@@ -1,14 +1,19 @@
-import { isOpen, type NightRecord } from '../domain/record.js';
+import type { NightRecord } from '../domain/record.js';
 import { reopened } from '../domain/reopen.js';
-import { refusalOf } from '../domain/verdict.js';
+import { refusalOf, warn } from '../domain/verdict.js';
 import { excludeRecords } from '../git/locate.js';
 import { belongingOf } from '../git/team.js';
-import { repoIdOf } from '../home/paths.js';
+import { isSameFolder, repositoryId } from '../home/checkouts.js';
 import { type Profile, saveProfile } from '../home/profile.js';
-import { latestRecord, nextLogFile, recordToFollow } from '../home/records.js';
+import { nextLogFile } from '../home/record-files.js';
+import { latestRecord, readNights, recordToFollow } from '../home/records.js';
+import { runningNights } from '../home/running-nights.js';
+import { withJobsUntilInterrupt } from '../jobs/clear-up.js';
 import { saveOpening } from '../preflight/opening.js';
 import { runPreflight } from '../preflight/run.js';
 import { gatherTonight } from '../preflight/tonight.js';
+import { closeDeadNights } from './dead-night.js';
+import { openRecord } from './find-night.js';
 import { Lease, refuseOtherHome } from './lease.js';
 import type { StartOptions } from './start.js';
 import type { Temporal } from './temporal.js';
@@ -19,17 +24,22 @@ export async function openNight(
   connecting: Promise<Temporal>,
   { progress = () => {}, onPreflight, reopenFor }: StartOptions,
 ): Promise<NightRecord> {
-  // The same user on the same checkout holds the same lease, whichever home they reach that server from.
-  const [{ owner }, latest] = await Promise.all([belongingOf(profile), latestRecord(profile.repo)]);
-  if (latest) await refuseOtherHome(profile, latest);
-  const workflowId = latest && isOpen(latest) ? latest.temporal.workflowId : `night-${repoIdOf(profile.repo, owner)}`;
-  const leasing = connecting.then((temporal) => new Lease(temporal, workflowId, profile.repo));
+  const [open, { damaged }] = await Promise.all([openRecord(profile, profile.env), readNights(profile)]);
+  if (open) await refuseOtherHome(profile, open);
+  const leasing = connecting.then(async (temporal) => {
+    await closeDeadNights(profile, profile.home, temporal);
+    return new Lease(temporal, await workflowIdOf(profile), profile);
+  });
   leasing.catch(() => {});
-  const status = latest?.status;
   // No ping is paid for by a start that is bound to be refused.
-  if (status === 'running' || status === 'paused') await (await leasing).awaitFree({ handOver: false });
+  if (open) await (await leasing).awaitFree({ handOver: false });
 
-  const { verdicts, opening } = await runPreflight(profile, progress, { always: reopenFor !== undefined });
+  const preflight = await withJobsUntilInterrupt(profile, () =>
+    runPreflight(profile, progress, { always: reopenFor !== undefined }),
+  );
+  const { opening } = preflight;
+  const warnings = damaged.map(({ message, repair }) => warn(message, repair));
+  const verdicts = [...preflight.verdicts, ...warnings];
   onPreflight?.(verdicts);
   if (!opening) throw refusalOf(verdicts);
 
@@ -38,13 +48,24 @@ export async function openNight(
     // The night before may have got further since its record was read.
     opening.tonight = (await gatherTonight(profile, opening.origin, opening.github)).tonight;
   }
-  const earlier = reopenFor && (await recordToFollow(profile.repo));
+  const earlier = reopenFor && (await recordToFollow(profile));
   if (earlier) opening.record = reopened(earlier, opening.record);
   // After nights with no task, it goes on in new files, so that it is the latest again.
-  if (!earlier || earlier.id !== latest?.id)
-    opening.record.log = await nextLogFile(profile.repo, new Date().toLocaleDateString('sv'));
+  if (!earlier || earlier.id !== (await latestRecord(profile))?.id)
+    opening.record.log = await nextLogFile(profile, new Date().toLocaleDateString('sv'));
   Object.assign(opening.record, { temporal: lease.address(), home: profile.home });
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
   await lease.take(profile, reopenFor && [reopenFor]);
   return opening.record;
+}
+
+/** The same user on the same repository holds the same lease, whichever home they reach that server from. */
+async function workflowIdOf(profile: Profile): Promise<string> {
+  const open = await openRecord(profile, profile.env);
+  if (open) return open.temporal.workflowId;
+  const usual = `night-${repositoryId(profile, (await belongingOf(profile)).owner)}`;
+  // A repository that was moved away from this path may still be running its night under that id.
+  for (const { repoId, gitDir, nightId } of await runningNights(profile.home))
+    if (repoId === profile.repoId && !(await isSameFolder(gitDir, profile.gitDir))) return `${usual}-after-${nightId}`;
+  return usual;
 }

@@ -1,4 +1,5 @@
 import type { NightEvent } from './events.js';
+import type { NightRecord, TaskRecord } from './record.js';
 import type { Ending } from './task.js';
 
 /** What the record is told when a task ends short of done. */
@@ -15,5 +16,23 @@ export function endingEvents(task: number, ending: Ending, finished: string): Ni
     { type: 'task', task, set: { status, blockedBy: ending.by, step: null, finished } },
     { type: 'blocker', task, blocker: ending.blocker },
     { type: 'note', task, text: `Blocked: ${ending.blocker.symptom}` },
+  ];
+}
+
+/** The last events of a night, which end whatever it leaves unfinished. */
+export function closingEvents(
+  { tasks }: NightRecord,
+  set: Pick<NightRecord, 'status' | 'endedBy'>,
+  finished: string,
+): NightEvent[] {
+  const endTask = ({ number, status, step }: TaskRecord): NightEvent[] => {
+    if (status === 'todo' || status === 'running')
+      return endingEvents(number, { status: 'stopped', note: set.endedBy ?? 'The night ended.' }, finished);
+    return step ? [{ type: 'task', task: number, set: { step: null } }] : [];
+  };
+  return [
+    ...tasks.flatMap(endTask),
+    { type: 'note', text: set.endedBy ? `The night was ended by ${set.endedBy}` : 'The night is complete' },
+    { type: 'night', set: { ...set, finished } },
   ];
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { writeFile } from 'atomically';
 import { ifExists } from './if-exists.js';
 import { namesIn } from './inside.js';
 import { repoIdOf, worktreesDir } from './paths.js';
@@ -19,7 +20,8 @@ export const mainCheckoutOf = ({ gitDir }: Checkout): string | undefined =>
 export const repositoryId = (checkout: Checkout, owner?: string): string =>
   repoIdOf(mainCheckoutOf(checkout) ?? checkout.gitDir, owner);
 
-export const isPresent = ({ gitDir }: Checkout): boolean => existsSync(join(gitDir, 'HEAD'));
+export const isPresent = ({ repo, gitDir }: Checkout): boolean =>
+  existsSync(join(repo, '.git')) && existsSync(join(gitDir, 'HEAD'));
 
 /** Also where one folder has two paths, as it has with a bind mount. */
 export async function isSameFolder(one: string, other: string): Promise<boolean> {
@@ -39,14 +41,19 @@ export async function worktreesFolderOf(checkout: Checkout): Promise<string> {
   return kept ? dirname(kept.dir) : worktreesDir(mainCheckoutOf(checkout) ?? checkout.repo);
 }
 
-/** The tasks' worktrees that lost their repository when it was moved, or that were moved with it. */
-export async function detachedTaskWorktrees(checkout: Checkout): Promise<string[]> {
-  const worktrees = await linkedWorktrees(checkout);
-  return worktrees.filter(({ dir, link }) => isTaskWorktree(dir) && link === 'broken').map(({ dir }) => dir);
+/** Links the tasks' worktrees to a repository that was moved. `git worktree repair` would also take an original's. */
+export async function reattachTaskWorktrees(checkout: Checkout): Promise<void> {
+  for (const { dir, entry, link } of await linkedWorktrees(checkout)) {
+    if (!isTaskWorktree(dir) || link !== 'broken') continue;
+    await writeFile(join(entry, 'gitdir'), `${join(dir, '.git')}\n`);
+    await writeFile(join(dir, '.git'), `gitdir: ${entry}\n`);
+  }
 }
 
 interface LinkedWorktree {
   dir: string;
+  /** Its folder in the repository's git folder. */
+  entry: string;
   /** Where its `.git` file points. A copy of a repository still lists the original's worktrees, which are `foreign`. */
   link: 'ours' | 'broken' | 'foreign';
 }
@@ -69,8 +76,9 @@ async function findWorktree(checkout: Checkout, entry: string): Promise<LinkedWo
   for (const dir of [was, ...(isTaskWorktree(was) ? movedAlong.map((folder) => join(folder, basename(was))) : [])]) {
     const target = await readLink(join(dir, '.git'));
     if (!target) continue;
-    if (!existsSync(target)) return { dir, link: 'broken' };
-    return { dir, link: (await isSameFolder(target, entry)) ? 'ours' : 'foreign' };
+    if (!existsSync(target)) return { dir, entry, link: 'broken' };
+    if (!(await isSameFolder(target, entry))) return { dir, entry, link: 'foreign' };
+    return { dir, entry, link: dir === was ? 'ours' : 'broken' };
   }
   return undefined;
 }

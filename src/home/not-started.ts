@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
+import { ifExists } from './if-exists.js';
 import { recordsDir } from './paths.js';
 
 /** Leaves word, beside the logs, of a scheduled night that did not start and so has no log. */
@@ -8,7 +9,7 @@ export const writeNotStarted = (repo: string, text: string): Promise<void> => wr
 
 /** That word, unless a night has started since. */
 export async function readNotStarted(repo: string, lastStart?: string): Promise<string | undefined> {
-  const stats = await stat(fileOf(repo)).catch(() => undefined);
+  const stats = await ifExists(stat(fileOf(repo)));
   if (!stats || (lastStart && Date.parse(lastStart) > stats.mtimeMs)) return undefined;
   return (await readFile(fileOf(repo), 'utf8')).trim();
 }

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { z } from 'zod';
 import type { choicesSchema } from '../domain/settings.js';
 import { locateRepo } from '../git/locate.js';
-import { repositoryId, worktreesFolderOf } from './checkouts.js';
+import { reattachTaskWorktrees, repositoryId, worktreesFolderOf } from './checkouts.js';
 import { type Env, homeDir } from './paths.js';
 import { makeProfile, type Profile } from './profile.js';
 import { type Overrides, readSettings } from './settings.js';
@@ -15,10 +15,11 @@ export interface NightRequest {
   choices?: z.input<typeof choicesSchema>;
 }
 
-/** The profile of a new night. Nothing is written. */
+/** The profile of a new night. Nothing is written, but for the links of worktrees whose repository has moved. */
 export async function openProfile({ repo: folder, env, overrides, choices = {} }: NightRequest): Promise<Profile> {
   const checkout = await locateRepo(folder, env);
   const { repo, gitDir } = checkout;
+  await reattachTaskWorktrees(checkout);
   return makeProfile({
     home: homeDir(env),
     repoId: repositoryId(checkout),

@@ -37,6 +37,10 @@ export const repoDir = ({ home, repoId }: Omit<NightPlace, 'nightId'>): string =
 
 export const nightDir = (place: NightPlace): string => join(repoDir(place), 'nights', place.nightId);
 
+/** The nights' records. They are in the git folder, where no `git clean` reaches and every worktree finds them. */
+export const storeDir = ({ gitDir }: { gitDir: string }): string => join(gitDir, 'nightshift');
+
+/** The logs and pages, and a copy of each record. */
 export const recordsDir = (repo: string): string => join(repo, '.nightshift');
 
 export const worktreesDir = (repo: string): string => join(dirname(repo), `${basename(repo)}.nightshift`);

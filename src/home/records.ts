@@ -1,79 +1,113 @@
-import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { isOpen, type NightRecord, recordSchema } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import type { Checkout } from './checkouts.js';
+import { shellWord } from '../domain/shell-word.js';
+import { type Checkout, userCheckouts } from './checkouts.js';
+import { ifExists } from './if-exists.js';
 import { recordsDir } from './paths.js';
+import { copyIn, type RecordFile, recordFileFor, recordFiles } from './record-files.js';
 
-const RECORD_NAME = /^night-(\d{4}-\d\d-\d\d)(?:-(\d+))?\.json$/;
+/** Neither a record's stored file nor a copy of it is whole. */
+export class DamagedRecord extends Refusal {}
 
-/** Every stored night, oldest first. */
-export async function readRecords({ repo }: Checkout): Promise<NightRecord[]> {
-  return Promise.all((await recordFiles(repo)).map(readRecord));
+/** Every stored night, oldest first, and the refusal that each damaged one gives. */
+export async function readNights(checkout: Checkout): Promise<{ records: NightRecord[]; damaged: DamagedRecord[] }> {
+  const nights = { records: [] as NightRecord[], damaged: [] as DamagedRecord[] };
+  for (const file of await recordFiles(checkout)) {
+    try {
+      nights.records.push(await readRecord(checkout, file));
+    } catch (error) {
+      if (!(error instanceof DamagedRecord)) throw error;
+      nights.damaged.push(error);
+    }
+  }
+  return nights;
 }
 
-export async function latestRecord(repo: string): Promise<NightRecord | undefined> {
-  const file = (await recordFiles(repo)).at(-1);
-  return file === undefined ? undefined : readRecord(file);
+/** The stored nights that can be read, oldest first. Preflight warns of the others. */
+export const readRecords = async (checkout: Checkout): Promise<NightRecord[]> => (await readNights(checkout)).records;
+
+/** Refuses if that one is damaged, since an earlier night's task numbers and ids mean other things. */
+export async function latestRecord(checkout: Checkout): Promise<NightRecord | undefined> {
+  const file = (await recordFiles(checkout)).at(-1);
+  return file && readRecord(checkout, file);
 }
 
 /** The night that follow-ups are about: the latest, unless all since an earlier one have ended with no task. */
-export async function recordToFollow(repo: string): Promise<NightRecord | undefined> {
-  for (const file of (await recordFiles(repo)).toReversed()) {
-    const record = await readRecord(file);
+export async function recordToFollow(checkout: Checkout): Promise<NightRecord | undefined> {
+  for (const file of (await recordFiles(checkout)).toReversed()) {
+    const record = await readRecord(checkout, file);
     if (isOpen(record) || record.tasks.length > 0) return record;
   }
-  return latestRecord(repo);
+  return latestRecord(checkout);
 }
 
 /** A night's record as it is stored now. */
-export const reloadRecord = (_checkout: Checkout, { log }: NightRecord): Promise<NightRecord> =>
-  readRecord(recordFileOf(log));
+export const reloadRecord = async (checkout: Checkout, { log }: NightRecord): Promise<NightRecord> =>
+  readRecord(checkout, await recordFileFor(checkout, log));
 
-export const saveRecord = (_checkout: Checkout, record: NightRecord): Promise<void> =>
-  writeFile(recordFileOf(record.log), JSON.stringify(record, null, 1));
+export async function saveRecord(checkout: Checkout, record: NightRecord): Promise<void> {
+  await writeRecord(await recordFileFor(checkout, record.log), record.log, JSON.stringify(record, null, 1));
+}
 
-export async function readRecord(file: string): Promise<NightRecord> {
-  const text = await readFile(file, 'utf8');
-  try {
-    const record = recordSchema.parse(JSON.parse(text));
-    // The checkout may have moved since the night.
-    return { ...record, log: join(dirname(file), basename(record.log)) };
-  } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error).split('\n', 2).join('') : messageOf(error);
-    throw new Refusal(
-      `${file} is not a night's record that this version can read: ${cause}`,
-      'Upgrade Nightshift if a newer version wrote it, or move the file away.',
+export async function writeRecord({ name, stored }: RecordFile, log: string, json: string): Promise<void> {
+  await writeFile(copyIn(dirname(log), name), json, { fsync: false });
+  await writeFile(stored, json);
+}
+
+/**
+ * The stored file, unless it is damaged or a copy has got further. That happens when a night began under a release that
+ * wrote only the copy, and its service has not been replaced yet.
+ */
+export async function readRecord(checkout: Checkout, { name, stored, copies }: RecordFile): Promise<NightRecord> {
+  const writtenAt = async (file: string): Promise<number> => (await ifExists(stat(file)))?.mtimeMs ?? 0;
+  const storedAt = await writtenAt(stored);
+  let record = await parseFile(stored);
+  for (const copy of copies) {
+    if (typeof record !== 'string' && (await writtenAt(copy)) <= storedAt) continue;
+    const other = await parseFile(copy);
+    if (typeof record === 'string' || (typeof other !== 'string' && continues(other, record))) record = other;
+  }
+  if (typeof record === 'string')
+    throw new DamagedRecord(
+      `The record of the night of ${name} is damaged: ${record}`,
+      `Its branches and PRs are not affected. To forget it: rm -f ${[stored, ...copies].map(shellWord).join(' ')}`,
     );
+  return { ...record, log: join(await logFolderOf(checkout, record), `LOG-${name}.md`) };
+}
+
+/** Gives undefined in place of a refusal for damage. */
+export function unlessDamaged(error: unknown): undefined {
+  if (!(error instanceof DamagedRecord)) throw error;
+}
+
+const continues = (later: NightRecord, earlier: NightRecord): boolean =>
+  later.started === earlier.started && later.updated >= earlier.updated;
+
+/** A night is rendered in the checkout that started it, for as long as that is one of this repository's. */
+async function logFolderOf(checkout: Checkout, { log }: NightRecord): Promise<string> {
+  const own = recordsDir(checkout.repo);
+  if (dirname(log) === own) return own;
+  return (await userCheckouts(checkout)).map(recordsDir).find((folder) => folder === dirname(log)) ?? own;
+}
+
+const laterVersionSchema = z.object({ version: z.number().gt(1) });
+
+/** The record, or what is wrong with the file. */
+async function parseFile(file: string): Promise<NightRecord | string> {
+  const text = await ifExists(readFile(file, 'utf8'));
+  if (text === undefined) return 'its file is gone';
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    return messageOf(error);
   }
-}
-
-/** The log of the next night on this local date. It sorts after every stored one. */
-export async function nextLogFile(repo: string, date: string): Promise<string> {
-  const sameDay = (await recordFiles(repo)).map(orderOf).filter((night) => night.date === date);
-  for (let count = (sameDay.at(-1)?.count ?? 0) + 1; ; count++) {
-    const log = join(recordsDir(repo), `LOG-${date}${count > 1 ? `-${count}` : ''}.md`);
-    if (!existsSync(log)) return log;
-  }
-}
-
-export const recordFileOf = (log: string): string =>
-  join(dirname(log), basename(log).replace(/^LOG-(.*)\.md$/, 'night-$1.json'));
-
-async function recordFiles(repo: string): Promise<string[]> {
-  const folder = recordsDir(repo);
-  const names = existsSync(folder) ? await readdir(folder) : [];
-  return names
-    .filter((name) => RECORD_NAME.test(name))
-    .map((name) => ({ name, ...orderOf(name) }))
-    .sort((a, b) => a.date.localeCompare(b.date) || a.count - b.count)
-    .map(({ name }) => join(folder, name));
-}
-
-function orderOf(file: string): { date: string; count: number } {
-  const [, date = '', count = '1'] = RECORD_NAME.exec(basename(file)) ?? [];
-  return { date, count: Number(count) };
+  if (laterVersionSchema.safeParse(value).success)
+    throw new Refusal(`${file} was written by a later version of Nightshift.`, 'Upgrade Nightshift.');
+  const { data, error } = recordSchema.safeParse(value);
+  return error ? z.prettifyError(error).split('\n', 2).join('') : data;
 }

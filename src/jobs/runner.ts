@@ -1,6 +1,15 @@
 // One job's keeper. It outlives the worker and starts many times a night, so it loads only Node's own modules up front.
 import { once } from 'node:events';
-import { appendFileSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { freeBytes, LEAST_BYTES } from '../home/disk.js';
 import { jobFiles, tempFiles, wasEnded } from './folder.js';
@@ -31,6 +40,8 @@ async function keep(launch: Launch): Promise<void> {
   await once(control.listen(tempFiles(temp).control), 'listening');
   if (!writeOnce(jobFiles(folder).claim, { kind, temp, started: new Date().toISOString() })) return;
   announce();
+  // With its folder deleted, nobody could end the job or read its result.
+  setInterval(() => existsSync(jobFiles(folder).claim) || ending.abort(), 1000);
 
   const outcome: Outcome = wasEnded(folder)
     ? { end: 'killed', ms: 0, denials: [] }
@@ -38,7 +49,7 @@ async function keep(launch: Launch): Promise<void> {
   releasePlaceholders(temp);
   // A job that failed on a full disk says nothing of the work. With no result it is lost, and runs again once there is room.
   const starved = outcome.exitCode && [launch.cwd, folder, temp].some((path) => freeBytes(path) < LEAST_BYTES / 2);
-  if (!starved) writeOnce(jobFiles(folder).result, outcome);
+  if (!starved && existsSync(folder)) writeOnce(jobFiles(folder).result, outcome);
   control.close();
   for (const waiter of waiters) waiter.destroy();
 }

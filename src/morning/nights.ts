@@ -1,9 +1,10 @@
+import { openRecord } from '../client/find-night.js';
 import { Lease } from '../client/lease.js';
 import { openTemporal } from '../client/temporal.js';
 import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Profile } from '../home/profile.js';
-import { readRecords, reloadRecord } from '../home/records.js';
+import { latestRecord, readRecords, reloadRecord } from '../home/records.js';
 import { awaitsReview } from '../report/words.js';
 import type { User } from './user.js';
 
@@ -12,7 +13,7 @@ import type { User } from './user.js';
 /** The nights' records, oldest first. The last may still be open, if it only waits for reviews. */
 export async function restingRecords(profile: Profile): Promise<NightRecord[]> {
   const records = await readRecords(profile);
-  const latest = records.at(-1);
+  const latest = (await openRecord(profile, profile.env)) ?? (await latestRecord(profile));
   if (latest && latest.status !== 'waiting') assertClosed(latest);
   return records;
 }
@@ -37,7 +38,7 @@ export async function endWait(
 ): Promise<void> {
   const waiting = records.find(isOpen);
   if (!waiting) return;
-  const lease = new Lease(await openTemporal(profile.env), waiting.temporal.workflowId, profile.repo);
+  const lease = new Lease(await openTemporal(profile.env), waiting.temporal.workflowId, profile);
   await lease.awaitFree({ handOver: true, by: `nightshift ${command}, while it waited for reviews` });
   const { status, tasks } = await readClosed(profile, waiting);
   waiting.status = status;

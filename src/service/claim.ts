@@ -1,5 +1,7 @@
-import { mkdir, readdir, readlink, rm, symlink } from 'node:fs/promises';
+import { mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { type Identity, identitySchema, isAlive } from '../home/identity.js';
+import { ifExists } from '../home/if-exists.js';
+import { namesIn } from '../home/inside.js';
 import type { Env } from '../home/paths.js';
 import { serviceFile } from './files.js';
 
@@ -31,13 +33,10 @@ export async function liveSupervisor(env: Env): Promise<Identity | undefined> {
 
 const claimFile = (env: Env, number: number): string => serviceFile(env, 'claims', String(number));
 
-const claimNumbers = (env: Env): Promise<number[]> =>
-  readdir(serviceFile(env, 'claims')).then(
-    (names) => names.map(Number).filter(Number.isInteger),
-    () => [],
-  );
+const claimNumbers = async (env: Env): Promise<number[]> =>
+  (await namesIn(serviceFile(env, 'claims'))).map(Number).filter(Number.isInteger);
 
-const holderOf = (env: Env, number: number): Promise<Identity | undefined> =>
-  readlink(claimFile(env, number))
-    .then((text) => identitySchema.parse(JSON.parse(text)))
-    .catch(() => undefined);
+async function holderOf(env: Env, number: number): Promise<Identity | undefined> {
+  const text = await ifExists(readlink(claimFile(env, number)));
+  return text === undefined ? undefined : identitySchema.parse(JSON.parse(text));
+}

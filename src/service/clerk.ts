@@ -1,5 +1,5 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
-import { runsFor } from '../activities/workflows.js';
+import { runsFor, terminate } from '../activities/workflows.js';
 import { loadProfile } from '../home/profile.js';
 import { expectJobs } from '../jobs/spare.js';
 import { loadOpening } from '../preflight/opening.js';
@@ -20,11 +20,19 @@ export function answerCall(clerk: Clerk, call: Call): Promise<boolean> {
       return answers(clerk.client);
     case 'runs':
       return runsFor(clerk.client, call.workflowId, call.nightId);
+    case 'terminate':
+      return terminateIfOf(clerk, call);
     case 'signal':
       return signal(clerk, call);
     case 'start':
       return start(clerk, call);
   }
+}
+
+async function terminateIfOf({ client }: Clerk, call: Extract<Call, { is: 'terminate' }>): Promise<boolean> {
+  const runs = await runsFor(client, call.workflowId, call.nightId);
+  if (runs) await terminate(client, call.workflowId, "The night's local files are gone.");
+  return runs;
 }
 
 async function signal(

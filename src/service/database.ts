@@ -38,7 +38,7 @@ export async function pinProgram(env: Env, offered: string | undefined): Promise
   if (offered && (await offeredVersion()) === made) return keep(env, offered);
   throw new Refusal(
     `The database was made by ${made}, which is gone, and no other version can open it safely.`,
-    `Set NIGHTSHIFT_TEMPORAL_BIN to that version, or delete ${folder} to start afresh (the records in .nightshift/ stay).`,
+    `Set NIGHTSHIFT_TEMPORAL_BIN to that version, or delete ${folder} to start afresh (the nights' records stay).`,
   );
 }
 

@@ -16,6 +16,8 @@ const callSchema = z.discriminatedUnion('is', [
   z.object({ is: z.literal('ping') }),
   /** Does this workflow run, and if a `nightId` is given, for that night? */
   z.object({ is: z.literal('runs'), workflowId, nightId: z.optional(z.string()) }),
+  /** Ends this workflow, if it runs for that night. */
+  z.object({ is: z.literal('terminate'), workflowId, nightId: z.string() }),
   /** No, if the workflow does not run. */
   z.object({ is: z.literal('signal'), workflowId, name: z.string(), args: z.array(z.unknown()) }),
   /** Starts a night whose profile and opening are saved. No, if another holds its lease. */

@@ -10,6 +10,7 @@ import { askDesk } from './desk.js';
 import {
   type Launch,
   logFile,
+  readLaunch,
   readState,
   type Service,
   type State,
@@ -17,7 +18,7 @@ import {
   serviceFile,
   stoppedFile,
 } from './files.js';
-import { editionOf, spawnSupervisor } from './launch.js';
+import { editionOf, isRunnable, spawnSupervisor } from './launch.js';
 import { endOfLog } from './logs.js';
 import { type Programs, planLaunch } from './plan-launch.js';
 
@@ -31,7 +32,8 @@ export async function ensureService(env: Env, progress?: Progress, programs?: Pa
   await mkdir(serviceFile(env), { recursive: true, mode: 0o700 });
   // What failed before this command may have been repaired since, so it gets a fresh try.
   const before = await readState(env);
-  const failed = before?.problem && before.supervisor;
+  const last = await readLaunch(env);
+  const failed = before?.problem || (last && !isRunnable(last)) ? before?.supervisor : undefined;
 
   let spawned: ChildProcess | undefined;
   for (const deadline = Date.now() + startLimit; Date.now() < deadline && !spawned?.exitCode; await sleep(20)) {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import * as z from 'zod/mini';
 import { identitySchema } from '../home/identity.js';
+import { ifExists } from '../home/if-exists.js';
 import { type Env, homeDir } from '../home/paths.js';
 
 const variables = z.record(z.string(), z.string());
@@ -25,6 +26,8 @@ const stateSchema = z.object({
   /** The supervisor that wrote this. */
   supervisor: identitySchema,
   edition: z.string(),
+  /** What the worker runs on, and starts its jobs with. */
+  node: z.optional(z.string()),
   embedded: z.boolean(),
   service: z.object({ address: z.string(), namespace: z.string(), ui: z.optional(z.string()), queue: z.string() }),
   /** The embedded server's gRPC, Web UI, HTTP and metrics ports. */
@@ -48,11 +51,24 @@ export const readState = (env: Env): Promise<State | undefined> => read(env, 'st
 export const saveLaunch = (env: Env, launch: Launch): Promise<void> => save(env, 'launch.json', launch);
 export const saveState = (env: Env, state: State): Promise<void> => save(env, 'state.json', state);
 
+/** A shell like this one, in which the service of `home` is asked for just as it last ran. */
+export async function shellOfService(env: Env, home: string): Promise<Env> {
+  const own = { ...env, NIGHTSHIFT_HOME: home };
+  const launch = await readLaunch(own);
+  if (!launch) return own;
+  const kept = Object.entries(own).filter(([name]) => !name.startsWith('TEMPORAL_'));
+  return { ...Object.fromEntries(kept), ...launch.external?.variables };
+}
+
 /** A missing or damaged file is simply written anew. */
-const read = <T>(env: Env, name: string, schema: z.ZodMiniType<T>): Promise<T | undefined> =>
-  readFile(serviceFile(env, name), 'utf8')
-    .then((text) => schema.parse(JSON.parse(text)))
-    .catch(() => undefined);
+async function read<T>(env: Env, name: string, schema: z.ZodMiniType<T>): Promise<T | undefined> {
+  const text = await ifExists(readFile(serviceFile(env, name), 'utf8'));
+  try {
+    return text === undefined ? undefined : schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
 
 const save = (env: Env, name: string, value: unknown): Promise<void> =>
   writeFile(serviceFile(env, name), JSON.stringify(value, undefined, 2), { mode: 0o600, fsyncWait: false });

@@ -31,11 +31,10 @@ export async function keepWatch(nights: Nights, client: Client): Promise<never> 
 
   for (;;) {
     const open = await watchNights(nights, client);
-    working = open.filter(({ store }) => store.record.status === 'running');
+    working = open.filter(({ store }) => store.record.status === 'running' && store.mayWrite);
     for (const night of working) noteRestart(night);
     for (const night of open) await watchDisk(night).catch(report);
-    // A write that failed is made up for here.
-    for (const { store } of open) await store.flush().catch(report);
+    for (const { store } of open) await store.mend().catch(report);
     if (working.length === 0) letSleep?.();
     letSleep = working.length > 0 ? (letSleep ?? keepAwake()) : undefined;
     await sleep(WATCH_MS);

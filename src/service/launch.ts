@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { digest } from '../home/digest.js';
@@ -25,8 +25,11 @@ export function spawnDetached(
   return child.on('error', (error) => console.error(`The ${name} could not start: ${error.message}`));
 }
 
-/** Differs whenever a running worker would not be the one asked for: another build, or other server settings. */
+/** Differs whenever a running worker would not be the one asked for: another build or place, or other server settings. */
 export async function editionOf({ supervisor, external }: Launch): Promise<string> {
   const build = await readFile(join(dirname(supervisor), 'build-id'), 'utf8');
-  return digest(build, external);
+  return digest(build, supervisor, external);
 }
+
+/** False once Nightshift or Node has been moved, or removed by an upgrade. */
+export const isRunnable = ({ node, supervisor }: Launch): boolean => [node, supervisor].every(existsSync);

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { writeFile } from 'atomically';
 import { endProcess, type Identity, isAlive } from '../home/identity.js';
+import { ifExists } from '../home/if-exists.js';
 import type { Env } from '../home/paths.js';
 import { pinProgram } from './database.js';
 import { type Launch, readState, type State, saveState, serviceFile } from './files.js';
@@ -39,12 +40,22 @@ async function takeOver(launch: Launch, supervisor: Identity): Promise<Ledger> {
   const [earlier, edition, queue] = await Promise.all([readState(env), editionOf(launch), queueOf(env)]);
   if (external) await endProcess(earlier?.server);
   const server = isAlive(earlier?.server) ? earlier.server : undefined;
-  if (earlier?.edition !== edition || !(server || external)) await endProcess(earlier?.worker);
+  if (earlier?.edition !== edition || earlier.node !== launch.node || !(server || external))
+    await endProcess(earlier?.worker);
 
   const ports = server || external ? (earlier?.ports ?? []) : await choosePorts(earlier?.ports ?? []);
   const place = external ? { address: external.address, namespace: external.namespace } : addresses(ports);
   const service = { namespace: 'default', ...place, queue };
-  const state: State = { supervisor, edition, embedded: !external, service, ports, server, worker: earlier?.worker };
+  const state: State = {
+    supervisor,
+    edition,
+    node: launch.node,
+    embedded: !external,
+    service,
+    ports,
+    server,
+    worker: earlier?.worker,
+  };
   await saveState(env, state);
   return { state, update: (change) => saveState(env, Object.assign(state, change)) };
 }
@@ -57,7 +68,7 @@ const addresses = ([grpc, ui]: number[]): { address: string; ui: string } => ({
 /** Random, so that two users of one namespace never take each other's work. */
 async function queueOf(env: Env): Promise<string> {
   const file = serviceFile(env, 'id');
-  const stored = await readFile(file, 'utf8').catch(() => '');
+  const stored = (await ifExists(readFile(file, 'utf8'))) ?? '';
   const id = stored.trim() || randomBytes(6).toString('hex');
   if (id !== stored) await writeFile(file, id);
   return `nightshift-${id}`;

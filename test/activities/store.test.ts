@@ -1,31 +1,38 @@
 import { appendFileSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Store } from '../../src/activities/store.js';
-import { readRecord, recordFileOf } from '../../src/home/records.js';
+import { nightDir } from '../../src/home/paths.js';
+import { saveProfile } from '../../src/home/profile.js';
+import { recordFiles } from '../../src/home/record-files.js';
+import { latestRecord } from '../../src/home/records.js';
 import { sampleRecord } from '../support/record.js';
-import { tempDir } from '../support/repo.js';
+import { makeRepo } from '../support/repo.js';
 
 const keepAll = { deep: (value) => JSON.parse(JSON.stringify(value)) };
 const note = (text) => ({ type: 'note', text });
 
-function night() {
-  const [records, state] = [tempDir(), tempDir()];
-  const first = { ...sampleRecord(), timeline: [], folded: {}, log: join(records, 'LOG-2025-01-01.md') };
+async function night() {
+  const profile = makeRepo().profile();
+  const [records, state] = [join(profile.repo, '.nightshift'), nightDir(profile)];
+  await saveProfile(profile);
+  const first = { ...sampleRecord(), id: 'night', timeline: [], folded: {}, log: join(records, 'LOG-2025-01-01.md') };
   const notes = async (store) => {
     await store.flush();
-    return (await readRecord(recordFileOf(first.log))).timeline.map(({ text }) => text);
+    return (await latestRecord(profile)).timeline.map(({ text }) => text);
   };
-  return { first, records, state, notes, open: (record = first) => Store.open(record, keepAll, 'UTC', state) };
+  const open = (id = first.id) => Store.open({ ...first, id }, keepAll, 'UTC', { ...profile, nightId: id });
+  return { profile, records, state, notes, open };
 }
 
 test('a damaged record is made again from its events, past half a line, and a repeated step adds nothing', async () => {
-  const { first, records, state, notes, open } = night();
+  const { profile, records, state, notes, open } = await night();
   const before = await open();
   await before.add('a', note('one'));
-  appendFileSync(join(state, readdirSync(state)[0]), '\n{"sender":"b","bat');
+  appendFileSync(join(state, 'events-night.jsonl'), '\n{"sender":"b","bat');
   await before.add('b', note('two'));
   await before.flush();
-  writeFileSync(recordFileOf(first.log), '{"version":');
+  const [{ stored, copies }] = await recordFiles(profile);
+  for (const file of [stored, ...copies]) writeFileSync(file, '{"version":');
   const draft = join(records, 'REPORT-2025-01-01.html.tmp-876324168653f868');
   writeFileSync(draft, 'half a page');
   utimesSync(draft, 1, 1);
@@ -37,17 +44,18 @@ test('a damaged record is made again from its events, past half a line, and a re
 });
 
 test('a record that is reopened under a new id starts from what it was given', async () => {
-  const { first, notes, open } = night();
+  const { profile, notes, open } = await night();
   const before = await open();
   await before.add('a', note('old'));
   await before.flush();
-  const after = await open({ ...first, id: 'reopened' });
+  await saveProfile({ ...profile, nightId: 'reopened' });
+  const after = await open('reopened');
   await after.add('a', note('new'));
   expect(await notes(after)).toEqual(['new']);
 });
 
 test('a step that ends after the night has closed writes nothing over the record', async () => {
-  const { notes, open } = night();
+  const { notes, open } = await night();
   const store = await open();
   await store.add('a', note('in time'));
   await store.seal();

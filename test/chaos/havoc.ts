@@ -5,7 +5,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOpen } from '../../src/domain/record.js';
 import { isAlive, signal } from '../../src/home/identity.js';
 import { packageFile } from '../../src/home/paths.js';
-import { latestRecord } from '../../src/home/records.js';
 import { readState } from '../../src/service/files.js';
 import { serviceStatus } from '../../src/service/status.js';
 import { killTogether, reboot } from '../support/processes.js';
@@ -38,7 +37,7 @@ export async function wreakHavoc(night, { random, most, stride }) {
   let [seen, movedAt, goal, due] = [0, Date.now(), 0, Date.now() + random() * 2000];
   try {
     for (; ; await sleep(100)) {
-      night.record = await latestRecord(night.repo);
+      night.record = await night.latest();
       if (night.record && !isOpen(night.record)) return kills;
       terminal.reopen();
       await aim();

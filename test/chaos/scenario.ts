@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { nightDir, repoIdOf } from '../../src/home/paths.js';
-import { recordFileOf } from '../../src/home/records.js';
+import { nameOfLog } from '../../src/home/record-files.js';
 import { jobsDir } from '../../src/jobs/stored.js';
 import { renderLog } from '../../src/report/log.js';
 import { prepareNight } from '../support/night.js';
@@ -112,6 +112,6 @@ export function expectWholeLog(night) {
   expect(readdirSync(dirname(record.log)).filter((name) => /\.tmp-|^\./.test(name))).toEqual([]);
   expect(
     readdirSync(dirname(record.log)).filter((name) => name.startsWith('night-') && name.endsWith('.json')),
-  ).toEqual([basename(recordFileOf(record.log))]);
+  ).toEqual([`night-${nameOfLog(record.log)}.json`]);
   expect(readdirSync(nightDir(placeOf(night)))).not.toContain('profile.json');
 }

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { latestRecord } from '../../src/home/records.js';
 import { nightshift, prepareNight, runNight, serviceEnv } from '../support/night.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 
@@ -31,13 +30,13 @@ describe('two starts at once, with no service and no remote', () => {
 
   test('it also asks the user about a check that is red on the base for no named test', async () => {
     const { stdout } = starts.find(({ exitCode }) => exitCode === 0);
-    const { needsYou } = await latestRecord(night.repo);
+    const { needsYou } = await night.latest();
     expect(needsYou).toMatchObject([{ text: expect.stringMatching(/exit 3`.*unverified.*`checks`/) }]);
     expect(stdout.split('\n').filter((line) => line.startsWith(`  ${needsYou[0].id}`))).toHaveLength(1);
   });
 
   test('the other, and any later one, is refused with a pointer to the first', async () => {
-    const { temporal, log } = await latestRecord(night.repo);
+    const { temporal, log } = await night.latest();
     const later = await night.cli('start');
     expect(later.exitCode).toBe(1);
     expect(later.stderr).toContain(log);

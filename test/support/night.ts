@@ -83,6 +83,7 @@ export async function prepareNight({
     cli: (...args) => nightshift(args, { env: repo.env, cwd: repo.repo }),
     service: async () => JSON.parse((await night.cli('service', 'status', '--json')).stdout),
     raise: (name) => writeFileSync(join(folder, name), ''),
+    latest: () => latestRecord({ repo: repo.repo, gitDir: join(repo.repo, '.git') }),
     task: (number) => night.record.tasks.find((task) => task.number === number),
     get statuses() {
       return night.record.tasks.map(({ status }) => status);
@@ -112,7 +113,7 @@ export async function prepareNight({
     run: (...flags) => night.start('--wait', ...flags),
     until: (holds) =>
       eventually(async () => {
-        night.record = await latestRecord(repo.repo);
+        night.record = await night.latest();
         return night.record && holds(night.record);
       }, String(holds)),
     ended: () => night.until(({ status }) => status === 'complete' || status === 'stopped'),

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { mainCheckoutOf } from '../../home/checkouts.js';
-import { recordsDir, userHome } from '../../home/paths.js';
+import { recordsDir, storeDir, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { cargoHome } from './caches.js';
 import { lookAt, trace } from './resolve.js';
@@ -32,7 +32,7 @@ export function credentialPaths(profile: Profile): string[] {
 /** Our state, the user's checkout and the tasks' worktrees. */
 export function nightPaths(profile: Profile): string[] {
   const { home, repo, worktrees } = profile;
-  return [home, repo, recordsDir(repo), worktrees, mainCheckoutOf(profile) ?? repo];
+  return [home, repo, recordsDir(repo), storeDir(profile), worktrees, mainCheckoutOf(profile) ?? repo];
 }
 
 /** The machine's Unix sockets, on Linux: a read-only mount does not stop a job from connecting to one. */

@@ -3,8 +3,8 @@ import { basename, dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import type { NightRecord, TaskRecord } from '../../domain/record.js';
 import { taskDiff } from '../../git/patch.js';
-import type { Repo } from '../../git/run.js';
-import { recordFileOf } from '../../home/records.js';
+import { type Repo, resolveCommit } from '../../git/run.js';
+import { ifExists } from '../../home/if-exists.js';
 import type { Redactor } from '../../secrets/redact.js';
 import { renderDiff } from './diff.js';
 import type { Html } from './html.js';
@@ -16,10 +16,10 @@ const ROOM = 6_000_000;
 export const pageFileOf = (log: string): string =>
   join(dirname(log), basename(log).replace(/^LOG-(.*)\.md$/, 'REPORT-$1.html'));
 
-/** Whether the page was made from the record as it is now stored. */
+/** Whether the page was made from the record as it is now stored. The log is written with each change of that. */
 export async function isPageCurrent(log: string): Promise<boolean> {
-  const [page, record] = await Promise.all([stat(pageFileOf(log)).catch(() => undefined), stat(recordFileOf(log))]);
-  return page !== undefined && page.mtimeMs >= record.mtimeMs;
+  const [page, written] = await Promise.all([ifExists(stat(pageFileOf(log))), ifExists(stat(log))]);
+  return page !== undefined && written !== undefined && page.mtimeMs >= written.mtimeMs;
 }
 
 /** Writes one night's page, and reads each diff from git once. */
@@ -54,7 +54,8 @@ export class PageWriter {
     const range = rangeOf(task);
     if (baseCommit && head && head !== baseCommit && this.#diffs.get(number)?.range !== range) {
       // The commits are gone once their branch is deleted and collected; the page then says that it has no diff.
-      const patch = await taskDiff(this.#repo, baseCommit, head).catch(() => '');
+      const found = await Promise.all([baseCommit, head].map((commit) => resolveCommit(this.#repo, commit)));
+      const patch = found.every(Boolean) ? await taskDiff(this.#repo, baseCommit, head) : '';
       this.#diffs.set(number, { range, diff: patch ? renderDiff(patch, this.#redactor.text) : undefined });
     }
     return this.#diffs.get(number)?.diff;

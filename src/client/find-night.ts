@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { isOpen, type NightRecord } from '../domain/record.js';
+import { Refusal } from '../domain/refusal.js';
+import { locateRepo } from '../git/locate.js';
+import { type Checkout, isSameFolder } from '../home/checkouts.js';
+import { foldStoredEvents } from '../home/event-file.js';
+import { ifExists } from '../home/if-exists.js';
+import { readNotStarted } from '../home/not-started.js';
+import type { NightRequest } from '../home/open.js';
+import { type Env, homeDir } from '../home/paths.js';
+import { latestRecord, recordToFollow, unlessDamaged } from '../home/records.js';
+import { runningNights } from '../home/running-nights.js';
+
+/** The latest night's record. It needs no service. */
+export const nightStatus = (request: NightRequest): Promise<NightRecord> => findNight(request, latestRecord);
+
+/** The record that a task's number, or an entry's id, refers to. */
+export const nightToFollow = (request: NightRequest): Promise<NightRecord> => findNight(request, recordToFollow);
+
+/** The repository's open night, if it has one. */
+export async function openRecord(checkout: Checkout, env: Env): Promise<NightRecord | undefined> {
+  const latest = await latestRecord(checkout).catch(unlessDamaged);
+  if (latest && isOpen(latest)) return latest;
+  // A running night's record may be deleted, damaged or not yet written. Its state folder has all that it is made from.
+  for (const profile of await runningNights(homeDir(env))) {
+    if (profile.nightId === latest?.id || !(await isSameFolder(profile.gitDir, checkout.gitDir))) continue;
+    const opening = await ifExists((await import('../preflight/opening.js')).loadOpening(profile));
+    if (!opening) continue;
+    await foldStoredEvents(profile, opening.record);
+    if (isOpen(opening.record)) return opening.record;
+  }
+  return undefined;
+}
+
+async function findNight({ repo: folder, env }: NightRequest, choose: typeof latestRecord): Promise<NightRecord> {
+  const checkout = await locateRepo(folder, env);
+  const record = (await openRecord(checkout, env)) ?? (await choose(checkout));
+  if (!record) {
+    const cause = [await readNotStarted(checkout.repo), `No night has run in ${checkout.repo} yet.`];
+    throw new Refusal(cause.filter(Boolean).join('\n'), 'Run: nightshift start');
+  }
+  // An open night's log is its worker's to write.
+  if (!isOpen(record) && !existsSync(record.log)) await (await import('./dead-night.js')).writeLog(record);
+  return record;
+}
