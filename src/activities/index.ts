@@ -7,12 +7,14 @@ import type { Limit, NightRef } from '../domain/task.js';
 import { endJobsAndAdopted } from './adopt.js';
 import { askAgent } from './agent.js';
 import { attempt } from './attempt.js';
+import { wasRewritten } from './base.js';
 import { baseline } from './baseline.js';
 import { advance, snapshot } from './candidate.js';
 import { closeNight, salvage } from './close.js';
 import { writeIdeas } from './ideas.js';
 import { lookAgain } from './look.js';
 import { mergeIn } from './merge.js';
+import { moveOffWithdrawn } from './move.js';
 import type { Night } from './night.js';
 import type { Nights } from './nights.js';
 import { openWork } from './open-work.js';
@@ -66,6 +68,7 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     takeRequest: ofNight(takeRequest),
     lookAgain: ofNight(lookAgain),
     rehearse: ofNight(rehearse),
+    wasRewritten: ofNight(wasRewritten),
     askCi: ofNight(askCi),
     endJobs: ofNight(({ profile }, prefix: string) => endJobsAndAdopted(profile, prefix)),
     awaitTask: ofNight((_, workflowId: string) => awaitTask(client, workflowId)),
@@ -78,6 +81,7 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     unpack: ofTask(unpack),
     openWork: ofTask(openWork),
     mergeIn: ofTask(mergeIn),
+    moveOffWithdrawn: ofTask(moveOffWithdrawn),
     askAgent: ofTask(askAgent),
     snapshot: ofTask(snapshot),
     verify: ofTask(verify),

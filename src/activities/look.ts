@@ -1,9 +1,10 @@
 import { readBacklog } from '../backlog/read.js';
 import type { NightEvent } from '../domain/events.js';
+import { byKey } from '../domain/item.js';
 import { kindOf, readPartKey } from '../domain/names.js';
 import type { TaskRecord } from '../domain/record.js';
 import type { Amendment } from '../domain/shift.js';
-import { isAncestor } from '../git/run.js';
+import { isAncestor, resolveCommit } from '../git/run.js';
 import { markersIn } from '../git/trailers.js';
 import { listNightPulls } from '../github/pulls.js';
 import { refreshBase } from './base.js';
@@ -44,7 +45,8 @@ async function findSettled({ profile, github, store }: Night, base: string): Pro
   const settled = new Map<number, 'merged' | 'closed'>();
   for (const { number, key, status, head, pr = '' } of store.record.tasks.filter((task) => !task.settled)) {
     const state = states.get(pr);
-    const inBase = async (): Promise<boolean> => status === 'done' && !!head && isAncestor(profile, head, base);
+    const inBase = async (): Promise<boolean> =>
+      status === 'done' && !!head && !!(await resolveCommit(profile, head)) && isAncestor(profile, head, base);
     if (mergedKeys.has(key) || (status === 'done' && state === 'merged') || (await inBase()))
       settled.set(number, 'merged');
     else if (status === 'done' && state === 'closed') settled.set(number, 'closed');
@@ -55,7 +57,7 @@ async function findSettled({ profile, github, store }: Night, base: string): Pro
 /** Takes in the tasks' present texts, and gives the numbers of those that the backlog had and has no more. */
 async function rereadTexts(night: Night, id: string): Promise<Set<number>> {
   const { profile, github, opening, store } = night;
-  const items = new Map((await readBacklog(profile, github)).items.map((item) => [item.key, item]));
+  const items = byKey((await readBacklog(profile, github)).items);
   const listed = new Set(opening.tonight.items.map(({ key }) => key));
   const gone = new Set<number>();
   for (const { number, key, status, textHash } of store.record.tasks) {

@@ -6,6 +6,7 @@ import { moveBranch, writeFiles } from '../git/worktree.js';
 import { commitFor } from './candidate.js';
 import type { Night } from './night.js';
 import { fetchShared } from './shared.js';
+import { withdrawnIn } from './withdrawn.js';
 import { readyWorktree, type TaskStep } from './worktree.js';
 
 /** `base` is the task's new base. Conflicts are left in the worktree's files, and the branch stays where it was. */
@@ -21,6 +22,8 @@ export async function mergeIn(
   const { head, commit } = order;
   await fetchShared(night, [commit]);
   if (await isAncestor(profile, commit, head)) return undefined;
+  // It was the default branch's when the merge was asked for.
+  if ((await withdrawnIn(night, step.number, commit)).includes(commit)) return undefined;
   const scratch = (tree: string, parents: string[]): Promise<string> => scratchCommit(profile, tree, parents);
   // Only the default branch can hold a squashed parent.
   const squashed = (await isAncestor(profile, commit, night.opening.origin.base.commit)) ? night.squashed() : [];

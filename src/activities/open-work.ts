@@ -1,20 +1,25 @@
 import { readTrailers } from '../domain/markers.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Progress } from '../domain/task.js';
 import { subjectsOf, treeOf } from '../git/commit.js';
-import { mergeBase } from '../git/merge.js';
-import { git } from '../git/run.js';
+import { existingCommits } from '../git/history.js';
+import { ownBase } from '../git/own-base.js';
+import { git, isAncestor } from '../git/run.js';
 import { assertOnBranch } from '../git/worktree.js';
+import { followRewrite } from './base.js';
 import { inspectCommit } from './inspect.js';
 import { markTasksIssue } from './issues.js';
 import type { Night } from './night.js';
 import { placeBranch } from './place-branch.js';
 import { fetchShared } from './shared.js';
+import { foundationsOf, withdrawnIn } from './withdrawn.js';
 import { readyWorktree, type TaskStep, worktreeOf } from './worktree.js';
 
 export interface Opened {
   head: string;
   tree: string;
   base: string;
+  lastReviewed: string;
   units: string[];
   editedTests: string[];
   /** Its last unit is there already, and nobody has asked for more. */
@@ -30,15 +35,16 @@ export async function openWork(
   { parents, resume, stranded }: { parents: string[]; resume?: Progress; stranded?: boolean },
 ): Promise<Opened> {
   const { profile, opening } = night;
-  const { foundations, instruction } = await night.assignment(step.number);
-  const footing = [...foundations.map(({ head }) => head), ...parents];
+  await followRewrite(night);
+  const { instruction } = await night.assignment(step.number);
+  const footing = [...(await foundationsOf(night, step.number)), ...parents];
   // A late review leaves a published branch on the base that it has.
   const wanted = footing.length > 0 || resume?.done ? footing : [opening.origin.base.commit];
   const first = wanted[0] ?? opening.origin.base.commit;
 
   const worktree = await worktreeOf(night, step.number);
   await fetchShared(night, wanted);
-  const { head, base: known } = await placeBranch(night, step.number, worktree, { first, resume, stranded });
+  const head = await placeBranch(night, step, worktree, { first, resume, stranded });
   const set = { branch: worktree.branch, worktree: worktree.dir, head };
   const running = resume?.done
     ? {}
@@ -46,17 +52,46 @@ export async function openWork(
   await night.store.add(step.id, { type: 'task', task: step.number, set: { ...set, ...running } });
 
   // GitHub being away is no reason to wait.
-  const working = resume?.done ? undefined : markTasksIssue(night, step.number, 'running').catch(() => {});
+  const unmarked = (error: unknown): void => {
+    const text = `Its issue does not show that it is being worked on: ${messageOf(error)}`;
+    night.store.mention(`${step.id}:issue`, { type: 'note', task: step.number, text });
+  };
+  const working = resume?.done ? undefined : markTasksIssue(night, step.number, 'running').catch(unmarked);
   const [tree] = await Promise.all([treeOf(profile, head), readyWorktree(night, step, { head }), working]);
   if (head === first && !resume)
-    return { head, tree, base: head, units: [], editedTests: [], built: false, toMerge: wanted.slice(1) };
+    return {
+      head,
+      tree,
+      base: head,
+      lastReviewed: head,
+      units: [],
+      editedTests: [],
+      built: false,
+      toMerge: wanted.slice(1),
+    };
   await assertOnBranch(worktree);
-  const base = known ?? (await mergeBase(profile, head, first));
+  const base = (head === resume?.head && resume.base) || (await findBase(night, step, head, [resume?.base, ...wanted]));
+  const [reviewed] = await existingCommits(profile, [resume?.lastReviewed]);
+  const lastReviewed = reviewed && (await isAncestor(profile, reviewed, head)) ? reviewed : base;
   const [units, { editedTests }, message] = await Promise.all([
     subjectsOf(profile, base, head),
     inspectCommit(night, step.number, { base, head, message: '' }),
     git(profile, ['log', '-1', '--format=%B', '--no-show-signature', head]),
   ]);
   const built = head !== base && !instruction && readTrailers(message).at(-1)?.complete === true;
-  return { head, tree, base, units, editedTests, built, toMerge: wanted };
+  return { head, tree, base, lastReviewed, units, editedTests, built, toMerge: wanted };
+}
+
+/** Whoever pushed to the branch may have merged the default branch in, also as that was before a rewrite. */
+async function findBase(
+  night: Night,
+  { number }: TaskStep,
+  head: string,
+  below: (string | undefined)[],
+): Promise<string> {
+  const { branch, commit } = night.opening.origin.base;
+  const [withdrawn] = await withdrawnIn(night, number, head);
+  const base = await ownBase(night.profile, head, [...below, withdrawn, commit]);
+  if (base) return base;
+  throw new Refusal(`Its branch shares no history with ${branch}.`, `Rebase it onto ${branch}, or delete it.`);
 }

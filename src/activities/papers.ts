@@ -1,7 +1,8 @@
-import type { TaskRecord } from '../domain/record.js';
+import { distinctBases } from '../domain/bases.js';
+import type { Base, TaskRecord } from '../domain/record.js';
 import { removeWorktree } from '../git/worktree.js';
 import { saveOpening } from '../preflight/opening.js';
-import { moveBase } from './base.js';
+import { followRewrite, knownBases, moveBase } from './base.js';
 import type { Assignment, Night } from './night.js';
 import { fetchShared } from './shared.js';
 import { type TaskStep, worktreeOf } from './worktree.js';
@@ -11,16 +12,22 @@ export interface Papers {
   task: TaskRecord;
   assignment: Assignment;
   taskFiles: string[];
-  base: string;
+  base: Base;
+  /** The commits that the default branch is known to have had. */
+  bases: Base[];
 }
 
+const MAX_BASES = 200;
+
 export async function pack(night: Night, { number }: TaskStep): Promise<Papers> {
+  await followRewrite(night);
   const { tonight, origin } = night.opening;
   return {
     task: { ...night.task(number), dependsOn: [], instruction: undefined, receipt: undefined },
     assignment: await night.assignment(number),
     taskFiles: tonight.taskFiles,
-    base: origin.base.commit,
+    base: origin.base,
+    bases: (await knownBases(night)).slice(-MAX_BASES),
   };
 }
 
@@ -34,9 +41,10 @@ export async function unpack(
   const { record } = store;
   const heldBefore = record.tasks.some((task) => task.number === number);
   record.tasks = [...record.tasks.filter((other) => other.number !== number), papers.task];
+  record.earlierBases = distinctBases([...(record.earlierBases ?? []), ...papers.bases]);
   opening.tonight.taskFiles = papers.taskFiles;
   await night.assign({ [number]: papers.assignment });
-  await fetchShared(night, [papers.base]);
+  await fetchShared(night, [papers.base.commit]);
   await moveBase(night, papers.base);
   if (afresh && heldBefore) await removeWorktree(await worktreeOf(night, number), { withBranch: true });
   // Its record is in memory only, and starts from this after a restart.

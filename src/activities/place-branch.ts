@@ -1,56 +1,87 @@
 import { existsSync } from 'node:fs';
-import { TRAILERS } from '../domain/markers.js';
-import { Refusal } from '../domain/refusal.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Progress } from '../domain/task.js';
+import { assertBranchFree } from '../git/checked-out.js';
 import { snapshotTree, treeOf } from '../git/commit.js';
-import { mergeBase } from '../git/merge.js';
+import { commitsBeyond, existingCommits } from '../git/history.js';
 import { fetchBranch } from '../git/remote.js';
-import { git, isAncestor, resolveCommit } from '../git/run.js';
+import { isAncestor, resolveCommit } from '../git/run.js';
 import { indexOf, setRef, type Worktree, writeFiles } from '../git/worktree.js';
+import { earlierNights } from './earlier.js';
 import type { Night } from './night.js';
+import { reconcile } from './reconcile.js';
+import type { TaskStep } from './worktree.js';
 
-/** Puts the task's branch at the furthest of what this clone, the night and origin have. A new one starts at `first`. */
+/** Puts the task's branch where it has all that this clone, the night and origin have. A new one starts at `first`. */
 export async function placeBranch(
   night: Night,
-  number: number,
+  step: TaskStep,
   worktree: Worktree,
   { first, resume, stranded }: { first: string; resume?: Progress; stranded?: boolean },
-): Promise<{ head: string; base?: string }> {
-  const { profile, opening } = night;
-  const { pushed, step } = night.task(number);
-  const ref = `refs/heads/${worktree.branch}`;
-  const fetching = (): Promise<string | undefined> => fetchBranch(profile, worktree.branch);
+): Promise<string> {
+  const { profile, opening, store } = night;
+  const { branch, dir } = worktree;
+  const ref = `refs/heads/${branch}`;
+  await assertBranchFree(profile, branch, dir);
+  if (resume) await recallPushes(night, step, branch);
+  const task = night.task(step.number);
+  const mayBeOnOrigin = task.pushed || task.movedFrom || (resume && opening.origin.push);
   const [local, origins] = await Promise.all([
     resolveCommit(profile, ref),
-    stranded ? fetching() : pushed ? fetching().catch(() => undefined) : undefined,
+    stranded ? fetchBranch(profile, branch) : mayBeOnOrigin ? originsHead(night, step, branch) : undefined,
   ]);
-  const furthest = async (a?: string, b?: string): Promise<string | undefined> =>
-    a && b && a !== b && (await isAncestor(profile, a, b)) ? b : (a ?? b);
-  const known = await furthest(resume?.head, origins);
-  const head = (await furthest(local, known)) ?? first;
+  // A guest's commits that never reached origin are not here.
+  const [ours] = await existingCommits(profile, [resume?.head]);
+  if (resume && !ours && !origins && !local) throw new Refusal(`The commits of ${branch} are not in this clone.`);
+  const { head: known, movedFrom } = await reconcile(night, task, { branch, ours, base: resume?.base, origins, local });
+
+  const seen = [known, ours, origins, task.head, task.pushedHead, task.movedFrom, first];
+  const added = local && (await commitsBeyond(profile, local, await existingCommits(profile, seen))).length > 0;
+  const furtherHere = local && known && known === ours && (await isAncestor(profile, known, local));
+  const head = (added || furtherHere ? local : known) ?? local ?? first;
 
   // With a step under way, the edits are those of an agent that ran on through an upgrade.
-  const mayOverwrite = !step && local && (resume?.done || head !== local);
-  if (mayOverwrite) await assertNoneOfTheUsers(worktree, local, resume?.done ? known : undefined);
-  if (local && head !== local && existsSync(worktree.dir)) await writeFiles(worktree, head);
+  if (local && !task.step) {
+    if (added && resume?.done && opening.origin.push)
+      throw new Refusal(`${branch} has commits of yours that are not pushed.`, 'Push them, or discard them.');
+    if (resume?.done || head !== local) await assertNoEdits(worktree, local);
+  }
+  // The checks above took a while.
+  if (head !== local) await assertBranchFree(profile, branch, dir);
+  if (local && head !== local && existsSync(dir)) await writeFiles(worktree, head);
   if (head !== local) await setRef(profile, ref, head);
-
-  if (!resume?.base || known === resume.head) return { head, base: resume?.base };
-  // Whoever pushed to it may have merged the default branch in.
-  return { head, base: await furthest(resume.base, await mergeBase(profile, head, opening.origin.base.commit)) };
+  const pushedHead = origins && (await isAncestor(profile, origins, head)) ? origins : undefined;
+  await store.add(`${step.id}:placed`, { type: 'task', task: step.number, set: { pushedHead, movedFrom } });
+  return head;
 }
 
-/** A follow-up may reset the branch and removes the worktree, so what only they hold must not be the user's. */
-async function assertNoneOfTheUsers(worktree: Worktree, local: string, published?: string): Promise<void> {
-  const { repo, dir, branch } = worktree;
-  const unmarked = ['--first-parent', '--invert-grep', '--fixed-strings', `--grep=${TRAILERS.key}: `];
-  const commits =
-    published && published !== local && (await git(repo, ['rev-list', ...unmarked, `${published}..${local}`]));
+/** A task that continues an earlier night's branch starts with no memory of what origin was given. */
+async function recallPushes(night: Night, { id, number }: TaskStep, branch: string): Promise<void> {
+  const task = night.task(number);
+  const { key, ...set } = (await earlierNights(night)).tasks.get(branch) ?? {};
+  if (key === task.key && !task.pushedHead && !task.movedFrom)
+    await night.store.add(`${id}:recalled`, { type: 'task', task: number, set });
+}
+
+/** With origin away the task goes on from the last fetch. Its push finds whatever came since. */
+async function originsHead(night: Night, { id, number }: TaskStep, branch: string): Promise<string | undefined> {
+  try {
+    return await fetchBranch(night.profile, branch);
+  } catch (error) {
+    const text = `It goes on without what may have been pushed to its branch meanwhile. ${messageOf(error)}`;
+    night.store.mention(`${id}:unfetched`, { type: 'note', task: number, text });
+    const fetched = await resolveCommit(night.profile, `refs/remotes/origin/${branch}`);
+    const [pushed] = await existingCommits(night.profile, [night.task(number).pushedHead]);
+    // In a single-branch clone a push leaves that ref behind.
+    return fetched && pushed && (await isAncestor(night.profile, fetched, pushed)) ? pushed : fetched;
+  }
+}
+
+/** A follow-up may reset the worktree, and removes it. */
+async function assertNoEdits(worktree: Worktree, local: string): Promise<void> {
   const edited =
-    existsSync((await indexOf(worktree)) ?? '') && (await snapshotTree(worktree)) !== (await treeOf(repo, local));
-  if (commits || edited)
-    throw new Refusal(
-      commits ? `${branch} has commits of yours that are not pushed.` : `${dir} has edits that are not committed.`,
-      'Commit and push them, or discard them.',
-    );
+    existsSync((await indexOf(worktree)) ?? '') &&
+    (await snapshotTree(worktree)) !== (await treeOf(worktree.repo, local));
+  if (edited)
+    throw new Refusal(`${worktree.dir} has edits that are not committed.`, 'Commit and push them, or discard them.');
 }

@@ -1,11 +1,14 @@
 import type { NightEvent } from '../domain/events.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { upsertPull } from '../github/upsert-pull.js';
+import { upsertPull, warnInPull } from '../github/upsert-pull.js';
 import { renderPull } from '../report/pull.js';
 import { markTasksIssue } from './issues.js';
 import type { Night } from './night.js';
 import type { TaskStep } from './worktree.js';
+
+// Others read the PR, so it does not point at the commit that was taken back.
+const SUPERSEDED = '**Do not merge this yet.** Its base was rewritten, and this branch still has the old history.';
 
 /** Makes the task's PR and issue say how it stands; `head` is given if that was pushed. False when GitHub refused. */
 export async function publish(
@@ -25,7 +28,9 @@ export async function publish(
 
   let published = true;
   try {
-    if (github && task.branch && task.base && ((head && task.pushed) || (task.pr && status === 'blocked'))) {
+    if (github && task.pr && task.branch && task.movedFrom && !task.pushed)
+      await warnInPull(github, task.branch, SUPERSEDED);
+    else if (github && task.branch && task.base && ((head && task.pushed) || (task.pr && status === 'blocked'))) {
       const { title, body } = renderPull(withStatus(store.record, number, status), number);
       const draft = { title: night.redactor.published(title), body: night.redactor.published(body) };
       const { url } = await upsertPull(github, { ...draft, branch: task.branch, base: task.base, head });

@@ -1,6 +1,7 @@
 import { limitFunction } from 'p-limit';
 import type { CiNews } from '../domain/ci-watch.js';
 import { ciErrand, type Errand, wasTried } from '../domain/errand.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import type { LineUp } from '../domain/rehearsal.js';
 import { readCi } from '../github/ci.js';
 import { replyInThread } from '../github/threads.js';
@@ -16,7 +17,12 @@ export function askCi(night: Night, due: LineUp): Promise<CiNews[]> {
   const { github, store } = night;
   const ask = async ({ number, head }: LineUp[number]): Promise<CiNews> => {
     const task = night.task(number);
-    const ci = github && task.pr ? await readCi(github, head).catch(() => undefined) : undefined;
+    const unread = (error: unknown): undefined => {
+      const text = `Its CI could not be read: ${messageOf(error)} ${(error instanceof Refusal && error.repair) || ''}`;
+      store.mention(`ci:${number}:${head}:unread`, { type: 'note', task: number, text: text.trim() });
+    };
+    // A branch that is not pushed has no CI, whatever its PR has.
+    const ci = github && task.pr && task.pushed ? await readCi(github, head).catch(unread) : undefined;
     if (!ci) return { number, head };
     const { state, failed } = ci;
     const names = failed.map(({ name }) => name).join(', ');

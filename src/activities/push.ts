@@ -1,30 +1,94 @@
 import type { NightEvent } from '../domain/events.js';
+import { Refusal } from '../domain/refusal.js';
 import { branchOf } from '../domain/task.js';
-import { pushBranch } from '../git/remote.js';
+import { existingCommits } from '../git/history.js';
+import { fetchBranch, pushBranch } from '../git/remote.js';
+import { isAncestor } from '../git/run.js';
+import { nameWithdrawn, replaceCommand } from '../git/withdrawn.js';
 import type { Night } from './night.js';
+import { foundationsOf, withdrawnIn } from './withdrawn.js';
 import type { TaskStep } from './worktree.js';
 
-/** Pushes the task's branch, where the night pushes at all. False when origin refused, which `quietly` keeps to itself. */
+/** Why a branch is not pushed, and what the user does before `nightshift retry`. */
+interface Obstacle {
+  text: string;
+  /** Origin has the branch as it was before it was moved. */
+  superseded?: boolean;
+}
+
+/** Pushes the task's branch, where the night pushes at all. False when it may not, which `quietly` keeps to itself. */
 export async function push(
   night: Night,
-  { id, number }: TaskStep,
+  { id, number: task }: TaskStep,
   { head, quietly }: { head: string; quietly?: boolean },
 ): Promise<boolean> {
-  const { profile, opening, store } = night;
+  const { opening, store } = night;
   if (!opening.origin.push) return true;
-  const { slug, dependsOn, pushed: before } = night.task(number);
+  const { slug, pushed: before } = night.task(task);
   const branch = branchOf(slug);
-  const unpushed = dependsOn.find((parent) => !night.task(parent).pushed);
-  const result = unpushed
-    ? { pushed: false, reason: `it builds on task ${unpushed}, which is not pushed` }
-    : await pushBranch(profile, head, branch);
+  const obstacle = await tryToPush(night, task, branch, head);
   const events: NightEvent[] = [];
-  if (result.pushed) events.push({ type: 'task', task: number, set: { pushed: true } });
-  if (result.pushed && !before) events.push({ type: 'note', task: number, text: `Pushed ${branch}` });
-  if ('reason' in result && !quietly) {
-    const text = `The push of ${branch} failed: ${result.reason}. Its worktree is kept. Once that is put right, run: \`nightshift retry ${number}\``;
-    events.push({ type: 'needsYou', task: number, text });
+  if (!obstacle) {
+    events.push({ type: 'task', task, set: { pushed: true, pushedHead: head, movedFrom: null } });
+    events.push({ type: 'resolved', task, topic: 'push' });
+    if (!before) events.push({ type: 'note', task, text: `Pushed ${branch}` });
   }
+  if (obstacle?.superseded) events.push({ type: 'task', task, set: { pushed: false } });
+  if (obstacle && !quietly)
+    events.push({ type: 'needsYou', task, topic: 'push', text: `${obstacle.text} \`nightshift retry ${task}\`` });
   await store.add(id, ...events);
-  return result.pushed;
+  return !obstacle;
+}
+
+async function tryToPush(night: Night, number: number, branch: string, head: string): Promise<Obstacle | undefined> {
+  const failed = (reason: string): Obstacle => ({
+    text: `The push of ${branch} failed: ${reason}. Its worktree is kept. Once that is put right, run:`,
+  });
+  try {
+    const obstacle = (await inBase(night, number, branch, head)) ?? (await onOrigin(night, number, branch, head));
+    if (obstacle) return obstacle;
+  } catch (error) {
+    // An outage is waited out.
+    if (!(error instanceof Refusal)) throw error;
+    return failed(error.message);
+  }
+  const unpushed = night.task(number).dependsOn.find((parent) => !night.task(parent).pushed);
+  if (unpushed) return failed(`it builds on task ${unpushed}, which is not pushed`);
+  const result = await pushBranch(night.profile, head, branch);
+  return result.pushed ? undefined : failed(result.reason);
+}
+
+/** A push sends the base's commits too, so origin is asked at the last moment whether it still has them. */
+async function inBase(night: Night, number: number, branch: string, head: string): Promise<Obstacle | undefined> {
+  const base = night.opening.origin.base.branch;
+  if (!(await fetchBranch(night.profile, base)))
+    throw new Refusal(`origin no longer has ${base}, whose commits it would get again`);
+  const held = await withdrawnIn(night, number, head);
+  if (held.length === 0) return undefined;
+  const cause = `${branch} was not pushed, since it holds ${nameWithdrawn(held, base)}.`;
+  for (const foundation of await foundationsOf(night, number)) {
+    if ((await withdrawnIn(night, number, foundation)).length > 0)
+      return { text: `${cause} So does the earlier branch that it builds on. Once that has moved, run:` };
+  }
+  return { text: `${cause} To move its own commits onto ${base} as it is now, run:` };
+}
+
+async function onOrigin(night: Night, number: number, branch: string, head: string): Promise<Obstacle | undefined> {
+  const { profile, opening } = night;
+  const { pushed, pushedHead, movedFrom } = night.task(number);
+  const tip = pushed || pushedHead || movedFrom ? await fetchBranch(profile, branch) : undefined;
+  if (!tip || (await isAncestor(profile, head, tip))) return undefined;
+  const [last, old] = await Promise.all([pushedHead, movedFrom].map((id) => existingCommits(profile, [id])));
+  const held = await withdrawnIn(night, number, tip);
+  const holds = `${branch} on origin holds ${nameWithdrawn(held, opening.origin.base.branch)}, so do not merge it.`;
+  if (held.length > 0 && old?.[0] && (await isAncestor(profile, tip, old[0]))) {
+    const where = opening.record.log ? '' : " in its worker's clone";
+    const command = replaceCommand(branch, tip);
+    const text = `${holds} Its own commits were moved off that, but a night never force-pushes. To replace it, run${where} \`${command}\`, and then:`;
+    return { text, superseded: true };
+  }
+  const rewritten = last?.[0] && !(await isAncestor(profile, last[0], tip));
+  if (!rewritten && (await isAncestor(profile, tip, head))) return undefined;
+  const changed = `Someone has ${rewritten ? 'rewritten' : 'pushed to'} ${branch} on origin meanwhile, so it was not pushed. Its worktree is kept. To bring the two together, run:`;
+  return held.length > 0 ? { text: `${holds} ${changed}`, superseded: true } : { text: changed };
 }

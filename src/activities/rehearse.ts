@@ -1,9 +1,12 @@
 import type { LineUp, Rehearsal } from '../domain/rehearsal.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import { rehearse as mergeAndCheck } from '../gate/rehearse.js';
+import { existingCommits } from '../git/history.js';
+import { nameWithdrawn } from '../git/withdrawn.js';
 import { refreshBase } from './base.js';
 import type { Night } from './night.js';
 import { fetchShared } from './shared.js';
+import { withdrawnFromBase, withdrawnIn } from './withdrawn.js';
 
 /** Merges the line-up onto the default branch as it is now, and checks the whole. */
 export async function rehearse(night: Night, key: string, tasks: LineUp): Promise<Omit<Rehearsal, 'key'>> {
@@ -13,6 +16,8 @@ export async function rehearse(night: Night, key: string, tasks: LineUp): Promis
     night,
     tasks.map(({ head }) => head),
   );
+  const withdrawn = await findWithdrawn(night, tasks);
+  if (withdrawn.length > 0) return { base, result: 'unchecked', withdrawn };
   const { baseline } = store.record.setup;
   if (!baseline) return { base, result: 'unchecked' };
   const id = `${NIGHT_JOBS}rehearsal`;
@@ -25,4 +30,23 @@ export async function rehearse(night: Night, key: string, tasks: LineUp): Promis
   if (shown.result !== 'trouble') return { base, result: shown.result, runs: shown.runs };
   const { output: _, ...trouble } = shown.trouble;
   return { base, result: 'red', trouble };
+}
+
+/** The tasks of the line-up that hold withdrawn commits. The user hears of unfinished ones that origin has. */
+async function findWithdrawn(night: Night, lineUp: LineUp): Promise<number[]> {
+  const { profile, opening, store } = night;
+  const all = await withdrawnFromBase(night);
+  if (all.size === 0) return [];
+  for (const { number: task, status, branch, pushedHead, movedFrom, settled } of store.record.tasks) {
+    const left = status !== 'done' && status !== 'todo' && status !== 'running' && !settled && !movedFrom;
+    const [tip] = left ? await existingCommits(profile, [pushedHead]) : [];
+    const held = tip ? await withdrawnIn(night, task, tip, all) : [];
+    if (held.length === 0) continue;
+    const text = `${branch} on origin holds ${nameWithdrawn(held, opening.origin.base.branch)}. To move its own commits off that, run: \`nightshift retry ${task}\``;
+    await store.add(`withdrawn:${task}:${tip}`, { type: 'needsYou', task, topic: 'push', text });
+  }
+  const holding: number[] = [];
+  for (const { number, head } of lineUp)
+    if ((await withdrawnIn(night, number, head, all)).length > 0) holding.push(number);
+  return holding;
 }

@@ -26,6 +26,8 @@ export interface Card {
   errands?: Errand[];
   /** What the rehearsal has had it repaired against, and why it left the merge order if it did. */
   repairs?: (number | 'base')[];
+  /** The commit of a rewritten default branch that it was last sent to move onto. */
+  movedFor?: string;
   dropped?: string;
   ci?: CiWatch;
   /** The guest that holds its worktree; absent for the night's own worker. */

@@ -27,6 +27,30 @@ export function approachDecision(finding: Finding, changed: boolean, how?: strin
   };
 }
 
+export function leftBehindDecision(paths: string[], oldHead: string): Decision {
+  const leave = 'Leave them behind';
+  const files = `${paths.slice(0, 5).join(', ')}${paths.length > 5 ? ` and ${paths.length - 5} more` : ''}`;
+  return {
+    question: `Keep the changes to ${files.slice(0, 200)}, which conflict with the rewritten base?`,
+    options: [
+      {
+        name: leave,
+        pros: 'Nothing that was taken off the base comes back. The agent redoes what the task still needs.',
+        cons: 'What it redoes may differ from what it first wrote.',
+      },
+      {
+        name: 'Keep those files as they were',
+        pros: 'No work is done twice.',
+        cons: 'They may hold what was taken off the base.',
+      },
+    ],
+    chose: leave,
+    why: 'A night never brings back what was taken off the base.',
+    reverse: `Take what you want of them from commit ${oldHead.slice(0, 7)}.`,
+    stakes: 'high',
+  };
+}
+
 export function boundaryDecision(needs: string): Decision {
   const leave = 'Leave the change to you';
   return {

@@ -47,3 +47,6 @@ export const wasTried = ({ why, threads }: Errand, earlier: Errand[] = []): bool
   );
 
 export const purposeOf = (errands: Errand[]): string => errands.map(({ why }) => why).join(' and ');
+
+/** Every run of a task leaves a rewritten base behind, so there is nothing more to order. */
+export const MOVE_ERRAND: Errand = { why: 'its rewritten base' };

@@ -1,7 +1,7 @@
 import type { Decision } from './answers.js';
 import type { Spend } from './briefing.js';
 import type { Errand } from './errand.js';
-import type { Blocker, NightRecord, TaskRecord } from './record.js';
+import type { Base, Blocker, NightRecord, TaskRecord } from './record.js';
 
 /** `null` clears a field, since JSON drops `undefined`. */
 export type TaskChange = {
@@ -19,6 +19,7 @@ export type NightEvent =
   | { type: 'restarted' }
   | { type: 'asleep'; ms: number }
   | { type: 'setup'; set: Partial<NightRecord['setup']> }
+  | { type: 'earlierBase'; base: Base }
   | { type: 'planned'; tasks: TaskRecord[]; left: NightRecord['left'] }
   | { type: 'added'; tasks: TaskRecord[] }
   | { type: 'answered'; id: string; text: string }

@@ -2,7 +2,7 @@ import { distinctBases } from './bases.js';
 import type { EventBatch, NightEvent } from './events.js';
 import { byNumber } from './item.js';
 import { settleLevers } from './levers.js';
-import type { NightRecord, TaskRecord } from './record.js';
+import type { Base, NightRecord, TaskRecord } from './record.js';
 
 /** Applies a batch to the record, in place, unless it was applied before. */
 export function fold(record: NightRecord, { sender, batch, events }: EventBatch): void {
@@ -43,8 +43,11 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       record.asleepMs += event.ms;
       break;
     case 'setup':
-      if (event.set.base) record.earlierBases = distinctBases([...(record.earlierBases ?? []), record.setup.base]);
+      if (event.set.base) addEarlierBase(record, record.setup.base);
       Object.assign(record.setup, event.set);
+      break;
+    case 'earlierBase':
+      addEarlierBase(record, event.base);
       break;
     case 'planned':
       record.planned = true;
@@ -108,6 +111,10 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
     case 'suggestion':
       if (!has(record.suggestions, event)) record.suggestions.push({ task: event.task, text: event.text });
   }
+}
+
+function addEarlierBase(record: NightRecord, base: Base): void {
+  record.earlierBases = distinctBases([...(record.earlierBases ?? []), base]);
 }
 
 function reopen(record: NightRecord, task: TaskRecord): void {

@@ -31,6 +31,7 @@ export function plannedEvents(plan: Plan, { carried, resumed, night }: Extras): 
   return [
     { type: 'planned', tasks, left: plan.left },
     { type: 'note', text: `Planned ${tasks.length} task${tasks.length === 1 ? '' : 's'}` },
+    ...carried.flatMap(({ startedFrom: base }): NightEvent[] => (base ? [{ type: 'earlierBase', base }] : [])),
     ...decisions.slice(0, 1),
     ...night,
     ...decisions.slice(1),

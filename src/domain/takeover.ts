@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { decisionSchema } from './answers.js';
-import type { Item } from './item.js';
-import { taskRecordSchema } from './record.js';
+import { byKey, type Item } from './item.js';
+import { baseSchema, taskRecordSchema } from './record.js';
 
 /** A finished task of an earlier night that tonight follows up, under tonight's number. */
 export const carriedSchema = z.object({
@@ -10,6 +10,8 @@ export const carriedSchema = z.object({
   decisions: z.array(decisionSchema),
   /** Its merged parents' heads. */
   squashed: z.array(z.string()).optional(),
+  /** The base that its commits show, where this clone has no record of its night. */
+  startedFrom: baseSchema.optional(),
 });
 export type Carried = z.infer<typeof carriedSchema>;
 
@@ -18,7 +20,7 @@ export type Published = Omit<Carried, 'body'> & { below: string[] };
 
 /** The tasks that are owed a review or have an errand, with those stacked on them. Both lists have parents first. */
 export function carry(published: Published[], items: Item[]): Carried[] {
-  const itemOf = new Map(items.map((item) => [item.key, item]));
+  const itemOf = byKey(items);
   const numbers = new Map<string | undefined, number>();
   let spare = items.length;
   return published.flatMap(({ task, below, ...rest }) => {

@@ -26,12 +26,16 @@ export async function originBranches(repo: Repo, deadlineMs: number): Promise<Br
 /** Fetches the base, if origin has it, and the nights' branches. Gives why when that failed. */
 export async function fetchForNight(repo: Repo, origin: Branches, base: string): Promise<string | undefined> {
   // What is left of a deleted branch of this name would block every ref below it.
-  if (!origin.commits.has('nightshift')) await tryGit(repo, ['update-ref', '-d', 'refs/remotes/origin/nightshift']);
+  if (!origin.commits.has('nightshift')) await dropTrackingRef(repo, 'refs/remotes/origin/nightshift');
   const commit = origin.commits.get(base);
   const { exitCode, stderr } = await fetchBranches(repo, [...(commit ? [base] : []), 'nightshift/*'], 300_000);
   // A fetch in another process, such as an editor's, can hold a ref while it brings the same commits.
   const raced = stderr.includes('cannot lock ref') && (!commit || (await resolveCommit(repo, commit)));
   return exitCode === 0 || raced ? undefined : complaint(stderr);
+}
+
+async function dropTrackingRef(repo: Repo, ref: string): Promise<void> {
+  if (await resolveCommit(repo, ref)) await git(repo, ['update-ref', '-d', ref]);
 }
 
 export async function countAhead(repo: Repo, commit: string, of: string): Promise<number> {
@@ -43,6 +47,8 @@ async function branchesUnder(repo: Repo, prefix: string, head: string): Promise<
     git(repo, ['for-each-ref', '--format=%(objectname)%09%(refname)', prefix]),
     tryGit(repo, ['symbolic-ref', '--quiet', head]),
   ]);
+  // Status 1 is for a detached or missing HEAD.
+  if (target.exitCode !== 0 && target.exitCode !== 1) throw new Error(`git symbolic-ref failed: ${target.stderr}`);
   return { commits: parse(refs, prefix), head: target.stdout.slice(prefix.length) || undefined };
 }
 

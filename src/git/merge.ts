@@ -20,4 +20,11 @@ export async function mergeTrees(repo: Repo, ours: string, theirs: string, squas
   return { tree, conflicts: exitCode === 1 && conflicts.length === 0 ? ['a renamed folder'] : conflicts };
 }
 
+/** The latest commits that both have. Histories that share none give none. */
+export async function mergeBases(repo: Repo, a: string, b: string): Promise<string[]> {
+  const { exitCode, stdout, stderr } = await tryGit(repo, ['merge-base', '--all', a, b]);
+  if (exitCode !== 0 && exitCode !== 1) throw new Error(`git merge-base failed: ${stderr.trim()}`);
+  return stdout.split('\n').filter(Boolean);
+}
+
 export const mergeBase = (repo: Repo, a: string, b: string): Promise<string> => git(repo, ['merge-base', a, b]);

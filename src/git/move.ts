@@ -11,6 +11,8 @@ export interface MoveOrder {
   onto: string;
   /** These commits stay behind, with their history and their changes. */
   leave: string[];
+  /** Commits whose files may not come along as copies either. By default, those that it was built on. */
+  withdrawn?: string[];
 }
 
 /** After a conflict there is no commit, and `tree` has those files as `onto` has them, so it holds nothing left behind. */
@@ -35,16 +37,10 @@ const MAX_MESSAGE = 30_000;
  * Where the commits apply only as a whole, as after a merge that resolved a conflict, the rest become one commit.
  */
 export async function moveCommits(profile: Profile, identity: Identity, order: MoveOrder): Promise<Moved> {
-  const { head, onto } = order;
-  const commits = await ownCommits(profile, order);
-  let moved = { head: onto, tree: await treeOf(profile, onto) };
-  if (commits.length === 0) return moved;
-  const own = new Set(commits.map(({ id }) => id));
-  const oldBases = [...new Set(commits.flatMap(({ parents }) => parents))].filter((parent) => !own.has(parent));
-  const leftBehind = await blobsBeyond(profile, onto, oldBases);
-  const whole = await applyChanges(profile, { tree: moved.tree, from: oldBases, to: head, leftBehind });
+  const { commits, leftBehind, whole } = await survey(profile, order);
   if (whole.conflicts.length > 0) return whole;
 
+  let moved = { head: order.onto, tree: await treeOf(profile, order.onto) };
   const add = async (tree: string, commit: Commit): Promise<void> => {
     if (tree === moved.tree) return;
     const author = { GIT_AUTHOR_NAME: commit.name, GIT_AUTHOR_EMAIL: commit.email, GIT_AUTHOR_DATE: commit.date };
@@ -66,16 +62,36 @@ export async function moveCommits(profile: Profile, identity: Identity, order: M
   return moved;
 }
 
-/** Applies to `tree` what changed between the commits `from` and `to`. A file that conflicts stays as it was. */
-export async function applyChanges(
+/** The tree that a move would end with. */
+export const moveChanges = async (profile: Profile, order: MoveOrder): Promise<Merged> =>
+  (await survey(profile, order)).whole;
+
+async function survey(
   profile: Profile,
-  { tree, from, to, leftBehind }: { tree: string; from: string[]; to: string; leftBehind?: Set<string> },
+  order: MoveOrder,
+): Promise<{ commits: Commit[]; leftBehind: Set<string>; whole: Merged }> {
+  const [commits, tree] = await Promise.all([ownCommits(profile, order), treeOf(profile, order.onto)]);
+  if (commits.length === 0) return { commits, leftBehind: new Set(), whole: { tree, conflicts: [] } };
+  const own = new Set(commits.map(({ id }) => id));
+  const oldBases = [...new Set(commits.flatMap(({ parents }) => parents))].filter((parent) => !own.has(parent));
+  const leftBehind = await blobsBeyond(profile, order.onto, order.withdrawn ?? oldBases);
+  return {
+    commits,
+    leftBehind,
+    whole: await applyChanges(profile, { tree, from: oldBases, to: order.head, leftBehind }),
+  };
+}
+
+/** Applies to `tree` what changed between the commits `from` and `to`. A file that conflicts stays as it was. */
+async function applyChanges(
+  profile: Profile,
+  { tree, from, to, leftBehind }: { tree: string; from: string[]; to: string; leftBehind: Set<string> },
 ): Promise<Merged> {
   const merged = await mergeTrees(profile, await scratchCommit(profile, tree, from), to);
   const conflicts = new Set(merged.conflicts);
   // A copy of a file that stays behind would merge cleanly.
   const refused = (await changesBetween(profile, tree, merged.tree)).filter(
-    ({ path, after }) => conflicts.has(path) || leftBehind?.has(after),
+    ({ path, after }) => conflicts.has(path) || leftBehind.has(after),
   );
   if (refused.length === 0) return merged;
   const result = { tree: merged.tree, commit: await scratchCommit(profile, merged.tree, []) };
@@ -120,6 +136,9 @@ async function blobsBeyond(repo: Repo, onto: string, commits: string[]): Promise
   blobs.delete(await git(repo, ['hash-object', '--stdin'], { input: '' }));
   return blobs;
 }
+
+export const changedPaths = async (repo: Repo, from: string, to: string): Promise<string[]> =>
+  (await changesBetween(repo, from, to)).map(({ path }) => path);
 
 /** `mode` is the file's before the change. */
 async function changesBetween(

@@ -24,12 +24,20 @@ export type Push = { pushed: true } | { pushed: false; reason: string };
 const TRANSFER_MS = 600_000;
 const PAUSES_MS = [250, 1000];
 
-/** Origin's current commit of a branch, fetched; nothing when it has no such branch. Takes the repository's lock. */
-export async function fetchBranch(repo: Repo, branch: string): Promise<string | undefined> {
-  const { exitCode, stderr } = await fetchBranches(repo, [branch], TRANSFER_MS);
-  if (exitCode === 0) return resolveCommit(repo, `refs/remotes/origin/${branch}`);
-  if (stderr.includes("couldn't find remote ref")) return undefined;
-  throw new Error(`Could not fetch ${branch}: ${complaint(stderr)}`);
+/**
+ * Origin's current commit of a branch, fetched; nothing when it has no such branch. An outage is thrown as an error, to
+ * be waited out, and any other failure as a refusal. Takes the repository's lock.
+ */
+export async function fetchBranch(repo: Repo, branch: string, deadlineMs = TRANSFER_MS): Promise<string | undefined> {
+  for (const pauses = [...PAUSES_MS]; ; await setTimeout(pauses.shift())) {
+    const { exitCode, stderr } = await fetchBranches(repo, [branch], deadlineMs);
+    if (exitCode === 0) return resolveCommit(repo, `refs/remotes/origin/${branch}`);
+    if (stderr.includes("couldn't find remote ref")) return undefined;
+    const [cause, said] = [`Could not fetch ${branch}: ${complaint(stderr)}`, stderr.slice(-4000)];
+    if (REFUSED.test(said)) throw new Refusal(cause);
+    if (OUTAGE.test(said)) throw new Error(cause);
+    if (pauses.length === 0) throw new Refusal(cause);
+  }
 }
 
 /** Updates the remote-tracking refs of these branches or patterns, and no other ref whatever the config says. */

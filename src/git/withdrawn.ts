@@ -1,4 +1,4 @@
-import { readTrailers } from '../domain/markers.js';
+import { readTrailers, TRAILERS } from '../domain/markers.js';
 import type { Base } from '../domain/record.js';
 import { existingCommits, listCommits } from './history.js';
 import { git, type Repo, resolveCommit } from './run.js';
@@ -43,6 +43,13 @@ export async function heldBy(repo: Repo, head: string, withdrawn: Set<string>, k
   return held.filter((_, at) => !own.has(readTrailers(messages[at] ?? '').at(-1)?.keys[0] ?? ''));
 }
 
+/** The commit that a night began a branch at, as far as the branch alone shows. */
+export async function startOfNightsWork(repo: Repo, head: string, base: string): Promise<string | undefined> {
+  const marked = ['--first-parent', '--fixed-strings', `--grep=${TRAILERS.key}: `];
+  const oldest = (await git(repo, ['rev-list', ...marked, head, `^${base}`, '--'])).split('\n').at(-1);
+  return oldest ? resolveCommit(repo, `${oldest}^`) : undefined;
+}
+
 /** Names withdrawn commits for the user. Their subjects are left out, since those may be what was taken back. */
 export function nameWithdrawn(held: string[], branch: string): string {
   const first = held[0]?.slice(0, 7);
@@ -50,3 +57,7 @@ export function nameWithdrawn(held: string[], branch: string): string {
     ? `commit ${first}, which was taken off ${branch}`
     : `${held.length} commits that were taken off ${branch}, up to ${first}`;
 }
+
+/** For the user to run. It fails if anyone has pushed to the branch since origin had `tip`. */
+export const replaceCommand = (branch: string, tip: string): string =>
+  `git push --force-with-lease=${branch}:${tip} origin ${branch}`;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import type { GitHub } from './connect.js';
-import { optional } from './errors.js';
+import { refusedWith } from './errors.js';
 import { jobLogTail } from './job-log.js';
 
 type CiState = 'none' | 'pending' | 'green' | 'red';
@@ -23,24 +24,44 @@ export interface Ci {
 
 const LOGS = 3;
 
-/** What CI says of a commit, with the end of each failing check's log. */
+/** What CI says of a commit, with the end of each failing check's log. Refuses when a failure could be hidden from the token. */
 export async function readCi(github: GitHub, head: string): Promise<Ci> {
-  const checks = await listChecks(github, head);
+  const { checks, hidden } = await readChecks(github, head);
+  if (hidden && stateOf(checks) !== 'red') throw hidden;
   const failed = checks
     .filter(({ state }) => state === 'red')
     .map(async ({ name, said, job }, at) => ({
       name,
-      log: (job && at < LOGS && (await jobLogTail(github, job))) || said,
+      log: job && at < LOGS ? await jobLogTail(github, job).then((log) => log || said, withoutLog(said)) : said,
     }));
   return { state: stateOf(checks), failed: await Promise.all(failed) };
 }
+
+// Logs expire, need a permission of their own and come from another host. The failure is worth telling without.
+const withoutLog = (said: string) => (error: unknown) =>
+  `${said}\nIts log could not be read: ${messageOf(error)}`.trim();
 
 /** One failure makes it red, even while others run. */
 export const stateOf = (checks: Pick<Check, 'state'>[]): CiState =>
   (['red', 'pending', 'green'] as const).find((worst) => checks.some(({ state }) => state === worst)) ?? 'none';
 
-export async function listChecks(github: GitHub, ref: string): Promise<Check[]> {
-  return (await Promise.all([checkRuns(github, ref), statuses(github, ref)])).flat();
+export const listChecks = async (github: GitHub, ref: string): Promise<Check[]> =>
+  (await readChecks(github, ref)).checks;
+
+/** The checks that the token may see. `hidden` says why there may be more. */
+export async function readChecks(github: GitHub, ref: string): Promise<{ checks: Check[]; hidden?: Refusal }> {
+  let hidden: Refusal | undefined;
+  const unlessHidden = (error: unknown): Check[] => {
+    if (refusedWith(error, 403))
+      hidden = new Refusal(error.message, 'Give the token read access to checks and commit statuses.');
+    // An older server has no such endpoint.
+    else if (!refusedWith(error, 404, 405, 410)) throw error;
+    return [];
+  };
+  const lists = await Promise.all(
+    [checkRuns(github, ref), statuses(github, ref)].map((list) => list.catch(unlessHidden)),
+  );
+  return { checks: lists.flat(), hidden };
 }
 
 const text = z.string().nullish();
@@ -60,7 +81,7 @@ const STATES: Record<string, Check['state']> = {
 
 async function checkRuns({ octokit, at }: GitHub, ref: string): Promise<Check[]> {
   const listed = octokit.paginate(octokit.checks.listForRef, { ...at, ref, per_page: 100 });
-  const runs = z.array(runSchema).parse((await optional(listed)) ?? []);
+  const runs = z.array(runSchema).parse(await listed);
   // A workflow that starts twice for one commit often cancels its first run.
   const rerun = new Set(runs.filter(({ conclusion }) => conclusion !== 'cancelled').map(({ name }) => name));
   return runs
@@ -79,10 +100,8 @@ const statusesSchema = z.object({
 
 // The combined state is no use: it is `pending` when there is no status at all.
 async function statuses(github: GitHub, ref: string, page = 1): Promise<Check[]> {
-  const response = await optional(
-    github.octokit.repos.getCombinedStatusForRef({ ...github.at, ref, page, per_page: 100 }),
-  );
-  const checks = (response ? statusesSchema.parse(response.data).statuses : []).map(
+  const response = await github.octokit.repos.getCombinedStatusForRef({ ...github.at, ref, page, per_page: 100 });
+  const checks = statusesSchema.parse(response.data).statuses.map(
     ({ context, state, description }): Check => ({
       name: context,
       state: STATES[state] ?? 'pending',

@@ -4,19 +4,14 @@ import type { GitHub } from './connect.js';
 const KEPT = 1_000_000;
 const SHOWN = 8000;
 
-/** The lines of an Actions job's log that lead up to its last error, or nothing when the log cannot be had. */
-export async function jobLogTail({ octokit, at }: GitHub, job: number): Promise<string | undefined> {
+/** The lines of an Actions job's log that lead up to its last error. */
+export async function jobLogTail({ octokit, at }: GitHub, job: number): Promise<string> {
   let log = '';
-  try {
-    const request = { parseSuccessResponseBody: false };
-    const { data } = await octokit.actions.downloadJobLogsForWorkflowRun({ ...at, job_id: job, request });
-    for await (const chunk of (data as ReadableStream).pipeThrough(new TextDecoderStream())) {
-      log += chunk;
-      if (log.length > 2 * KEPT) log = log.slice(-KEPT);
-    }
-  } catch {
-    // Logs expire, need a permission of their own and come from another host. The failure is worth telling without.
-    return undefined;
+  const request = { parseSuccessResponseBody: false };
+  const { data } = await octokit.actions.downloadJobLogsForWorkflowRun({ ...at, job_id: job, request });
+  for await (const chunk of (data as ReadableStream).pipeThrough(new TextDecoderStream())) {
+    log += chunk;
+    if (log.length > 2 * KEPT) log = log.slice(-KEPT);
   }
   const lines = stripVTControlCharacters(log)
     .replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '')

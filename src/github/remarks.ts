@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fitBody } from './fit.js';
+import { pageOf } from './pages.js';
 import type { CanWrite } from './trust.js';
 
 /** A comment or a review, from the fields in `REMARK`. */
@@ -11,7 +12,7 @@ const remarkSchema = z.object({
   author: z.object({ __typename: z.string(), login: z.string() }).nullable(),
 });
 export type Remark = z.infer<typeof remarkSchema>;
-export const remarksSchema = z.object({ nodes: z.array(remarkSchema) });
+export const remarksSchema = pageOf(remarkSchema);
 
 export const REMARK = 'id body viewerDidAuthor author { __typename login }';
 

@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
 import { isCloud } from './locate.js';
 
@@ -11,7 +12,7 @@ export const tokenFromEnv = (host: string, env: Env): string | undefined =>
 
 /** The login that `gh` has stored for exactly this host. */
 export async function tokenFromGh(host: string, env: Env): Promise<string | undefined> {
-  const { exitCode, stdout } = await execa('gh', ['auth', 'token', `--hostname=${host}`], {
+  const { exitCode, stdout, timedOut } = await execa('gh', ['auth', 'token', `--hostname=${host}`], {
     // Given these, gh would hand one back for any host at all.
     env: { ...env, ...Object.fromEntries(SERVER.map((name) => [name, undefined])) },
     extendEnv: false,
@@ -19,5 +20,8 @@ export async function tokenFromGh(host: string, env: Env): Promise<string | unde
     timeout: 10_000,
     reject: false,
   });
+  // Any other failure is gh's way to say that it has no login, or there is no gh.
+  if (timedOut)
+    throw new Refusal(`gh did not give its login for ${host} within 10 s.`, 'Unlock its keyring, or set GH_TOKEN.');
   return (exitCode === 0 && stdout.trim()) || undefined;
 }

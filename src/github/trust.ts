@@ -6,11 +6,12 @@ import { sameName, userSchema } from './repository.js';
 
 export type CanWrite = (login: string | undefined) => Promise<boolean>;
 
-/** Whether someone is the user or has write access, asked once for each. No answer is a no. */
-export function writers({ octokit, at, repo }: GitHub): CanWrite {
+/** Whether someone is the user or has write access, asked once for each. Where GitHub will not say, it is a no. */
+export function writers({ octokit, at, repo }: GitHub, onUnknown?: (login: string) => void): CanWrite {
   const answers = new Map<string, Promise<boolean>>();
   const ask = async (username: string): Promise<boolean> => {
     const response = await optional(octokit.repos.getCollaboratorPermissionLevel({ ...at, username }));
+    if (!response) onUnknown?.(username);
     return z.object({ permission: z.enum(['admin', 'maintain', 'write']) }).safeParse(response?.data).success;
   };
   return async (login) => {

@@ -33,6 +33,13 @@ export async function upsertPull(github: GitHub, given: PullDraft): Promise<Pull
   }
 }
 
+/** Puts a warning at the top of a branch's open PR, until that is next published. */
+export async function warnInPull(github: GitHub, branch: string, warning: string): Promise<void> {
+  const open = (await listBranchPulls(github, branch)).find(({ state }) => state === 'open');
+  if (open && !open.body.startsWith(warning))
+    await update(github, open, { ...open, body: fitBody(`${warning}\n\n${open.body}`) });
+}
+
 async function upsert(github: GitHub, draft: PullDraft): Promise<PullLink> {
   const pulls = await listBranchPulls(github, draft.branch);
   const open = pulls.find(({ state }) => state === 'open');

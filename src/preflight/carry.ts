@@ -1,17 +1,21 @@
 import { limitFunction } from 'p-limit';
-import { ciErrand, commentsErrand, type Errand, wasTried } from '../domain/errand.js';
+import { ciErrand, commentsErrand, type Errand, MOVE_ERRAND, wasTried } from '../domain/errand.js';
 import type { Item } from '../domain/item.js';
 import { readPullMarker } from '../domain/markers.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { newTask } from '../domain/roster.js';
 import { type Carried, carry, type Published } from '../domain/takeover.js';
-import { mergeBase, mergeTrees } from '../git/merge.js';
-import { git, isAncestor, resolveCommit } from '../git/run.js';
-import { readCi } from '../github/ci.js';
+import { type Verdict, warn } from '../domain/verdict.js';
+import { commitsBeyond, existingCommits } from '../git/history.js';
+import { mergeBases, mergeTrees } from '../git/merge.js';
+import { ownBase } from '../git/own-base.js';
+import { isAncestor, resolveCommit } from '../git/run.js';
+import { startOfNightsWork } from '../git/withdrawn.js';
 import type { GitHub } from '../github/connect.js';
 import type { NightPull } from '../github/pulls.js';
-import { listOpenThreads } from '../github/threads.js';
 import type { Profile } from '../home/profile.js';
+import { readFeedback } from './feedback.js';
+import { type FindWithdrawn, probeOriginsBranches, withdrawnFinder } from './withdrawn.js';
 
 interface Known {
   base: { branch: string; commit: string };
@@ -24,29 +28,54 @@ interface Known {
 /** Logs and comments pass through Temporal, which bounds a payload. PRs past this wait for the next night. */
 const MOST_ERRAND_BYTES = 600_000;
 
-/** The published tasks that tonight takes up first: for owed reviews, comments, failed CI or a moved default branch. */
-export async function carryOver(profile: Profile, known: Known): Promise<Carried[]> {
+export interface CarryOver {
+  carried: Carried[];
+  verdicts: Verdict[];
+  /** The verdicts on what could not be read, and so may be waiting for the night. */
+  unread: Verdict[];
+}
+
+/** What is known of the earlier tasks, and what the look at them has to tell. */
+interface Survey extends Known, Omit<CarryOver, 'carried'> {
+  profile: Profile;
+  findWithdrawn: FindWithdrawn;
+}
+
+/** The published tasks that tonight takes up first: for owed reviews, comments, failed CI, or a moved or rewritten base. */
+export async function carryOver(profile: Profile, known: Known): Promise<CarryOver> {
+  const { base, github, records } = known;
   const pulls = new Map(known.pulls.map((pull) => [pull.url, pull]));
-  const candidates = [...published(known)].filter(
+  const all = await published(profile, known);
+  const candidates = all.filter(
     ({ task }) => task.status === 'done' && !task.settled && (pulls.get(task.pr ?? '')?.state ?? 'open') === 'open',
   );
+  const findWithdrawn = await withdrawnFinder(profile, base, records, candidates);
+  const survey: Survey = { ...known, profile, findWithdrawn, verdicts: [], unread: [] };
   const look = (each: Published): Promise<Published | undefined> => {
     const pull = pulls.get(each.task.pr ?? '');
-    return pull && known.github
-      ? withPull(profile, known, known.github, each, pull)
-      : withoutPull(profile, known, each);
+    return pull && github ? withPull(survey, github, each, pull) : withoutPull(survey, each);
   };
   const looked = await Promise.all(candidates.map(limitFunction(look, { concurrency: 4 })));
   let room = MOST_ERRAND_BYTES;
   const fitting = ({ task }: Published): boolean => {
     room -= Buffer.byteLength(JSON.stringify(task.errands?.filter(({ failed }) => !failed) ?? ''));
-    return room > 0 || !task.errands;
+    if (room > 0 || !task.errands) return true;
+    survey.verdicts.push(warn(`${task.pr ?? task.branch} waits for the next night, since earlier PRs fill this one.`));
+    return false;
   };
-  return carry(looked.flatMap((each) => each ?? []).filter(fitting), known.items);
+  const carried = carry(looked.flatMap((each) => each ?? []).filter(fitting), known.items);
+  const others = await probeOriginsBranches(
+    profile,
+    base,
+    findWithdrawn,
+    new Set(carried.map(({ task }) => task.branch)),
+  );
+  return { carried, verdicts: [...survey.unread, ...survey.verdicts, ...others], unread: survey.unread };
 }
 
 /** Each task's last record, parents first; then the user's PRs that this clone has no record of. */
-function published({ records, pulls, items, github }: Known): Iterable<Published> {
+async function published(profile: Profile, known: Known): Promise<Published[]> {
+  const { records, pulls, items, github } = known;
   const latest = new Map<string, Published>();
   for (const record of records) {
     for (const task of record.tasks.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0))) {
@@ -64,59 +93,89 @@ function published({ records, pulls, items, github }: Known): Iterable<Published
     const { source = url, issue } = items.find((item) => item.key === key) ?? {};
     const slug = branch.replace('nightshift/', '');
     const task = newTask({ number: 0, key, covers, slug, title, source, issue, textHash, branch, base, head, pr: url });
-    if (/^[a-z0-9-]+$/.test(slug))
-      latest.set(key, { task: { ...task, status, pushed: true }, below: [base], decisions: [] });
+    if (!/^[a-z0-9-]+$/.test(slug)) continue;
+    const onDefault = base === known.base.branch && (await resolveCommit(profile, head));
+    const commit = onDefault && (await startOfNightsWork(profile, head, known.base.commit));
+    const startedFrom = commit ? { branch: base, commit } : undefined;
+    latest.set(key, { task: { ...task, status, pushed: true }, below: [base], decisions: [], startedFrom });
   }
-  return latest.values();
+  return [...latest.values()];
 }
 
-async function withoutPull(profile: Profile, { base }: Known, each: Published): Promise<Published | undefined> {
-  const { reviewsPending, errands, branch, head = '' } = each.task;
+async function withoutPull(survey: Survey, each: Published): Promise<Published | undefined> {
+  const { profile, base } = survey;
+  const { branch = '', head = '' } = each.task;
+  const moves = await moveErrands(survey, each.task);
+  const errands = [...(each.task.errands ?? []), ...moves];
   const stacked = each.below.some((name) => name !== base.branch);
-  if (!reviewsPending && !errands && !stacked) return undefined;
-  const exists = await resolveCommit(profile, `refs/heads/${branch}`);
-  return exists && !(await isAncestor(profile, head, base.commit)) ? each : undefined;
+  if (!each.task.reviewsPending && errands.length === 0 && !stacked) return undefined;
+  const exists = (await resolveCommit(profile, `refs/heads/${branch}`)) && (await resolveCommit(profile, head));
+  if (!exists || (await isAncestor(profile, head, base.commit))) return undefined;
+  return { ...each, task: { ...each.task, errands: errands.length > 0 ? errands : undefined } };
+}
+
+/** Also for a branch that was moved already, until origin has it that way. */
+async function moveErrands({ profile, findWithdrawn }: Survey, task: TaskRecord): Promise<Errand[]> {
+  const { branch = '', head = '', movedFrom, pushed, errands = [] } = task;
+  if (errands.some(({ why, failed }) => why === MOVE_ERRAND.why && !failed)) return [];
+  if (movedFrom && !pushed) return [MOVE_ERRAND];
+  const held = (await resolveCommit(profile, head)) ? await findWithdrawn(branch, head) : [];
+  return held.length > 0 ? [MOVE_ERRAND] : [];
 }
 
 async function withPull(
-  profile: Profile,
-  { base, pulls }: Known,
+  survey: Survey,
   github: GitHub,
   each: Published,
   pull: NightPull,
 ): Promise<Published | undefined> {
-  // The user may have pushed to it.
-  const head = await resolveCommit(profile, pull.head);
-  if (!head) return undefined;
-  const own = new Set((await git(profile, ['rev-list', head, `^${base.commit}`])).split('\n'));
+  const { profile, base, pulls } = survey;
+  const { pushedHead = each.task.head, movedFrom } = each.task;
+  if (!(await resolveCommit(profile, pull.head))) {
+    const text = `${pull.url} is not looked at, since its last commit was not fetched.`;
+    survey.unread.push(warn(text, 'Check that this works without a prompt: git fetch origin'));
+    return undefined;
+  }
+  // The user may have pushed to it. Work that origin never got is brought together with theirs as the task opens.
+  const [unpushed] = movedFrom || pushedHead !== each.task.head ? await existingCommits(profile, [each.task.head]) : [];
+  const head = unpushed && !(await isAncestor(profile, unpushed, pull.head)) ? unpushed : pull.head;
+  const own = new Set(await commitsBeyond(profile, head, [base.commit]));
   const squashed = pulls.filter((other) => other.state === 'merged' && own.has(other.head)).map((other) => other.head);
   const parent = pulls.find(({ branch }) => branch === pull.base);
   const onDefault = pull.base === base.branch || parent?.state === 'merged';
-  const [ci, threads, conflicts] = await Promise.all([
-    readCi(github, head).catch(() => undefined),
-    listOpenThreads(github, pull.number).catch(() => []),
-    onDefault && mergeTrees(profile, head, base.commit).then(({ conflicts }) => conflicts.length > 0),
+  const [{ ci, threads, passedOver, unread }, moves, withdrawn, forks] = await Promise.all([
+    readFeedback(github, pull),
+    moveErrands(survey, { ...each.task, head }),
+    survey.findWithdrawn(pull.branch, head),
+    mergeBases(profile, head, base.commit),
   ]);
+  survey.verdicts.push(...passedOver);
+  survey.unread.push(...unread);
 
+  const conflicts =
+    onDefault && forks.length > 0 && (await mergeTrees(profile, head, base.commit)).conflicts.length > 0;
   const unstack = onDefault && (squashed.length > 0 || parent !== undefined);
   const why = unstack ? 'its merged parent' : `its conflict with ${base.branch}`;
   const found: Errand[] = [
-    ...(unstack || conflicts ? [{ why, merge: base.commit }] : []),
-    ...(ci?.state === 'red' ? [ciErrand(ci.failed)] : []),
+    ...((unstack || conflicts) && withdrawn.length === 0 ? [{ why, merge: base.commit }] : []),
+    // What CI said of the old history says nothing of the moved branch.
+    ...(ci?.state === 'red' && moves.length === 0 ? [ciErrand(ci.failed)] : []),
     ...(threads.length > 0 ? [commentsErrand(threads)] : []),
   ].filter((errand) => !wasTried(errand, head === each.task.head ? each.task.errands : []));
   // What the user asked for in words cannot be found again.
-  const asked = (each.task.errands ?? []).filter(({ order, failed }) => failed || (order && !order.reason));
-  const errands = [...asked, ...found];
+  const kept = ({ why, order, failed }: Errand): boolean =>
+    Boolean(failed || (order && !order.reason) || why === MOVE_ERRAND.why);
+  const errands = [...(each.task.errands ?? []).filter(kept), ...moves, ...found];
 
-  const from = squashed[0] ?? (onDefault ? base.commit : (parent?.head ?? base.commit));
-  const unmoved = head === each.task.head && each.task.baseCommit;
+  const { baseCommit } = each.task;
+  const below = [baseCommit, ...squashed, onDefault ? undefined : parent?.head, withdrawn[0], base.commit];
   const task: TaskRecord = {
     ...each.task,
     head,
-    ci: ci?.state,
+    pushedHead,
+    ci: head === pull.head ? ci?.state : undefined,
     base: onDefault ? base.branch : pull.base,
-    baseCommit: unmoved || (await mergeBase(profile, head, from).catch(() => mergeBase(profile, head, base.commit))),
+    baseCommit: (head === each.task.head && baseCommit) || (await ownBase(profile, head, below)),
     errands: errands.length > 0 ? errands : undefined,
   };
   return { ...each, task, squashed };

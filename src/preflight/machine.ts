@@ -3,8 +3,10 @@ import { readFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { messageOf } from '../domain/refusal.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import { foldersOf, freeBytes } from '../home/disk.js';
+import { ifExists } from '../home/if-exists.js';
 import { namesIn } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
 
@@ -12,9 +14,16 @@ const gigabyte = 1e9;
 
 /** Whether this machine is likely to last the night. `root` is where /sys, /proc, /etc and /var are found. */
 export async function probeMachine(profile: Profile, root = '/'): Promise<Verdict[]> {
-  const verdicts = await Promise.all([probeDisk(profile), probePower(root), probeLogout(profile, root)]);
+  const verdicts = await Promise.all([
+    probeDisk(profile),
+    probePower(root).catch(untold('this machine is on battery power')),
+    probeLogout(profile, root).catch(untold('logging out ends the service')),
+  ]);
   return verdicts.filter((verdict) => verdict !== undefined);
 }
+
+const untold = (question: string) => (error: unknown) =>
+  warn(`It could not be told whether ${question}: ${messageOf(error)}`);
 
 function probeDisk(profile: Profile): Verdict {
   const disks = foldersOf(profile).map((folder) => ({ folder, bytes: freeBytes(folder) }));
@@ -37,7 +46,7 @@ async function probePower(root: string): Promise<Verdict | undefined> {
 
 async function onBattery(root: string): Promise<boolean> {
   if (process.platform === 'darwin') {
-    const { stdout } = await execa('/usr/bin/pmset', ['-g', 'batt'], { reject: false, timeout: 2000 });
+    const { stdout } = await execa('/usr/bin/pmset', ['-g', 'batt'], { timeout: 2000 });
     return stdout.includes("'Battery Power'");
   }
   const folder = join(root, 'sys/class/power_supply');
@@ -69,4 +78,4 @@ async function logoutKills(root: string): Promise<boolean> {
   return /^(yes|true|on|1)$/i.test(value ?? '');
 }
 
-const read = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
+const read = async (file: string): Promise<string> => (await ifExists(readFile(file, 'utf8'))) ?? '';

@@ -27,6 +27,8 @@ const tonightSchema = z.object({
   ),
   foundations: z.record(z.string(), z.array(branchAt)),
   carried: z.array(carriedSchema),
+  /** What the morning must say could not be read. */
+  needsYou: z.array(z.string()).optional(),
   taskFiles: z.array(z.string()),
   /** The first number that no item has. */
   nextNumber: z.number(),

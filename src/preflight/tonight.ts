@@ -28,10 +28,11 @@ export async function gatherTonight(
   // Tasks that are named for one night come before an objective in the settings.
   const objective = choices.only || choices.tasks.length > 0 ? undefined : settings.objective;
   const items = objective ? [] : backlog.items;
-  const [{ fresh, left, resumed, foundations, history, verdicts: onMerged }, carried] = await Promise.all([
-    recall(profile, items, { records, pulls, base }),
-    carryOver(profile, { base, github, records, pulls, items }),
-  ]);
+  const [{ fresh, left, resumed, foundations, history, verdicts: onMerged }, { carried, unread, verdicts: onCarried }] =
+    await Promise.all([
+      recall(profile, items, { records, pulls, base }),
+      carryOver(profile, { base, github, records, pulls, items }),
+    ]);
   const wantsIdeas = !objective && fresh.length === 0 && settings.whenEmpty !== 'report' && !choices.only;
   const ideas = wantsIdeas ? await gatherIdeas(profile, backlog, records, history) : undefined;
 
@@ -43,6 +44,7 @@ export async function gatherTonight(
     resumed,
     foundations,
     carried,
+    needsYou: unread.map(({ text, repair }) => `${text} ${repair} Then run: \`nightshift start\``),
     taskFiles: backlog.files.filter((file) => file !== ideas?.source?.file),
     nextNumber: Math.max(items.length, ...numbers) + 1,
     // A night that pushes nothing can open no second PR.
@@ -59,6 +61,7 @@ export async function gatherTonight(
     ...backlog.verdicts,
     ...onMerged,
     ...onPulls.verdicts,
+    ...onCarried,
     ...(ideas?.verdicts ?? []),
   ];
   return { tonight, looked: backlog.looked, verdicts };

@@ -1,4 +1,4 @@
-import { purposeOf } from '../domain/errand.js';
+import { type Errand, purposeOf } from '../domain/errand.js';
 import type { Ending } from '../domain/task.js';
 import { blocked } from './blocked.js';
 import { ensureGreen, mergeIn } from './merge.js';
@@ -17,6 +17,7 @@ export async function runErrands(work: Work): Promise<void> {
     { complete: true },
   );
   if (work.head !== resume?.head) await ensureGreen(work);
+  const start = work.head;
   for (const { order } of errands) {
     if (!order) continue;
     const before = work.head;
@@ -25,7 +26,10 @@ export async function runErrands(work: Work): Promise<void> {
     await new Unit(work, 'mend').build(order);
     if (work.head !== before) work.challenged = false;
   }
-  if (work.head === resume?.head && errands.every(({ order }) => order && !order.findings))
+  // A failed check may have been put right by what the branch has taken in since. An overruling is not.
+  const unmet = ({ order }: Errand): boolean =>
+    order !== undefined && !order.findings && work.head === (order.reason ? resume?.head : start);
+  if (errands.every(unmet))
     throw blocked(work, { symptom: 'The agent changed nothing.', needs: `Read why: \`nightshift logs ${number}\`` });
 }
 
@@ -49,7 +53,7 @@ export async function answerThreads(work: Work): Promise<void> {
 export function giveUpErrands(work: Work, cause: Ending): void {
   const { errands, number } = work.brief;
   const failed = cause.status === 'blocked';
-  const why = failed ? `${cause.blocker.symptom} ${cause.blocker.needs}` : `${cause.note}.`;
+  const why = failed ? troubleOf(cause.blocker) : `${cause.note}.`;
   const text = `It is unchanged, since the work for ${purposeOf(errands)} did not finish: ${why}`;
   work.note(text);
   // The rehearsal speaks for its own repairs.
@@ -58,3 +62,6 @@ export function giveUpErrands(work: Work, cause: Ending): void {
   work.report({ type: 'needsYou', text: `${text} To try again: \`nightshift retry ${number}\`` });
   work.journal.add({ type: 'errands', task: number, left: own.map((errand) => ({ ...errand, failed })) });
 }
+
+const troubleOf = ({ symptom, needs }: { symptom: string; needs: string }): string =>
+  needs.includes(symptom) ? needs : `${symptom} ${needs}`;

@@ -1,6 +1,6 @@
 import { setHandler } from '@temporalio/workflow';
 import { eventsSignal } from './messages.js';
-import { homeStep, step } from './steps.js';
+import { causeOf, homeStep, step } from './steps.js';
 import type { Work } from './work.js';
 
 /** Gives another machine's worker what it needs to know of the task, and passes on what it reports. */
@@ -20,5 +20,8 @@ export async function checkpoint(work: Work): Promise<boolean> {
   // The final push waits for origin, and says why if it refuses.
   return step('Push so far')
     .push(work.next('push'), { head: work.head, quietly: true })
-    .catch(() => false);
+    .catch((error) => {
+      work.note(`Its work so far stays on its worker: ${causeOf(error)}`);
+      return false;
+    });
 }

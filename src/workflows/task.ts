@@ -8,6 +8,7 @@ import { checkpoint, settleIn } from './guest.js';
 import { writeIdeas } from './ideas.js';
 import { asLeversEnd, weigh } from './lever.js';
 import { ensureGreen, mergeIn } from './merge.js';
+import { moveOffWithdrawn } from './move.js';
 import { step } from './steps.js';
 import { Unit } from './unit.js';
 import { Work } from './work.js';
@@ -42,10 +43,13 @@ async function openWork(work: Work): Promise<void> {
   work.set({ runs: run, worker: worker ?? null });
   await settleIn(work);
   const { toMerge, ...opened } = await step('Worktree').openWork(work.next('open'), { parents, resume, stranded });
-  Object.assign(work, opened, { lastReviewed: resume?.lastReviewed ?? opened.base });
+  Object.assign(work, opened);
   if (resume?.done) work.published = { ...resume, head: opened.head, base: opened.base };
   work.line.throwIfHalted();
-  await mergeIn(work, toMerge, { complete: resume?.done === true || work.built });
+  const complete = resume?.done === true || work.built;
+  // Opening the worktree has just looked at the base.
+  const moved = await moveOffWithdrawn(work, { parents, complete, look: false });
+  if (!moved) await mergeIn(work, toMerge, { complete });
   work.parents = parents;
 }
 
@@ -69,14 +73,26 @@ async function buildUnits(work: Work): Promise<void> {
 
 async function joinParents(work: Work): Promise<void> {
   const parents = await work.line.finalParents();
-  await mergeIn(
-    work,
-    parents.filter((head) => !work.parents.includes(head)),
-    { complete: true },
-  );
+  work.redone = false;
+  const fresh = parents.filter((head) => !work.parents.includes(head));
+  // A parent that was moved is not merged, since that would keep its old commits too.
+  const moved = fresh.length > 0 && (await moveOffWithdrawn(work, { parents, complete: true, look: true }));
+  if (!moved) await mergeIn(work, fresh, { complete: true });
   work.parents = parents;
+  // Checks take long enough for the base to be rewritten meanwhile.
+  do await checkHead(work);
+  while (await moveOffWithdrawn(work, { parents, complete: true, look: true }));
+  judgeTestEdits(work);
+}
+
+async function checkHead(work: Work): Promise<void> {
+  // After a move with conflicts, the work that was redone needs the reviews of the whole branch again.
+  if (work.redone) {
+    work.redone = false;
+    await reviewBranch(work);
+    await challenge(work);
+  }
   // A catch-up that changed nothing still has the receipt that it was published with.
   if (work.head !== work.brief.resume?.head || !work.brief.resume.done || work.editedTests.length > 0)
     await ensureGreen(work);
-  judgeTestEdits(work);
 }

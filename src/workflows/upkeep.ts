@@ -1,5 +1,5 @@
 import { ciDueAt, hearCi } from '../domain/ci-watch.js';
-import type { Errand } from '../domain/errand.js';
+import { type Errand, MOVE_ERRAND } from '../domain/errand.js';
 import {
   dropFromOrder,
   keyOf,
@@ -11,12 +11,13 @@ import {
 } from '../domain/rehearsal.js';
 import type { Move, Shift } from '../domain/shift.js';
 import { NIGHT_JOBS } from '../domain/task.js';
+import { dropUnmoved } from '../domain/unmoved.js';
 import type { Inbox, Letter } from './inbox.js';
 import type { Journal } from './journal.js';
 import type { NightInput } from './night.js';
 import { causeOf, step } from './steps.js';
 
-type Chore = 'request' | 'look' | 'round' | 'rehearsal' | 'ci';
+type Chore = 'request' | 'look' | 'round' | 'rehearsal' | 'base' | 'ci';
 
 /** What a night does beside its tasks: the user's requests, another look at the world, the rehearsal, and CI. */
 export class Upkeep {
@@ -27,6 +28,8 @@ export class Upkeep {
   readonly #running = new Set<Chore>();
   readonly #requests: Extract<Letter, { is: 'request' }>[] = [];
   readonly #ended = new Set<string>();
+  /** The rehearsal whose base was looked at again. */
+  #confirmed: Rehearsal | undefined;
 
   constructor(input: NightInput, shift: Shift, inbox: Inbox, journal: Journal) {
     this.#input = input;
@@ -51,7 +54,8 @@ export class Upkeep {
 
   beforeMoves(): void {
     const { state } = this.#shift;
-    if (state.stopNow && this.busy) this.#endJobs(NIGHT_JOBS);
+    // A task that finds the base rewritten runs the baseline.
+    if (state.stopNow && (this.busy || state.cards.some(({ open }) => open))) this.#endJobs(NIGHT_JOBS);
     // No lever would start, and the round may be waiting hours for the planner.
     else if (state.limit?.hard && this.#running.has('round')) this.#endJobs(`${NIGHT_JOBS}round`);
     const stale = Date.now() - state.lookedAt >= this.#input.rules.staleMs;
@@ -68,8 +72,12 @@ export class Upkeep {
     if (this.roundsLeft && idle && !state.paused) this.#round();
     const lineUp = this.busy || this.roundsLeft ? undefined : lineUpOf(board);
     if (!lineUp?.length) return false;
-    if (state.rehearsal?.key === keyOf(lineUp)) return this.#mend(lineUp, state.rehearsal);
-    if (!state.stopNow) this.#rehearse(lineUp);
+    const rehearsal = state.rehearsal?.key === keyOf(lineUp) ? state.rehearsal : undefined;
+    if (rehearsal?.withdrawn) return this.#move(lineUp, rehearsal);
+    if (rehearsal?.trouble) return this.#mend(lineUp, rehearsal);
+    if (state.stopNow) return false;
+    if (rehearsal) this.#confirm(rehearsal);
+    else this.#rehearse(lineUp);
     return false;
   }
 
@@ -84,7 +92,8 @@ export class Upkeep {
       this.#shift.forgive();
       for (const { number } of amendment.errands ?? []) {
         for (const card of this.#shift.board.cards)
-          if (card.number === number || card.dependsOn.includes(number)) card.dropped = card.repairs = undefined;
+          if (card.number === number || card.dependsOn.includes(number))
+            card.dropped = card.repairs = card.movedFor = undefined;
       }
       return this.#shift.amend(amendment);
     });
@@ -105,7 +114,9 @@ export class Upkeep {
     this.#ended.add(prefix);
     step('End its processes')
       .endJobs(this.#input.night, prefix)
-      .catch(() => {});
+      .catch((error) =>
+        this.#journal.add({ type: 'note', text: `The night's own jobs could not be ended: ${causeOf(error)}` }),
+      );
   }
 
   #round(): void {
@@ -137,6 +148,35 @@ export class Upkeep {
     if (repair) this.#send(card.number, repair);
     else this.#journal.add(...dropFromOrder(board, card, trouble), rehearsalEvent(board, lineUp, rehearsal));
     return true;
+  }
+
+  /** The last reviews run beside the rehearsal, and the base may be rewritten until they are over. */
+  #confirm(rehearsal: Rehearsal): void {
+    const { state } = this.#shift;
+    if (this.#confirmed === rehearsal || !rehearsal.base || state.cards.some(({ open }) => open)) return;
+    this.#confirmed = rehearsal;
+    const asking = step('Look for a rewritten base').wasRewritten(this.#input.night, rehearsal.base);
+    this.#run('base', asking, (rewritten) => {
+      if (rewritten) state.rehearsal = undefined;
+      return [];
+    });
+  }
+
+  /** Sends the tasks that hold withdrawn commits to move. Those that are stacked on one follow it. */
+  #move(lineUp: LineUp, rehearsal: Rehearsal): boolean {
+    const { board } = this.#shift;
+    const holding = new Set(rehearsal.withdrawn);
+    const cards = board.cards.filter(
+      ({ number, dependsOn }) => holding.has(number) && !dependsOn.some((parent) => holding.has(parent)),
+    );
+    const mayMove = this.#shift.mayRunErrands(Date.now());
+    if (board.cards.some(({ open }) => open) || (mayMove && cards.some(({ errands }) => errands))) return false;
+    for (const card of cards) {
+      if (mayMove && card.movedFor !== rehearsal.base) this.#send(card.number, MOVE_ERRAND);
+      else this.#journal.add(...dropUnmoved(board, card), rehearsalEvent(board, lineUp, rehearsal));
+      card.movedFor = rehearsal.base;
+    }
+    return cards.length > 0;
   }
 
   #watchCi(): void {

@@ -32,6 +32,8 @@ export class Work {
   units: string[] = [];
   /** Its head was the last unit already when this run began. */
   built = false;
+  /** Changes that conflicted with a rewritten base were made again. */
+  redone = false;
   editedTests: string[] = [];
   /** The gate's last result, and the tree that it is for. */
   gate: (GateResult & { tree: string }) | undefined;

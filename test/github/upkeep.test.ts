@@ -1,7 +1,8 @@
 import { moveCard } from '../../src/github/board.js';
 import { readCi } from '../../src/github/ci.js';
 import { readMergeRules } from '../../src/github/merge-rules.js';
-import { listOpenThreads, replyInThread } from '../../src/github/threads.js';
+import { replyInThread } from '../../src/github/threads.js';
+import { readFeedback } from '../../src/preflight/feedback.js';
 import { makeRepo } from '../support/repo.js';
 import { onGitHub } from './setup.js';
 
@@ -34,7 +35,16 @@ describe('CI', () => {
       { name: 'lint', log: '2 errors' },
     ]);
     hub.without('actions/download-job-logs-for-workflow-run');
-    expect((await readCi(github, head)).failed[0].log).toBe('It failed');
+    expect((await readCi(github, head)).failed[0].log).toMatch(/^It failed\nIts log could not be read: .*404/);
+  });
+
+  test('that is hidden from the token is neither absent nor green', async () => {
+    const { hub, github } = await onGitHub({}, project);
+    hub.fail('checks/list-for-ref', { status: 403, times: Infinity });
+    hub.setCheck(head, { name: 'lint', state: 'success', status: true });
+    await expect(readCi(github, head)).rejects.toMatchObject({ repair: expect.stringContaining('read access') });
+    hub.setCheck(head, { name: 'unit', state: 'failure', status: true });
+    expect((await readCi(github, head)).state).toBe('red');
   });
 });
 
@@ -43,7 +53,8 @@ describe('review threads', () => {
     const { hub, github } = await onGitHub(options, project);
     Object.assign(hub.permissions, { writer: 'write', reader: 'read' });
     const { number } = hub.addPull({ branch: 'main' });
-    return { hub, github, number, list: () => listOpenThreads(github, number) };
+    const read = () => readFeedback(github, { number, head, url: 'the PR' });
+    return { hub, github, number, read, list: async () => (await read()).threads };
   }
 
   test('hold only what writers have submitted, and none is resolved', async () => {
@@ -92,6 +103,45 @@ describe('review threads', () => {
     for (const text of ['Done', 'Done again']) await replyInThread(github, first, text);
     expect(hub.conversation.slice(1)).toMatchObject([{ body: expect.stringMatching(`#${id}\\):\n\nDone$`) }]);
     expect(await said()).toEqual(['Use a map']);
+  });
+
+  test('are found and answered once, however many remarks surround them', async () => {
+    const { hub, github, number, list } = await withPull();
+    const thread = hub.addThread(number, { body: 'Rename it', by: 'writer' });
+    hub.addReview(number, { body: 'Split it', by: 'writer' });
+    const flood = () => {
+      for (let count = 0; count < 110; count++) {
+        hub.addReview(number, { body: '', by: 'reader', state: 'COMMENTED' });
+        hub.converse(number, 'Me too', 'reader');
+        hub.reply(thread, 'Me too', 'reader');
+      }
+    };
+    flood();
+    const open = await list();
+    expect(open.map(({ comments }) => comments[0].body)).toEqual(['Rename it', 'Split it']);
+    for (const each of open) await replyInThread(github, each, 'Done');
+    flood();
+    expect(await list()).toEqual([]);
+    expect(hub.violations).toEqual([]);
+  });
+
+  test('that cannot be read or are passed over are named, after a short outage is waited out', async () => {
+    const { hub, number, read } = await withPull();
+    hub.addThread(number, { body: 'Rename it', by: 'writer' });
+    hub.addReview(number, { body: 'A remark', by: 'writer', state: 'COMMENTED' });
+    const texts = (verdicts) => verdicts.map(({ text }) => text).sort();
+    hub.fail('graphql', { status: 502 });
+    const whole = await read();
+    expect([whole.threads.length, whole.unread]).toEqual([1, []]);
+    expect(texts(whole.passedOver)).toEqual([expect.stringContaining('of writer on the PR request no changes')]);
+
+    hub.fail('graphql', { status: 403, times: 2 });
+    expect(texts((await read()).unread)).toEqual([
+      expect.stringContaining('The review summaries of the PR could not be read'),
+      expect.stringContaining('The review threads of the PR could not be read'),
+    ]);
+    hub.fail('repos/get-collaborator-permission-level', { status: 403, times: Infinity });
+    expect(texts((await read()).unread)).toEqual([expect.stringContaining('The comments of writer')]);
   });
 });
 

@@ -38,9 +38,12 @@ export function pruneGraph(source) {
 
 function queries() {
   const folder = new URL('../../src/github/', import.meta.url);
-  return readdirSync(folder)
-    .flatMap((file) => [
-      ...readFileSync(new URL(file, folder), 'utf8').matchAll(/`((?:query|mutation|fragment) [^`]+)`/g),
-    ])
-    .map(([, query]) => query.replace(/\$\{\w+\}/g, ''));
+  const source = readdirSync(folder)
+    .map((file) => readFileSync(new URL(file, folder), 'utf8'))
+    .join('\n');
+  const texts = new Map(
+    [...source.matchAll(/const ([A-Z_]+) = (['`])([^'`]+)\2;/g)].map(([, name, , text]) => [name, text]),
+  );
+  const expand = (text) => text.replace(/\$\{(\w+)\}/g, (_, name) => expand(texts.get(name)));
+  return [...source.matchAll(/`((?:query|mutation|fragment) [^`]+)`/g)].map(([, query]) => expand(query));
 }

@@ -9,6 +9,16 @@ const actor = (by) => ({
   login: by?.replace('[bot]', '') ?? 'app',
 });
 
+const onPull = (entries, { number }) => entries.filter(({ pull }) => pull === number);
+
+const paged =
+  (entries, node) =>
+  ({ first, after }) => {
+    const end = Number(after ?? 0) + first;
+    const pageInfo = { hasNextPage: end < entries.length, endCursor: String(end) };
+    return { pageInfo, nodes: entries.slice(end - first, end).map(node) };
+  };
+
 /** The root of the fake's GraphQL API. */
 export function makeGraph(hub) {
   const pullOf = (id) => hub.refresh(hub.pull(id.slice('PR_'.length)));
@@ -24,24 +34,19 @@ export function makeGraph(hub) {
   });
   const threadNode = ({ id, resolved, path, line, comments }) => ({
     ...{ __typename: 'PullRequestReviewThread', id, isResolved: resolved, path, line, originalLine: line },
-    comments: ({ last }) => ({ nodes: comments.slice(-last).map(commentNode) }),
+    comments: paged(comments, commentNode),
   });
   const pullNode = (pull) => ({
     __typename: 'PullRequest',
     id: `PR_${pull.number}`,
     author: actor(hub.login),
-    reviews: { nodes: hub.reviews.filter((review) => review.pull === pull.number).map(reviewNode) },
-    comments: { nodes: hub.conversation.filter((comment) => comment.pull === pull.number).map(commentNode) },
+    reviews: paged(onPull(hub.reviews, pull), reviewNode),
+    comments: paged(onPull(hub.conversation, pull), commentNode),
     merged: pull.state === 'merged',
     isMergeQueueEnabled: Boolean(hub.protection.queue) && pull.base === hub.defaultBranch(),
     isInMergeQueue: pull.state === 'open' && Boolean(pull.queued),
     repository: { viewerDefaultMergeMethod: hub.methods[0].toUpperCase() },
-    reviewThreads({ first, after }) {
-      const threads = hub.threads.filter((thread) => thread.pull === pull.number);
-      const end = Number(after ?? 0) + first;
-      const pageInfo = { hasNextPage: end < threads.length, endCursor: String(end) };
-      return { pageInfo, nodes: threads.slice(end - first, end).map(threadNode) };
-    },
+    reviewThreads: paged(onPull(hub.threads, pull), threadNode),
   });
 
   return {

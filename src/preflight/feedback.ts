@@ -1,0 +1,65 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Thread } from '../domain/errand.js';
+import { Refusal } from '../domain/refusal.js';
+import { type Verdict, warn } from '../domain/verdict.js';
+import { type Ci, readCi } from '../github/ci.js';
+import type { GitHub } from '../github/connect.js';
+import { GitHubUnavailable } from '../github/errors.js';
+import type { NightPull } from '../github/pulls.js';
+import { listOpenReviews } from '../github/reviews.js';
+import { listOpenThreads } from '../github/threads.js';
+import { writers } from '../github/trust.js';
+
+/** What CI and people have said on a PR. */
+export interface Feedback {
+  ci?: Ci;
+  /** Review threads and summaries that await an answer. */
+  threads: Thread[];
+  /** What was read and is not taken up. */
+  passedOver: Verdict[];
+  /** What could not be read. */
+  unread: Verdict[];
+}
+
+const PAUSES_MS = [500, 2000];
+
+/** A part that cannot be read is named, and the others are still taken up. */
+export async function readFeedback(github: GitHub, { number, head, url }: NightPull): Promise<Feedback> {
+  const unread: Verdict[] = [];
+  const read = async <T>(what: string, request: () => Promise<T>): Promise<T | undefined> => {
+    try {
+      return await withRetries(request);
+    } catch (error) {
+      if (!(error instanceof Refusal || error instanceof GitHubUnavailable)) throw error;
+      const repair = error instanceof Refusal ? (error.repair ?? 'Read it there.') : 'Wait until GitHub answers.';
+      unread.push(warn(`${what} of ${url} could not be read, and may need work. ${error.message}`, repair));
+      return undefined;
+    }
+  };
+  const unknown = new Set<string>();
+  const canWrite = () => writers(github, (login) => unknown.add(login));
+  const [ci, threads = [], summaries] = await Promise.all([
+    read('The CI', () => readCi(github, head)),
+    read('The review threads', () => listOpenThreads(github, number, canWrite())),
+    read('The review summaries', () => listOpenReviews(github, number, canWrite())),
+  ]);
+  if (unknown.size > 0) {
+    const text = `The comments of ${[...unknown].join(', ')} on ${url} are not taken up, since GitHub does not show this token who has write access.`;
+    unread.push(warn(text, 'Use a token that can push, or quote them in a comment of yours.'));
+  }
+  const { open = [], commenters = [] } = summaries ?? {};
+  const text = `The review summaries of ${commenters.join(', ')} on ${url} request no changes, so they are not taken up.`;
+  const passedOver = commenters.length > 0 ? [warn(text, 'To have one done, quote it in a review of yours.')] : [];
+  return { ci, threads: [...threads, ...open], passedOver, unread };
+}
+
+/** Someone waits for preflight, so an outage gets a few seconds. */
+async function withRetries<T>(request: () => Promise<T>, [pause, ...later]: number[] = PAUSES_MS): Promise<T> {
+  try {
+    return await request();
+  } catch (error) {
+    if (!(error instanceof GitHubUnavailable) || pause === undefined || (error.retryAfterMs ?? 0) > pause) throw error;
+    await setTimeout(pause);
+    return withRetries(request, later);
+  }
+}

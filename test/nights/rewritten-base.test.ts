@@ -1,0 +1,194 @@
+import { execSync } from 'node:child_process';
+import { join } from 'node:path';
+import { prepareNight } from '../support/night.js';
+import { writeFiles } from '../support/repo.js';
+
+const CUSTOMERS = 'name,card\nAda,4111\n';
+const DECISION = {
+  question: 'Which colour?',
+  options: [
+    { name: 'red', pros: 'Loud', cons: 'Loud' },
+    { name: 'blue', pros: 'Calm', cons: 'Dull' },
+  ],
+  chose: 'red',
+  why: 'It is loud.',
+  reverse: 'Make it blue.',
+};
+
+/** A night whose main ends with a commit that adds customers.csv. */
+async function prepareLeak(options) {
+  const night = await prepareNight(options);
+  night.git('config', 'core.logAllRefUpdates', 'false');
+  writeFiles(night.repo, { 'customers.csv': CUSTOMERS });
+  night.git('add', 'customers.csv');
+  night.git('commit', '-m', 'Add the customers');
+  if (options.origin !== false) night.git('push');
+  return Object.assign(night, { leak: night.git('rev-parse', 'HEAD') });
+}
+
+const files = (git, ref) => git('ls-tree', '-r', '--name-only', ref).split('\n');
+const holding = (git, commit) => git('for-each-ref', '--format=%(refname:short)', `--contains=${commit}`, 'refs/heads');
+const needOf = (night, number) => night.record.needsYou.find(({ id, task }) => task === number && id[0] === 'N')?.text;
+const commandIn = (text) => /`(git [^`]+)`/.exec(text)[1];
+const run = (night, command) => execSync(command, { cwd: night.repo, env: night.env, stdio: 'pipe' });
+
+async function act(night, ...args) {
+  const { stdout, stderr } = await night.cli(...args, '--wait', '--json');
+  if (!stdout) throw new Error(stderr);
+  night.record = JSON.parse(stdout);
+}
+
+/** Another clone, which commits to a branch of origin. */
+function teammate(night, branch, changes, ...flags) {
+  const dir = join(night.root, `teammate-${Object.keys(changes)[0]}`);
+  night.git('clone', '--branch', branch, night.origin, dir);
+  writeFiles(dir, changes);
+  night.git('-C', dir, 'add', '-A');
+  night.git('-C', dir, 'commit', '-m', 'By a teammate', '--author', 'Tess <tess@example.com>', ...flags);
+  night.git('-C', dir, 'push', '--force');
+  return night.git('-C', dir, 'rev-parse', 'HEAD');
+}
+
+function expectChecked(night, numbers) {
+  for (const number of numbers) expect(night.task(number).receipt.commit).toBe(night.task(number).head);
+}
+
+test('a commit that is force-pushed off main mid-night is never pushed again', async () => {
+  const night = await prepareLeak({
+    github: true,
+    todo: ['Be pushed early', 'Be in the last review', 'Build on that', 'Touch the customers', 'Start late'],
+    settings: { parallel: 4, checks: ['test -e README.md'] },
+    agent: async ({ step, number, nth, until, write, read }) => {
+      if (step === 'plan')
+        return {
+          tasks: [
+            { number: 3, dependsOn: [2] },
+            { number: 5, dependsOn: [4] },
+          ],
+        };
+      if (number === 2 && step === 'challenge') await until('rewritten');
+      if (number !== 4 || step !== 'implement' || nth > 1) return;
+      write('customers.csv', `${read('customers.csv')}Bob,5500\n`);
+      write('kept.txt', 'kept\n');
+      await until('rewritten');
+    },
+  });
+  await night.start();
+  await night.until(
+    ({ tasks }) => tasks[0]?.status === 'done' && night.steps(3).includes('challenge') && night.steps(4).length > 0,
+  );
+  night.originGit('update-ref', 'refs/heads/main', night.base);
+  night.raise('rewritten');
+  await night.closed();
+
+  const early = night.task(1).branch;
+  expect(night.statuses).toEqual(Array(5).fill('done'));
+  expect(holding(night.originGit, night.leak)).toBe(early);
+  expect(holding(night.git, night.leak)).toBe('main');
+  expectChecked(night, [1, 2, 3, 4, 5]);
+  expect(night.originGit('rev-parse', `${night.task(3).branch}^`)).toBe(night.task(2).head);
+  expect(files(night.originGit, night.task(5).branch)).toEqual([
+    'README.md',
+    'TODO.md',
+    'kept.txt',
+    'task-4.txt',
+    'task-5.txt',
+  ]);
+  expect(night.steps(2)).toEqual(['implement', 'review', 'challenge']);
+  expect(night.steps(4).slice(3)).toEqual(['implement', 'review', 'challenge']);
+  expect(night.record.needsYou.map(({ task }) => task)).toEqual([1, 4]);
+  expect(night.record.needsYou[1].text).toContain('customers.csv');
+  expect(night.record.rehearsal).toMatchObject({ result: 'green', base: night.base });
+  expect(night.pull(1).body).toMatch(/^\*\*Do not merge/);
+
+  // The offered command cannot overwrite what a teammate has pushed since, and a retry takes that along.
+  const stale = commandIn(needOf(night, 1));
+  teammate(night, early, { 'theirs.txt': 'theirs\n' });
+  expect(() => run(night, stale)).toThrow();
+  await act(night, 'retry', '1');
+  run(night, commandIn(needOf(night, 1)));
+  await act(night, 'retry', '1');
+  expect(needOf(night, 1)).toBeUndefined();
+  expect(holding(night.originGit, night.leak)).toBe('');
+  expect(night.originGit('log', '--format=%an', `main..${early}`)).toBe('Tess\nTest');
+  expect(night.pull(1).body).not.toContain('Do not merge');
+  expect(night.pull(1).body).toContain(night.task(1).head);
+  expect(night.hub.pulls).toHaveLength(5);
+  expect(night.hub.violations).toEqual([]);
+}, 240_000);
+
+test('after the whole history is rewritten between nights, finished and blocked work moves, with no origin', async () => {
+  const night = await prepareLeak({
+    origin: false,
+    todo: ['Finish', 'Build on that', 'Ask first'],
+    agent: ({ step, number, prompt, write }) => {
+      if (step === 'plan') return { tasks: [{ number: 2, dependsOn: [1] }] };
+      if (step !== 'implement' || number !== 3 || prompt.includes('Go ahead')) return;
+      write('half.txt', 'half\n');
+      return { outcome: 'blocked', blocker: { symptom: 'Unsure.', needs: 'A word.' } };
+    },
+  });
+  await night.run();
+  const rewrite = (message) => {
+    const root = night.git('commit-tree', '-m', message, `${night.base}^{tree}`);
+    night.git('reset', '--hard', root);
+    return root;
+  };
+  const first = rewrite('Start again');
+  await act(night, 'answer', 'B1', 'Go ahead');
+  expect(night.statuses).toEqual(['done', 'done', 'done']);
+  expect(holding(night.git, night.base)).toBe('');
+  expect(files(night.git, night.task(3).branch)).toEqual(['README.md', 'TODO.md', 'half.txt', 'task-3.txt']);
+  expect(night.record.needsYou).toEqual([]);
+
+  const calls = night.calls().length;
+  const second = rewrite('And again');
+  await night.run();
+  expect(night.statuses).toEqual(['done', 'done', 'done']);
+  expect(holding(night.git, first)).toBe('');
+  expect(night.git('rev-parse', `${night.task(2).branch}~2`)).toBe(second);
+  expectChecked(night, [1, 2, 3]);
+  expect(night.calls()).toHaveLength(calls);
+  expect(night.record.rehearsal).toMatchObject({ result: 'green', base: second });
+}, 240_000);
+
+test("follow-ups leave a branch that the user has checked out, and keep others' commits", async () => {
+  const night = await prepareNight({
+    todo: ['Paint it'],
+    data: DECISION,
+    agent: async ({ step, nth, write, until, data }) => {
+      if (step !== 'implement') return;
+      if (nth === 3) await until('pushed');
+      write(`coat-${nth}.txt`, `${nth}\n`);
+      return { outcome: 'complete', commit: `feat: coat ${nth}`, decisions: nth === 1 ? [data] : [] };
+    },
+  });
+  await night.run();
+  const { branch, head } = night.task(1);
+  const { id } = night.record.decisions.find(({ task }) => task === 1);
+  const subjects = () => night.originGit('log', '--reverse', '--format=%s', `main..${branch}`).split('\n');
+  night.git('switch', branch);
+  teammate(night, branch, { 'theirs.txt': 'theirs\n' });
+  await act(night, 'overrule', id, 'Go for blue');
+  expect(night.git('rev-parse', 'HEAD')).toBe(head);
+  expect(night.git('status', '--porcelain', '--untracked-files=no')).toBe('');
+  expect(needOf(night, 1)).toContain(`is checked out in ${night.repo}`);
+
+  run(night, commandIn(needOf(night, 1)));
+  await act(night, 'retry', '1');
+  expect(subjects()).toEqual(['feat: coat 1', 'By a teammate', 'feat: coat 2']);
+
+  // While the next follow-up runs, its branch is rewritten on origin to take a file back.
+  await night.cli('overrule', id, 'Go for green');
+  await night.until(() => night.steps(1).filter((step) => step === 'implement').length === 3);
+  night.originGit('update-ref', `refs/heads/${branch}`, `${branch}^`);
+  night.raise('pushed');
+  await night.closed();
+  expect(subjects()).toEqual(['feat: coat 1', 'By a teammate']);
+  expect(needOf(night, 1)).toContain('rewritten');
+  teammate(night, branch, { 'more.txt': 'more\n' });
+  await act(night, 'retry', '1');
+  expect(subjects()).toEqual(['feat: coat 1', 'By a teammate', 'By a teammate', 'feat: coat 3']);
+  expect(night.record.needsYou).toEqual([]);
+  expectChecked(night, [1]);
+}, 240_000);
