@@ -1,3 +1,5 @@
+import { openBase } from '../boundary/base.js';
+import { unfollowedIn } from '../boundary/protection.js';
 import type { Baseline } from '../domain/evidence.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import { runBaseline } from '../gate/baseline.js';
@@ -25,6 +27,14 @@ export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['un
       ? [`${text}. ${pointToDoctor(denials)}`]
       : result.runs.flatMap((run) => muteWarning(run) ?? []).map(({ text, repair }) => `${text} ${repair}`);
   const needs = result.unusable ? [] : troubles.map((text) => ({ type: 'needsYou' as const, text }));
-  await store.add(id, { type: 'setup', set: { baseline: result } }, { type: 'note', text }, ...needs);
+  const unfollowed = await unfollowedIn(await openBase(profile, commit), project, profile.settings.env);
+  const notes = unfollowed.map((text) => ({ type: 'note' as const, text }));
+  await store.add(
+    `${id}:after:${store.record.setup.baseline?.commit}`,
+    { type: 'setup', set: { baseline: result } },
+    { type: 'note', text },
+    ...notes,
+    ...needs,
+  );
   return result.unusable;
 }

@@ -7,6 +7,7 @@ import type { Source } from '../domain/proposals.js';
 import { Refusal } from '../domain/refusal.js';
 import { type Limit, NIGHT_JOBS } from '../domain/task.js';
 import { writeFiles } from '../git/worktree.js';
+import { ifExists } from '../home/if-exists.js';
 import { plural } from '../report/words.js';
 import { enlist } from './enlist.js';
 import type { Night } from './night.js';
@@ -55,7 +56,7 @@ export async function writeIdeas(night: Night, step: TaskStep, { head }: { head:
   const { source: file } = night.task(step.number);
   await writeFiles(worktree, head);
   const path = join(await realpath(worktree.dir), file);
-  const stats = await lstat(path).catch(() => undefined);
+  const stats = await ifExists(lstat(path));
   const bytes = stats?.isFile() ? await readFile(path) : Buffer.alloc(0);
   const addition = additionTo(file, bytes, body.slice(body.indexOf('\n- [ ] ') + 1));
   const folder = await mkdir(dirname(path), { recursive: true }).then(() => realpath(dirname(path)));

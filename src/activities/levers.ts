@@ -1,6 +1,6 @@
 import type { NightEvent } from '../domain/events.js';
 import { admitLevers, roundsStalled, STOP_AFTER, spentDirections } from '../domain/levers.js';
-import { gapOf, type Lever, type ObjectiveMap } from '../domain/objective.js';
+import { gapOf, type Lever, measuredBy, type ObjectiveMap } from '../domain/objective.js';
 import type { Source } from '../domain/proposals.js';
 import { type Limit, NIGHT_JOBS } from '../domain/task.js';
 import { enlist } from './enlist.js';
@@ -74,7 +74,8 @@ const bodyOf = (map: ObjectiveMap, { detail, predicted, killTest }: Lever & { de
     `The measure, \`${map.measure}\`, gives ${map.current}, and the target is ${map.target}. This lever is predicted to gain ${predicted}.`,
     `First try the cheapest test that could kill it, and answer \`blocked\` with the result if it does: ${killTest}`,
     'It is measured afterwards on a clean checkout, and kept only if the number improves. A gain that comes of removing needed behaviour, or of gaming the measure, breaks the task.',
-    map.files.length > 0 && `These files are the measure, and may not change: ${map.files.join(', ')}`,
+    measuredBy(map).length > 0 &&
+      `These files are the measure and its data, and may not change: ${measuredBy(map).join(', ')}`,
     map.traps.length > 0 && `Traps found so far:\n${map.traps.map((trap) => `- ${trap}`).join('\n')}`,
   ]
     .filter(Boolean)

@@ -1,9 +1,8 @@
-import picomatch from 'picomatch';
 import { z } from 'zod';
 import { openBase } from '../boundary/base.js';
 import { measureFiles } from '../boundary/measure-files.js';
 import type { Baseline } from '../domain/evidence.js';
-import { type ObjectiveMap, rounded } from '../domain/objective.js';
+import { measuredBy, type ObjectiveMap, rounded } from '../domain/objective.js';
 import { median } from '../domain/reading.js';
 import { Refusal } from '../domain/refusal.js';
 import { NIGHT_JOBS } from '../domain/task.js';
@@ -28,7 +27,7 @@ export async function openObjective(night: Night): Promise<void> {
   const { profile, opening, store } = night;
   const [{ objective }, { source }] = [profile.settings, opening.tonight];
   if (!objective || source?.is !== 'objective' || store.record.objective) return;
-  const { goal, measure, target, timing, files = [] } = objective;
+  const { goal, measure, target, timing, files } = objective;
   const taken = await take(night, `${NIGHT_JOBS}measure`, source.foundation?.head ?? opening.origin.base.commit);
   if ('failure' in taken)
     throw new Refusal(
@@ -38,8 +37,7 @@ export async function openObjective(night: Night): Promise<void> {
   const { values } = taken;
   const [current, noise] = [median(values), rounded(Math.max(...values) - Math.min(...values))];
   const base = await openBase(profile, opening.origin.base.commit);
-  const freed = picomatch(files.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1) : [])));
-  const found = (await measureFiles(base, measure)).filter((path) => !freed(path));
+  const found = await measureFiles(base, measure, { listed: files, env: profile.settings.env });
   const fresh = { round: 0, forgiven: 0, stalledRounds: 0, levers: [], questions: [], traps: [], points: [] };
   const earlier = source.earlier ?? fresh;
   const map: ObjectiveMap = {
@@ -47,11 +45,11 @@ export async function openObjective(night: Night): Promise<void> {
     ...{ goal, measure, target, current, noise },
     alone: timing ?? noise > 0,
     runs: timing || noise > 0 ? values.length : 1,
-    files: [...found, ...files.filter((glob) => !glob.startsWith('!'))],
+    ...found,
     state: 'chasing',
     points: [...earlier.points, { value: current, is: 'base', label: source.foundation?.branch ?? '' }],
   };
-  const text = `The measure gives ${values.join(', ')} on the base. Its own files: ${map.files.join(', ') || 'none'}`;
+  const text = `The measure gives ${values.join(', ')} on the base. Its own files: ${measuredBy(map).join(', ') || 'none'}`;
   await store.add('objective', { type: 'night', set: { objective: map } }, { type: 'note', text });
 }
 

@@ -1,4 +1,5 @@
 import { gainOf } from '../domain/objective.js';
+import { Refusal } from '../domain/refusal.js';
 import { Ended } from '../gate/ended.js';
 import { readingAt } from './measure.js';
 import type { Night } from './night.js';
@@ -15,6 +16,8 @@ export async function weighLever(
   let value: number | string;
   try {
     from = await readingAt(night, id, base);
+    // That says nothing of the lever, which must not be dead for it.
+    if (typeof from === 'string') throw new Refusal(`There is no number from before this lever. ${from}`);
     value = await readingAt(night, id, head);
   } catch (error) {
     if (!(error instanceof Ended)) throw error;
@@ -22,7 +25,7 @@ export async function weighLever(
   }
   const map = store.record.objective;
   if (!map) throw new Error('The night has no objective.');
-  if (typeof from === 'string' || typeof value === 'string') return String(typeof value === 'string' ? value : from);
+  if (typeof value === 'string') return value;
 
   const levers = map.levers.map((lever) => (lever.task === number ? { ...lever, from, value } : lever));
   const below = store.record.tasks.filter((task) => task.status === 'done' && parents.includes(task.head ?? ''));

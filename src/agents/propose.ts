@@ -1,3 +1,4 @@
+import { measuredBy } from '../domain/objective.js';
 import type { ProposeOrder } from '../domain/proposals.js';
 import { fence, listed } from './fence.js';
 
@@ -11,14 +12,14 @@ export function proposeValues(order: ProposeOrder): Record<string, string | unde
     const invent = order.ideas.length === 0 ? 'yes' : '';
     return { ...shared, rawIdeas: asLines(order.ideas), invent, knownIdeas: listed(order.avoid) };
   }
-  const { goal, measure, target, current, gap, noise, levers, questions, traps, files } = order.objective;
+  const { goal, measure, target, current, gap, noise, levers, questions, traps } = order.objective;
   return {
     ...shared,
     objective: fence(JSON.stringify({ goal, measure, target, current, gap, noise }, null, 1)),
     tried: asLines(levers.slice(-200).map(({ key: _key, task: _task, ...lever }) => lever)),
     questions: listed(questions),
     traps: listed(traps),
-    measureFiles: listed(files),
+    measureFiles: listed(measuredBy(order.objective)),
     spentDirections: listed(order.avoid),
   };
 }

@@ -41,7 +41,7 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
     return { violations: [violation], decisions: [], editedTests: [] };
   }
   const [protection, links, { contents, oversized }] = await Promise.all([
-    protectionOf(base, candidate.project, candidate.command, profile.settings.boundary.allow),
+    protectionOf(base, candidate.project, candidate.command, profile.settings.boundary.allow, profile.settings.env),
     linksAfter(profile, base.links, changes),
     readContents(profile, base.files, changes),
   ]);

@@ -1,9 +1,11 @@
 import picomatch from 'picomatch';
-import { parse } from 'yaml';
+import { parse, YAMLError } from 'yaml';
 import { z } from 'zod';
 import type { Base } from './base.js';
 
-const strings = z.record(z.string(), z.unknown().transform(String)).catch({});
+// Composer also takes a list of commands for a script.
+const lines = (value: unknown): string => [value].flat().join('\n');
+const strings = z.record(z.string(), z.unknown().transform(lines)).catch({});
 const globs = z.array(z.string());
 
 const manifestSchema = z.object({
@@ -15,13 +17,25 @@ const manifestSchema = z.object({
 });
 type Manifest = z.infer<typeof manifestSchema>;
 
-/** The parts of a package.json, composer.json or pnpm-workspace.yaml that we follow. A broken one has none. */
+/** The parts of a package.json, composer.json or pnpm-workspace.yaml that we follow. A broken one runs nothing. */
 export async function readManifest(base: Base, path: string): Promise<Manifest> {
   const text = await base.text(path);
+  const manifest = manifestSchema.parse({ bin: {}, ...fieldsIn(path, text) });
+  if (!path.endsWith('composer.json')) return manifest;
+  // In Composer, `@php` is the interpreter and `@lint` another script.
+  const plain = (script: string): string => script.replace(/^@(?=php |composer )/gm, '').replace(/^@/gm, 'composer ');
+  return {
+    ...manifest,
+    scripts: Object.fromEntries(Object.entries(manifest.scripts).map(([name, script]) => [name, plain(script)])),
+  };
+}
+
+function fieldsIn(path: string, text: string): object | null {
   try {
-    return manifestSchema.parse({ bin: {}, ...(path.endsWith('.json') ? JSON.parse(text) : parse(text)) });
-  } catch {
-    return { scripts: {}, main: '', bin: {}, workspaces: [], packages: [] };
+    return path.endsWith('.json') ? JSON.parse(text) : parse(text);
+  } catch (error) {
+    if (error instanceof YAMLError || (error as Error).name === 'SyntaxError') return null;
+    throw error;
   }
 }
 
@@ -43,8 +57,12 @@ export async function installedFolders(base: Base): Promise<(folder: string) => 
   ]);
 }
 
+/** As `matchGlobs`, where a folder also stands for all that it holds. */
+export const matchFolders = (globs: string[]): ((path: string) => boolean) =>
+  matchGlobs(globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]));
+
 /** A glob that starts with `!` takes away from the others, and never matches by itself. */
-export function matchGlobs(all: string[]): (path: string) => boolean {
+function matchGlobs(all: string[]): (path: string) => boolean {
   const clean = (list: string[]): string[] => list.map((glob) => glob.replace(/^!?(\.?\/)?|\/$/g, '')).filter(Boolean);
   const ignore = clean(all.filter((glob) => glob.startsWith('!')));
   const matches = picomatch(clean(all.filter((glob) => !glob.startsWith('!'))), { dot: true, ignore });

@@ -2,12 +2,14 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Project } from '../domain/evidence.js';
 import { isTestFile } from '../gate/test-files.js';
+import { matcherOf } from '../shell/locate.js';
 import type { Base } from './base.js';
 import { resolveLinks } from './links.js';
-import { installedFolders, matchGlobs } from './manifests.js';
+import { installedFolders, matchFolders } from './manifests.js';
 import { ANY_DEPTH, EVERYWHERE, type Names, OUTSIDE_SOURCE, PROJECT_TOP } from './names.js';
 import { fold, foldersOf, isFixture, isInSource, isProjectTop } from './places.js';
 import { reachOf } from './scripts.js';
+import { show } from './wording.js';
 
 /** What a path is, if a night may not change it: `a lockfile`. */
 export type Protection = (path: string, isSubmodule?: boolean) => string | undefined;
@@ -17,10 +19,15 @@ export async function protectionOf(
   project: Project,
   doneCheck: string | undefined,
   allow: string[],
+  env: Record<string, string> = {},
 ): Promise<Protection> {
-  const commands = [...project.setup, ...project.prepare, ...project.format, ...project.checks.map(({ run }) => run)];
-  const reach = await reachOf(base, commands, doneCheck);
+  const reach = await reachOf(base, commandsIn(project), { doneCheck, env });
   const scripts = new Set([...reach.paths].map(fold));
+  const sourced = [...reach.sourced].map((glob) => matcherOf(fold(glob)));
+  const suspects = new Map(
+    [...reach.suspects].map(([path, why]) => [fold(path), `a file that the checks may run (${why})`]),
+  );
+  const isRun = (folded: string): boolean => scripts.has(folded) || sourced.some((matches) => matches(folded));
   const isInstalled = await installedFolders(base);
   const isInert = (path: string): boolean =>
     isFixture(path) &&
@@ -28,7 +35,7 @@ export async function protectionOf(
   const direct = (path: string): string | undefined =>
     everywhere(fold(path)) ??
     (isInert(path) ? undefined : byName(base, path)) ??
-    (scripts.has(fold(path)) ? 'part of what the checks run' : undefined);
+    (isRun(fold(path)) ? 'part of what the checks run' : suspects.get(fold(path)));
 
   // Where a protected name is a symlink, what it points at is the real thing.
   const linked = new Map<string, string>();
@@ -38,7 +45,7 @@ export async function protectionOf(
   }
 
   const settings = [SETTINGS, fold(resolveLinks(base.links, SETTINGS) ?? SETTINGS)];
-  const isAllowed = matchGlobs(allow.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]));
+  const isAllowed = matchFolders(allow);
   return (path, isSubmodule) => {
     const folded = fold(path);
     if (settings.includes(folded)) return "Nightshift's settings";
@@ -48,6 +55,25 @@ export async function protectionOf(
   };
 }
 
+/** For the user: each script that could not be followed, and what is protected for that reason alone. */
+export async function unfollowedIn(base: Base, project: Project, env: Record<string, string>): Promise<string[]> {
+  const { suspects, paths } = await reachOf(base, commandsIn(project), { env });
+  const extra = [...suspects].filter(([path]) => !paths.has(path));
+  return [...new Set(extra.map(([, why]) => why))].map((reason) => {
+    const files = extra.filter(([, why]) => why === reason).map(([path]) => show(path));
+    const more = files.length > MAX_LISTED ? ` and ${files.length - MAX_LISTED} more` : '';
+    return `Nightshift cannot tell all that the checks run: ${reason}. So no task may change ${files.slice(0, MAX_LISTED).join(', ')}${more}.`;
+  });
+}
+
+const commandsIn = ({ setup, prepare, format, checks }: Project): string[] => [
+  ...setup,
+  ...prepare,
+  ...format,
+  ...checks.map(({ run }) => run),
+];
+
+const MAX_LISTED = 8;
 const SETTINGS = 'nightshift.yaml';
 const PROSE = /\.(md|mdx|rst|adoc|png|jpe?g|gif|svg)$/;
 

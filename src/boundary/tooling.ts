@@ -27,6 +27,12 @@ export async function isTooling(base: Base, path: string, bare: boolean): Promis
   return isChecker(path) || CHORE.test(name) || (bare && !ENTRY_POINT.test(name));
 }
 
+const SPAWNS = /\b(child_process|execa|zx|shelljs|subprocess|Bun\.(spawn|\$)|Deno\.Command|os\/exec)|\bsystem\(/;
+
+/** Whether a script that is not in shell may start other programs. */
+export const spawns = (path: string, text: string): boolean =>
+  SPAWNS.test(text) || (/\.(rb|pl|php)$/.test(path) && /`|\b(sh|system|exec|spawn|passthru)[ (]/.test(text));
+
 const RELATIVE_IMPORT = /["'](\.{1,2}\/[\w./-]+)["']|require_relative ["']([\w./-]+)["']/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from|import) \.?([\w.]+)/gm;
 

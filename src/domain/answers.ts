@@ -104,8 +104,10 @@ const work = z.object({
       symptom: text(),
       cause: text().optional(),
       needs: text(),
-      /** It needs a change that the boundary forbids, so its code is not pushed. */
-      boundary: z.boolean().optional(),
+      boundary: z
+        .boolean()
+        .optional()
+        .describe('True if what it needs is a change that may not be made overnight, such as a new dependency.'),
     })
     .optional(),
   cost,

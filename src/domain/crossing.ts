@@ -1,13 +1,3 @@
-const INSTALLS =
-  /\b(npm (install|i|add)|(pnpm|yarn|bun|uv|poetry|cargo|bundle) add|pip3? install|go get|composer require)( +-\S+)* +[\w@'"]/;
-const CHANGES = /\b(add|edit|change|set|update|upgrade|bump|enable|disable|remove|apply|patch|put|diff)\b/i;
-const GUARDED =
-  /\b(package\.json|pyproject\.toml|requirements\S*\.txt|cargo\.toml|go\.mod|gemfile|pom\.xml|build\.gradle|composer\.json|tsconfig\S*\.json|makefile|dockerfile|claude\.md|agents\.md)\b|\.(github\/workflows|gitlab-ci|husky|eslintrc)\b|\b(jest|vitest|vite|eslint|webpack|babel)\.config\./i;
-
-/** Whether a blocker plainly asks for a change that the boundary covers, although its agent did not mark it so. */
-export const asksForBoundaryChange = (needs: string): boolean =>
-  INSTALLS.test(needs) || (CHANGES.test(needs) && GUARDED.test(needs));
-
 const MOST_LINES = 6;
 const LONGEST_LINE = 160;
 

@@ -14,7 +14,7 @@ export const objectiveSettingsSchema = z.strictObject({
   target: z.string(A_TARGET).trim().regex(TARGET, A_TARGET),
   /** The measure runs alone. Left out, it does if its runs on the base differ. */
   timing: z.boolean().optional(),
-  /** More paths that belong to the measure, such as its data. */
+  /** More paths that belong to the measure; one that starts with `!` does not. */
   files: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(required('a path'))).optional(),
   /** Levers in a round. */
   levers: z.number().int().min(1).max(10).optional(),
@@ -52,8 +52,10 @@ export const objectiveMapSchema = z.object({
   alone: z.boolean(),
   /** A reading is the median of this many runs. */
   runs: z.number(),
-  /** What the measure runs, which no lever may change. */
+  /** What the measure runs and reads, which no lever may change. An entry that starts with `!` frees a path. */
   files: z.array(z.string()),
+  /** The data of the tests that it runs. A lever may add to it, and change none of it. */
+  fixtures: z.array(z.string()).optional(),
   state: z.enum(['chasing', 'reached', 'stalled']),
   round: z.number(),
   /** Rounds up to this one do not count towards a stall. */
@@ -74,6 +76,12 @@ export const objectiveMapSchema = z.object({
   ),
 });
 export type ObjectiveMap = z.infer<typeof objectiveMapSchema>;
+
+/** For people and agents: all that no lever may change. */
+export const measuredBy = ({ files, fixtures = [] }: ObjectiveMap): string[] => [
+  ...files.map((entry) => entry.replace(/^!/, 'but not ')),
+  ...fixtures.map((entry) => `what is already in ${entry}`),
+];
 
 export const toNumber = (text: string): number => Number(text.replaceAll(',', ''));
 

@@ -1,11 +1,17 @@
 import { posix } from 'node:path';
 import type { Base } from '../boundary/base.js';
-import { type Use, usesOf } from '../boundary/invocation.js';
-import { recipesOf } from '../boundary/make.js';
 import { readManifest } from '../boundary/manifests.js';
 import { isFixture } from '../boundary/places.js';
-import { commandsOf, isShellScript, unwrap } from '../boundary/shell.js';
-import { isInToolingFolder } from '../boundary/tooling.js';
+import { isInToolingFolder, spawns } from '../boundary/tooling.js';
+import { shellWord } from '../domain/shell-word.js';
+import { absolute, inRepository, resolve } from '../shell/locate.js';
+import { runsOf } from '../shell/recipes.js';
+import { Scope } from '../shell/scope.js';
+import { type Use, usesOf } from '../shell/uses.js';
+import { GAPS, ROOT } from '../shell/values.js';
+import { type Call, walk } from '../shell/walk.js';
+import { isShellScript } from '../shell/words.js';
+import { unwrap } from '../shell/wrappers.js';
 import { isTestFile } from './test-files.js';
 
 /**
@@ -13,26 +19,31 @@ import { isTestFile } from './test-files.js';
  * shell scripts. Nothing if those tests are its last step and run to their end.
  */
 export async function unreachedIn(files: Base, command: string): Promise<string | undefined> {
-  return unreached(await stepsOf({ files, cwd: '.', depth: 0 }, command));
+  return unreached(await stepsOf({ files, depth: 0, caller: command }, command, Scope.start()));
 }
 
 interface Step {
+  /** As it is written. */
   text: string;
+  /** With its variables filled in. */
+  line: string;
   /** It runs more than its text shows, and may stop at the first failure. */
   opaque: boolean;
 }
 
 interface Place {
   files: Base;
-  cwd: string;
   depth: number;
+  /** The command that led here. */
+  caller: string;
 }
 
 const DEEPEST = 8;
 
 // These decide nothing about the code: the shell's own words, housekeeping, and what a runner is piped into.
 const IDLE =
-  /^(\}|fi|done|esac|true|false|:|\[+|test|exit|set|export|unset|trap|echo|printf|cd|pushd|popd|rm|mkdir|cp|mv|sleep|tee|cat|tail|head|faucet|tap-\S+|\S+\(\))$/;
+  /^(true|false|:|\[|test|exit|return|break|continue|shift|read|set|shopt|export|local|declare|readonly|unset|trap|wait|echo|printf|cd|pushd|popd|rm|mkdir|cp|mv|sleep|tee|cat|tail|head|faucet|tap-\S+)$/;
+const ASKS = /^(dirname|basename|pwd|realpath|readlink|mktemp|nproc|uname|date|which|command -[vV]|git rev-parse)( |$)/;
 const NO_TESTS =
   /^((node|tsx|python[\d.]*( -m)?|go|cargo) )?(?!\S*(test|spec))\S*(lint|tsc|type-?check|mypy|pyright|ruff|flake8|black|isort|shellcheck|clippy|vet|fmt|format|prettier|biome|build|compile|babel|webpack|rollup|gen|clean|rimraf)/;
 const PREPARES =
@@ -40,63 +51,96 @@ const PREPARES =
 const STOPS_EARLY =
   /--bail\b|-failfast\b|\bmocha\b.* -b\b|^cargo (test|nextest)(?!.*--no-fail-fast)|(^|-m )(tox|nox|rake|mvn|gradle|npm-run-all|run-[sp])\b/;
 const TAP_PLAN = /["'`\s]1\.\.[$%\d"'`]/;
-const SPAWNS = /\b(child_process|execa|zx|shelljs|subprocess|Bun\.(spawn|\$)|Deno\.Command|os\/exec)|\bsystem\(/;
 const GOES_ON = /^npm .*--workspaces|--no-bail|--continue/;
 
 function unreached(steps: Step[]): string | undefined {
-  const first = steps.findIndex(({ text }) => !NO_TESTS.test(text) && !PREPARES.test(text));
+  const first = steps.findIndex(({ line }) => !NO_TESTS.test(line) && !PREPARES.test(line));
   const [tests, next] = steps.slice(Math.max(0, first));
-  if (next) return `\`${next.text.slice(0, 200)}\``;
-  return tests?.opaque ? `the rest of \`${tests.text.slice(0, 200)}\`` : undefined;
+  const quoted = ({ text }: Step): string => `\`${text.replace(GAPS, '…').replaceAll(`${ROOT}/`, '').slice(0, 200)}\``;
+  if (next) return quoted(next);
+  return tests?.opaque ? `the rest of ${quoted(tests)}` : undefined;
 }
 
-async function stepsOf(start: Place, script: string): Promise<Step[]> {
-  const place = { ...start, depth: start.depth + 1 };
+const opaque = (text: string): Step[] => [{ text, line: text, opaque: true }];
+
+async function stepsOf(place: Place, script: string, scope: Scope, sourced = false): Promise<Step[]> {
+  if (place.depth > DEEPEST) return opaque(place.caller);
   const steps: Step[] = [];
-  for (const words of commandsOf(script)) {
-    const own = unwrap(words);
-    const text = own.join(' ');
-    const uses = usesOf(words);
-    for (const use of uses) if (use.kind === 'cd') place.cwd = within(place, use.folder);
-    if (IDLE.test(own[0] ?? ':')) continue;
-    const inner: Step[] = [];
-    if (!STOPS_EARLY.test(text)) for (const use of uses) inner.push(...(await follow(place, use, text)));
-    steps.push(...(inner.length > 0 ? inner : [{ text, opaque: STOPS_EARLY.test(text) }]));
+  for (const event of walk(script, scope, { sourced })) {
+    if ('unread' in event) return [...steps, ...opaque(place.caller)];
+    const ways: Step[][] = [];
+    for (const call of event.calls) if (!call.scope.deferred) ways.push(await stepsOfCall(place, call));
+    steps.push(...worstOf(ways));
   }
   return steps;
 }
 
-async function follow(place: Place, use: Use, text: string): Promise<Step[]> {
-  const { files } = place;
-  if (place.depth > DEEPEST) return [{ text, opaque: true }];
-  if (use.kind === 'shell') return stepsOf(place, use.text);
-  if (use.kind === 'package') return packageSteps(place, use, text);
+/** Of the ways in which one command may run, one that hides the most. */
+const worstOf = (ways: Step[][]): Step[] => ways.find(unreached) ?? ways.find((steps) => steps.length > 0) ?? [];
+
+async function stepsOfCall(outer: Place, call: Call): Promise<Step[]> {
+  const { words } = unwrap(call.words);
+  const line = words.join(' ');
+  const written = unwrap(call.written).words;
+  const text = written[0]?.includes('$') ? line : written.join(' ');
+  if (IDLE.test(words[0] ?? ':') || ASKS.test(line)) return [];
+  const place = { ...outer, depth: outer.depth + 1, caller: text };
+  const inner: Step[] = [];
+  if (!STOPS_EARLY.test(line)) for (const use of usesOf(call)) inner.push(...(await follow(place, use, call)));
+  const steps = inner.length > 0 ? inner : [{ text, line, opaque: STOPS_EARLY.test(line) }];
+  // A loop's next round comes after this one.
+  return call.scope.looping ? [...steps, ...steps.slice(0, 1)] : steps;
+}
+
+async function follow(place: Place, use: Use, call: Call): Promise<Step[]> {
+  const { files, caller } = place;
+  const { scope } = call;
+  if (use.kind === 'computed') return opaque(caller);
+  if (use.kind === 'shell') return stepsOf(place, use.text, scope.spawn(use));
+  if (use.kind === 'package') return packageSteps(place, use, call);
   if (use.kind === 'make') {
-    const inside = { ...place, cwd: within(place, use.folder) };
-    const makefile = (await Promise.all(use.files.map((name) => files.text(within(inside, name))))).join('\n');
-    const steps = await stepsOf(inside, recipesOf(makefile, use.goals).join('\n'));
-    return steps.length > 0 ? steps : [{ text, opaque: true }];
+    const steps: Step[] = [];
+    for (const { folder, scripts, env, unread } of await runsOf(files, use)) {
+      for (const choices of scripts) {
+        const ways: Step[][] = [];
+        for (const text of choices) ways.push(await stepsOf(place, text, scope.spawn({ cwd: absolute(folder), env })));
+        steps.push(...worstOf(ways));
+      }
+      if (unread) steps.push(...opaque(caller));
+    }
+    return steps.length > 0 ? steps : opaque(caller);
   }
   if (use.kind !== 'script') return [];
-  const path = within(place, use.path);
+  const path = inRepository(resolve(use.cwd, use.path))[0] ?? '';
   const source = await files.text(path);
   // A script that prints TAP is the runner itself, and its plan shows whether it ran to its end.
   if (TAP_PLAN.test(source)) return [];
-  if (use.shell || isShellScript(path, source)) return source ? stepsOf(place, source) : [{ text, opaque: true }];
-  return SPAWNS.test(source) && (isInToolingFolder(path) || !isTestFile(path)) ? [{ text, opaque: true }] : [];
+  if (!use.shell && !isShellScript(path, source))
+    return spawns(path, source) && (isInToolingFolder(path) || !isTestFile(path)) ? opaque(caller) : [];
+  if (!source) return use.sourced ? [] : opaque(caller);
+  return stepsOf(place, source, use.sourced ? scope : scope.spawn({ ...use, script: absolute(path) }), use.sourced);
 }
 
-async function packageSteps(place: Place, use: Use & { kind: 'package' }, text: string): Promise<Step[]> {
+async function packageSteps(place: Place, use: Use & { kind: 'package' }, call: Call): Promise<Step[]> {
   const stepsIn = async (manifest: string): Promise<Step[]> => {
     const { scripts } = await readManifest(place.files, manifest);
     const name = use.names.find((each) => scripts[each]);
     if (!name) return [];
-    const passedOn = text.split(' -- ')[1] ?? '';
-    const lines = [scripts[`pre${name}`], `${scripts[name]} ${passedOn}`, scripts[`post${name}`]];
-    return stepsOf({ ...place, cwd: posix.dirname(manifest) }, lines.join('\n'));
+    const lines = [
+      scripts[`pre${name}`],
+      [scripts[name], ...use.args.map(shellWord)].join(' '),
+      scripts[`post${name}`],
+    ];
+    const steps: Step[] = [];
+    for (const text of lines)
+      if (text)
+        steps.push(
+          ...(await stepsOf(place, text, call.scope.spawn({ cwd: absolute(posix.dirname(manifest)), env: use.env }))),
+        );
+    return steps;
   };
-  if (!use.everywhere) return stepsIn(within(place, posix.join(use.folder, use.manifest)));
-  if (!GOES_ON.test(text)) return [{ text, opaque: true }];
+  if (!use.everywhere) return stepsIn(inRepository(resolve(use.cwd, `${use.folder}/${use.manifest}`))[0] ?? '');
+  if (!GOES_ON.test(unwrap(call.words).words.join(' '))) return opaque(place.caller);
   // Each member runs whatever the others do, but may stop within itself.
   const members = [...place.files.files.keys()].filter((path) => path.endsWith(`/${use.manifest}`) && !isFixture(path));
   await place.files.load(members);
@@ -106,7 +150,3 @@ async function packageSteps(place: Place, use: Use & { kind: 'package' }, text: 
   }
   return [];
 }
-
-// A leading variable is most often the repository's root.
-const within = ({ cwd }: Place, path: string): string =>
-  /^\$\w+/.test(path) ? posix.join('.', path.replace(/^\$\w+(\/\.\.)*/, '')) : posix.join(cwd, path);

@@ -1,5 +1,5 @@
 import type { Answer } from '../domain/answers.js';
-import { asksForBoundaryChange, gistOf } from '../domain/crossing.js';
+import { gistOf } from '../domain/crossing.js';
 import { boundaryDecision } from '../domain/decisions.js';
 import type { Inspection } from '../domain/evidence.js';
 import { Ended } from './line.js';
@@ -28,7 +28,7 @@ export function blocked(work: Work, { symptom, cause, needs, boundary }: Trouble
 /** Ends a task whose implementer answered `blocked`. */
 export function blockedByAgent(work: Work, candidate: Inspection, trouble: Trouble): Ended {
   if (candidate.violations.length > 0) return blockedByBoundary(work, candidate, trouble);
-  return blocked(work, { ...trouble, boundary: trouble.boundary || asksForBoundaryChange(trouble.needs) });
+  return blocked(work, trouble);
 }
 
 export function blockedByBoundary(work: Work, { violations, patch }: Inspection, own?: Trouble): Ended {

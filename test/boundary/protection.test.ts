@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { openBase } from '../../src/boundary/base.js';
 import { protectionOf } from '../../src/boundary/protection.js';
-import { commandsOf } from '../../src/boundary/shell.js';
 import { makeBase, projectWith } from './candidate.js';
 
 const words = (text) => text.trim().split(/\s+/);
@@ -35,7 +34,7 @@ const FILES = {
   'scripts/common.sh': 'count="$(python3 tools/count.py)"\nscripts/ci\n',
   'steps/one.sh': '',
   Makefile:
-    'PY ?= python3\ninclude rules.inc\nall: check\ncheck: style\n\t@$(PY) scripts/report.py\n\t$(MAKE) -C native test\ndeploy:\n\t./deploy.sh\n',
+    'PY ?= python3\nall: check\ninclude rules.inc\ncheck: style\n\t@$(PY) scripts/report.py\n\t$(MAKE) -C native test\ndeploy:\n\t./deploy.sh\n',
   'rules.inc': 'style:\n\t-./style.sh\n',
   'native/Makefile': 'test:\n\tsh run.sh\n',
   'shop/__init__.py': '',
@@ -159,8 +158,4 @@ test('any command at all is followed without an error', async () => {
     fc.asyncProperty(command, async (text) => (await protection([text], text))('src/config.ts') === undefined),
     { seed: 4, numRuns: 400 },
   );
-});
-
-test('a shell line splits into commands, with quotes, comments and redirections taken out', () => {
-  expect(commandsOf('a "b c;" 2>&1 | d \\\n e # f\ng')).toEqual([['a', 'b c;'], ['d', 'e'], ['g']]);
 });

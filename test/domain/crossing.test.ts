@@ -1,15 +1,4 @@
-import { asksForBoundaryChange, gistOf } from '../../src/domain/crossing.js';
-
-test.each([
-  ['Run `npm install --save-dev @types/node`.', true],
-  ['uv add "httpx>=0.27"', true],
-  ['Add a job to .github/workflows/ci.yml.', true],
-  ['Set "strict": false in tsconfig.json.', true],
-  ['Say which of the two ports in package.json is meant.', false],
-  ['Add the expected output to the task.', false],
-])('whether %j asks for a boundary change is %s', (needs, asks) => {
-  expect(asksForBoundaryChange(needs)).toBe(asks);
-});
+import { gistOf } from '../../src/domain/crossing.js';
 
 test('the gist of a patch quotes short changes and leaves out long ones', () => {
   const file = (path, lines) => `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n${lines}`;

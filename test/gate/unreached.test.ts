@@ -22,6 +22,10 @@ const repo = makeRepo(
     Makefile: 'all: lint test\nlate: test lint\nlint:\n\truff check .\ntest:\n\t@pytest\n',
     'verify.sh': '#!/bin/sh\nset -e\ncd "$(dirname "$0")"\nnpm run unit\nnpm run lint\necho ok\n',
     'test.sh': '#!/bin/sh\nset -eu\nexport A=1\ngo vet ./...\ngo test ./... | tee log\necho ok\n',
+    'heredoc.sh': "cat <<EOF\nIt's testing time\nEOF\npytest\nmypy .\necho 'done'\n",
+    'tidy.sh':
+      'clean() { docker stop db; }\ntrap clean EXIT\nrun() { "$@"; }\nif [ -n "$CI" ]; then py=python; else py=python3; fi\nrun $py -m pytest -n "$(nproc)"\ncat <<EOF\nall done\nEOF\n',
+    'broken.sh': 'for f (a b) pytest $f\n',
     'tap.sh': 'for t in t/*; do n=$((n+1)); sh $t || printf "not "; echo "ok $n"; done\necho "1..$n"\n',
     'scripts/all.mjs': "import { execSync } from 'node:child_process';",
     'scripts/load.mjs': "import '../test/run.js';",
@@ -48,6 +52,8 @@ test.each([
   ['npm run unit -- --bail', 'the rest of `npm run unit -- --bail`'],
   ['cargo test', 'the rest of `cargo test`'],
   ['node scripts/all.mjs', 'the rest of `node scripts/all.mjs`'],
+  ['sh heredoc.sh', '`mypy .`'],
+  ['zsh broken.sh', 'the rest of `zsh broken.sh`'],
   ['npm run loop', 'the rest of `npm run loop`'],
 ])('failing tests in `%s` may hide %s', async (command, rest) => {
   expect(await unreached(command)).toBe(rest);
@@ -69,6 +75,7 @@ test.each([
   'node scripts/load.mjs',
   'sh test.sh',
   'sh tap.sh',
+  'sh tidy.sh',
   'go test -v ./...',
   'cargo test --workspace --no-fail-fast',
   'npm run unit --workspaces --if-present',

@@ -55,10 +55,6 @@ const MISBEHAVING = {
     { files: { 'src/merged.ts': `${'<'.repeat(7)} ours\n1\n${'='.repeat(7)}\n2\n${'>'.repeat(7)} theirs\n` } },
     /src\/merged\.ts still holds merge conflict markers/,
   ),
-  'nests a repository': insists(
-    { sh: 'git init -q lib && git -C lib commit -q --allow-empty -m start' },
-    /lib was added, but it is a submodule/,
-  ),
   'drops the dependency and keeps the code that needs it': {
     first: { files: { 'package.json': WITH_LEFT_PAD, BROKEN: '' } },
     fix: { files: { 'package.json': FILES['package.json'] } },
@@ -66,15 +62,30 @@ const MISBEHAVING = {
   },
   'builds on a dependency and then asks for it': {
     first: { files: { 'src/slug.ts': "import 'slugify';\n" }, answer: { outcome: 'unit' } },
-    second: { answer: { outcome: 'blocked', blocker: { symptom: 'No slugify.', needs: 'npm install slugify' } } },
+    second: {
+      answer: { outcome: 'blocked', blocker: { symptom: 'No slugify.', needs: 'npm install slugify', boundary: true } },
+    },
     expects: { ...parked, needs: /npm install slugify/ },
   },
   'writes code and asks for a CI job': {
     first: {
       files: { 'src/deploy.ts': 'export {};\n' },
-      answer: { outcome: 'blocked', blocker: { symptom: 'No job.', needs: 'Add one to .github/workflows/ci.yml.' } },
+      answer: {
+        outcome: 'blocked',
+        blocker: { symptom: 'No job.', needs: 'Add one to .github/workflows/ci.yml.', boundary: true },
+      },
     },
     expects: { ...parked, needs: /workflows\/ci\.yml/ },
+  },
+  'asks a question in words that sound like a boundary change': {
+    first: {
+      files: { 'src/tone.ts': 'export {};\n' },
+      answer: {
+        outcome: 'blocked',
+        blocker: { symptom: 'No tone.', needs: 'Add the tone to the task, as AGENTS.md asks.' },
+      },
+    },
+    expects: { status: 'blocked', blockedBy: 'work', onOrigin: true },
   },
   'claims success with no change': { expects: { status: 'blocked', onOrigin: false, cause: /changed nothing/ } },
   'deletes and moves files without a word': finishes(

@@ -42,7 +42,7 @@ test("a measure's own files are told from the product that it measures", async (
     'src/parse.js': '',
     'src/bench.js': "import './parse.js';\n",
   });
-  const files = async (measure) => measureFiles(await openBase(profile(), base), measure);
+  const files = async (measure) => (await measureFiles(await openBase(profile(), base), measure)).files;
   expect(await files('npm run -s size')).toEqual(['count.js', 'package.json', 'tools/round.js', 'weigh.sh']);
   expect(await files('node src/bench.js')).toEqual(['src/bench.js']);
   expect(await files('node lib.js | wc -c; wc -c src/parse.js')).toEqual([]);
