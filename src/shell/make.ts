@@ -1,7 +1,7 @@
 import { matcherOf } from './locate.js';
 import { escapeMake, expandMake, indexOutside, stemOf, wordsIn } from './make-text.js';
 import type { Recipes } from './recipes.js';
-import { type Choices, hasGap, OUTSIDE, union } from './values.js';
+import { type Choices, hasGap, OUTSIDE, ROOT, union } from './values.js';
 
 interface Rule {
   needs: string[];
@@ -60,13 +60,13 @@ export class Makefile {
     }
   }
 
-  has(target: string): boolean {
-    return this.#rules.has(target);
+  get targets(): string[] {
+    return [...this.#rules.keys()];
   }
 
   recipes(args: string[]): Recipes {
     const goals = args.filter((arg) => !ASSIGNMENT.test(arg) && arg !== OUTSIDE && !/^\d+$/.test(arg));
-    const targets = [...this.#rules.keys()];
+    const { targets } = this;
     const [chosen] = this.#words(this.#variables.get('.DEFAULT_GOAL')?.[0] ?? '');
     const first = chosen ?? targets.find((name) => !/^\.[^/]*$|%/.test(name)) ?? '';
     const scripts = this.#early.map((text) => this.#expand(firstReference(text)).map((command) => `: ${command}`));
@@ -77,14 +77,15 @@ export class Makefile {
         const needs = rule.needs.map((need) => need.split('%').join(stem));
         needs.forEach(reach);
         const automatic = { '@': goal, '<': needs[0] ?? '', '^': needs.join(' '), '?': needs.join(' '), '*': stem };
-        const lines = this.has('.ONESHELL') ? [rule.lines.join('\n')] : rule.lines;
+        const lines = this.#rules.has('.ONESHELL') ? [rule.lines.join('\n')] : rule.lines;
         for (const line of lines) scripts.push(this.#expand(line, automatic).map(withoutPrefixes));
       }
     };
     const named = goals.flatMap((goal) => (hasGap(goal) ? targets.filter(matcherOf(goal)) : goal));
     const known = named.filter((goal) => this.#rulesFor(goal).length > 0);
     (known.length > 0 ? known : [first]).forEach(reach);
-    const hidden = this.#makesRules && [...named, ...reached].find((goal) => !/[./$]/.test(goal) && !this.has(goal));
+    const hidden =
+      this.#makesRules && [...named, ...reached].find((goal) => !/[./$]/.test(goal) && !this.#rules.has(goal));
     const exported = [...this.#exported, ...this.#given].map((name) => [name, this.#expand(`$(${name})`)[0] ?? '']);
     return {
       scripts,
@@ -146,6 +147,13 @@ export class Makefile {
   #words(text: string): string[] {
     return [...new Set(this.#expand(text).flatMap((list) => wordsIn(list.replace(/\$\( .* \)/s, ''))))];
   }
+}
+
+/** The targets of one Makefile, without those of the files that it includes. */
+export function targetsOf(text: string): string[] {
+  const makefile = new Makefile(ROOT);
+  Array.from(makefile.read(text));
+  return makefile.targets;
 }
 
 function withoutComment(line: string): string {

@@ -1,3 +1,4 @@
+import { targetsOf } from '../../src/shell/make.js';
 import { commandsOf, pathsNamedBy, withOption } from '../../src/shell/words.js';
 
 test('a script splits into commands, without quotes, comments, redirections and wrappers', () => {
@@ -22,4 +23,9 @@ test('an option is added to the wanted commands alone', () => {
   expect(withOption(script, '--x', ([program]) => program === 'pnpm')).toBe(
     'echo "pnpm install" && CI=1 pnpm  install --x > log; (pnpm i --x)',
   );
+});
+
+test("a Makefile's targets are told from its variables, comments and recipes", () => {
+  const text = 'ALL = lint\ntest := a\n# docs: b\n$(ALL) unit.x:: c\n\techo e: f\ndefine help\ncheck: g\nendef\n';
+  expect(targetsOf(text)).toEqual(['lint', 'unit.x']);
 });
