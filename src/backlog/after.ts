@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { addTo } from '../domain/lists.js';
 import { normalise } from '../domain/names.js';
 import { plainText } from './shapes/outline.js';
@@ -8,7 +9,12 @@ export interface Nameable {
   id?: string;
   path?: string;
   issue?: number;
-  /** Absent for what is finished. */
+  done: boolean;
+  /** Its file is not read for tasks, so only its whole title or its id names it. */
+  isElsewhere?: boolean;
+  /** Its id is its file's, and so means the same in the files beside it. */
+  isFile?: boolean;
+  /** Absent for what is finished or left out. */
   number?: number;
 }
 
@@ -25,12 +31,14 @@ export function createResolver(all: Nameable[], hasIssues: boolean): (value: str
     const title = normalise(target.title);
     const names = [
       `title ${title}`,
-      `id ${normalise(target.id ?? '')}`,
+      `id ${unpadded(normalise(target.id ?? ''))}`,
+      `file ${target.isFile && /\d[\d.]*$/.exec(target.id ?? '')?.[0].replace(/^0+(?=\d)/, '')}`,
+      `stem ${target.isFile && normalise(basename(target.path ?? '').replace(/\.\w+$/, ''))}`,
       `issue ${target.issue}`,
       `number ${target.number}`,
     ];
     for (const name of names) addTo(index, name, target);
-    return `-${title}-`;
+    return target.isElsewhere ? '' : `-${title}-`;
   });
   let searches = 0;
 
@@ -38,12 +46,16 @@ export function createResolver(all: Nameable[], hasIssues: boolean): (value: str
     const others = (key: string): Nameable[] => (index.get(key) ?? []).slice(0, 100).filter((other) => other !== from);
     const number = /^(?:task |item |step )?#?(\d+)\.?$/i.exec(name)?.[1];
     const words = normalise(number ?? name);
-    const ids = others(`id ${words}`);
+    const ids = others(`id ${unpadded(words)}`);
+    // Backlog.md writes `task-7` for the task whose id is `BACK-7`.
+    const serial = /^(?:task[- ]|#)?0*(\d[\d.]*)$/i.exec(name)?.[1];
+    const files = from.isFile && from.id && serial ? others(`file ${serial}`) : undefined;
     if (number) {
       const written = ids.filter(({ path }) => path === from.path);
-      return written.length > 0 ? written : others(`number ${number}`);
+      return files ?? (written.length > 0 ? written : others(`number ${number}`));
     }
-    const exact = [...others(`title ${words}`), ...ids];
+    const stems = from.isFile ? others(`stem ${normalise(basename(name).replace(/\.md$/, ''))}`) : [];
+    const exact = [[...others(`title ${words}`), ...ids], files ?? [], stems].find(({ length }) => length > 0) ?? [];
     if (exact.length > 0 || !partly || searches++ >= MAX_SEARCHES) return exact;
     const part = `-${words.replace(/^the-|-(?:task|item)$/g, '')}-`;
     return all.filter((other, at) => other !== from && titles[at]?.includes(part));
@@ -57,11 +69,14 @@ export function createResolver(all: Nameable[], hasIssues: boolean): (value: str
     }
     const found = [...new Set(candidates(name, from, true))];
     const [target, rival] = narrow(
-      narrow(found, ({ path }) => path === from.path),
-      ({ number }) => number !== undefined,
+      narrow(
+        narrow(found, ({ isElsewhere }) => !isElsewhere),
+        ({ path }) => path === from.path,
+      ),
+      ({ done }) => !done,
     );
     if (!target) return { problem: `"${name}" names no task` };
-    return rival && rival.number !== undefined ? { problem: `"${name}" names more than one task` } : { target };
+    return rival && !rival.done ? { problem: `"${name}" names more than one task` } : { target };
   };
 
   return (value, from) => {
@@ -78,6 +93,8 @@ export function createResolver(all: Nameable[], hasIssues: boolean): (value: str
       .map((name) => resolve(name.trim(), from));
   };
 }
+
+const unpadded = (id: string): string => id.replace(/(?<!\d)0+(?=\d)/g, '');
 
 function narrow<T>(all: T[], prefer: (one: T) => boolean): T[] {
   const preferred = all.filter(prefer);

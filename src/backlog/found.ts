@@ -1,11 +1,16 @@
+import { isUtf8 } from 'node:buffer';
 import { isAbsolute } from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import type { LeftOut } from '../domain/item.js';
 import { addTo } from '../domain/lists.js';
 import { ok, type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
 import { createRedactor, type Redactor } from '../secrets/redact.js';
 import { readTextFile, type TextFile } from './file.js';
+import { addFormerKeys } from './former.js';
 import { type Found, identify } from './keys.js';
 import { pointedTo, readNotes } from './notes.js';
+import type { Entry } from './shapes/entry.js';
 import { readEntries } from './shapes/read.js';
 import type { Unclosed } from './shapes/unclosed.js';
 import { optsOut } from './sources.js';
@@ -14,14 +19,23 @@ export interface Findings {
   /** By the name that the file was asked for under; the notes that it points to follow its own entries. */
   found: Map<string, Found[]>;
   files: string[];
+  leftOut: LeftOut[];
   verdicts: Verdict[];
 }
 
 const DATA_FILE = /\.(?:jsonl?|ya?ml|toml|[ct]sv|xml|html?)$/i;
 
 /** Reads each task file once, and then the notes that they point to. */
-export async function readFiles(profile: Profile, names: string[]): Promise<Findings> {
+export async function readFiles(profile: Profile, names: string[], { followsNotes = true } = {}): Promise<Findings> {
   const redactor = createRedactor(profile);
+  const redact = (entries: Entry[]): Entry[] => withoutSecrets(redactor, entries);
+  const leftOut: LeftOut[] = [];
+  // A reason may quote a title, and many boxes share one.
+  const reasons = new Map<string, string>();
+  const safely = (reason: string): string => {
+    if (!reasons.has(reason)) reasons.set(reason, redactor.text(reason));
+    return reasons.get(reason) ?? '';
+  };
   const found = new Map<string, Found[]>();
   const verdicts: Verdict[] = [];
   const read = new Map<string, TextFile>();
@@ -41,26 +55,33 @@ export async function readFiles(profile: Profile, names: string[]): Promise<Find
     }
     const file = await open(name);
     if (!file) continue;
-    const { entries, unclosed } = readEntries(file.path, file.lines);
+    const { entries, skipped, unclosed } = readEntries(file.path, file.lines);
     read.set(name, file);
-    found.set(name, identify(file, withoutSecrets(redactor, entries)));
+    const identified = identify(file, redact(entries));
+    addFormerKeys(file, identified, redact);
+    found.set(name, identified);
+    for (const { title, line, reason } of withoutSecrets(redactor, skipped)) {
+      leftOut.push({ title, source: `${file.path}:${line + 1}`, reason: safely(reason) });
+    }
     verdicts.push(...flawsOf(file, unclosed));
   }
   const files = [...new Set([...names, ...seen])].filter((path) => !isAbsolute(path));
-  for (const [name, file] of read) {
-    for (const path of await pointedTo(profile, file, found.get(name) ?? [])) {
+  for (const [name, file] of followsNotes ? read : []) {
+    const { paths, failure } = await pointedTo(profile, file, found.get(name) ?? []);
+    if (failure) verdicts.push(warn(`The TODO: notes that ${name} points to could not be searched for: ${failure}`));
+    for (const path of paths) {
       const code = seen.has(path) ? undefined : await open(path);
-      const notes = code ? identify(code, withoutSecrets(redactor, readNotes(code))) : [];
+      const notes = code ? identify(code, redact(readNotes(code))) : [];
       for (const note of notes) addTo(found, name, note);
     }
   }
-  return { found, files, verdicts };
+  return { found, files, leftOut, verdicts };
 }
 
 /** What keeps a file from reading as it was meant. */
-function flawsOf({ path, lines }: TextFile, unclosed?: Unclosed): Verdict[] {
+function flawsOf({ path, bytes }: TextFile, unclosed?: Unclosed): Verdict[] {
   const flaws: Verdict[] = [];
-  if (lines.some((line) => line.includes('\ufffd')))
+  if (!getBOMEncoding(bytes)?.startsWith('utf-16') && !isUtf8(bytes))
     flaws.push(warn(`${path} is not all UTF-8, so some of its letters are misread.`, 'Save it as UTF-8.'));
   if (unclosed) {
     const { line, what, closer } = unclosed;

@@ -33,7 +33,7 @@ export async function gatherIdeas(
     ...items.map(({ title }) => madeKey('idea', title)),
   ]);
   const raw = [
-    ...[...found.values()].flat().filter(({ done }) => !done),
+    ...[...found.values()].flat().filter(({ done, aside }) => !done && !aside),
     ...earlierSuggestions(records).map((title) => ({ title, body: '' })),
   ];
   const ideas = [...new Map(raw.map(({ title, body }) => [madeKey('idea', title), { title, body }]))]

@@ -1,10 +1,12 @@
 import { basename, isAbsolute } from 'node:path';
+import type { Item } from '../domain/item.js';
 import { digest, normalise } from '../domain/names.js';
 import type { TextFile } from './file.js';
 import type { Entry } from './shapes/entry.js';
 
 /** An entry with its identity. */
-export type Found = Entry & { key: string; aliases: string[]; textHash: string; file: TextFile; source: string };
+export type Found = Entry &
+  Pick<Item, 'key' | 'textHash' | 'former' | 'source'> & { aliases: string[]; file: TextFile };
 
 /** A key is the file and the title. Where titles repeat, it adds the headings, else the text too, else a count. */
 export function identify(file: TextFile, entries: Entry[]): Found[] {

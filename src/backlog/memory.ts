@@ -62,7 +62,7 @@ export async function recall(profile: Profile, items: Item[], past: Past): Promi
   );
   const recalled: Recalled = { history, fresh: [], left: [], resumed: {}, foundations: {}, verdicts };
   const slugs = new Set(items.map(({ slug }) => slug));
-  for (const { aliases: _, ...item } of items) {
+  for (const { aliases: _, remarks: _shown, ...item } of items) {
     const standing = standings.get(item.number);
     const reason = reasons.get(item.number);
     if (reason && chosen.has(item.number)) recalled.left.push(leave(item, reason));

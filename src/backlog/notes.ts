@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Repo } from '../git/run.js';
-import { filesHolding } from '../git/search.js';
+import { filesHolding, type Search } from '../git/search.js';
 import { pathIn, type TextFile } from './file.js';
 import type { Entry } from './shapes/entry.js';
 
@@ -12,7 +12,7 @@ const PATH = /[\w@.-]*(?:\/[\w@.-]*)+|[\w-][\w.-]*\.[a-z]\w{0,9}\b/gi;
  * The files with `TODO:` notes that a task file points to: by a path on a line that speaks of TODOs, or by a link or
  * "see" that belongs to no task. A task that merely names the file it is about points to nothing.
  */
-export async function pointedTo(repo: Repo, file: TextFile, entries: Entry[]): Promise<string[]> {
+export async function pointedTo(repo: Repo, file: TextFile, entries: Entry[]): Promise<Search> {
   const owners = new Array<Entry | undefined>(file.lines.length);
   for (const entry of entries) owners.fill(entry, entry.line, entry.end);
   const mentions = file.lines.flatMap((whole, index) => {
@@ -28,7 +28,7 @@ export async function pointedTo(repo: Repo, file: TextFile, entries: Entry[]): P
     .flatMap((mention) => [mention, join(dirname(file.path), mention)])
     .map((mention) => pathIn(repo.repo, mention))
     .filter((path) => path && !isAbsolute(path));
-  return paths.length === 0 ? [] : filesHolding(repo, 'TODO:', [...new Set(paths)].slice(0, MAX_POINTERS));
+  return paths.length === 0 ? { paths } : filesHolding(repo, 'TODO:', [...new Set(paths)].slice(0, MAX_POINTERS));
 }
 
 /** The `TODO:` comments in a file, each with the comment lines that carry it on. */

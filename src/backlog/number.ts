@@ -7,6 +7,11 @@ import { createResolver } from './after.js';
 export interface Listed {
   item: Omit<Item, 'number' | 'slug' | 'dependsOn' | 'held'>;
   done: boolean;
+  /** On hold, so what comes after it waits. */
+  isAside?: boolean;
+  /** In a file that is not read for tasks. */
+  isElsewhere?: boolean;
+  isFile?: boolean;
   id?: string;
   after: string[];
   blockedBy: number[];
@@ -25,7 +30,9 @@ export async function numberItems(
   let count = 0;
   const all = listed.map((one) => {
     const { title, file, issue } = one.item;
-    return { one, title, id: one.id, path: file, issue, number: one.done ? undefined : ++count };
+    const { id, done, isAside, isElsewhere, isFile } = one;
+    const number = done || isAside || isElsewhere ? undefined : ++count;
+    return { one, title, id, path: file, issue, done, isElsewhere, isFile, number };
   });
   const resolve = listed.some(({ after, blockedBy }) => after.length + blockedBy.length > 0)
     ? createResolver(all, isClosed !== undefined)
@@ -40,10 +47,14 @@ export async function numberItems(
     const { item, after, blockedBy } = self.one;
     const dependsOn = new Set<number>();
     let held: string | undefined;
+    const remarks = [...(item.remarks ?? [])];
     const names = [...after, ...blockedBy.map((issue) => `issue ${issue}`)];
     for (const named of names.flatMap((name) => resolve(name, self))) {
       if ('target' in named) {
-        if (named.target.number !== undefined && named.target !== self) dependsOn.add(named.target.number);
+        const { number, done, title } = named.target;
+        if (done) remarks.push(`After: "${oneLine(title)}", which is finished`);
+        else if (number === undefined) held = `Comes after "${oneLine(title)}", which is open and left out`;
+        else if (named.target !== self) dependsOn.add(number);
       } else if ('problem' in named) {
         held = `Its After: ${named.problem}`;
         verdicts.push(warn(`${item.source} waits, because its After: ${named.problem}.`, NAME_IT_WHOLE));
@@ -57,12 +68,21 @@ export async function numberItems(
     const slug = slugFor(item, (name) => slugs.has(name));
     slugs.add(slug);
     const title = oneLine(item.title);
-    items.push(Object.assign(item, { number: self.number, slug, title, dependsOn: [...dependsOn], held }));
+    items.push(
+      Object.assign(item, {
+        number: self.number,
+        slug,
+        title,
+        dependsOn: [...dependsOn],
+        held,
+        remarks: remarks.length > 0 ? remarks : undefined,
+      }),
+    );
   }
   return { items, verdicts: verdicts.slice(0, MAX_WARNINGS) };
 }
 
-function oneLine(title: string): string {
+export function oneLine(title: string): string {
   const line = title
     .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ')
     .trim()

@@ -46,7 +46,8 @@ export function additionTo(path: string, bytes: Buffer, items: string): Buffer |
   const text = legacyHookDecode(bytes);
   if (optsOut(text.split(LINE_BREAK))) return undefined;
   const open = (all: string, from = 0): number =>
-    readEntries(path, all.split(LINE_BREAK)).entries.filter(({ line, done }) => line >= from && !done).length;
+    readEntries(path, all.split(LINE_BREAK)).entries.filter(({ line, done, aside }) => line >= from && !done && !aside)
+      .length;
   const gap = !text.trim() ? '' : text.endsWith('\n') ? '\n' : '\n\n';
   const own = text.split(LINE_BREAK).length - 1;
   // The file may end in a Done section, at any depth.

@@ -1,4 +1,4 @@
-import type { Item } from '../domain/item.js';
+import type { Item, LeftOut } from '../domain/item.js';
 import { issueKey } from '../domain/names.js';
 import type { Verdict } from '../domain/verdict.js';
 import type { GitHub } from '../github/connect.js';
@@ -9,12 +9,15 @@ import { unlessAway } from './away.js';
 import { readFiles, withoutSecrets } from './found.js';
 import { readIssues, type TrustedIssue } from './issues.js';
 import { type Found, hashText } from './keys.js';
-import { type Listed, numberItems } from './number.js';
+import { type Listed, numberItems, oneLine } from './number.js';
 import { readFields } from './shapes/fields.js';
+import { readShelved } from './shelved.js';
 import { findSources } from './sources.js';
 
 export interface Backlog {
   items: Item[];
+  /** Every open box that is neither an item nor part of one, and whatever else a rule has set aside. */
+  leftOut: LeftOut[];
   looked: string[];
   /** The task files in the repository, which branches must not edit. */
   files: string[];
@@ -25,11 +28,13 @@ export interface Backlog {
 
 /** The open items of the working copy's task files and of the repository's issues, in source order. */
 export async function readBacklog(profile: Profile, github?: GitHub): Promise<Backlog> {
-  const { first, later, labelled, assigned, looked } = await findSources(profile);
-  const [{ found, files, verdicts }, remote] = await Promise.all([
+  const { first, later, labelled, assigned, looked, shelved, verdicts: onFolders } = await findSources(profile);
+  const [{ found, files, leftOut: inFilesRead, verdicts }, remote] = await Promise.all([
     readFiles(profile, [...first, ...later]),
     github && (labelled || assigned) ? unlessAway(readIssues(github, profile)) : undefined,
   ]);
+  const skipped = await readShelved(profile, shelved, [...found.values()].flat());
+  const leftOut = [...inFilesRead, ...skipped.leftOut].map((each) => ({ ...each, title: oneLine(each.title) }));
   let away = remote?.away;
   const issues = remote?.value ? withoutSecrets(createRedactor(profile), remote.value.issues) : [];
   const inFiles = (names: string[]): Listed[] =>
@@ -39,6 +44,7 @@ export async function readBacklog(profile: Profile, github?: GitHub): Promise<Ba
     ...issues.filter((issue) => labelled && issue.labelled).map(fromIssue),
     ...inFiles(later),
     ...issues.filter((issue) => assigned && !issue.labelled).map(fromIssue),
+    ...skipped.others.map((entry) => ({ ...fromFile(entry), isElsewhere: true })),
   ];
   const knownClosed = async (hub: GitHub, number: number): Promise<boolean> => {
     const answer = away ? undefined : await unlessAway(isClosed(hub, number));
@@ -48,31 +54,65 @@ export async function readBacklog(profile: Profile, github?: GitHub): Promise<Ba
   const { items, verdicts: onLinks } = await numberItems(listed, github && ((number) => knownClosed(github, number)));
   if (github && labelled) looked.push(`issues labelled ${profile.settings.github.label}`);
   if (github && assigned) looked.push('issues assigned to you');
-  return { items, looked, files, away, verdicts: [...verdicts, ...(remote?.value?.verdicts ?? []), ...onLinks] };
+  return {
+    items,
+    leftOut,
+    looked,
+    files,
+    away,
+    verdicts: [...onFolders, ...skipped.verdicts, ...verdicts, ...(remote?.value?.verdicts ?? []), ...onLinks],
+  };
 }
 
 function fromFile(entry: Found): Listed {
-  const { key, aliases, textHash, title, body, context, file, source, explicit, done, id, after = [] } = entry;
-  const { doneWhen, after: written } = readFields(done ? '' : body);
+  const {
+    key,
+    aliases,
+    former,
+    textHash,
+    title,
+    body,
+    context,
+    status,
+    file,
+    source,
+    explicit,
+    done,
+    id,
+    after = [],
+  } = entry;
+  const { doneWhen, after: written, remarks } = readFields(done ? '' : body);
+  if (status) remarks.push(`Its status, "${status}", is not a known one, so it is read as open`);
+  const extras = [status && `Its status: ${status}`, context && `Listed under: ${context.slice(0, 300)}`];
   const item = {
     key,
     aliases,
+    former,
     textHash,
     title,
-    body: context ? `${body}\n\nListed under: ${context.slice(0, 300)}`.trimStart() : body,
+    body: [body, ...extras].filter(Boolean).join('\n\n'),
     source,
     file: file.path,
     explicit: explicit || doneWhen !== undefined,
     doneWhen,
+    remarks,
   };
-  return { item, done, id, after: [...after, ...written], blockedBy: [] };
+  return {
+    item,
+    done,
+    isAside: entry.aside !== undefined,
+    isFile: entry.isFile,
+    id,
+    after: [...after, ...written],
+    blockedBy: [],
+  };
 }
 
 function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }: TrustedIssue): Listed {
   const text = [body, ...answers.map((answer) => `A maintainer commented:\n${answer}`)]
     .join('\n\n')
     .replaceAll('\r\n', '\n');
-  const { doneWhen, after } = readFields(body);
+  const { doneWhen, after, remarks } = readFields(body, { skipQuotes: true });
   const item = {
     key: issueKey(number),
     textHash: hashText(title, text),
@@ -83,6 +123,7 @@ function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }
     explicit: labelled,
     parked: labelled || parked ? parked : undefined,
     doneWhen,
+    remarks,
   };
   return { item, done: false, after, blockedBy };
 }

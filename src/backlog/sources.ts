@@ -1,8 +1,10 @@
+import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { Refusal } from '../domain/refusal.js';
-import { namesIn } from '../home/inside.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
+import { type Verdict, warn } from '../domain/verdict.js';
+import { ifExists } from '../home/if-exists.js';
 import type { Profile } from '../home/profile.js';
 import { pathIn } from './file.js';
 
@@ -13,23 +15,40 @@ export interface Sources {
   labelled: boolean;
   assigned: boolean;
   looked: string[];
+  shelved: Shelved[];
+  /** The folders that could not be read. */
+  verdicts: Verdict[];
+}
+
+export type Search = { repo: string; verdicts: Verdict[] };
+
+/** A file that a folder or a pattern takes in, and that is skipped for its name or its folder's. */
+export interface Shelved {
+  path: string;
+  reason: string;
 }
 
 const TODO_FILES = ['TODO.md', 'TODO', 'TODO.txt', 'TODO.org'];
 const USUAL = [...TODO_FILES, 'PLAN.md', 'docs/plans/', 'ROADMAP.md'];
 export const ISSUE_WORDS = ['issues', 'labelled', 'assigned'];
-const SHELVED = /^(?:\..*|node_modules|_?(?:archived?|archives|completed?|done|finished|old|templates?))$/i;
-const IN_A_FOLDER = /^(?!(?:readme|index|.*template)\.)[^.].*\.(?:md|markdown|txt|org)$/i;
+const SHELF = /^_?(?:archived?|archives|completed?|done|finished|old|templates?)$/i;
+const NO_TASK_FILE = /^(?:readme|index|_?(?:(?:task|plan|issue|spec|ticket|todo)s?[-_. ])?template)\./i;
+export const TASK_FILE = /\.(?:md|markdown|txt|org)$/i;
+const OTHER_TEXT = /\.(?:mdx|rst|adoc)$|^todo$/i;
+
+export const isShelf = (folder: string): boolean => SHELF.test(folder);
 
 export async function findSources({ repo, settings, choices }: Profile): Promise<Sources> {
+  const verdicts: Verdict[] = [];
+  const search = { repo, verdicts };
   if (choices.tasks.length > 0) {
     const looked = await Promise.all(choices.tasks.map((path) => named(repo, path)));
-    const first = (await Promise.all(looked.map((path) => filesAt(repo, path)))).flat();
-    return { first, later: [], labelled: false, assigned: false, looked };
+    const { paths, shelved } = sorted(await Promise.all(looked.map((path) => filesAt(search, path))));
+    return { first: paths, later: [], labelled: false, assigned: false, looked, shelved, verdicts };
   }
   const wanted = settings.sources ?? [...USUAL, 'issues'];
   const looked = wanted.filter((source) => !ISSUE_WORDS.includes(source));
-  const paths = (await Promise.all(looked.map((pattern) => matching(repo, pattern)))).flat();
+  const { paths, shelved } = sorted(await Promise.all(looked.map((pattern) => matching(search, pattern))));
   const isTodo = (path: string): boolean => /^todo(?:\.|$)/i.test(basename(path));
   return {
     first: paths.filter(isTodo),
@@ -37,6 +56,20 @@ export async function findSources({ repo, settings, choices }: Profile): Promise
     labelled: wanted.includes('issues') || wanted.includes('labelled'),
     assigned: wanted.includes('issues') || wanted.includes('assigned'),
     looked,
+    shelved,
+    verdicts,
+  };
+}
+
+type Match = { path: string; reason?: string };
+
+/** A file that one source skips and another names is read. */
+function sorted(matches: Match[][]): { paths: string[]; shelved: Shelved[] } {
+  const paths = matches.flat().flatMap(({ path, reason }) => (reason ? [] : path));
+  const read = new Set(paths);
+  return {
+    paths,
+    shelved: matches.flat().flatMap(({ path, reason }) => (reason && !read.has(path) ? { path, reason } : [])),
   };
 }
 
@@ -51,7 +84,7 @@ export function optsOut(lines: string[]): boolean {
 
 async function named(repo: string, path: string): Promise<string> {
   const absolute = resolve(repo, path);
-  if (!(await stat(absolute).catch(() => undefined))) {
+  if (!(await ifExists(stat(absolute)).catch((error) => unreadable(path, error)))) {
     throw new Refusal(
       `The task file ${path} does not exist.`,
       'Check the path, which is relative to where you typed it.',
@@ -64,7 +97,8 @@ async function named(repo: string, path: string): Promise<string> {
     : pathIn(await realpath(repo), join(await realpath(dirname(absolute)), basename(absolute)));
 }
 
-async function matching(repo: string, pattern: string): Promise<string[]> {
+async function matching(search: Search, pattern: string): Promise<Match[]> {
+  const { repo } = search;
   const { base, isGlob } = picomatch.scan(pattern);
   // The settings are committed text, so unlike `--tasks` they cannot name a file elsewhere.
   if (pathIn(repo, base).startsWith('/')) {
@@ -75,27 +109,71 @@ async function matching(repo: string, pattern: string): Promise<string[]> {
   }
   if (isGlob) {
     const matches = picomatch(pattern, { nocase: true });
-    return (await walk(repo, pathIn(repo, base))).filter((path) => matches(path));
+    const root = pathIn(repo, base);
+    // A folder that the pattern itself names is wanted.
+    const spelt = pattern.toLowerCase().split('/');
+    const paths = await walk(search, root, (folder) => spelt.includes(folder.toLowerCase()));
+    return paths
+      .filter((path) => matches(path))
+      .map((path) => ({ path, reason: whyShelved(relative(root, path), spelt) }));
   }
   const path = pathIn(repo, pattern);
-  const siblings = await namesIn(resolve(repo, dirname(path)));
+  const siblings = (await list(search, dirname(path))).map(({ name }) => name);
   const spellings = siblings.filter((name) => name.toLowerCase() === basename(path).toLowerCase()).sort();
-  return (await Promise.all(spellings.map((name) => filesAt(repo, join(dirname(path), name))))).flat();
+  return (await Promise.all(spellings.map((name) => filesAt(search, join(dirname(path), name))))).flat();
 }
 
-async function filesAt(repo: string, path: string): Promise<string[]> {
-  if (!(await stat(resolve(repo, path)).catch(() => undefined))?.isDirectory()) return [path];
-  return (await walk(repo, path)).filter((file) => IN_A_FOLDER.test(basename(file)));
+async function filesAt(search: Search, place: string): Promise<Match[]> {
+  const { repo } = search;
+  // A link that leads nowhere is refused by name when it is read.
+  if (!(await look(search, place, stat(resolve(repo, place))))?.isDirectory()) return [{ path: place }];
+  return (await walk(search, place, (folder) => folder !== '.git')).flatMap((path) => {
+    const name = basename(path);
+    if (name.startsWith('.') || (!TASK_FILE.test(name) && !OTHER_TEXT.test(name))) return [];
+    const isRead = TASK_FILE.test(name) && !NO_TASK_FILE.test(name);
+    const byName = isRead ? undefined : `In a folder, a file named ${name} is skipped. Name it with --tasks`;
+    return { path, reason: whyShelved(relative(place, path)) ?? byName };
+  });
 }
 
-async function walk(repo: string, folder: string): Promise<string[]> {
-  const entries = await readdir(resolve(repo, folder), { withFileTypes: true }).catch(() => []);
+function whyShelved(path: string, wanted: string[] = []): string | undefined {
+  const folders = path.split('/').slice(0, -1);
+  const shelf = folders.find((name) => (isShelf(name) || name.startsWith('.')) && !wanted.includes(name.toLowerCase()));
+  return shelf && `Its folder, ${shelf}/, is skipped. Name it with --tasks`;
+}
+
+/** The files below a folder. `node_modules` is never entered, and a hidden folder only if `enters` says so. */
+export async function walk(search: Search, folder: string, enters = (_hidden: string) => false): Promise<string[]> {
+  const entries = await list(search, folder);
   entries.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
   const paths: string[][] = [];
   for (const entry of entries) {
-    const path = join(folder, entry.name);
-    if (!entry.isDirectory()) paths.push([path]);
-    else if (!SHELVED.test(entry.name)) paths.push(await walk(repo, path));
+    const { name } = entry;
+    if (!entry.isDirectory()) paths.push([join(folder, name)]);
+    else if (name !== 'node_modules' && (!name.startsWith('.') || enters(name)))
+      paths.push(await walk(search, join(folder, name), enters));
   }
   return paths.flat();
 }
+
+export const list = async (search: Search, folder: string): Promise<Dirent[]> =>
+  (await look(search, folder, readdir(resolve(search.repo, folder), { withFileTypes: true }))) ?? [];
+
+/** Nothing for a path that is not there. One that cannot be read may hold tasks, so it is named. */
+async function look<T>({ verdicts }: Search, path: string, operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await ifExists(operation);
+  } catch (error) {
+    verdicts.push(warn(`${cannotRead(path, error)}, so its tasks are missed.`, MAY_READ));
+    return undefined;
+  }
+}
+
+function unreadable(path: string, error: unknown): never {
+  throw new Refusal(`${cannotRead(path, error)}.`, MAY_READ);
+}
+
+const MAY_READ = 'Check that you may read it.';
+
+const cannotRead = (path: string, error: unknown): string =>
+  `${path || '.'} cannot be read (${messageOf(error).split(',')[0]})`;

@@ -1,22 +1,30 @@
 import { resolve } from 'node:path';
 import { type Backlog, readBacklog } from '../backlog/read.js';
 import { ISSUE_WORDS } from '../backlog/sources.js';
+import { commandIn } from '../domain/done-when.js';
 import type { Item } from '../domain/item.js';
+import { Refusal } from '../domain/refusal.js';
 import { warn } from '../domain/verdict.js';
 import { locateRepo } from '../git/locate.js';
 import { openProfile } from '../home/open.js';
+import type { Env } from '../home/paths.js';
 import { makeProfile } from '../home/profile.js';
 import { plain } from '../report/text.js';
 import { findGitHub } from './backlog-github.js';
-import { type Options, print } from './output.js';
+import { type Options, print, show } from './output.js';
 import { sayVerdicts } from './verdicts.js';
 
-/** Shows what the readers find, with no model and no Temporal. */
-export async function tasks(files: string[], options: Options): Promise<void> {
-  const { items, looked, verdicts, away } = await (files.length > 0 ? readNamed(files, options) : readAll(options));
+/** Shows what the readers find and what they leave out, with no model and no Temporal. */
+export async function tasks(files: string[], options: Options & { leftOut?: boolean }): Promise<void> {
+  const { items, leftOut, looked, verdicts, away } = await (files.length > 0
+    ? readNamed(files, options)
+    : readAll(options));
   if (away) verdicts.push(warn(`Issues are missing from this list. ${away}`, 'Try again later.'));
   await sayVerdicts(verdicts);
-  const shown = items.map(({ number, title, body, source, slug, explicit, doneWhen, dependsOn, held }) => ({
+  const omissions = plain(leftOut.map(({ title, source, reason }) => `  ${title}  (${source}): ${reason}`).join('\n'));
+  if (options.leftOut) return print(options, leftOut, omissions || 'Nothing is left out.');
+
+  const shown = items.map(({ number, title, body, source, slug, explicit, doneWhen, dependsOn, held, remarks }) => ({
     number,
     title,
     body,
@@ -24,12 +32,15 @@ export async function tasks(files: string[], options: Options): Promise<void> {
     slug,
     explicit,
     doneWhen,
+    command: doneWhen && commandIn(doneWhen),
     dependsOn,
     held,
+    remarks,
   }));
   const width = String(items.length).length;
   const lines = items.map((item) => describe(item, width)).join('\n');
   print(options, shown, plain(lines) || `No open tasks. Looked in: ${looked.join(', ') || 'nothing'}.`);
+  if (omissions) show(options, `\nLeft out\n${omissions}`);
 }
 
 async function readAll({ repo }: Options): Promise<Backlog> {
@@ -40,17 +51,29 @@ async function readAll({ repo }: Options): Promise<Backlog> {
 
 async function readNamed(files: string[], options: Options): Promise<Backlog> {
   const { env } = process;
-  const { repo } = await locateRepo(options.repo, env).catch(() => ({ repo: resolve(options.repo) }));
+  const repo = await repoOrFolder(options.repo, env);
   // Named files may be in no repository, and need none of its settings.
   const nowhere = { home: '', repoId: '', nightId: '', gitDir: '', written: {} };
   const choices = { tasks: files.map((file) => resolve(file)) };
   return readBacklog(makeProfile({ ...nowhere, repo, env: { ...env } as Record<string, string>, choices }));
 }
 
-function describe({ number, title, source, doneWhen, dependsOn, held }: Item, width: number): string {
+async function repoOrFolder(folder: string, env: Env): Promise<string> {
+  try {
+    return (await locateRepo(folder, env)).repo;
+  } catch (error) {
+    if (error instanceof Refusal && error.message.endsWith('is not a git repository.')) return resolve(folder);
+    throw error;
+  }
+}
+
+function describe({ number, title, source, doneWhen, dependsOn, held, remarks = [] }: Item, width: number): string {
+  const command = doneWhen && commandIn(doneWhen);
   const details = [
     doneWhen && `Done when: ${doneWhen}`,
+    doneWhen && (command ? `Runs: ${command}` : 'Read as prose: the planner chooses the check'),
     dependsOn.length > 0 && `After: ${dependsOn.join(', ')}`,
+    ...remarks,
     held,
   ];
   const indent = `\n${' '.repeat(width + 2)}`;

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { lstat, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { readFromDefaultBranch } from '../git/locate.js';
 import type { Repo } from '../git/run.js';
+import { ifExists } from './if-exists.js';
 import { packageFile } from './paths.js';
 import { findFaults } from './settings-faults.js';
 
@@ -66,8 +66,8 @@ function parseYaml(text: string): unknown {
 
 async function settingsBytes(repo: Repo): Promise<Uint8Array> {
   const file = join(repo.repo, NAME);
-  if (!existsSync(file)) {
-    if (existsSync(join(repo.repo, 'nightshift.yml'))) {
+  if (!(await ifExists(lstat(file)))) {
+    if (await ifExists(lstat(join(repo.repo, 'nightshift.yml')))) {
       throw new Refusal(
         `The settings are in nightshift.yml, but only ${NAME} is read.`,
         `Run: mv nightshift.yml ${NAME}`,
@@ -75,10 +75,17 @@ async function settingsBytes(repo: Repo): Promise<Uint8Array> {
     }
     return (await readFromDefaultBranch(repo, NAME)) ?? new Uint8Array();
   }
-  const stats = await stat(file);
+  const stats = await stat(file).catch(unreadable);
   if (!stats.isFile() || stats.size > MOST_BYTES)
     throw new Refusal(`${NAME} must be a file of at most 1 MB.`, howToCorrect());
-  return readFile(file);
+  return readFile(file).catch(unreadable);
+}
+
+function unreadable(error: unknown): never {
+  throw new Refusal(
+    `${NAME} cannot be read (${messageOf(error).split(',')[0]}).`,
+    'Check that you may read it and, if it is a link, that it leads to a file.',
+  );
 }
 
 const howToCorrect = (): string => `Correct ${NAME}. Every key is listed in ${packageFile('docs', 'settings.md')}`;

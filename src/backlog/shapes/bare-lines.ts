@@ -27,8 +27,14 @@ export function bareLines(lines: string[], paragraph: Block): Block[] {
 /** Whether a bare line heads those below it, and is no task itself. */
 export const isCaption = ({ text }: Block): boolean => CAPTION.test(text) || namesSection(text);
 
-// As a bare word, each of these is more likely a thing to do than a caption.
-const NOUN = /^(?:[Cc]hangelog|[Hh]istory|[Aa]rchive)$/;
+/** A caption that may as well be a task: several words, in capitals. */
+export const isShouted = ({ text }: Block): boolean =>
+  /^[A-Z]+(?: [A-Z\d]+){2,}[.!]*$/.test(text) && !namesSection(text);
+
+// As a bare word, this is more likely a thing to do than a caption.
+const NOUN = /^[Aa]rchive$/;
 
 const namesSection = (text: string): boolean =>
-  isGroup(text) || (/^\P{L}*\p{L}+\P{L}*$/u.test(text) && !NOUN.test(text) && saysDone(text));
+  isGroup(text) ||
+  /^on hold$/i.test(text) ||
+  (/^\P{L}*\p{L}+\P{L}*$/u.test(text) && !NOUN.test(text) && saysDone(text));

@@ -14,7 +14,13 @@ export interface Entry {
   line: number;
   end: number;
   done: boolean;
+  /** Why it is not to be started, though it is not finished. */
+  aside?: string;
+  /** A status that is not known to mean open, finished or on hold. */
+  status?: string;
   explicit: boolean;
+  /** The whole file is this one task. */
+  isFile?: boolean;
   /** The headings above it that say what it is about. */
   context?: string;
   /** What an `After:` may call it besides its title: `3`, `BACK-208`. */
@@ -23,6 +29,14 @@ export interface Entry {
   after?: string[];
   /** The edits that mark it done. */
   tick: Edit[];
+}
+
+/** Lines that give no task, and why. Their open boxes are named; with a title, the line itself is. */
+export interface Omission {
+  line: number;
+  end: number;
+  reason: string;
+  title?: string;
 }
 
 /** Replaces the first match in a line, if there is one. */

@@ -2,7 +2,8 @@ import { dedent, type Entry } from './entry.js';
 import { FIELD, readStatus } from './fields.js';
 import { readMarks, steps, tickBox, tickInWords } from './marks.js';
 import { type Block, plainText } from './outline.js';
-import { DONE_SIGN, isBackground, isDoneStatus, isGroup, saysDone } from './words.js';
+import { byRemark, byStatus, saysHold, stateOf } from './status.js';
+import { DONE_SIGN, isBackground, isGroup, isLog, saysDone } from './words.js';
 
 const NUMBERED =
   /^[^\p{L}\p{N}]{0,4}(?:(\d{1,3})[.)]\s|(\d{1,3}(?:\.\d+)+)\.?\s+(?=\p{Lu}|\p{Lo})|(?:task|feature|bug|item|issue)\s#?(\d[\d.]*)\b|([A-Z]{1,10}-?\d+)\]?[:.\s]\s*(?=\S))/iu;
@@ -13,7 +14,10 @@ const STAGE = /^[^\p{L}]{0,4}(?:phase|milestone|sprint|stage|release|version|wee
 export function isTaskHeading(heading: Block, proseCounts: boolean): boolean {
   const { title, marked } = readMarks(heading.text);
   if (marked) return true;
+  const isAllProse = heading.children.every(({ kind }) => !['item', 'table', 'heading'].includes(kind));
+  if (idOf(title) && isAllProse && ownStatus(heading)) return true;
   if (isGroup(title) || isBackground(title) || isOnlyDone(title)) return false;
+  if (!idOf(title) && (isLog(title) || saysHold(title))) return false;
   const below = heading.children.filter(({ kind }) => kind === 'heading');
   if (below.some((child) => isTaskHeading(child, false))) return false;
   if (idOf(title)) return true;
@@ -24,23 +28,29 @@ export function isTaskHeading(heading: Block, proseCounts: boolean): boolean {
       return own && (FIELD.test(line) || (kind !== 'item' && DETAIL.test(plainText(line))));
     }),
   );
-  return (
-    described || (proseCounts && heading.children.every(({ kind }) => !['item', 'table', 'heading'].includes(kind)))
-  );
+  return described || (proseCounts && isAllProse);
+}
+
+/** The `Status:` in the paragraph that comes straight after a heading. */
+export function ownStatus({ children: [first] }: Block): string | undefined {
+  const lines = first?.kind === 'paragraph' ? first.text.split('\n') : [];
+  return first && readStatus(lines, first, 0, lines.length)?.value;
 }
 
 export function readHeading(lines: string[], heading: Block): Entry {
   const { title, marked } = readMarks(heading.text);
   const { open, allDone } = steps(heading);
-  const status = readStatus(lines, heading.line + 1, heading.end);
+  const status = readStatus(lines, heading, heading.line + 1, heading.end);
   const ticks = [...tickBox(lines, heading), ...(status?.tick ?? []), ...open.flatMap((step) => tickBox(lines, step))];
-  const underlined = !lines[heading.line]?.trimStart().startsWith('#');
+  const underlined = !/^\s*#|^\*+ /.test(lines[heading.line] ?? '');
   return {
     title: title.replace(/^\d{1,3}[.)]\s+/, ''),
     body: dedent(lines.slice(heading.line + (underlined ? 2 : 1), heading.end)).replace(/\n+---$/, ''),
     line: heading.line,
     end: heading.end,
-    done: isDoneHeading(heading) || allDone || isDoneStatus(status?.value ?? ''),
+    done: isDoneHeading(heading) || allDone || stateOf(status?.value ?? '') === 'done',
+    ...byRemark(title),
+    ...byStatus(status?.value),
     explicit: marked || open.length > 0,
     id: idOf(title),
     tick: ticks.length > 0 ? ticks : tickInWords(lines, heading.line),

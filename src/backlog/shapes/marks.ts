@@ -3,8 +3,10 @@ import { NOTE } from './loose.js';
 import { type Block, descendants, plainText } from './outline.js';
 import { DONE_SIGN } from './words.js';
 
-const BOX = /^(?:[[［]\s?([\sxX✓✔√~/>?!-]?)\s?[\]］](?![([])|([☐⬜🔲])\ufe0f?)\s*/u;
-const STRUCK = /^[*_]{0,2}(?:\d+\.\s*)?(?:~~.+~~|~[^~]+~$|<(?:s|del|strike)>)/;
+const BOX = /^(?:[[［]\s?([\sxX✓✔√✅☑×хХ❌✗✘~/>?!-]?)\ufe0f?\s?[\]］](?![([])|([☐⬜🔲])\ufe0f?)\s*/u;
+const STRUCK = /^[*_]{0,2}(?:\d+\.\s*)?(?:~~.+~~|~[^~]+~$|<(s|del|strike)>\S.*<\/\1>)/;
+// A mark that has no agreed meaning: `[o]`, `[*]`.
+const OTHER_BOX = /^\[[^\d\]]\] /u;
 const DONE_WORD = '(?:done|completed?|fixed|implemented|shipped|cancell?ed|wontfix)';
 const DONE_REMARK = new RegExp(
   `^[[(]${DONE_WORD}[\\])]|^done ?[:-] |[[(]${DONE_WORD}(?: (?:in|on) [^()]{1,30}|[ :,]+[v\\d][^()]{0,20})?[\\])]\\.?$| [-–—] ${DONE_WORD}[.!]?$|@(?:done|cancelled)\\b`,
@@ -23,16 +25,20 @@ export function readMarks(markdown: string): { title: string; marked: boolean; d
   return {
     title: (said ? text.replace(DONE_REMARK, '') : text).replace(NOTE, '').trim(),
     marked: box !== null || NOTE.test(text),
-    done: /[xX✓✔√-]/.test(box?.[1] ?? '') || STRUCK.test(rest) || said,
+    done: /[xX✓✔√✅☑×хХ❌✗✘-]/u.test(box?.[1] ?? '') || STRUCK.test(rest) || said,
   };
 }
 
 /** The checkboxes inside a block. */
 export function steps(block: Block): { open: Block[]; allDone: boolean } {
-  const boxes = descendants(block).filter(({ kind, text }) => kind === 'item' && BOX.test(text));
+  const items = descendants(block).filter(({ kind }) => kind === 'item');
+  const boxes = items.filter(({ text }) => BOX.test(text));
   const open = boxes.filter(({ text }) => !readMarks(text).done);
-  return { open, allDone: boxes.length > 0 && open.length === 0 };
+  const isUnsure = items.some(({ text }) => OTHER_BOX.test(text) && !BOX.test(text));
+  return { open, allDone: boxes.length > 0 && open.length === 0 && !isUnsure };
 }
+
+export const hasBox = (text: string): boolean => BOX.test(text);
 
 export const tickBox = (lines: string[], { line, text }: Block): Edit[] => {
   if (!BOX.test(text)) return [];

@@ -70,18 +70,35 @@ export function outline(lines: string[]): Block {
 
 export const descendants = (block: Block): Block[] => block.children.flatMap((child) => [child, ...descendants(child)]);
 
-/** One line of Markdown as it reads, with its code spans kept. */
+/** One line of Markdown as it reads. Code spans are kept, and so are tags and stars that are the text's subject. */
 export function plainText(markdown: string): string {
-  const line = markdown.slice(0, 1000).replace(/\s+/g, ' ');
-  if (!/[*_[<\\&~]/.test(line)) return line.trim();
-  const parts = (parser.parseInline(line, {})[0]?.children ?? []).map(({ type, content, markup }) => {
-    if (type === 'code_inline') return markup + content + markup;
-    if (type === 'html_inline' && /^<br\b/.test(content)) return ' ';
-    if (type === 'html_inline') return /^<(?:!--|\/?(?:s|del|strike|b|em|strong)\b)/.test(content) ? '' : content;
+  const line = markdown.slice(0, 1000).replace(/\s+/g, ' ').trim();
+  if (!/[*_[<\\&~]/.test(line)) return line;
+  const tokens = inlineTokens(line.replace(FORMATTED_START, '$2'));
+  const literalStars: boolean[] = [];
+  let text = '';
+  for (const { type, content, markup, nesting } of tokens) {
+    if (type === 'code_inline') text += markup + content + markup;
+    else if (type === 'html_inline') text += tagAsText(content, text);
+    else if (markup.startsWith('*')) {
+      // Stars that open within a word are a glob or a product: `src/**/*.ts`, `2*3*4`.
+      if (nesting > 0) literalStars.push(/[\w/.]$/.test(text) || (literalStars.at(-1) ?? false));
+      if (nesting > 0 ? literalStars.at(-1) : literalStars.pop()) text += markup;
+    }
     // `__init__` is far more often a name than bold text.
-    return markup === '__' ? markup : content;
-  });
-  return parts.join('').trim();
+    else text += markup === '__' ? markup : content;
+  }
+  return text.trim();
+}
+
+export const inlineTokens = (line: string): Token[] => parser.parseInline(line, {})[0]?.children ?? [];
+
+// Only a pair of tags that opens the line is taken for formatting.
+const FORMATTED_START = /(?<=^[^\p{L}<`]{0,6})<(s|del|strike|b|em|strong)>(\S(?:.*?\S)??)<\/\1>/u;
+
+function tagAsText(tag: string, before: string): string {
+  if (tag.startsWith('<!--')) return '';
+  return /^<br\b/.test(tag) && /\S$/.test(before) ? ' ' : tag;
 }
 
 const needsGap = (above: string, line: string): boolean =>

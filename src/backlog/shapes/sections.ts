@@ -1,44 +1,64 @@
-import { bareLines, isCaption } from './bare-lines.js';
-import type { Entry } from './entry.js';
-import { isDoneHeading, isTaskHeading, readHeading } from './heading.js';
-import { PLACEHOLDER, readItem } from './list.js';
+import { bareLines, isCaption, isShouted } from './bare-lines.js';
+import type { Entry, Omission } from './entry.js';
+import { isDoneHeading, isTaskHeading, ownStatus, readHeading } from './heading.js';
+import { createLegend } from './legend.js';
+import { isOnlyALink, PLACEHOLDER, readItem } from './list.js';
 import { NOTE } from './loose.js';
+import { hasBox, steps } from './marks.js';
 import { type Block, plainText } from './outline.js';
+import { byRemark, isStatusName, saysHold, stateOf } from './status.js';
 import { readTable } from './table.js';
-import { holdsNoTasks, isBackground, isGroup, saysDone } from './words.js';
+import { holdsNoTasks, isBackground, isGroup, isLog, saysDone } from './words.js';
 
 /** What the headings above a block make of it. */
 interface Scope {
   topics: string[];
   done: boolean;
-  background: boolean;
+  /** Plain items tell of the past. */
+  log: boolean;
+  aside?: string;
+  /** The heading under which only a box is a task. */
+  background?: string;
   /** With no lists to go by, headings over prose are the tasks, or else the bare lines. */
   fallback?: Fallback;
+  spellOut: (status: string) => string;
+  omitted: Omission[];
 }
 export type Fallback = 'headings' | 'lines';
+
+export interface Reading {
+  entries: Entry[];
+  omitted: Omission[];
+}
 
 // This few plain bullets, among this many times as much prose, are a detail of the prose.
 const STRAY_BULLETS = 5;
 
 /** The tasks of a document that lists several. */
-export function readSections(lines: string[], root: Block, fallbacks: Fallback[]): Entry[] {
-  const read = (fallback?: Fallback): Entry[] =>
-    readSection(lines, root, { topics: [], done: false, background: false, fallback });
+export function readSections(lines: string[], root: Block, fallbacks: Fallback[]): Reading {
+  const spellOut = createLegend(lines);
+  const read = (fallback?: Fallback): Reading => {
+    const scope = { topics: [], done: false, log: false, fallback, spellOut, omitted: [] };
+    return { entries: readSection(lines, root, scope), omitted: scope.omitted };
+  };
   const isListed = ({ line }: Entry): boolean => !NOTE.test(lines[line] ?? '');
-  const listed = read();
+  const plain = read();
+  const listed = plain.entries;
   const isProse = ({ line, id, explicit }: Entry): boolean => !id && !explicit && /^#/.test(lines[line] ?? '');
   if (listed.length > 0 && listed.every(isProse)) return read('headings');
   const count = listed.filter(isListed).length;
-  if (listed.some((entry) => isListed(entry) && (entry.explicit || entry.done))) return listed;
+  if (listed.some((entry) => isListed(entry) && (entry.explicit || entry.done))) return plain;
   for (const fallback of count > STRAY_BULLETS ? [] : fallbacks) {
-    const entries = read(fallback);
-    if (entries.filter(isListed).length > count * STRAY_BULLETS) return entries;
+    const reading = read(fallback);
+    if (reading.entries.filter(isListed).length > count * STRAY_BULLETS) return reading;
+    if (count === 0 && fallback === 'lines') return reading;
   }
-  if (!fallbacks.includes('lines')) return listed;
+  if (!fallbacks.includes('lines')) return plain;
   // Where a bare line may be a task, so may a heading over prose that stands between the lists.
   const starts = new Set(listed.map(({ line }) => line));
   const described = new Set(headingsIn(root).flatMap((heading) => (hasProse(heading) ? heading.line : [])));
-  return read('headings').filter(({ line }) => starts.has(line) || described.has(line));
+  const { entries, omitted } = read('headings');
+  return { entries: entries.filter(({ line }) => starts.has(line) || described.has(line)), omitted };
 }
 
 const headingsIn = ({ children }: Block): Block[] =>
@@ -52,37 +72,72 @@ function readSection(lines: string[], section: Block, scope: Scope): Entry[] {
     section.level === 0 && section.children.filter(({ level, kind }) => kind === 'heading' && level === 1).length === 1;
   const sorts = section.kind === 'heading' && section.level > 1 && isGroup(section.text);
   let label = '';
-  let underDone = false;
+  let caption = '';
   return section.children.flatMap((block): Entry[] => {
     if (block.kind === 'heading') {
       const name = plainText(block.text);
-      if (isDocument && block.level === 1 && !isGroup(name) && !saysDone(name)) return readSection(lines, block, scope);
-      if (holdsNoTasks(name)) return [];
+      if (isDocument && block.level === 1 && !isGroup(name) && !saysDone(name) && !isLog(name))
+        return readSection(lines, block, scope);
+      if (holdsNoTasks(name) && !hasBox(block.text)) return omit(scope, block, under(name));
       if (isTaskHeading(block, scope.fallback === 'headings' || sorts))
         return within(scope, [readHeading(lines, block)]);
       return readSection(lines, block, {
-        ...scope,
+        ...beneath(
+          name,
+          block,
+          { ...scope, background: isGroup(name) ? undefined : scope.background },
+          isDoneHeading(block),
+        ),
         topics: isGroup(name) || saysDone(name) ? scope.topics : [...scope.topics, name],
-        done: scope.done || isDoneHeading(block),
-        background: isBackground(name) || (scope.background && !isGroup(name)),
       });
     }
     if (block.kind === 'paragraph') label = labelOf(block);
     if (block.kind === 'code') label = foldOf(lines, block) ?? label;
-    if (label && holdsNoTasks(label)) return [];
-    const labelled = label
-      ? { ...scope, done: scope.done || saysDone(label), background: scope.background || isBackground(label) }
-      : scope;
-    if (block.kind === 'table') return within(labelled, readTable(lines, block));
+    if (label && holdsNoTasks(label)) return omit(scope, block, under(label));
+    const labelled = label ? beneath(label, block, scope) : scope;
+    if (block.kind === 'table') return within(labelled, readTable(lines, block, scope.spellOut));
     if (isTodoCallout(block)) return readSection(lines, block, labelled);
+    if (block.kind === 'quote') return omit(scope, block, 'It is inside a quotation');
+    if (block.kind === 'code') return omit(scope, block, whyCode(lines[block.line] ?? ''));
     if (block.kind === 'item') return readListed(lines, block, labelled);
     if (block.kind !== 'paragraph' || scope.fallback !== 'lines') return [];
     return bareLines(lines, block).flatMap((bare) => {
-      if (!isCaption(bare)) return within({ ...scope, done: scope.done || underDone }, readItem(lines, bare));
-      if (/\p{L}/u.test(bare.text)) underDone = saysDone(bare.text);
+      if (!isCaption(bare)) return within(beneath(caption, bare, scope), readItem(lines, bare));
+      if (isShouted(bare)) omit(scope, bare, 'It is all in capitals, so it is read as a heading', bare.text);
+      if (/\p{L}/u.test(bare.text)) caption = isBackground(bare.text) ? '' : bare.text;
       return [];
     });
   });
+}
+
+/** The scope of a block that a heading or a label stands over. */
+function beneath(name: string, block: Block, scope: Scope, done = saysDone(name)): Scope {
+  const status = (block.kind === 'heading' && ownStatus(block)) || '';
+  const byField = stateOf(status) === 'aside' ? `${under(name)}, whose status is "${status.slice(0, 100)}"` : undefined;
+  if (done) omit(scope, block, `${under(name)}, which says that it is finished`);
+  return {
+    ...scope,
+    done: scope.done || done,
+    log: scope.log || isLog(name),
+    aside: saysHold(name) || byRemark(name).aside ? under(name) : (byField ?? scope.aside),
+    background: isBackground(name) ? name : scope.background,
+  };
+}
+
+const under = (name: string): string =>
+  `It stands under "${plainText(name)
+    .replace(/[:：]$/, '')
+    .slice(0, 100)}"`;
+
+function omit({ omitted }: Scope, { line, end }: Pick<Block, 'line' | 'end'>, reason: string, title?: string): [] {
+  omitted.push({ line, end, reason, title });
+  return [];
+}
+
+function whyCode(firstLine: string): string {
+  if (/^\s*<!--/.test(firstLine)) return 'It is inside a comment';
+  if (/^\s*</.test(firstLine)) return 'It is inside HTML';
+  return /^\s*(?:```|~~~)/.test(firstLine) ? 'It is inside a code block' : 'It is indented as a code block';
 }
 
 const isTodoCallout = ({ kind, children }: Block): boolean =>
@@ -104,16 +159,32 @@ function foldOf(lines: string[], { line, end }: Block): string | undefined {
 /** A bullet such as "Done" or "High priority" over a list of its own is a heading. */
 function readListed(lines: string[], item: Block, scope: Scope): Entry[] {
   const heads = item.children.length > 0 && /^[*_]{0,2}\p{L}[\p{L} ]{0,30}[*_:]{0,3}$/u.test(item.text);
-  if (heads && holdsNoTasks(item.text)) return [];
-  if (heads && (isGroup(item.text) || saysDone(item.text))) {
-    return readSection(lines, item, { ...scope, done: scope.done || saysDone(item.text) });
+  if (heads && holdsNoTasks(item.text)) return omit(scope, item, under(item.text));
+  if (heads && [isGroup, saysDone, saysHold, isLog].some((says) => says(item.text))) {
+    return readSection(lines, item, beneath(item.text, item, scope));
   }
-  return within(scope, readItem(lines, item));
+  const entries = readItem(lines, item);
+  if (entries.length > 0) return within(scope, entries);
+  const own = { line: item.line, end: item.line + 1 };
+  if (hasBox(item.text)) omit(scope, own, 'It is empty, a placeholder or a legend');
+  else if (isOnlyALink(item.text) && !item.text.includes('](#') && !scope.done && !scope.background)
+    omit(scope, own, 'It is only a link, and has no box', plainText(item.text));
+  // What is no task itself may still have tasks under it.
+  return steps(item).open.length > 0 ? readSection(lines, item, scope) : [];
 }
 
-const within = (scope: Scope, entries: Entry[]): Entry[] =>
-  entries
-    .filter(({ explicit }) => explicit || !scope.background)
-    .map((entry) =>
-      Object.assign(entry, { done: entry.done || scope.done, context: scope.topics.join(' › ') || undefined }),
-    );
+function within(scope: Scope, entries: Entry[]): Entry[] {
+  const { background } = scope;
+  return entries.flatMap((entry) => {
+    const done = entry.done || scope.done || (scope.log && !entry.explicit);
+    if (background && (!entry.explicit || (isStatusName(entry.title) && entry.title.length < 20))) {
+      const reason = `${under(background)}, and ${entry.explicit ? 'only names a status' : 'has no box'}`;
+      return done ? [] : omit(scope, entry, reason, entry.title);
+    }
+    return Object.assign(entry, {
+      done,
+      aside: entry.aside ?? scope.aside,
+      context: scope.topics.join(' › ') || undefined,
+    });
+  });
+}

@@ -1,7 +1,7 @@
-import type { Edit, Entry } from './entry.js';
-import { readMarks } from './marks.js';
+import { type Edit, type Entry, editOf } from './entry.js';
+import { hasBox, readMarks } from './marks.js';
 import { type Block, plainText } from './outline.js';
-import { isDoneStatus } from './words.js';
+import { byRemark, byStatus, stateOf } from './status.js';
 
 const STATUS = /^(?:status|state|progress|done\??|completed?|implemented|✅|✓|状态|状態|estado|statut|статус)$/i;
 const TITLES = [
@@ -9,29 +9,33 @@ const TITLES = [
   /^(?:description|summary|what|work)$/i,
 ];
 const ID = /^(?:#|id|no\.?|nr\.?|key|)$/i;
-const BOX = /^(?:\[[ xX]\]|[☐☑☒])$/;
+const BOX = /^(?:- )?(?:\[[ xX]\]|[☐☑☒])$/;
 const SIDE = /^(?:priority|owner|version|date|phase|effort|size)$/i;
 
 /** The rows of a table that has a status column, or a column of tasks. */
-export function readTable(lines: string[], table: Block): Entry[] {
+export function readTable(lines: string[], table: Block, spellOut: (status: string) => string): Entry[] {
   const [head, ...rows] = table.children;
   const names = head?.children.map(({ text }) => plainText(text)) ?? [];
   const named = names.findIndex((name) => STATUS.test(name));
   const holdsBoxes = (_: string, at: number): boolean =>
-    rows.every(({ children }) => BOX.test(children[at]?.text ?? ''));
+    rows.some(({ children }) => BOX.test(children[at]?.text ?? '')) &&
+    rows.every(({ children }) => !children[at]?.text || BOX.test(children[at].text));
   const status = named >= 0 ? named : names.findIndex(holdsBoxes);
   const isLegend =
     names.some((name) => /^(?:meaning|symbol|icon|emoji)$/i.test(name)) ||
     (status === 0 && names.length === 2 && /^desc/i.test(names[1] ?? ''));
-  if (isLegend || (status < 0 && !names.some((name) => /^(?:task|todo)$/i.test(name)))) return [];
+  const boxed =
+    status < 0 ? names.findIndex((_, at) => rows.some(({ children }) => hasBox(children[at]?.text ?? ''))) : -1;
+  if (isLegend || (status < 0 && boxed < 0 && !names.some((name) => /^(?:task|todo)$/i.test(name)))) return [];
   const column =
+    (boxed < 0 ? undefined : boxed) ??
     TITLES.map((pattern) => names.findIndex((name) => pattern.test(name))).find((index) => index >= 0) ??
     names.findIndex((name, index) => index !== status && !ID.test(name) && !SIDE.test(name));
   const id = names.findIndex((name, index) => index !== status && ID.test(name));
 
   return rows.flatMap(({ children, line, end }) => {
     const cells = children.map(({ text }) => text);
-    const { title, done } = readMarks(cells[column] ?? '');
+    const { title, done, marked } = readMarks(cells[column] ?? '');
     const state = cells[status] ?? '';
     if (!title) return [];
     const details = cells.flatMap((cell, index) =>
@@ -39,16 +43,21 @@ export function readTable(lines: string[], table: Block): Entry[] {
     );
     // Under "Done?", a cross means "not yet".
     const asks = /^(?:done|complete|implemented|✅|✓)/i.test(names[status] ?? '');
-    const finished = /❌/.test(state) ? !asks && /cancel|won|drop|reject/i.test(state) : isDoneStatus(state);
+    const said = spellOut(plainText(state).replace(/^- (?=\[)/, ''));
+    const isNotYet = /❌/.test(said) && (asks || !/cancel|won|drop|reject/i.test(said));
+    const stated = asks && /^(?:yes|y|x)$/i.test(state) ? 'done' : stateOf(said);
+    const meant = isNotYet && stated === 'done' ? 'open' : stated;
     return {
       title,
       body: details.join('\n'),
       line,
       end,
-      done: done || finished || (asks && /^(?:yes|y|x)$/i.test(state)),
-      explicit: /^(?:\[ \]|to ?do|open)$/i.test(state),
+      done: done || meant === 'done',
+      ...byRemark(title),
+      ...byStatus(said, meant),
+      explicit: marked || /^(?:\[ \]|[☐⬜]\ufe0f?|to ?do|open)(?: |$)/iu.test(said),
       id: cells[id],
-      tick: status < 0 ? [] : tickCell(lines[line] ?? '', line, status),
+      tick: status < 0 ? editOf(lines, line, /\[ \]/, '[x]') : tickCell(lines[line] ?? '', line, status),
     };
   });
 }
@@ -60,5 +69,12 @@ function tickCell(row: string, line: number, index: number): Edit[] {
   if (cell === undefined) return [];
   const from = cell.trim();
   const column = cells.slice(0, at).reduce((sum, { length }) => sum + length + 1, 0) + cell.indexOf(from);
-  return [{ line, column, from, to: from === '[ ]' ? '[x]' : /^[^\p{L}]+$/u.test(from) ? '✅' : 'Done' }];
+  return [
+    {
+      line,
+      column,
+      from,
+      to: from.endsWith('[ ]') ? from.replace('[ ]', '[x]') : /^[^\p{L}]+$/u.test(from) ? '✅' : 'Done',
+    },
+  ];
 }

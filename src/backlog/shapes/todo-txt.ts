@@ -1,4 +1,5 @@
-import { type Entry, editOf } from './entry.js';
+import { type Entry, editOf, type Omission } from './entry.js';
+import { byRemark } from './status.js';
 
 const PREFIX = /^(x )?(?:\([A-Z]\) )?(?:\d{4}-\d\d-\d\d ){0,2}/;
 
@@ -8,11 +9,34 @@ export const isTodoTxt = (path: string, lines: string[]): boolean =>
   !lines.some((line) => /^(?:\s+\S|[-*+#•] |\d+[.)] |\[.?\]|[-=]{3})/.test(line)) &&
   (/(?:^|[/.])todo\.txt$/.test(path) || lines.some((line) => PREFIX.exec(line)?.[0]));
 
-export const readTodoTxt = (lines: string[]): Entry[] =>
-  lines.flatMap((text, line) => {
+export function readTodoTxt(lines: string[]): { entries: Entry[]; omitted: Omission[] } {
+  const entries: Entry[] = [];
+  const omitted: Omission[] = [];
+  lines.forEach((text, line) => {
     const [prefix = '', done] = PREFIX.exec(text) ?? [];
     const title = text.slice(prefix.length).trim();
-    if (!title || title.endsWith(':')) return [];
-    const tick = editOf(lines, line, /^/, 'x ');
-    return { title, body: '', line, end: line + 1, done: done !== undefined, explicit: true, tick };
+    const place = { title, line, end: line + 1 };
+    if (title.endsWith(':')) {
+      if (!done) omitted.push({ ...place, reason: 'It ends in a colon, so it is read as a label' });
+    } else if (title) {
+      const tick = editOf(lines, line, /^/, 'x ');
+      entries.push({
+        ...place,
+        body: '',
+        done: done !== undefined,
+        ...byRemark(title),
+        ...byTags(title),
+        explicit: true,
+        tick,
+      });
+    }
   });
+  return { entries, omitted };
+}
+
+/** `h:1` hides a task, and `t:` puts it off until a date. */
+function byTags(title: string): Pick<Entry, 'aside'> {
+  if (/(?:^| )h:1(?: |$)/.test(title)) return { aside: 'It is hidden by h:1' };
+  const from = /(?:^| )t:(\d{4}-\d\d-\d\d)(?: |$)/.exec(title)?.[1];
+  return from && new Date(`${from}T00:00`) > new Date() ? { aside: `It starts on ${from}` } : {};
+}

@@ -4,7 +4,8 @@ import { readStatus } from './fields.js';
 import type { FrontMatter } from './front-matter.js';
 import { steps, tickBox, tickInWords } from './marks.js';
 import { type Block, descendants, plainText } from './outline.js';
-import { isDoneStatus, saysDone } from './words.js';
+import { byRemark, byStatus, stateOf } from './status.js';
+import { saysDone } from './words.js';
 
 const TASK_FOLDER = /(?:^|\/)\.?(?:tasks|todos?|issues|tickets|backlog)\/[^/]+$/i;
 const PLAN_FOLDER = /(?:^|\/)plans\//;
@@ -17,12 +18,18 @@ export function readWholeFile(path: string, lines: string[], root: Block, front?
   const headings = blocks.filter(({ kind }) => kind === 'heading');
   const top = headings[0]?.level === 1 ? headings[0] : undefined;
   const heading = plainText(top?.text ?? '');
-  const isTask = front?.status !== undefined || (front?.title !== undefined && TASK_FOLDER.test(path));
+  const isTask =
+    front?.status !== undefined || ((front?.title ?? front?.unread) !== undefined && TASK_FOLDER.test(path));
   const isPlan = (PLAN_FOLDER.test(path) && (headings.length > 0 || front)) || readsAsPlan(name, heading, blocks);
   if (!isTask && !isPlan) return undefined;
 
   const { open, allDone } = steps(root);
-  const status = readStatus(lines, front?.end ?? 0, headings.find((block) => block !== top)?.line ?? lines.length);
+  const status = readStatus(
+    lines,
+    root,
+    front?.end ?? 0,
+    headings.find((block) => block !== top)?.line ?? lines.length,
+  );
   const ticks = [
     ...(front?.tick ?? []),
     ...(status?.tick ?? []),
@@ -30,13 +37,21 @@ export function readWholeFile(path: string, lines: string[], root: Block, front?
   ];
   const fallback = /^(?:tasks|plan)$/i.test(name) && dirname(path) !== '.' ? basename(dirname(path)) : name;
   const named = /^(?:tasks|(?:implementation )?plan)$/i.test(heading) ? '' : heading.replace(/ \(done\)$/, '');
+  const title = front?.title || named || fallback;
+  const stated = front?.status ?? status?.value ?? '';
+  const state = stateOf(stated);
   return {
-    title: front?.title || named || fallback,
+    title,
     body: dedent(lines.slice(front?.end)),
     line: top?.line ?? 0,
     end: lines.length,
-    done: isDoneStatus(front?.status ?? status?.value ?? '') || saysDone(heading) || (!isTask && allDone),
-    explicit: isTask || open.length > 0,
+    // A status outweighs a title such as "Orders: cancelled".
+    done: state === 'done' || (saysDone(heading) && front?.status === undefined) || (!isTask && allDone),
+    ...byRemark(title),
+    ...byStatus(stated),
+    ...(front?.unread && { aside: `${front.unread} cannot be read` }),
+    explicit: isTask ? state !== 'unknown' : open.length > 0,
+    isFile: true,
     id: front?.id,
     after: front?.after,
     tick: ticks.length === 0 && top ? tickInWords(lines, top.line) : ticks,

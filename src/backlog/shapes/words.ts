@@ -1,10 +1,10 @@
-const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().replace(/\s*\n\s*/g, '|')})$`, 'u');
+export const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().replace(/\s*\n\s*/g, '|')})$`, 'u');
 
 const DONE = anyOf(`
   done|complete|completed|finished|released|shipped|implemented|fixed|resolved|closed|merged|delivered|landed
-  archive|archived|cancell?ed|dropped|rejected|abandoned|obsolete|superseded|wontfix|won t (?:do|fix)|not planned
+  archived|cancell?ed|dropped|rejected|abandoned|obsolete|superseded|wontfix|won t (?:do|fix)|not planned
   not doing|do(?:n t| not) do
-  changelog|history|erledigt|fertig|terminée?s?|fait|hecho|completad[oa]s?|concluíd[oa]s?|feito|готово|сделано|выполнено
+  erledigt|fertig|terminée?s?|fait|hecho|completad[oa]s?|concluíd[oa]s?|feito|готово|сделано|выполнено
   已?完成|已取消|已实现|完了|対応済み?|완료`);
 
 const GROUP = anyOf(`
@@ -13,14 +13,19 @@ const GROUP = anyOf(`
   tonight|today|remaining|ready|review|nice to have|(?:high|medium|low|top)(?: priority)?|priority|critical|p
   (?:short|medium|mid|long|near) term|待办(?:事项)?|进行中`);
 
+// These are names of features too, so each counts only as a whole heading.
+const ARCHIVE = anyOf('(?:tasks? )?archives?');
+const LOG = anyOf('(?:(?:version|release|revision|change) )?history|change ?log');
+
 const NEVER_TASKS = anyOf(`
-  (?:\\S+ )?legend|(?:status )?key|(?:acceptance|success|exit|completion) criteria|acceptance|definition of done|done when
-  non goals|out of scope|(?:table of )?contents|toc|(?:\\S+ )?template|example|how to use(?: this \\S+)?|状态说明|图例|凡例|验收标准`);
+  legend|(?:status|task|priority|symbol) (?:legend|key)|(?:acceptance|success|exit|completion) criteria|definition of done|done when
+  non goals|out of scope|(?:(?:new )?(?:task|item|entry) )?template|example|状态说明|图例|凡例|验收标准`);
 
 const BACKGROUND = anyOf(`
   (?:\\S+ )?notes?|references?|see also|related(?: \\S+)?|(?:\\S+ )?(?:links|resources|principles|decisions|metrics)|overview|context
   background|summary|about|introduction|motivation|vision|examples|format|conventions|guidelines|rules|usage|licen[sc]e
-  (?:how to )?contribut\\S+|credits|feedback|disclaimer|risks|files|(?:current|project) (?:state|status)|status|tech stack|相关文档`);
+  (?:how to )?contribut\\S+|credits|feedback|disclaimer|risks|files|(?:current|project) (?:state|status)|status|tech stack|相关文档
+  key|acceptance|(?:table of )?contents|toc|how to use(?: this \\S+)?`);
 
 const FILLER =
   /^(?:recently|already|all|what|s|is|in|on|the|tasks?|items?|features?|work|things|list|version|v|x|milestones?)$/;
@@ -29,30 +34,31 @@ const WHEN = /(?<=done|ed) (?:this|last|today|yesterday|so far|since|in|on)(?: \
 
 export const DONE_SIGN = /[✅✔✓☑☒❌🚫]/u;
 
+// "80% complete" and "3/5 done".
+const PARTLY = /(?<![\d.])\d\d?(?:\.\d+)?\s?%|(?<![\d/])(\d+) ?(?:\/|of) ?(?!\1\b)\d+ (?:tasks |items )?\p{L}/u;
+
+export const clausesOf = (text: string): string[] =>
+  text.slice(0, 300).split(/[()[\]（）:：,|]|\s[-–—]\s|\p{Extended_Pictographic}/u);
+
 /** Whether a heading, label or status says "finished": as a whole, or in a bracket or after a dash. */
 export const saysDone = (text: string): boolean =>
-  text
-    .slice(0, 300)
-    .split(/[()[\]（）:：,|]|\s[-–—]\s|\p{Extended_Pictographic}/u)
-    .some((part) => DONE.test(gist(part.replace(WHEN, ''))));
+  ARCHIVE.test(words(withoutRemark(text)).join(' ')) ||
+  clausesOf(text).some((part) => DONE.test(gist(part.replace(WHEN, ''))) && !PARTLY.test(part));
 
-/** The value of a status field or cell. */
-export const isDoneStatus = (text: string): boolean =>
-  saysDone(text.replace(/ (?:by|in|on|via) .*/, '')) ||
-  DONE_SIGN.test(text) ||
-  /^\s*(?:\[x\]|100\s?%|:(?:white|heavy)_check_mark:)/i.test(text);
+/** A heading under which plain items tell of the past. */
+export const isLog = (text: string): boolean => LOG.test(words(withoutRemark(text)).join(' '));
 
 /** A heading that only sorts tasks, such as "High priority". */
 export const isGroup = (text: string): boolean => GROUP.test(gist(withoutRemark(text)));
 
-/** A heading under which not even a checkbox is a task. */
+/** A heading whose checkboxes are no tasks, but explain or describe them. */
 export const holdsNoTasks = (text: string): boolean => NEVER_TASKS.test(words(withoutRemark(text)).join(' '));
 
 /** A heading under which only a checkbox is a task. */
 export const isBackground = (text: string): boolean => BACKGROUND.test(words(withoutRemark(text)).join(' '));
 
 const withoutRemark = (text: string): string => text.slice(0, 300).replace(/\(.*\)/, '');
-const words = (text: string): string[] => text.toLowerCase().match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
+export const words = (text: string): string[] => text.toLowerCase().match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
 const gist = (text: string): string =>
   words(text)
     .filter((word) => !FILLER.test(word))
