@@ -50,6 +50,7 @@ export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: 
       { carried, resumed, night: items.length > 0 ? nightDecisions(night) : [] },
     ),
     { type: 'setup', set: { project } },
+    ...(opening.tonight.needsYou ?? []).map((text) => ({ type: 'needsYou' as const, text })),
     ...(hasWork(opening.tonight) ? [] : await suggestedBefore(night)),
   );
   const reviewerIsBack = !(await night.ledger.outageOf(profile.settings.agents.reviewer));
