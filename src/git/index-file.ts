@@ -1,6 +1,12 @@
 import { fieldsOf, withPaths } from './disk.js';
 import { type Folder, gitIn } from './settings.js';
 
+/**
+ * For commands that compare files with their entries and write none. The user's own git may have checked a file out
+ * with CRLF, and recorded it so. A conversion by anyone else changes its size, and still shows.
+ */
+export const AS_RECORDED = ['core.autocrlf=true'];
+
 export interface IndexEntry {
   mode: string;
   id: string;
@@ -31,7 +37,7 @@ export async function clearMarks(folder: Folder, entries: [string, IndexEntry][]
   const marked = entries.filter(([, { tag }]) => /[hsS]/.test(tag)).map(([path]) => path);
   if (marked.length === 0) return;
   for (const flag of ['--no-assume-unchanged', '--no-skip-worktree'])
-    await gitIn(folder, ['update-index', flag, '-z', '--stdin'], withPaths(marked));
+    await gitIn(folder, ['update-index', flag, '-z', '--stdin'], { ...withPaths(marked), config: AS_RECORDED });
 }
 
 /** Sets entries, and removes the paths that have none. */

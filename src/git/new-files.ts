@@ -3,7 +3,7 @@ import type { LeftOut } from '../domain/left-out.js';
 import { ifExists } from '../home/if-exists.js';
 import { GITLINK } from './diff.js';
 import { fieldsOf, listFiles, onDisk, parentsOf, toText, withPaths } from './disk.js';
-import { fileKinds, isOutputFolder, saysGenerated, soundsSensitive } from './file-kinds.js';
+import { fileKinds, isCommonName, isOutputFolder, saysGenerated, soundsSensitive } from './file-kinds.js';
 import type { Entries } from './index-file.js';
 import { type Folder, tryGitIn } from './settings.js';
 
@@ -22,7 +22,7 @@ export interface Survey {
   present: Set<string>;
   /** The untracked files that belong in a commit. */
   added: string[];
-  /** Ignored files that are no part of the work, and no output of a tool either. */
+  /** Ignored files that are no part of the work, and no output of a tool either; and folders, with a `/`, that are taken for output by a common name alone. */
   ignored: string[];
   unreadable: string[];
   leftOut: LeftOut[];
@@ -65,6 +65,7 @@ export async function surveyFiles(folder: Folder, plain: Folder, tracked: Entrie
     folders = [];
     for (const path of closed) {
       const rule = rules.get(path);
+      if (rule && !isForeign(path) && outputs.has(path) && isCommonName(path)) survey.ignored.push(`${path}/`);
       const isTools = outputs.has(path) || repositories.has(path);
       if (isForeign(path) ? rule || isTools : rule?.shared || (rule && outputs.has(path))) continue;
       if (repositories.has(path)) survey.leftOut.push({ path, why: NESTED });
@@ -80,12 +81,13 @@ export async function surveyFiles(folder: Folder, plain: Folder, tracked: Entrie
   for (const path of survey.unreadable) survey.leftOut.push({ path: path || '.', why: UNREADABLE });
   if (doubtful.length === 0) return survey;
 
-  const kindOf = fileKinds([...tracked.keys(), ...survey.added]);
+  const files = doubtful.map(([path, rule]) => ({ path, rule: rule?.pattern ?? '*' }));
+  const kinds = fileKinds(files, [...tracked.keys(), ...survey.added], outputs);
   for (const [path, rule] of doubtful) {
-    const kind = kindOf(path, rule?.pattern ?? '');
+    const kind = kinds.get(path);
     if (kind === 'output') continue;
     if (rule && !rule.shared && kind !== 'personal') {
-      if (kind === 'source' && !soundsSensitive(path)) survey.added.push(path);
+      if (kind === 'source' && !soundsSensitive({ path, rule: rule.pattern })) survey.added.push(path);
       else survey.leftOut.push({ path, why: ignoredBy(rule) });
     } else if (kind !== 'source') survey.ignored.push(path);
     else if (!saysGenerated(await openingOf(folder.dir, path)))

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { LeftOut } from '../domain/left-out.js';
 import { GITLINK } from './diff.js';
 import { fieldsOf, parentsOf, toText, withPaths } from './disk.js';
-import { clearMarks, type Entries, isSparse, readIndex, setEntries } from './index-file.js';
+import { AS_RECORDED, clearMarks, type Entries, isSparse, readIndex, setEntries } from './index-file.js';
 import { type Foreign, type Survey, surveyFiles } from './new-files.js';
 import { type Folder, fileSystemOf, gitIn } from './settings.js';
 import { stageFiles, type Views } from './stage.js';
@@ -37,10 +37,10 @@ export async function readFolder(folder: Folder, foreign: Foreign): Promise<Read
     const present = own.filter(([path]) => survey.present.has(path) || spelling.present.has(path));
 
     await clearMarks(draft, present);
+    const compare = ['diff-files', '-z', '--name-only', '--ignore-submodules=all'];
+    const touched = new Set(fieldsOf(await gitIn(draft, compare, { ...withPaths(), config: AS_RECORDED })));
     const gone = spelling.deleted.map((path): [string, undefined] => [path, undefined]);
     await setEntries(draft, gone, own[0]?.[1].id ?? '');
-    const listing = await gitIn(draft, ['diff-files', '-z', '--name-only', '--ignore-submodules=all'], withPaths());
-    const touched = new Set(fieldsOf(listing));
     const edited = present.map(([path]) => path).filter((path) => touched.has(path));
     const refused = await stageFiles(views, before, [...edited, ...spelling.added]);
     return {

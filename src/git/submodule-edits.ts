@@ -79,9 +79,12 @@ async function changesIn(profile: Profile, folder: Folder, submodule: Submodule)
   const differing = async (filter: string): Promise<string[]> =>
     fieldsOf(await gitIn(folder, ['diff-index', '--cached', '-z', '--name-only', filter, tree], withPaths()));
   const [edited, added] = await Promise.all([differing('--diff-filter=d'), differing('--diff-filter=D')]);
-  const kindOf = fileKinds([]);
+  const kinds = fileKinds(
+    added.map((path) => ({ path, rule: '*' })),
+    [],
+  );
   return [
-    ...[...edited, ...added.filter((path) => kindOf(path, '') !== 'output')].map(toText),
+    ...[...edited, ...added.filter((path) => kinds.get(path) !== 'output')].map(toText),
     ...leftOut.map(({ path }) => path),
     ...[...(await editsBelow(profile, submodule, submodules)).values()].flat(),
   ];

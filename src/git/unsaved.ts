@@ -52,7 +52,7 @@ export async function takeStock(worktree: Worktree, commit: string): Promise<Sto
   const agentEnded = (await ifPresent(join(folder.gitDir, AGENT_MARK)))?.mtimeMs ?? 0;
   for (const path of ignored) {
     const stats = await ifExists(lstat(onDisk(dir, path)));
-    if (stats) stock.ignored.push({ path: toText(path), byAgent: stats.ctimeMs <= agentEnded });
+    if (stats) stock.ignored.push({ path: toText(path), byAgent: stats.isDirectory() || stats.ctimeMs <= agentEnded });
   }
   return stock;
 }

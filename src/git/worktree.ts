@@ -7,7 +7,7 @@ import { ifPresent, namesIn } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
 import { assertBranchFree } from './checked-out.js';
 import { filesAt, GITLINK } from './diff.js';
-import { clearMarks, readIndex } from './index-file.js';
+import { AS_RECORDED, clearMarks, readIndex } from './index-file.js';
 import { clearPackedRefsLock, clearStaleLock, entriesOf, unregister } from './leftovers.js';
 import { withRepoLock } from './lock.js';
 import { askGit, git, type Repo, resolveCommit, tryGit } from './run.js';
@@ -123,7 +123,7 @@ export async function setRef(repo: Repo & { gitDir: string }, ref: string, commi
 async function inIndex(worktree: Worktree, args: string[]): Promise<void> {
   const folder = await folderOf(worktree);
   await clearStaleLock(`${folder.index}.lock`);
-  await gitIn(folder, args);
+  await gitIn(folder, args, { config: args.includes('-u') ? [] : AS_RECORDED });
 }
 
 /** Refuses a folder that is not this repository's worktree. One that has only lost its `.git` file gets it back. */

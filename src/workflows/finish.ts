@@ -97,11 +97,14 @@ async function keepWork(work: Work, ending: Ending): Promise<boolean> {
 
 // An interrupted follow-up takes nothing away from a task that was done: the next one starts from the same place.
 async function leaveAsPublished(work: Work): Promise<TaskOutcome> {
-  const { resume, rules, parents } = work.brief;
+  const { rules, parents } = work.brief;
+  const resume = work.published ?? work.brief.resume;
+  // The receipt has not seen the commits that others have added.
+  if (resume?.head !== work.brief.resume?.head) work.set({ receipt: null, evidence: null });
   const retryAt = new Date(Date.now() + rules.retryMs).toISOString();
   const pending = resume?.pending && { ...resume.pending, retryAt, named: false };
   if (resume && work.head)
-    await returnTo(work, work.published ?? resume).then(
+    await returnTo(work, resume).then(
       () => closeWork(work, pending !== undefined),
       (error) =>
         work.report({
@@ -127,7 +130,7 @@ async function returnTo(work: Work, { head, base = work.base }: Progress): Promi
     discard: work.draft ?? (work.merging ? 'unknown' : { tree: work.tree }),
   } as const;
   const size = await step('Return to the published commit').advance(work.next('advance'), order);
-  if (head === work.brief.resume?.head) work.set({ size });
+  work.set({ size });
   Object.assign(work, { head, base, merging: undefined, draft: undefined });
 }
 

@@ -69,6 +69,12 @@ test('edits behind assume-unchanged and skip-worktree count, and files that a sp
   expect((await snapshot()).changes).toEqual(['M run.sh', 'M src/a.js']);
 });
 
+test("under autocrlf, a file that the user's git checked out is untouched, and one that the agent converted is not", async () => {
+  const { sh, snapshot } = await makeWorktree(FILES, 'git config core.autocrlf true');
+  sh("rm src/a.js; git checkout src/a.js; printf 'one\\r\\n' > docs/a.md");
+  expect((await snapshot()).changes).toEqual(['M docs/a.md']);
+});
+
 describe('what git converts', () => {
   const storeAgainst = (attributes, content) => (project, sh) => {
     sh(`printf '${content}' > odd.txt; git add odd.txt; git commit -qm odd; git config core.safecrlf true`);
@@ -156,7 +162,25 @@ describe('ignored files', () => {
     });
   });
 
+  test('a rule for a type of file makes no output of what lies in `reports` or `gen`', async () => {
+    const { sh, snapshot } = await makeWorktree(FILES, ignoreGlobally('*.sql .env* *.d.ts'));
+    sh(touch('reports/monthly.sql gen/a.sql .env.example src/types.d.ts'));
+    expect((await snapshot()).changes).toEqual([
+      'A .env.example',
+      'A gen/a.sql',
+      'A reports/monthly.sql',
+      'A src/types.d.ts',
+    ]);
+  });
+
+  test("a tool's folder is known by what it holds, whatever its name", async () => {
+    const { sh, snapshot } = await makeWorktree({ ...FILES, '.gitignore': 'es\n' });
+    sh(`${touch('es/a.js es/chunk-1.js py3/pyvenv.cfg py3/bin/activate_this.py')}; echo '*' > py3/.gitignore`);
+    expect(await snapshot()).toMatchObject({ changes: [], leftOut: [] });
+  });
+
   test.each([
+    ['*secret*', 'src/secret-store.js'],
     ['lib/', 'src/lib/local-storage.ts'],
     ['build', 'src/build/plan.js'],
     ['*.sql', 'migrations/002.sql'],
