@@ -4,7 +4,7 @@ import { byKey } from '../domain/item.js';
 import { kindOf, readPartKey } from '../domain/names.js';
 import type { TaskRecord } from '../domain/record.js';
 import type { Amendment } from '../domain/shift.js';
-import { isAncestor, resolveCommit } from '../git/run.js';
+import { isAncestor } from '../git/run.js';
 import { markersIn } from '../git/trailers.js';
 import { listNightPulls } from '../github/pulls.js';
 import { refreshBase } from './base.js';
@@ -45,8 +45,7 @@ async function findSettled({ profile, github, store }: Night, base: string): Pro
   const settled = new Map<number, 'merged' | 'closed'>();
   for (const { number, key, status, head, pr = '' } of store.record.tasks.filter((task) => !task.settled)) {
     const state = states.get(pr);
-    const inBase = async (): Promise<boolean> =>
-      status === 'done' && !!head && !!(await resolveCommit(profile, head)) && isAncestor(profile, head, base);
+    const inBase = async (): Promise<boolean> => status === 'done' && !!head && isAncestor(profile, head, base);
     if (mergedKeys.has(key) || (status === 'done' && state === 'merged') || (await inBase()))
       settled.set(number, 'merged');
     else if (status === 'done' && state === 'closed') settled.set(number, 'closed');

@@ -24,6 +24,8 @@ export interface Opened {
   editedTests: string[];
   /** Its last unit is there already, and nobody has asked for more. */
   built: boolean;
+  /** The record's receipt is for this head. */
+  checked: boolean;
   /** What the task builds on and does not hold yet. */
   toMerge: string[];
 }
@@ -67,6 +69,7 @@ export async function openWork(
       units: [],
       editedTests: [],
       built: false,
+      checked: false,
       toMerge: wanted.slice(1),
     };
   await assertOnBranch(worktree);
@@ -79,7 +82,8 @@ export async function openWork(
     git(profile, ['log', '-1', '--format=%B', '--no-show-signature', head]),
   ]);
   const built = head !== base && !instruction && readTrailers(message).at(-1)?.complete === true;
-  return { head, tree, base, lastReviewed, units, editedTests, built, toMerge: wanted };
+  const checked = night.task(step.number).receipt?.commit === head;
+  return { head, tree, base, lastReviewed, units, editedTests, built, checked, toMerge: wanted };
 }
 
 /** Whoever pushed to the branch may have merged the default branch in, also as that was before a rewrite. */

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Progress } from '../domain/task.js';
 import { assertBranchFree } from '../git/checked-out.js';
-import { snapshotTree, treeOf } from '../git/commit.js';
 import { commitsBeyond, existingCommits } from '../git/history.js';
 import { fetchBranch } from '../git/remote.js';
 import { isAncestor, resolveCommit } from '../git/run.js';
-import { indexOf, setRef, type Worktree, writeFiles } from '../git/worktree.js';
+import { namePaths, unsavedWork } from '../git/unsaved.js';
+import { setRef, type Worktree, writeFiles } from '../git/worktree.js';
 import { earlierNights } from './earlier.js';
 import type { Night } from './night.js';
 import { reconcile } from './reconcile.js';
@@ -79,9 +79,10 @@ async function originsHead(night: Night, { id, number }: TaskStep, branch: strin
 
 /** A follow-up may reset the worktree, and removes it. */
 async function assertNoEdits(worktree: Worktree, local: string): Promise<void> {
-  const edited =
-    existsSync((await indexOf(worktree)) ?? '') &&
-    (await snapshotTree(worktree)) !== (await treeOf(worktree.repo, local));
-  if (edited)
-    throw new Refusal(`${worktree.dir} has edits that are not committed.`, 'Commit and push them, or discard them.');
+  const unsaved = await unsavedWork(worktree, local);
+  if (unsaved.length > 0)
+    throw new Refusal(
+      `${worktree.dir} has edits that are not committed: ${namePaths(unsaved)}.`,
+      'Commit and push them, or discard them.',
+    );
 }

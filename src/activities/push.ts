@@ -9,9 +9,11 @@ import type { Night } from './night.js';
 import { foundationsOf, withdrawnIn } from './withdrawn.js';
 import type { TaskStep } from './worktree.js';
 
-/** Why a branch is not pushed, and what the user does before `nightshift retry`. */
+/** Why a branch is not pushed. */
 interface Obstacle {
+  /** It leads up to `command`, which is the task's retry unless one is given. */
   text: string;
+  command?: string;
   /** Origin has the branch as it was before it was moved. */
   superseded?: boolean;
 }
@@ -23,10 +25,10 @@ export async function push(
   { head, quietly }: { head: string; quietly?: boolean },
 ): Promise<boolean> {
   const { opening, store } = night;
-  if (!opening.origin.push) return true;
-  const { slug, pushed: before } = night.task(task);
+  const { slug, pushed: before, movedFrom } = night.task(task);
+  if (!opening.origin.push && !movedFrom) return true;
   const branch = branchOf(slug);
-  const obstacle = await tryToPush(night, task, branch, head);
+  const obstacle = opening.origin.push ? await tryToPush(night, task, branch, head) : keptLocal(night, branch);
   const events: NightEvent[] = [];
   if (!obstacle) {
     events.push({ type: 'task', task, set: { pushed: true, pushedHead: head, movedFrom: null } });
@@ -35,10 +37,20 @@ export async function push(
   }
   if (obstacle?.superseded) events.push({ type: 'task', task, set: { pushed: false } });
   if (obstacle && !quietly)
-    events.push({ type: 'needsYou', task, topic: 'push', text: `${obstacle.text} \`nightshift retry ${task}\`` });
+    events.push({
+      type: 'needsYou',
+      task,
+      topic: 'push',
+      text: `${obstacle.text} \`${obstacle.command ?? `nightshift retry ${task}`}\``,
+    });
   await store.add(id, ...events);
   return !obstacle;
 }
+
+const keptLocal = ({ opening }: Night, branch: string): Obstacle => ({
+  text: `${branch} was moved off commits that were taken off ${opening.origin.base.branch}, but this night pushes nothing. Origin's branch still holds them, so do not merge it. Once origin can be pushed to, run:`,
+  superseded: true,
+});
 
 async function tryToPush(night: Night, number: number, branch: string, head: string): Promise<Obstacle | undefined> {
   const failed = (reason: string): Obstacle => ({
@@ -65,10 +77,13 @@ async function inBase(night: Night, number: number, branch: string, head: string
     throw new Refusal(`origin no longer has ${base}, whose commits it would get again`);
   const held = await withdrawnIn(night, number, head);
   if (held.length === 0) return undefined;
-  const cause = `${branch} was not pushed, since it holds ${nameWithdrawn(held, base)}.`;
+  const cause = `${branch} holds ${nameWithdrawn(held, base)}, so it is not pushed${night.task(number).pushed ? ' again' : ''}.`;
   for (const foundation of await foundationsOf(night, number)) {
     if ((await withdrawnIn(night, number, foundation)).length > 0)
-      return { text: `${cause} So does the earlier branch that it builds on. Once that has moved, run:` };
+      return {
+        text: `${cause} So does the earlier branch that it builds on. To move both, run:`,
+        command: 'nightshift start',
+      };
   }
   return { text: `${cause} To move its own commits onto ${base} as it is now, run:` };
 }
@@ -82,13 +97,21 @@ async function onOrigin(night: Night, number: number, branch: string, head: stri
   const held = await withdrawnIn(night, number, tip);
   const holds = `${branch} on origin holds ${nameWithdrawn(held, opening.origin.base.branch)}, so do not merge it.`;
   if (held.length > 0 && old?.[0] && (await isAncestor(profile, tip, old[0]))) {
-    const where = opening.record.log ? '' : " in its worker's clone";
-    const command = replaceCommand(branch, tip);
-    const text = `${holds} Its own commits were moved off that, but a night never force-pushes. To replace it, run${where} \`${command}\`, and then:`;
+    // Only the night's own worker has a log.
+    const command = opening.record.log ? replaceCommand(branch, tip) : await handOver(night, branch, head, tip);
+    const text = `${holds} Its own commits were moved off that, but a night never force-pushes. To replace it, run \`${command}\`, and then:`;
     return { text, superseded: true };
   }
   const rewritten = last?.[0] && !(await isAncestor(profile, last[0], tip));
   if (!rewritten && (await isAncestor(profile, tip, head))) return undefined;
   const changed = `Someone has ${rewritten ? 'rewritten' : 'pushed to'} ${branch} on origin meanwhile, so it was not pushed. Its worktree is kept. To bring the two together, run:`;
   return held.length > 0 ? { text: `${holds} ${changed}`, superseded: true } : { text: changed };
+}
+
+/** A guest's commits reach the user and the other workers only through origin, so they go there under another name. */
+async function handOver({ profile }: Night, branch: string, head: string, tip: string): Promise<string> {
+  const aside = `${branch}-moved-${tip.slice(0, 7)}`;
+  const result = await pushBranch(profile, head, aside);
+  if (!result.pushed) throw new Refusal(result.reason);
+  return `git fetch origin ${aside} && git push --atomic --force-with-lease=${branch}:${tip} origin ${head}:refs/heads/${branch} :${aside}`;
 }

@@ -9,5 +9,5 @@ export function dropUnmoved(board: Board, card: Card): NightEvent[] {
     if (parent && child.status === 'done') child.dropped ??= `It is stacked on task ${parent.number}.`;
   }
   const text = `It is left out of the merge order, so do not merge it. ${card.dropped} To move its own commits off them, run: \`nightshift retry ${card.number}\``;
-  return [{ type: 'needsYou', task: card.number, topic: 'push', text }];
+  return [{ type: 'needsYou', task: card.number, text }];
 }

@@ -1,5 +1,5 @@
 import { fetchBranches } from './remote.js';
-import { git, type Repo, resolveCommit, tryGit } from './run.js';
+import { askGit, git, type Repo, resolveCommit } from './run.js';
 import { complaint, unattendedGit } from './unattended.js';
 
 export interface Branches {
@@ -45,11 +45,9 @@ export async function countAhead(repo: Repo, commit: string, of: string): Promis
 async function branchesUnder(repo: Repo, prefix: string, head: string): Promise<Branches> {
   const [refs, target] = await Promise.all([
     git(repo, ['for-each-ref', '--format=%(objectname)%09%(refname)', prefix]),
-    tryGit(repo, ['symbolic-ref', '--quiet', head]),
+    askGit(repo, ['symbolic-ref', '--quiet', head]),
   ]);
-  // Status 1 is for a detached or missing HEAD.
-  if (target.exitCode !== 0 && target.exitCode !== 1) throw new Error(`git symbolic-ref failed: ${target.stderr}`);
-  return { commits: parse(refs, prefix), head: target.stdout.slice(prefix.length) || undefined };
+  return { commits: parse(refs, prefix), head: target?.slice(prefix.length) || undefined };
 }
 
 function parse(listing: string, prefix: string): Map<string, string> {

@@ -1,4 +1,4 @@
-import { git, type Repo, tryGit } from './run.js';
+import { askGit, git, type Repo, tryGit } from './run.js';
 import { scratchCommit } from './scratch.js';
 
 export interface Merged {
@@ -22,9 +22,7 @@ export async function mergeTrees(repo: Repo, ours: string, theirs: string, squas
 
 /** The latest commits that both have. Histories that share none give none. */
 export async function mergeBases(repo: Repo, a: string, b: string): Promise<string[]> {
-  const { exitCode, stdout, stderr } = await tryGit(repo, ['merge-base', '--all', a, b]);
-  if (exitCode !== 0 && exitCode !== 1) throw new Error(`git merge-base failed: ${stderr.trim()}`);
-  return stdout.split('\n').filter(Boolean);
+  return (await askGit(repo, ['merge-base', '--all', a, b]))?.split('\n') ?? [];
 }
 
 export const mergeBase = (repo: Repo, a: string, b: string): Promise<string> => git(repo, ['merge-base', a, b]);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { baseSchema } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { withRepoLock } from './lock.js';
-import { type GitResult, isAncestor, type Repo, resolveCommit, tryGit } from './run.js';
+import { askGit, type GitResult, isAncestor, type Repo, resolveCommit, tryGit } from './run.js';
 import { complaint, unattendedGit } from './unattended.js';
 
 /** What preflight learned of the repository and its origin. */
@@ -83,8 +83,8 @@ const pushArgs = (commit: string, branch: string, ...more: string[]): string[] =
 // With hooks off, git-lfs does not upload by itself. Where it is not set up, no commit of ours holds a new pointer.
 async function pushLargeFiles(repo: Repo, commit: string): Promise<Push> {
   const used =
-    (await tryGit(repo, ['config', '--get-regexp', '^filter\\.lfs\\.(clean|process)$'])).exitCode === 0 &&
-    (await tryGit(repo, ['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes'])).exitCode === 0;
+    (await askGit(repo, ['config', '--get-regexp', '^filter\\.lfs\\.(clean|process)$'])) !== undefined &&
+    (await askGit(repo, ['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes'])) !== undefined;
   if (!used) return { pushed: true };
   return send(repo, ['-c', 'lfs.locksverify=false', 'lfs', 'push', 'origin', commit]);
 }

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { digest } from '../domain/names.js';
-import { type Repo, tryGit } from './run.js';
+import { askGit, type Repo } from './run.js';
 
 export interface Belonging {
   /** Tells this user's checkout from another's at the same path. */
@@ -11,7 +11,7 @@ export interface Belonging {
 }
 
 export async function belongingOf(repo: Repo): Promise<Belonging> {
-  const { stdout } = await tryGit(repo, ['config', '--get-regexp', '^(remote\\.origin\\.url|user\\.email)$']);
+  const stdout = (await askGit(repo, ['config', '--get-regexp', '^(remote\\.origin\\.url|user\\.email)$'])) ?? '';
   const config = new Map(stdout.split('\n').map((line) => [line.split(' ', 1)[0], line.slice(line.indexOf(' ') + 1)]));
   const url = config.get('remote.origin.url') ?? '';
   // One machine may clone over SSH, and another over HTTPS with a token.

@@ -44,5 +44,5 @@ async function redo(work: Work, conflicts: string[], oldHead: string, complete: 
 const nothingLeft = (work: Work, oldHead: string): Error =>
   blocked(work, {
     symptom: `On its rewritten base it changes nothing. Its work was commit ${oldHead.slice(0, 7)}.`,
-    needs: 'Tick the task if the rewrite has done it, or say what should change.',
+    needs: `If the rewrite has done the task, tick it and run \`nightshift undo ${work.brief.number}\`. Otherwise say what should change.`,
   });

@@ -42,8 +42,13 @@ async function openWork(work: Work): Promise<void> {
   if (!resume?.done) work.note(resume || stranded ? 'Continued from its earlier work' : 'Started');
   work.set({ runs: run, worker: worker ?? null });
   await settleIn(work);
-  const { toMerge, ...opened } = await step('Worktree').openWork(work.next('open'), { parents, resume, stranded });
+  const { toMerge, checked, ...opened } = await step('Worktree').openWork(work.next('open'), {
+    parents,
+    resume,
+    stranded,
+  });
   Object.assign(work, opened);
+  if (resume?.done && checked) work.checkedHead = opened.head;
   if (resume?.done) work.published = { ...resume, head: opened.head, base: opened.base };
   work.line.throwIfHalted();
   const complete = resume?.done === true || work.built;
@@ -93,6 +98,5 @@ async function checkHead(work: Work): Promise<void> {
     await challenge(work);
   }
   // A catch-up that changed nothing still has the receipt that it was published with.
-  if (work.head !== work.brief.resume?.head || !work.brief.resume.done || work.editedTests.length > 0)
-    await ensureGreen(work);
+  if (work.head !== work.checkedHead || work.editedTests.length > 0) await ensureGreen(work);
 }

@@ -32,6 +32,8 @@ export class Work {
   units: string[] = [];
   /** Its head was the last unit already when this run began. */
   built = false;
+  /** The head that it was published with a receipt for. */
+  checkedHead: string | undefined;
   /** Changes that conflicted with a rewritten base were made again. */
   redone = false;
   editedTests: string[] = [];

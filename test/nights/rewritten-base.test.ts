@@ -1,9 +1,16 @@
-import { execSync } from 'node:child_process';
-import { join } from 'node:path';
 import { prepareNight } from '../support/night.js';
-import { writeFiles } from '../support/repo.js';
+import {
+  act,
+  commandIn,
+  expectChecked,
+  files,
+  holding,
+  needOf,
+  prepareLeak,
+  run,
+  teammate,
+} from '../support/rewrites.js';
 
-const CUSTOMERS = 'name,card\nAda,4111\n';
 const DECISION = {
   question: 'Which colour?',
   options: [
@@ -14,44 +21,6 @@ const DECISION = {
   why: 'It is loud.',
   reverse: 'Make it blue.',
 };
-
-/** A night whose main ends with a commit that adds customers.csv. */
-async function prepareLeak(options) {
-  const night = await prepareNight(options);
-  night.git('config', 'core.logAllRefUpdates', 'false');
-  writeFiles(night.repo, { 'customers.csv': CUSTOMERS });
-  night.git('add', 'customers.csv');
-  night.git('commit', '-m', 'Add the customers');
-  if (options.origin !== false) night.git('push');
-  return Object.assign(night, { leak: night.git('rev-parse', 'HEAD') });
-}
-
-const files = (git, ref) => git('ls-tree', '-r', '--name-only', ref).split('\n');
-const holding = (git, commit) => git('for-each-ref', '--format=%(refname:short)', `--contains=${commit}`, 'refs/heads');
-const needOf = (night, number) => night.record.needsYou.find(({ id, task }) => task === number && id[0] === 'N')?.text;
-const commandIn = (text) => /`(git [^`]+)`/.exec(text)[1];
-const run = (night, command) => execSync(command, { cwd: night.repo, env: night.env, stdio: 'pipe' });
-
-async function act(night, ...args) {
-  const { stdout, stderr } = await night.cli(...args, '--wait', '--json');
-  if (!stdout) throw new Error(stderr);
-  night.record = JSON.parse(stdout);
-}
-
-/** Another clone, which commits to a branch of origin. */
-function teammate(night, branch, changes, ...flags) {
-  const dir = join(night.root, `teammate-${Object.keys(changes)[0]}`);
-  night.git('clone', '--branch', branch, night.origin, dir);
-  writeFiles(dir, changes);
-  night.git('-C', dir, 'add', '-A');
-  night.git('-C', dir, 'commit', '-m', 'By a teammate', '--author', 'Tess <tess@example.com>', ...flags);
-  night.git('-C', dir, 'push', '--force');
-  return night.git('-C', dir, 'rev-parse', 'HEAD');
-}
-
-function expectChecked(night, numbers) {
-  for (const number of numbers) expect(night.task(number).receipt.commit).toBe(night.task(number).head);
-}
 
 test('a commit that is force-pushed off main mid-night is never pushed again', async () => {
   const night = await prepareLeak({
