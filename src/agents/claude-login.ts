@@ -1,9 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../home/paths.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { readConfig } from './user-config.js';
+import { readAgentFile, readConfig } from './user-config.js';
 
 const credentialsSchema = z.object({
   claudeAiOauth: z
@@ -27,7 +26,7 @@ export async function claudeSubscription(home: string, dir: string, env: Env): P
     const repair = 'Run `claude setup-token`, and set CLAUDE_CODE_OAUTH_TOKEN to the new token.';
     return { accessToken: env.CLAUDE_CODE_OAUTH_TOKEN, repair };
   }
-  const kept = (await readFile(claudeTokenFile(home), 'utf8').catch(() => '')).trim();
+  const kept = (await readAgentFile(claudeTokenFile(home))).trim();
   if (kept) return { accessToken: kept, repair: LOGIN_REPAIRS.claudeToken };
   const { claudeAiOauth: stored } = await readConfig(join(dir, '.credentials.json'), credentialsSchema);
   if (!stored?.accessToken) return undefined;

@@ -1,6 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { digest } from '../home/digest.js';
+import { ifExists } from '../home/if-exists.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import type { BuiltIn } from './adapter.js';
 
@@ -20,7 +21,7 @@ export function conversationsDir(place: NightPlace, kind: string, cwd: string, w
 }
 
 export async function conversationsIn(dir: string, kind: Kind) {
-  const entries = await readdir(dir, { recursive: true, withFileTypes: true }).catch(() => []);
+  const entries = (await ifExists(readdir(dir, { recursive: true, withFileTypes: true }))) ?? [];
   const files = entries.flatMap((entry) => {
     const file = join(entry.parentPath, entry.name);
     const name = relative(dir, file);

@@ -1,10 +1,12 @@
 import { mkdir, mkdtemp, readdir, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { ifExists } from '../home/if-exists.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { runJob } from '../jobs/run.js';
 import type { JobResult, JobSpec } from '../jobs/spec.js';
 import type { Launch } from './adapter.js';
+import { refuseUnreadable } from './user-config.js';
 
 type Home = NonNullable<Launch['home']>;
 type Frame = Pick<JobSpec, 'id' | 'cwd' | 'slot' | 'readOnly' | 'timeoutMs' | 'silenceMs'>;
@@ -46,7 +48,7 @@ async function makeHome(
     if (!target) continue;
     await symlink(target, join(draft, link));
     // Skills are often links into a dotfiles repository.
-    const entries = await readdir(target, { withFileTypes: true }).catch(() => []);
+    const entries = (await ifExists(readdir(target, { withFileTypes: true })).catch(refuseUnreadable(target))) ?? [];
     const inner = entries.filter((entry) => entry.isSymbolicLink()).map((entry) => join(target, entry.name));
     linked.push(target, ...(await realPaths(inner)));
   }
@@ -62,5 +64,6 @@ async function makeHome(
 }
 
 async function realPaths(paths: string[]): Promise<string[]> {
-  return (await Promise.all(paths.map((path) => realpath(path).catch(() => [])))).flat();
+  const found = await Promise.all(paths.map((path) => ifExists(realpath(path)).catch(refuseUnreadable(path))));
+  return found.filter((path) => path !== undefined);
 }

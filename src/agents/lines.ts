@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { z } from 'zod';
+import { ifExists } from '../home/if-exists.js';
 
 const LONGEST_LINE = 64 * 1024 * 1024;
 
@@ -51,7 +52,7 @@ export async function* readEvents<T>(path: string, schema: z.ZodType<T>): AsyncG
 
 /** The end of a file, trimmed. */
 export async function readTail(path: string, bytes: number): Promise<string> {
-  const file = await open(path).catch(() => undefined);
+  const file = await ifExists(open(path));
   if (!file) return '';
   try {
     const { size } = await file.stat();

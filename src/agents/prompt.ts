@@ -3,6 +3,7 @@ import type { Briefing } from '../domain/briefing.js';
 import { diffOfPaths } from '../git/patch.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { loadBuilders } from '../project/ground.js';
 import { fence, listed } from './fence.js';
 import { proposeValues } from './propose.js';
 
@@ -51,6 +52,7 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
       feedback: fence(briefing.feedback),
       findings: fence(briefing.findings?.map((finding) => JSON.stringify(finding)).join('\n')),
       attempts: listed(briefing.attempts),
+      builders: listed(await loadBuilders(profile)),
       units: listed(briefing.units),
     };
   }

@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { z } from 'zod';
-import { Refusal } from '../domain/refusal.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
+import { ifExists } from '../home/if-exists.js';
 import { type Env, userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { expand } from '../jobs/policy/environment.js';
@@ -16,7 +17,7 @@ export async function readConfig<T>(
   schema: z.ZodType<T>,
   parse: (text: string) => unknown = JSON.parse,
 ): Promise<T> {
-  const text = legacyHookDecode(await readFile(path).catch(() => new Uint8Array()));
+  const text = await readAgentFile(path);
   try {
     return schema.parse(text.trim() ? parse(text) : {});
   } catch {
@@ -24,6 +25,17 @@ export async function readConfig<T>(
     throw new BadConfig(`${path} is not valid.`, `Correct or remove ${path}.`);
   }
 }
+
+/** The text of a file that an agent's run depends on, which is empty if there is no such file. */
+export async function readAgentFile(path: string): Promise<string> {
+  return legacyHookDecode((await ifExists(readFile(path)).catch(refuseUnreadable(path))) ?? new Uint8Array());
+}
+
+export const refuseUnreadable =
+  (path: string) =>
+  (error: unknown): never => {
+    throw new BadConfig(`${path} cannot be read: ${messageOf(error)}`, `Make ${path} readable, or remove it.`);
+  };
 
 /** The starting shell's variables under the `env` setting. */
 export function userEnv({ env, settings }: Profile): Env {

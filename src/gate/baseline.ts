@@ -1,26 +1,26 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { type Baseline, baselineSchema, localChecks, type Project } from '../domain/evidence.js';
-import { checkOut, untrackedPaths } from '../git/checkout.js';
+import { checkOut } from '../git/checkout.js';
 import { snapshotOf } from '../git/overlay.js';
 import { digest } from '../home/digest.js';
-import { ifPresent } from '../home/inside.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { isWithin } from '../jobs/launch.js';
 import { baseGoCache } from '../jobs/policy/caches.js';
-import { copiedPaths, copyInto } from '../project/copy.js';
+import { cargoTargets } from '../project/cargo-target.js';
+import { copyInto, madePaths } from '../project/copy.js';
 import { saveGround } from '../project/ground.js';
-import { installKey, setupTimeout } from '../project/install.js';
 import { remove } from '../project/mirror.js';
-import { findSeed, plantSeed, saveSeed } from '../project/seed.js';
+import { sortUntracked } from '../project/outputs.js';
+import { findSeed, saveSeed } from '../project/seed.js';
 import { once, remembered, shared } from '../project/steps.js';
 import { Ended } from './ended.js';
+import { install } from './install.js';
 import { judge, ranToEnd } from './judge.js';
-import { type Outcome, outcomeSchema, passed, runCommand } from './outcome.js';
+import { type Outcome, outcomeSchema, passed } from './outcome.js';
 import type { Bench } from './pool.js';
 import { keepResult } from './results.js';
-import { restoreTracked, runStep } from './step.js';
+import { runStep } from './step.js';
 import { whyUnusable } from './unusable.js';
 
 export interface BaselineRequest {
@@ -76,10 +76,8 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
     snapshotOf(profile, commit),
     once(profile, `${id}.out`, () => checkOut(profile, bench.dir, commit).then(() => copyInto(profile, bench.dir))),
   ]);
-  const keys = project.setup.length > 0 ? [await installKey(profile, project, commit)] : [];
-  const outcomes = keys[0] ? await install(profile, project, commit, bench, keys[0]) : [];
+  const { key, outcomes } = await install(profile, project, commit, bench);
   if (!outcomes.every(passed)) return outcomes;
-  const installed = keys.length;
   const run = async (role: Outcome['role'], at: number, command: string, exclusive?: boolean) => {
     const step = { role, command, exclusive, timeoutMs: profile.settings.limits.check, again: ranToEnd };
     const outcome = await runStep(profile, bench, commit, `${role}${at + 1}`, step);
@@ -87,55 +85,30 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
     outcomes.push(outcome);
   };
   const keep = async (layer: string, roots: string[]) => {
-    if (roots.length === 0) return;
+    if (roots.length === 0) return undefined;
     const key = digest(profile.nightId, id, commit, layer);
-    await saveSeed(profile, key, bench.dir, roots);
-    keys.push(key);
+    await saveSeed(profile, { key, origin: bench.dir, roots });
+    return key;
   };
   for (const [at, command] of project.prepare.entries()) await run('prepare', at, command);
-  if (project.prepare.length > 0) await keep('prepared', await madePaths(profile, bench.dir));
+  const prepared = await keep('prepared', project.prepare.length > 0 ? await madePaths(profile, bench.dir) : []);
   for (const [at, check] of checks.entries()) await run('check', at, check.run, check.exclusive);
-  await keep('built', await cargoTargets(profile, bench.dir));
-  await saveGround(profile, { commit, keys, built: keys.length > installed });
-  return outcomes;
-}
-
-async function install(
-  profile: Profile,
-  project: Project,
-  commit: string,
-  bench: Bench,
-  key: string,
-): Promise<Outcome[]> {
-  const { id, dir, slot } = bench;
-  const reused = await remembered(profile, `${id}.reused`, z.boolean(), async () => {
-    const seed = await findSeed(profile, key);
-    if (seed) await plantSeed(profile, seed, dir);
-    return seed !== undefined;
-  });
-  const outcomes: Outcome[] = [];
-  if (reused) return outcomes;
-  for (const [at, command] of project.setup.entries()) {
-    const job = { id: `${id}.setup${at + 1}`, cwd: dir, slot, command, timeoutMs: setupTimeout(profile) };
-    outcomes.push(await runCommand(profile, { ...job, kind: 'setup' }, 'setup'));
-    if (!outcomes.every(passed)) return outcomes;
-  }
-  await once(profile, `${id}.installed`, async () => {
-    await restoreTracked(profile, dir, commit);
-    await saveSeed(profile, key, dir, await madePaths(profile, dir));
+  // Of all that the checks write, only a compiler's cache is kept.
+  const targets = await cargoTargets(profile, bench.dir);
+  const built = await keep('built', targets);
+  const traces = (key && (await findSeed(profile, key))?.traces) || [];
+  const bySetup = new Set(traces.flatMap(({ outputs }) => outputs));
+  const leftovers = (await sortUntracked(bench.dir, targets)).outputs.filter((path) => !bySetup.has(path));
+  const keys = [key, prepared, built].filter((each) => each !== undefined);
+  const builders = [...project.setup.filter((_, at) => traces[at]?.read.length), ...project.prepare];
+  await saveGround(profile, {
+    commit,
+    keys,
+    built: Boolean(prepared ?? built),
+    prepared,
+    builders,
+    targets,
+    leftovers,
   });
   return outcomes;
-}
-
-// The `copy` files are brought afresh each time.
-async function madePaths(profile: Profile, dir: string): Promise<string[]> {
-  const [made, copied] = await Promise.all([untrackedPaths(profile, dir), copiedPaths(profile)]);
-  return made.filter((root) => /node_modules$/.test(root) || !copied.some((path) => isWithin(path, root)));
-}
-
-// Of all that the checks write, only a compiler's cache is kept.
-async function cargoTargets(profile: Profile, dir: string): Promise<string[]> {
-  const roots = await untrackedPaths(profile, dir);
-  const marks = await Promise.all(roots.map((root) => ifPresent(join(dir, root, '.rustc_info.json'))));
-  return roots.filter((_, at) => marks[at]);
 }

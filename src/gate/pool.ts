@@ -16,6 +16,8 @@ export interface Bench {
   dir: string;
   slot: number;
   goCache: string;
+  /** Its own copy of setup's downloads, where setup runs again. */
+  downloads?: string;
 }
 
 const leaseSchema = z.object({ nightId: z.string(), holder: z.string(), id: z.string() });

@@ -9,7 +9,7 @@ import { type Outcome, passed } from './outcome.js';
 import type { Edit } from './test-edits.js';
 import { isTestFile } from './test-files.js';
 import { newTests } from './test-swaps.js';
-import { checkCommands, type Gate, runTrial, testCommands } from './trial.js';
+import { blocks, checkCommands, type Gate, runTrial, testCommands } from './trial.js';
 
 /** The runs on the base's code with the branch's tests, and the done-check's on the branch. */
 export interface Attempt {
@@ -40,7 +40,9 @@ export async function attemptProof(
 ): Promise<Attempt> {
   const trial = async (name: string, on: Snapshot, role: Outcome['role'], commands: string[]) => {
     const again = role === 'done-check' ? (red: Outcome) => red.exitCode !== 127 : undefined;
-    return (await runTrial(gate, { name, on, role, commands, again })).filter((outcome) => outcome.role === role);
+    const outcomes = await runTrial(gate, { name, on, role, commands, again });
+    // A step that kept the done-check from running stands in for it. On the base, such a step proves nothing.
+    return outcomes.filter((outcome) => outcome.role === role || (role === 'done-check' && blocks(gate, outcome)));
   };
   const own = command && !checkCommands(gate).includes(command) ? [command] : [];
   const onBase = async (): Promise<Attempt> => {
@@ -70,6 +72,10 @@ export async function judgeProof(
     judge(each, checked.earlier(each.command)),
   );
   const proof: Proof = { runs, notVerified: [] };
+  if (here && here.role !== 'done-check') {
+    const told = checked.reds.some(({ outcome }) => outcome.command === here.command);
+    return told ? proof : { ...proof, runs: [judge(here), ...runs], red: redOf(here, judge(here)) };
+  }
   const done = here ?? checked.outcomes.find((outcome) => outcome.command === command);
   if (done && !passed(done)) {
     const broken = (await cannotRun(done)) && (!there || (await cannotRun(there)));

@@ -3,12 +3,13 @@ import type { Change } from '../git/diff.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
 import { copyInto } from '../project/copy.js';
-import { dateSources, type Ground } from '../project/ground.js';
+import { eraseOutputs } from '../project/erase.js';
+import { dateSources, type Ground, outdatedBuilds } from '../project/ground.js';
 import { remove } from '../project/mirror.js';
 import { replant } from './replant.js';
 
 /**
- * Leaves in `dir` the commit, what the base's commands made and the `copy` files, and nothing else.
+ * Leaves in `dir` the commit, the ground's seeds and the `copy` files, and nothing else.
  * `changes` lead from the ground's commit to this one.
  */
 export async function resetCheckout(
@@ -28,6 +29,7 @@ export async function resetCheckout(
     // What the commit tracks wins over what the base generated.
     const overlaps = changes.some(({ after }) => after && roots.some((root) => isWithin(after.path, root)));
     if (overlaps) await checkOut(profile, dir, commit, roots);
+    await eraseOutputs(profile, dir, await outdatedBuilds(ground, dir, changes));
     if (ground.built && (await dateSources(profile, dir, changes))) await refreshIndex(profile, dir);
   }
   await copyInto(profile, dir);

@@ -1,7 +1,7 @@
 import { checkOut, untrackedPaths } from '../git/checkout.js';
 import type { Profile } from '../home/profile.js';
 import { bringServices } from '../jobs/services.js';
-import type { ShellJob } from '../project/shell.js';
+import type { ShellCommand } from '../project/shell.js';
 import { once } from '../project/steps.js';
 import { cachesOf } from './caches.js';
 import { throwIfEnded } from './ended.js';
@@ -10,7 +10,8 @@ import { awaitLastExclusive } from './outlasting.js';
 import type { Bench } from './pool.js';
 import { type Company, takeTurn } from './turns.js';
 
-export interface Step extends Pick<ShellJob, 'command' | 'env' | 'timeoutMs'> {
+export interface Step extends ShellCommand {
+  timeoutMs: number;
   role: Outcome['role'];
   exclusive?: boolean;
   /** Whether a red run is worth a second one. */
@@ -25,7 +26,7 @@ export async function runStep(
   name: string,
   step: Step,
 ): Promise<Outcome> {
-  const { command, env, timeoutMs, role } = step;
+  const { command, env, prelude, timeoutMs, role } = step;
   const id = `${bench.id}.${name}`;
   // A reboot takes the services down.
   const [caches] = await Promise.all([cachesOf(bench), bringServices(profile, 'up')]);
@@ -34,6 +35,7 @@ export async function runStep(
     cwd: bench.dir,
     slot: bench.slot,
     command,
+    prelude,
     timeoutMs,
     ...caches,
     env: { ...caches.env, ...env },

@@ -2,16 +2,17 @@ import { type Baseline, localChecks, type Project } from '../domain/evidence.js'
 import { changesBetween } from '../git/diff.js';
 import type { Snapshot } from '../git/overlay.js';
 import type { Profile } from '../home/profile.js';
-import { loadGround } from '../project/ground.js';
-import { changesDependencies, setupTimeout, withoutScripts } from '../project/install.js';
+import { loadBareGround } from '../project/ground.js';
+import { setupTimeout } from '../project/install.js';
+import { planRerun, type Rerun, rerunSetup } from '../project/rerun.js';
 import { once } from '../project/steps.js';
 import { slowestCheckMs } from './baseline.js';
 import { resetCaches } from './caches.js';
 import { type Outcome, passed } from './outcome.js';
-import { withBench } from './pool.js';
+import { type Bench, withBench } from './pool.js';
 import { resetCheckout } from './reset.js';
 import { keepResult, recallResult } from './results.js';
-import { runStep, type Step } from './step.js';
+import { restoreTracked, runStep, type Step } from './step.js';
 
 /** One call of the gate. */
 export interface Gate {
@@ -64,29 +65,42 @@ export async function runTrial(gate: Gate, trial: Trial): Promise<Outcome[]> {
   const known = await recallAll(gate, tree, steps);
   if (known) return known;
   const size = isSlow(gate) ? 2 : 2 * profile.settings.parallel;
-  const [ground, changes] = await Promise.all([
-    loadGround(profile, baseline.commit),
-    changesBetween(profile, baseline.commit, commit),
-  ]);
-  const installs = (!ground || (await changesDependencies(profile, changes)) ? project.setup : []).map(
-    (command): Step => ({ ...withoutScripts(command), role: 'setup', timeoutMs: setupTimeout(profile) }),
-  );
-  return withBench(profile, `${gate.id}.${trial.name}`, size, async (bench) => {
+  // A baseline that was moved to a newer commit has no ground of its own.
+  const ground = (await loadBareGround(profile, baseline.commit)) ?? (await loadBareGround(profile));
+  const changes = await changesBetween(profile, ground?.commit ?? baseline.commit, commit);
+  const rerun = await planRerun(profile, project, { ground, commit, changes });
+  return withBench(profile, `${gate.id}.${trial.name}`, size, async (lent) => {
+    const bench = { ...lent, downloads: rerun && `${lent.dir}.downloads` };
     await once(profile, `${bench.id}.reset`, () =>
-      Promise.all([
-        resetCheckout(profile, bench.dir, commit, { ground, changes }),
-        resetCaches(profile, bench, installs.length > 0),
-      ]),
+      Promise.all([resetCheckout(profile, bench.dir, commit, { ground, changes }), resetCaches(profile, bench)]),
     );
-    const outcomes: Outcome[] = [];
-    for (const [at, step] of [...installs, ...steps].entries()) {
+    const outcomes = rerun ? await setUp(profile, bench, commit, rerun) : [];
+    if (outcomes.some((outcome) => blocks(gate, outcome))) return outcomes;
+    for (const [at, step] of steps.entries()) {
       const outcome = await runStep(profile, bench, commit, String(at + 1), step);
-      if (step.role !== 'setup') await keepResult(profile, tree, outcome);
+      await keepResult(profile, tree, outcome);
       outcomes.push(outcome);
       if (blocks(gate, outcome)) break;
     }
     return outcomes;
   });
+}
+
+/** Gives the last run of each command that counts. */
+async function setUp(profile: Profile, bench: Bench, commit: string, rerun: Rerun): Promise<Outcome[]> {
+  const rounds: Map<string, Outcome>[] = [];
+  await rerunSetup(profile, rerun, {
+    id: bench.id,
+    dir: bench.dir,
+    async run(name, command, round) {
+      const step = { ...command, role: 'setup', timeoutMs: setupTimeout(profile) } as const;
+      const outcome = await runStep(profile, bench, commit, name, step);
+      rounds[round] = (rounds[round] ?? new Map()).set(outcome.command, outcome);
+      return passed(outcome);
+    },
+  });
+  await once(profile, `${bench.id}.set-up`, () => restoreTracked(profile, bench.dir, commit));
+  return [...(rounds.at(-1)?.values() ?? [])];
 }
 
 function stepOf(gate: Gate, command: string, role: Outcome['role'], again: Step['again']): Step {
@@ -100,7 +114,7 @@ function stepOf(gate: Gate, command: string, role: Outcome['role'], again: Step[
 }
 
 // Where the base's own step is red, the checks still get their say, as they did in the baseline.
-const blocks = ({ baseline }: Gate, outcome: Outcome): boolean =>
+export const blocks = ({ baseline }: Gate, outcome: Outcome): boolean =>
   (outcome.role === 'setup' || outcome.role === 'prepare') &&
   !passed(outcome) &&
   !baseline.runs.some(({ command, result }) => command === outcome.command && result === 'red');

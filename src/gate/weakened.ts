@@ -7,7 +7,7 @@ import type { Outcome } from './outcome.js';
 import { type Edit, goneOrSkipped } from './test-edits.js';
 import { isTestFile } from './test-files.js';
 import { oldTests } from './test-swaps.js';
-import { type Gate, runTrial, testCommands } from './trial.js';
+import { blocks, type Gate, runTrial, testCommands } from './trial.js';
 
 const MOST = 50;
 
@@ -28,7 +28,8 @@ export async function runOldTests(gate: Gate, head: Snapshot, edits: Edit[], don
   });
   // A done-check that picks a new test by name finds none to run, which is no failure of an old one.
   const foundNone = ({ command, report }: Outcome) => own.includes(command) && report?.counts.failed === 0;
-  return outcomes.filter((outcome) => outcome.role === 'base-tests' && !foundNone(outcome));
+  // Old tests that break the build fail no less than those that run.
+  return outcomes.filter((outcome) => blocks(gate, outcome) || (outcome.role === 'base-tests' && !foundNone(outcome)));
 }
 
 /** Whether a command names an existing test file that the branch edits, and no file that it adds. */

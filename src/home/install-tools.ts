@@ -69,8 +69,8 @@ async function install(cache: string, tools: Tool[], fill: (prefix: string) => P
 }
 
 async function removeAbandoned(cache: string): Promise<void> {
-  const links = await readdir(join(cache, 'bin'));
-  const targets = await Promise.all(links.map((link) => readlink(join(cache, 'bin', link)).catch(() => '')));
+  const links = (await readdir(join(cache, 'bin'), { withFileTypes: true })).filter((entry) => entry.isSymbolicLink());
+  const targets = await Promise.all(links.map(({ name }) => readlink(join(cache, 'bin', name))));
   for (const name of await readdir(join(cache, 'installs'))) {
     const folder = join(cache, 'installs', name);
     const abandoned = !targets.some((target) => target.includes(`/${name}/`));

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { ifExists } from '../home/if-exists.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import { jobFiles } from './folder.js';
 
@@ -24,7 +25,7 @@ export const readClaim = (folder: string): Claim | undefined => read(jobFiles(fo
 export const readOutcome = (folder: string): Outcome | undefined => read(jobFiles(folder).result, outcomeSchema);
 
 export async function jobIds(place: NightPlace, prefix: string): Promise<string[]> {
-  const names = existsSync(jobsDir(place)) ? await readdir(jobsDir(place)) : [];
+  const names = (await ifExists(readdir(jobsDir(place)))) ?? [];
   return names.filter((name) => name.startsWith(prefix) && !name.startsWith('.'));
 }
 
@@ -34,5 +35,5 @@ export function checkId(id: string): string {
 }
 
 function read<T>(file: string, schema: z.ZodType<T>): T | undefined {
-  return existsSync(file) ? schema.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
+  return statSync(file, { throwIfNoEntry: false }) ? schema.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
 }

@@ -23,8 +23,8 @@ export function sweep(temp: string): void {
 export function kill(pid: number): void {
   try {
     process.kill(pid, 'SIGKILL');
-  } catch {
-    // Already gone.
+  } catch (error) {
+    if (!isGoneOrForeign(error)) throw error;
   }
 }
 
@@ -47,7 +47,11 @@ function markedProcesses(mark: string): number[] {
 function carries(pid: number, mark: string): boolean {
   try {
     return readFileSync(`/proc/${pid}/environ`).includes(mark);
-  } catch {
-    return false;
+  } catch (error) {
+    if (isGoneOrForeign(error)) return false;
+    throw error;
   }
 }
+
+const isGoneOrForeign = (error: unknown): boolean =>
+  ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'].includes((error as NodeJS.ErrnoException).code ?? '');

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isNotFound } from '../home/if-exists.js';
 import { tempFiles } from './folder.js';
 
 const PLACEHOLDER_MODE = 0o400;
@@ -39,8 +40,9 @@ export function removeTemp(temp: string): void {
 function placeholdersOf(temp: string): string[] {
   try {
     return readFileSync(tempFiles(temp).placeholders, 'utf8').split('\0').filter(Boolean);
-  } catch {
-    return [];
+  } catch (error) {
+    if (isNotFound(error)) return [];
+    throw error;
   }
 }
 

@@ -17,7 +17,7 @@ export interface FormatRequest {
 }
 
 // More would not fit on a command line.
-const MOST_FILES = 2000;
+const MAX_FILES = 2000;
 
 /** Formats the files that differ from `base`, and undoes what the formatter did to others. Its failure is the checks' to find. */
 export async function formatWorktree(profile: Profile, { id, project, dir, base, slot }: FormatRequest): Promise<void> {
@@ -28,12 +28,14 @@ export async function formatWorktree(profile: Profile, { id, project, dir, base,
     const touched = await remembered(profile, `${id}.touched`, z.array(z.string()), edited);
     const kinds = await Promise.all(touched.map((path) => ifPresent(join(dir, path))));
     const args = touched.filter((_, at) => kinds[at]?.isFile()).map((path) => `./${path}`);
-    if (args.length === 0 || args.length > MOST_FILES) return;
-    for (const [at, command] of project.format.entries()) {
-      const job = { id: `${id}.format${at + 1}`, cwd: dir, slot, timeoutMs: profile.settings.limits.check };
-      // The worktree's formatter is the agent's to edit, so it gets the agent's caches.
-      await runShell(profile, { ...job, kind: 'agent', command, args });
-    }
+    if (args.length === 0) return;
+    for (const [at, command] of project.format.entries())
+      for (let first = 0; first < args.length; first += MAX_FILES) {
+        const name = `format${at + 1}${first > 0 ? `-${first}` : ''}`;
+        const job = { id: `${id}.${name}`, cwd: dir, slot, timeoutMs: profile.settings.limits.check };
+        // The worktree's formatter is the agent's to edit, so it gets the agent's caches.
+        await runShell(profile, { ...job, kind: 'agent', command, args: args.slice(first, first + MAX_FILES) });
+      }
     const own = new Set(touched);
     await undoEdits(
       profile,

@@ -2,17 +2,18 @@ import { basename } from 'node:path';
 import { pathsNamedBy } from '../boundary/shell.js';
 import type { Project } from '../domain/evidence.js';
 import { isTestFile } from '../gate/test-files.js';
-import { type Change, filesAt, readBlobs } from '../git/diff.js';
+import { type Change, filesAt, GITLINK, readBlobs } from '../git/diff.js';
 import { digest } from '../home/digest.js';
 import type { Profile } from '../home/profile.js';
 import { words } from '../jobs/policy/text.js';
 import { attempt } from './ecosystems/ecosystem.js';
-import type { ShellJob } from './shell.js';
+import type { ShellCommand } from './shell.js';
+import { KEEP_PACKAGES } from './shims.js';
 
 const MANIFEST =
   /(^|\/)(package\.json|(package-lock|npm-shrinkwrap)\.json|pnpm-(lock|workspace)\.yaml|[^/]*\.lockb?|\.(npmrc|yarnrc(\.yml)?|nvmrc|node-version|python-version|tool-versions|pre-commit-config\.yaml|gitmodules)|pyproject\.toml|setup\.(py|cfg)|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]*\.txt|Cargo\.toml|go\.(mod|sum|work)|Gemfile|composer\.json|mix\.exs|pom\.xml|build\.gradle(\.kts)?)$|^patches\/.*\.patch$/;
 
-const isManifest = (path: string): boolean => MANIFEST.test(path) && !isTestFile(path);
+export const isManifest = (path: string): boolean => MANIFEST.test(path) && !isTestFile(path);
 
 const INSTALLED_BY = words(`name bin workspaces packageManager dependencies devDependencies optionalDependencies
   peerDependencies overrides resolutions pnpm`);
@@ -38,7 +39,7 @@ export async function installKey(profile: Profile, { setup }: Project, commit: s
   const named = new Set(setup.flatMap(pathsNamedBy));
   if (named.has('make')) named.add('Makefile');
   const inputs = [...(await filesAt(profile, commit)).values()].filter(
-    ({ path }) => isManifest(path) || named.has(path),
+    ({ path, mode }) => isManifest(path) || named.has(path) || mode === GITLINK,
   );
   // Native modules are built for one version of Node.
   return digest(setup, inputs, profile.settings.env, profile.settings.copy, process.versions.modules);
@@ -46,20 +47,26 @@ export async function installKey(profile: Profile, { setup }: Project, commit: s
 
 export const setupTimeout = ({ settings }: Profile): number => Math.max(settings.limits.check, 30 * 60_000);
 
-/** A setup command as it runs on a task's own manifests, whose packages nobody has vetted. */
-export const withoutScripts = (command: string): Pick<ShellJob, 'command' | 'env'> => ({
+// `uv venv` refuses a folder that exists.
+const AGAIN = { npm_config_prefer_offline: 'true', npm_config_audit: 'false', UV_VENV_CLEAR: '1' };
+
+/** A setup command as it runs where its packages are installed already, to build the project's own code. */
+export const overInstalled = (command: string): ShellCommand => ({ command, env: AGAIN, prelude: KEEP_PACKAGES });
+
+/** A setup command as it runs on a task's own manifests, whose packages nobody has vetted. `own` are the project's Python packages. */
+export const withoutScripts = (command: string, own: string[] = []): ShellCommand => ({
   command: command
     .replace(/\b(bun|pnpm) (install|i)\b/g, '$& --ignore-scripts')
     // `npm ci` would throw away the native modules that the base's install scripts built.
     .replace(/^npm ci((?: --[\w=-]+)*)$/, 'npm ci --dry-run$1 && npm install --no-save$1'),
   env: {
     npm_config_ignore_scripts: 'true',
-    npm_config_prefer_offline: 'true',
-    npm_config_audit: 'false',
+    ...AGAIN,
     YARN_ENABLE_SCRIPTS: 'false',
     ...(/--immutable/.test(command) ? {} : { YARN_IGNORE_SCRIPTS: 'true' }),
     PIP_ONLY_BINARY: ':all:',
     POETRY_INSTALLER_ONLY_BINARY: ':all:',
     UV_NO_BUILD: '1',
+    ...(own.length > 0 ? { UV_NO_BINARY_PACKAGE: own.join(' ') } : {}),
   },
 });

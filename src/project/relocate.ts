@@ -14,7 +14,8 @@ export async function findPinned(files: string, origin: string): Promise<string[
       reject: false,
       env: { LC_ALL: 'C' },
     });
-    if (exitCode !== 0 && exitCode !== 1) throw new Error(message);
+    const noMatch = program === 'grep' && exitCode === 1;
+    if (exitCode !== 0 && !noMatch) throw new Error(message);
     return stdout
       .split('\0')
       .filter(Boolean)

@@ -7,6 +7,7 @@ import { readNote, writeNote } from '../home/note.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
+import { traceSchema } from './inputs.js';
 import { mirror, remove } from './mirror.js';
 import { findPinned, relocate } from './relocate.js';
 
@@ -17,6 +18,8 @@ const seedSchema = z.object({
   roots: z.array(z.string()),
   /** The files and links that spell out `origin`. */
   pinned: z.array(z.string()),
+  /** Of each command, if setup made it. */
+  traces: z.array(traceSchema).optional(),
 });
 
 /** What the base's own commands left in a checkout, kept where no job can write. */
@@ -31,13 +34,14 @@ export async function findSeed(profile: Profile, key: string): Promise<Seed | un
   return seed && { ...seed, key };
 }
 
-export async function saveSeed(profile: Profile, key: string, origin: string, roots: string[]): Promise<void> {
+export async function saveSeed(profile: Profile, seed: Omit<Seed, 'pinned'>): Promise<void> {
+  const { key, origin, roots, traces } = seed;
   if (await findSeed(profile, key)) return;
   const draft = seedDir(profile, `${key}-${randomUUID()}`);
   const files = join(draft, 'files');
   await mkdir(files, { recursive: true });
   for (const root of roots) if (await makeParents(files, root)) await mirror(join(origin, root), join(files, root));
-  await writeNote(join(draft, 'seed.json'), { origin, roots, pinned: await findPinned(files, origin) });
+  await writeNote(join(draft, 'seed.json'), { origin, roots, traces, pinned: await findPinned(files, origin) });
   if (await findSeed(profile, key)) return remove(draft);
   await remove(seedDir(profile, key));
   await rename(draft, seedDir(profile, key));

@@ -40,6 +40,14 @@ test('a copy entry outside the repository is refused', async () => {
   await expect(furnishWorktree(profile, request)).rejects.toThrow('outside the repository');
 });
 
+test('a task that touches more files than a command line holds is still formatted', async () => {
+  const log = join(tempDir(), 'log');
+  const { profile, request, dir } = await open({ a: '' }, { format: `echo $# >> ${log}` });
+  writeFiles(dir, Object.fromEntries(Array.from({ length: 2001 }, (_, at) => [`${at}.txt`, ''])));
+  await formatWorktree(profile, request);
+  expect(readFileSync(log, 'utf8')).toBe('2000\n1\n');
+});
+
 test('a formatter that rewrites everything keeps its edits only in the files that the task touched', async () => {
   const format = 'for file in *.txt; do echo formatted >> "$file"; done; touch cache; echo "$@" > new.md';
   const { profile, request, dir, read } = await open({ 'mine.txt': '', 'other.txt': 'as it was' }, { format });

@@ -123,8 +123,9 @@ async function configureCargo(env: Env, folder: string): Promise<void> {
 }
 
 function readCargoSources(file: string): z.infer<typeof cargoSources> {
+  const text = readText(file);
   try {
-    return cargoSources.parse(parse(readText(file)));
+    return cargoSources.parse(parse(text));
   } catch {
     // The parser's own message would quote the file, which may hold a token.
     throw new Refusal(

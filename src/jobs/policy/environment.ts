@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { type Env, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { words } from './text.js';
@@ -42,6 +44,13 @@ export function environmentFor({ env, settings }: Profile, own: Variables & { TM
   const temp = { TMP: own.TMPDIR, TEMP: own.TMPDIR, XDG_RUNTIME_DIR: own.TMPDIR, CLAUDE_CODE_TMPDIR: own.TMPDIR };
   const result: Variables = { ...UNATTENDED, ...passed, HOME: userHome(env), ...ours, ...temp, ...own };
   return Object.assign(result, Object.fromEntries(chosen) as Variables);
+}
+
+/** An environment that the user manages may have the project installed, from other code than this checkout's. */
+export function ownPythonFirst({ settings }: Profile, cwd: string): Variables {
+  const isPackage = () => ['pyproject.toml', 'setup.py'].some((name) => existsSync(join(cwd, name)));
+  if (settings.setup?.length !== 0 || !isPackage()) return {};
+  return { PYTHONPATH: [join(cwd, 'src'), cwd].filter(existsSync).join(delimiter) };
 }
 
 export const isPassed = (name: string): boolean =>

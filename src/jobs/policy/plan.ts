@@ -10,7 +10,7 @@ import type { Launch } from '../launch.js';
 import type { JobSpec } from '../spec.js';
 import { jobMark } from '../sweep.js';
 import { cachesFor } from './caches.js';
-import { environmentFor } from './environment.js';
+import { environmentFor, ownPythonFirst } from './environment.js';
 import { rulesFor } from './filesystem.js';
 import { gitView } from './git-view.js';
 import { networkFor } from './network.js';
@@ -32,7 +32,12 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
   const git = gitView(profile, { files, tmp });
   const own = { NIGHTSHIFT_SLOT: String(slot), PORT: String(await freePort()), TMPDIR: tmp };
   const env = {
-    ...environmentFor(profile, own, { ...registries.env, ...caches.env, ...git.env }),
+    ...environmentFor(profile, own, {
+      ...registries.env,
+      ...caches.env,
+      ...git.env,
+      ...ownPythonFirst(profile, spec.cwd),
+    }),
     ...spec.env,
     ...jobMark(temp),
   };

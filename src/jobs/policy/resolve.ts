@@ -72,8 +72,9 @@ export function trace(path: string, look = lookAt): { real: string; links: Rule[
 export function lookAt(path: string): ReturnType<typeof lstatSync> {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (isOutOfReach(error)) return undefined;
+    throw error;
   }
 }
 
@@ -81,7 +82,14 @@ export function lookAt(path: string): ReturnType<typeof lstatSync> {
 export function entriesOf(folder: string): string[] {
   try {
     return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
+  } catch (error) {
+    if (isOutOfReach(error)) return [];
+    throw error;
   }
 }
+
+const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
+
+/** Whether a job, which runs as the same user, would fail at that path too. After any other error it might not. */
+export const isOutOfReach = (error: unknown): boolean =>
+  OUT_OF_REACH.includes((error as NodeJS.ErrnoException).code ?? '');

@@ -1,8 +1,7 @@
-import { delimiter, join } from 'node:path';
 import type { Project } from '../../domain/evidence.js';
 import type { Check } from '../../domain/settings.js';
-import { ifPresent } from '../../home/inside.js';
 import type { Env } from '../../home/paths.js';
+import { findProgram } from '../../home/tools.js';
 import { type Base, checksOf } from './ecosystem.js';
 import { declares } from './python.js';
 
@@ -21,8 +20,7 @@ export function makeChecks(base: Base): Check[] {
 
 export async function preCommit(base: Base, env: Env): Promise<Partial<Project>> {
   if (!base.has('.pre-commit-config.yaml')) return {};
-  const folders = (env.PATH ?? '').split(delimiter);
-  const onPath = (await Promise.all(folders.map((folder) => ifPresent(join(folder, 'pre-commit'))))).some(Boolean);
+  const onPath = await findProgram('pre-commit', env);
   const program = declares(base, 'pre-commit') ? '.venv/bin/pre-commit' : onPath && 'pre-commit';
   if (!program) return { checks: [{ run: 'pre-commit run --all-files', where: 'ci' }] };
   return { setup: [`${program} install-hooks`], checks: checksOf(`${program} run --all-files --show-diff-on-failure`) };

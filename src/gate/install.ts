@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import type { Project } from '../domain/evidence.js';
+import { type Entry, filesAt } from '../git/diff.js';
+import { digest } from '../home/digest.js';
+import type { Profile } from '../home/profile.js';
+import { madePaths } from '../project/copy.js';
+import { fingerprintOf, firstStale } from '../project/inputs.js';
+import { installKey, setupTimeout } from '../project/install.js';
+import { findSeed, plantSeed, saveSeed } from '../project/seed.js';
+import { once, remembered } from '../project/steps.js';
+import { type Observed, observe, observedSchema, settleSources, watchSources } from '../project/trace.js';
+import { type Outcome, passed, runCommand } from './outcome.js';
+import type { Bench } from './pool.js';
+import { restoreTracked } from './step.js';
+
+/** Runs setup on the base and keeps what it made under `key`, unless an earlier run read the very same files. */
+export async function install(
+  profile: Profile,
+  project: Project,
+  commit: string,
+  { id, dir, slot }: Bench,
+): Promise<{ key?: string; outcomes: Outcome[] }> {
+  const outcomes: Outcome[] = [];
+  if (project.setup.length === 0) return { outcomes };
+  const files = await filesAt(profile, commit);
+  const { key, reused } = await remembered(
+    profile,
+    `${id}.seed`,
+    z.object({ key: z.string(), reused: z.boolean() }),
+    async () => {
+      const key = await keyFor(profile, await installKey(profile, project, commit), files);
+      const seed = await findSeed(profile, key);
+      await (seed ? plantSeed(profile, seed, dir) : settleSources(profile, dir));
+      return { key, reused: seed !== undefined };
+    },
+  );
+  if (reused) return { key, outcomes };
+  const observed: Observed[] = [];
+  for (const [at, command] of project.setup.entries()) {
+    const job = { id: `${id}.setup${at + 1}`, cwd: dir, slot, command, timeoutMs: setupTimeout(profile) };
+    const seesReads = await remembered(profile, `${job.id}.watched`, z.boolean(), () => watchSources({ dir, files }));
+    outcomes.push(await runCommand(profile, { ...job, kind: 'setup' }, 'setup'));
+    if (!outcomes.every(passed)) return { outcomes };
+    const look = () => observe(profile, { dir, files }, { command, seesReads, before: observed.at(-1) });
+    observed.push(await remembered(profile, `${job.id}.observed`, observedSchema, look));
+  }
+  await once(profile, `${id}.installed`, async () => {
+    await restoreTracked(profile, dir, commit);
+    const traces = observed.map(({ trace }) => trace);
+    await saveSeed(profile, { key, origin: dir, roots: await madePaths(profile, dir), traces });
+  });
+  return { key, outcomes };
+}
+
+/** A key that has no seed yet, or one whose seed was built of these files. A seed with no traces says nothing of that. */
+async function keyFor(profile: Profile, key: string, files: Map<string, Entry>): Promise<string> {
+  const seed = await findSeed(profile, key);
+  if (!seed || (seed.traces && firstStale(seed.traces, files) < 0)) return key;
+  return keyFor(
+    profile,
+    digest(
+      key,
+      seed.traces?.map((trace) => fingerprintOf(files, trace)),
+    ),
+    files,
+  );
+}
