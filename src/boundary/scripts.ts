@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { shellWord } from '../domain/shell-word.js';
+import type { Call } from '../shell/call.js';
 import {
   absolute,
   filesEndingAs,
@@ -13,7 +14,7 @@ import { runsOf } from '../shell/recipes.js';
 import { Scope } from '../shell/scope.js';
 import { type Use, usesOf } from '../shell/uses.js';
 import { BREAK, hasGap, ROOT } from '../shell/values.js';
-import { type Call, walk } from '../shell/walk.js';
+import { walk } from '../shell/walk.js';
 import { isShellScript } from '../shell/words.js';
 import type { Base } from './base.js';
 import { resolveLinks } from './links.js';
@@ -31,8 +32,6 @@ export interface Reach {
   sourced: Set<string>;
   /** The scripts that they may also run, each with what could not be followed. */
   suspects: Map<string, string>;
-  /** Every script that the commands run, the product's own too. */
-  ran: Set<string>;
   /** The folders that the commands work in. */
   folders: Set<string>;
   /** The manifests whose scripts they call. */
@@ -77,7 +76,6 @@ class Tracer implements Reach {
   readonly paths = new Set<string>();
   readonly sourced = new Set<string>();
   readonly suspects = new Map<string, string>();
-  readonly ran = new Set<string>();
   readonly folders = new Set<string>();
   readonly manifests = new Set<string>();
   readonly calls: Call[] = [];
@@ -170,7 +168,6 @@ class Tracer implements Reach {
 
   private async script(path: string, use: Use, call: Call, from: Pick<Source, 'doneCheck'> = {}): Promise<void> {
     const { shell = false, bare = true, sourced = false, args = [] } = use.kind === 'script' ? use : {};
-    this.ran.add(path);
     if ((from.doneCheck && !this.base.files.has(path)) || !(await this.belongs(path, bare))) return;
     const real = resolveLinks(this.base.links, path) ?? path;
     this.paths.add(path).add(real);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import type { Call } from '../shell/call.js';
 import { isRunner, type Use, usesOf } from '../shell/uses.js';
 import { OUTSIDE } from '../shell/values.js';
-import type { Call } from '../shell/walk.js';
 import type { Base } from './base.js';
 import { isBelow, namedIn } from './named.js';
 import { isFixture } from './places.js';

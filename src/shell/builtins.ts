@@ -1,4 +1,5 @@
 import type { Assignment } from 'unbash';
+import type { Call } from './call.js';
 import { type Context, expand, fieldsOf } from './expand.js';
 import { resolve } from './locate.js';
 import type { Scope } from './scope.js';
@@ -18,7 +19,7 @@ export function assign({ name, value, append, index }: Assignment, context: Cont
 }
 
 /** Changes the scope as the shell's own commands do. `calls` are the ways in which one command may run. */
-export function runBuiltin(calls: { words: string[]; cwd: string; input?: Choices }[], scope: Scope): void {
+export function runBuiltin(calls: Call[], scope: Scope): void {
   const changes = new Map<string, Choices>();
   for (const { words, cwd, input } of calls)
     for (const [name, choices] of changesBy(unwrap(words).words, cwd, input, scope))

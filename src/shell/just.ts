@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Recipes } from './recipes.js';
+import type { Recipes } from './call.js';
 import { COMPUTED, OUTSIDE } from './values.js';
 import { isShellScript } from './words.js';
 
@@ -20,6 +20,7 @@ export class Justfile {
   readonly #recipes = new Map<string, Recipe>();
   readonly #variables = new Map<string, string>();
   readonly #exported: string[] = [];
+  #hasModules = false;
 
   constructor(private readonly cwd: string) {}
 
@@ -31,6 +32,7 @@ export class Justfile {
       const [, keyword, variable, value = ''] = /^(?:(export|alias|set)\s+)?([\w-]+)\s*:=(.*)/s.exec(line) ?? [];
       const [, name, parameters = '', needs = ''] = HEADER.exec(line.replaceAll('\\\n', ' ')) ?? [];
       if (/^(\s|$)/.test(line)) open?.lines.push(line);
+      else if (/^mod\?? +[\w-]+( +["']|$)/.test(line)) this.#hasModules = true;
       else if (imported) yield posix.join(posix.dirname(path), imported);
       else if (variable && keyword === 'alias')
         this.#recipes.set(variable, { parameters: [], needs: needsIn(value), lines: [] });
@@ -60,7 +62,7 @@ export class Justfile {
     const reach = (name: string, given: string[], depth: number): void => {
       const recipe = this.#recipes.get(name);
       const key = JSON.stringify([name, given]);
-      if (!recipe) found.unread = `has no recipe ${name} that can be read`;
+      if (!recipe && this.#hasModules) found.unread = `may have the recipe ${name} in a module`;
       if (!recipe || reached.has(key) || depth > MAX_DEPTH) return;
       reached.add(key);
       const bound = new Map<string, string>();
@@ -84,7 +86,7 @@ export class Justfile {
     };
     const rest = args.filter((arg) => !/^[\w-]+=/.test(arg));
     if (rest.length === 0) rest.push(...[...this.#recipes.keys()].slice(0, 1));
-    for (let name = rest.shift(); name !== undefined && this.#recipes.size > 0; name = rest.shift()) {
+    for (let name = rest.shift(); name !== undefined; name = rest.shift()) {
       const parameters = this.#recipes.get(name)?.parameters ?? [];
       reach(name, rest.splice(0, parameters.some(({ many }) => many) ? rest.length : parameters.length), 0);
     }

@@ -1,6 +1,6 @@
+import type { Recipes } from './call.js';
 import { matcherOf } from './locate.js';
 import { escapeMake, expandMake, indexOutside, stemOf, wordsIn } from './make-text.js';
-import type { Recipes } from './recipes.js';
 import { type Choices, hasGap, OUTSIDE, ROOT, union } from './values.js';
 
 interface Rule {

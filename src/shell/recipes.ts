@@ -1,18 +1,9 @@
 import { posix } from 'node:path';
+import type { Recipes } from './call.js';
 import { Justfile } from './just.js';
 import { absolute, filesMatching, inRepository, resolve, type Tree } from './locate.js';
 import { Makefile } from './make.js';
 import type { Use } from './uses.js';
-import type { Choices } from './values.js';
-
-/** What make or just does for some goals. */
-export interface Recipes {
-  /** Each runs in a shell of its own, in this order. */
-  scripts: Choices[];
-  env: Record<string, string>;
-  /** Why there may be more. */
-  unread?: string;
-}
 
 export interface Run extends Recipes {
   /** The folder that it works in. */

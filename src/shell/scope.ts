@@ -7,6 +7,8 @@ export interface ShellFunction {
   source: Choices;
   walks: number;
   active: boolean;
+  /** What it runs may depend on its arguments or on variables. */
+  varies?: boolean;
   /** What it printed, by its arguments and folder. */
   outputs: Map<string, Choices>;
 }
@@ -16,6 +18,8 @@ interface Shared {
   /** The text of the files that they write, by name. */
   written: Map<string, Choices>;
   steps: number;
+  /** Counts the commands so far that run something which a variable names. */
+  variedRuns: number;
 }
 
 /** What a shell knows at one point of a script. Its arguments are the variable `@`, and its folder is `PWD`. */
@@ -40,7 +44,7 @@ export class Scope {
 
   /** A new shell in the repository's root. */
   static start(env: Record<string, string> = {}): Scope {
-    const scope = new Scope(undefined, new Map(), { written: new Map(), steps: 0 });
+    const scope = new Scope(undefined, new Map(), { written: new Map(), steps: 0, variedRuns: 0 });
     const all = { npm_execpath: 'npm', ...env, PWD: ROOT, 0: 'bash', '@': '' };
     for (const [name, value] of Object.entries(all)) scope.set(name, [value]);
     return scope;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import type { Call } from './call.js';
 import { resolve } from './locate.js';
 import { foundBy } from './output.js';
 import { BREAK, COMPUTED, GAPS, hasGap, OUTSIDE } from './values.js';
-import type { Call } from './walk.js';
 import { unwrap } from './wrappers.js';
 
 type Action =

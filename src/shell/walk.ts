@@ -1,24 +1,12 @@
 import { type Command, forEachChild, type ParsedScript, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { assign, runBuiltin } from './builtins.js';
+import type { Call } from './call.js';
 import { type Context, expand, expandParts, fieldsOf } from './expand.js';
 import { outputOf } from './output.js';
 import type { Scope, ShellFunction } from './scope.js';
+import { isRunner } from './uses.js';
 import { BREAK, type Choices, COMPUTED, combinations, OUTSIDE, ROOT, union } from './values.js';
 import { unwrap } from './wrappers.js';
-
-/** One way in which a simple command may run. */
-export interface Call {
-  /** Expanded, and with its assignments first. */
-  words: string[];
-  /** As the script has them, without quotes. */
-  written: string[];
-  cwd: string;
-  /** The file that `<` feeds it. */
-  inputFile?: string;
-  /** The text that a pipe or a heredoc feeds it. */
-  input?: Choices;
-  scope: Scope;
-}
 
 /** A command with each way in which it may run, or the reason why some of the script was not read. */
 export type Event = { calls: Call[] } | { unread: string };
@@ -28,7 +16,7 @@ type Walk = Generator<Event, Choices>;
 
 const MAX_STEPS = 50_000;
 const MAX_DEPTH = 8;
-const MAX_FUNCTION_WALKS = 20;
+const MAX_FUNCTION_WALKS = 4;
 
 /**
  * The commands of a script in order, through every branch, loop, function and substitution. Nothing is run.
@@ -66,7 +54,7 @@ function faultIn(node: SyntaxNode): NonNullable<ParsedScript['errors']>[number] 
 
 function* walkNode(node: SyntaxNode, scope: Scope): Walk {
   if (++scope.shared.steps > MAX_STEPS) {
-    if (scope.shared.steps === MAX_STEPS + 1) yield { unread: 'runs too many commands to follow' };
+    yield { unread: 'runs too many commands to follow' };
     return [COMPUTED];
   }
   switch (node.type) {
@@ -210,6 +198,9 @@ function* walkCommand(node: Command, scope: Scope): Walk {
     ([cwd = ROOT, ...words]): Call => ({ words: words.flatMap(fieldsOf), written, cwd, input, inputFile, scope }),
   );
 
+  scope.shared.steps += calls.length - 1;
+  if (runsWhatVaries(written)) scope.shared.variedRuns += 1;
+
   let output: Choices = [];
   const plain: Call[] = [];
   for (const call of calls) {
@@ -223,6 +214,16 @@ function* walkCommand(node: Command, scope: Scope): Walk {
   if (plain.length > 0) yield { calls: plain };
   runBuiltin(plain, scope);
   return redirect(output, node.redirects, context);
+}
+
+function runsWhatVaries(written: string[]): boolean {
+  const {
+    words: [program = '', ...args],
+    lead,
+  } = unwrap(written);
+  const isRun = (word: string): boolean => isRunner(word) || word.includes('/') || /^(\.|eval|cd|pushd)$/.test(word);
+  const runs = isRun(program) || lead.includes('xargs') || args.some((arg) => isRunner(arg) || arg === '-exec');
+  return /[$`]/.test(program) || (runs && written.some((word) => /[$`]/.test(word)));
 }
 
 /** The walk of a command that runs more of the same shell's code: a function, `eval` or `trap`. */
@@ -260,10 +261,16 @@ function* callFunction(
   scope: Scope,
   { env = {}, input }: { env?: Record<string, string>; input?: Choices } = {},
 ): Walk {
+  const { shared } = scope;
   const key = JSON.stringify([args, env, scope.get('PWD')]);
-  // A helper that is called all over a script has shown what it does, unless its arguments are new.
-  const known = defined.walks >= MAX_FUNCTION_WALKS ? defined.outputs.get(key) : undefined;
-  if (known || defined.active) return known ?? [COMPUTED];
+  const known = defined.outputs.get(key);
+  // A helper that is called all over a script has shown what it does, unless new arguments can make it run more.
+  const mayRunMore = !known && (defined.varies || args.some((arg) => /\.(ba|z|k)?sh$/.test(arg)));
+  if (defined.active || (defined.walks >= MAX_FUNCTION_WALKS && !mayRunMore && !(defined.varies && isShallow(scope)))) {
+    if (defined.varies) shared.variedRuns += 1;
+    return known ?? [COMPUTED];
+  }
+  const variedBefore = shared.variedRuns;
   const inside = scope.fork();
   for (const [name, value] of Object.entries(env)) inside.set(name, [value]);
   inside.set('@', [args.join(BREAK)]);
@@ -273,10 +280,14 @@ function* callFunction(
   defined.active = true;
   const output = yield* walkNode(defined.body, inside);
   defined.active = false;
+  defined.varies ||= shared.variedRuns > variedBefore;
   defined.outputs.set(key, output);
   scope.merge(inside, ['@', 'BASH_SOURCE']);
   return output;
 }
+
+/** Near a script's top level there are few calls, and each may come after a change of variables. */
+const isShallow = ({ functions }: Scope): boolean => [...functions.values()].filter(({ active }) => active).length < 2;
 
 function inputOf(redirects: readonly Redirection[], context: Context): Pick<Call, 'input' | 'inputFile'> {
   const last = redirects.findLast(({ operator }) => /^<(<[<-]?)?$/.test(operator));

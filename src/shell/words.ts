@@ -1,8 +1,9 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import type { Call } from './call.js';
 import { inRepository, resolve } from './locate.js';
 import { Scope } from './scope.js';
 import { usesOf } from './uses.js';
-import { type Call, walk } from './walk.js';
+import { walk } from './walk.js';
 import { unwrap } from './wrappers.js';
 
 const MAX_DEPTH = 4;

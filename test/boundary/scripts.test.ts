@@ -159,6 +159,16 @@ test.each([
   ['"$(some-tool --prefix)/check.py"', 'scripts/check.py'],
   ['docker run --rm -v "$PWD:/w" image scripts/a.sh', 'scripts/a.sh'],
   ['node scripts/all.mjs', 'scripts/a.sh'],
+  [
+    'go() { sh "scripts/$1.sh"; }; step() { go "$1"; }; all() { for n in 1 2 3 4 5 6 7 8 a; do step $n; done; }; all',
+    'scripts/a.sh',
+  ],
+  ['go() { sh "scripts/$n.sh"; }; for n in 1 2 3 4 5 6 7 8 a; do go; done', 'scripts/a.sh'],
+  ['go() { sh "scripts/$n.sh"; }; all() { for n in 1 2 3 4 5 6 7 8 a; do go; done; }; all', 'scripts/a.sh'],
+  [
+    `${[1, 2, 3, 4, 5, 6].map((n) => `f${n}() { ${`f${n + 1} "$1$((i++))" a; f${n + 1} "$1" b; `.repeat(6)}}`).join('\n')}\nf1 x`,
+    '',
+  ],
   ['run-parts steps', 'steps/one.sh'],
   ['for file in steps/*.sh; do . "$file"; done', 'steps/one.sh steps/new.sh'],
   ['eval "$(pyenv init -)"; . "$VIRTUAL_ENV/bin/activate"; ${PREFIX}pytest; $CC -o x calc.py', ''],

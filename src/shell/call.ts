@@ -1,0 +1,25 @@
+import type { Scope } from './scope.js';
+import type { Choices } from './values.js';
+
+/** One way in which a simple command may run. */
+export interface Call {
+  /** Expanded, and with its assignments first. */
+  words: string[];
+  /** As the script has them, without quotes. */
+  written: string[];
+  cwd: string;
+  /** The file that `<` feeds it. */
+  inputFile?: string;
+  /** The text that a pipe or a heredoc feeds it. */
+  input?: Choices;
+  scope: Scope;
+}
+
+/** What make or just does for some goals. */
+export interface Recipes {
+  /** Each runs in a shell of its own, in this order. */
+  scripts: Choices[];
+  env: Record<string, string>;
+  /** Why there may be more. */
+  unread?: string;
+}
