@@ -1,4 +1,5 @@
 import { readPulls } from '../backlog/away.js';
+import type { Past } from '../backlog/history.js';
 import { tickMerged } from '../backlog/tick.js';
 import { Refusal } from '../domain/refusal.js';
 import { warn } from '../domain/verdict.js';
@@ -8,6 +9,7 @@ import { isAncestor } from '../git/run.js';
 import { openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { readRecords } from '../home/records.js';
+import { withMorningLock } from '../morning/lock.js';
 import { probeBase } from '../preflight/base.js';
 import { plain } from '../report/text.js';
 import { findGitHub } from './backlog-github.js';
@@ -17,23 +19,38 @@ import { sayVerdicts } from './verdicts.js';
 /** Ticks what has merged in the working copy's task files. */
 export async function tick(options: Options): Promise<void> {
   const profile = await openProfile({ repo: options.repo, env: process.env });
+  const ticks = await withMorningLock(profile, 'tick', async () => tickMerged(profile, await readPast(profile)));
+  const lines = [
+    ...ticks.ticked.map(({ title, source }) => `Ticked ${title}  (${source})`),
+    ...ticks.unticked.map(
+      ({ title, source, reason, undone }) =>
+        `${undone ? 'Not ticked' : 'Merged, but not ticked'}, as ${reason}: ${title}  (${source})`,
+    ),
+  ];
+  print(options, ticks, plain(lines.join('\n')) || 'Nothing to tick: no open item has merged.');
+}
+
+async function readPast(profile: Profile): Promise<Past> {
   const [records, github, base] = await Promise.all([readRecords(profile), findGitHub(profile), latestBase(profile)]);
   const { pulls, away, verdicts } = await readPulls(github);
   if (away) verdicts.push(warn(`Only merges that git shows are ticked. ${away}`, 'Run it again later.'));
   await sayVerdicts(verdicts);
-  const ticks = await tickMerged(profile, { records, pulls, base });
-  const lines = [
-    ...ticks.ticked.map(({ title, source }) => `Ticked ${title}  (${source})`),
-    ...ticks.unticked.map(({ title, source, reason }) => `Merged, but not ticked, as ${reason}: ${title}  (${source})`),
-  ];
-  print(options, ticks, plain(lines.join('\n')) || 'Nothing to tick: no open item has merged.');
+  return { records, pulls, base };
 }
 
 /** The default branch on origin, or here when it has merges that are not pushed yet. */
 async function latestBase(profile: Profile): Promise<{ branch: string; commit: string }> {
   const local = await localBranches(profile);
-  const { base, verdicts } = await probeBase(profile, local, (await originUrls(profile)).length > 0);
+  const remote = (await originUrls(profile)).length > 0;
+  const { base, origin, verdicts } = await probeBase(profile, local, remote);
   if (!base) throw new Refusal(verdicts[0]?.text ?? 'There is no default branch.', verdicts[0]?.repair);
+  if (remote && !origin)
+    await sayVerdicts([
+      warn(
+        'Origin could not be fetched, so what merged or was reverted there since is not seen.',
+        'Check: git fetch origin',
+      ),
+    ]);
   const ours = local.commits.get(base.branch);
   return ours && (await isAncestor(profile, base.commit, ours)) ? { ...base, commit: ours } : base;
 }

@@ -37,8 +37,8 @@ export async function interruptible<T>(action: () => Promise<T>, ending: Ending)
     await Promise.race([running, once(signal, 'abort')]);
     if (signal.aborted) {
       await ending.halt?.().catch(complain);
-      await Promise.race([running, sleep(GRACE_MS, undefined, { ref: false })]);
       await Promise.allSettled(own.steps);
+      await Promise.race([running, sleep(GRACE_MS)]);
       await ending.release(true).catch(complain);
       throw interrupted();
     }

@@ -8,7 +8,7 @@ import { closePull, type LivePull } from '../github/landing.js';
 import type { NightPull } from '../github/pulls.js';
 import { upsertPull } from '../github/upsert-pull.js';
 import { amend } from './amend.js';
-import { mergeCommit, squashCommit } from './commits.js';
+import { mergeCommit } from './commits.js';
 import type { Entry, Landing } from './landing.js';
 
 /** GitHub does not know that a squashed parent is in the base, so its own merge may conflict, or undo the child's edit. */
@@ -43,28 +43,35 @@ export async function canRebase({ profile, base, merged }: Landing, { head }: En
   return plain || (all.length === own.length && !edited && live.rebaseable !== false);
 }
 
-/** Where only a rebase is allowed and none can work: the same change as one commit, in a new PR on a new branch. */
-export async function replacePull(landing: Landing, github: GitHub, entry: Entry, tree: string): Promise<void> {
-  const { head, task } = entry;
+/** For a PR whose history cannot land: the same change as `commit`, in a new PR on a new branch, so no push is forced. */
+export async function replacePull(
+  landing: Landing,
+  github: GitHub,
+  entry: Entry,
+  { commit, why }: { commit: string; why: string },
+): Promise<void> {
+  const { tip, task } = entry;
   const old = entry.pull as NightPull;
-  const commit = await squashCommit(landing, entry, tree);
+  // What is stacked on it, and what the record keeps for that, is the branch as it was.
+  const head = task.movedFrom ? task.head : tip;
   const branch = `${task.branch}-${commit.slice(0, 7)}`;
   await push(landing, entry, commit, branch);
   const draft = {
     branch,
     base: landing.branch,
     title: old.title,
-    body: `Replaces #${old.number}, which cannot be rebased.\n\n${old.body}`,
+    body: `Replaces #${old.number}, which ${why}.\n\n${old.body}`,
   };
   const link = await upsertPull(github, draft);
   entry.pull = { ...old, ...draft, ...link, head: commit };
   const note = {
     type: 'note',
     task: task.number,
-    text: `${link.url} replaces ${old.url}, which cannot be rebased`,
+    text: `${link.url} replaces ${old.url}, which ${why}`,
   } as const;
   await amend(landing.profile, entry, { type: 'task', task: task.number, set: { pr: link.url, head } }, note);
   await closePull(github, old.number);
+  landing.user.tell(`${note.text}.`);
 }
 
 // The new head merges to the same tree, so the rehearsal holds for it too.
@@ -72,6 +79,6 @@ async function push({ profile, rehearsed }: Landing, entry: Entry, commit: strin
   const result = await pushBranch(profile, commit, branch);
   if (!result.pushed)
     throw new Refusal(`The push of ${branch} failed: ${result.reason}`, 'Put that right, and run it again.');
-  entry.head = commit;
+  Object.assign(entry, { tip: commit, head: commit, agreed: commit });
   rehearsed?.heads.splice(0, 1, commit);
 }

@@ -22,9 +22,7 @@ export function chooseTasks(records: NightRecord[], names: string[]): Held[] {
     throw new Refusal('These tasks started from different branches.', 'Land each night by itself.');
   const place = ({ record, task }: Held) =>
     record.mergeOrder.indexOf(task.number) + 1 || record.tasks.length + (task.order ?? 0) + 1;
-  return named
-    .filter(({ task }) => !task.settled)
-    .sort((a, b) => records.indexOf(a.record) - records.indexOf(b.record) || place(a) - place(b));
+  return named.sort((a, b) => records.indexOf(a.record) - records.indexOf(b.record) || place(a) - place(b));
 }
 
 /** The slugs of the last few finished tasks that nights before the latest left. */
@@ -47,15 +45,15 @@ export function leaveOutUnreviewed(landing: Landing): void {
 }
 
 /** Takes out of the queue each task that would bring along work that is not landing, and says why. */
-export async function leaveOutStacked(landing: Landing, records: NightRecord[]): Promise<Refusal[]> {
-  const all = allHeld(records);
+export async function leaveOutStacked(landing: Landing): Promise<Refusal[]> {
+  const all = allHeld(landing.records);
   const kept: Entry[] = [];
   const reasons: Refusal[] = [];
   for (const entry of landing.queue) {
-    const landed = [landing.base, ...landing.merged, ...kept.map(({ head }) => head)];
+    const landed = [landing.base, ...landing.merged, ...kept.map(({ tip }) => tip)];
     const coming = new Set(kept.map(({ task }) => task));
     const others = all.filter(({ task }) => !coming.has(task));
-    const [parent] = await stackedOn(landing.profile, entry, entry.head, others, landed);
+    const [parent] = await stackedOn(landing.profile, entry, entry.tip, others, landed);
     if (parent) reasons.push(whyNot(entry, parent));
     else kept.push(entry);
   }

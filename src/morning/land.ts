@@ -1,13 +1,17 @@
 import { isOpen } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
+import { fetchedBranches, localBranches } from '../git/branches.js';
 import { treeOf } from '../git/commit.js';
 import { existingCommits } from '../git/history.js';
 import type { Profile } from '../home/profile.js';
+import type { Reservations } from '../report/checks.js';
 import { settle } from './amend.js';
 import { unmergedEarlier } from './choose.js';
-import { type Held, nameOf } from './held.js';
-import type { Landing, LandRequest, Venue } from './landing.js';
+import { nameOf } from './held.js';
+import type { Entry, Landing, LandRequest, Venue } from './landing.js';
+import { withMorningLock } from './lock.js';
 import { endWait, endWaitLines, restingRecords } from './nights.js';
+import { propose } from './proposal.js';
 import { nightsRehearsal } from './rehearsal.js';
 import { survey } from './survey.js';
 import type { User } from './user.js';
@@ -18,20 +22,23 @@ export interface Landed {
   landed: { number: number; slug: string; pr?: string }[];
   /** The checks' result on exactly what the branch now holds. */
   checks?: 'green' | 'unchecked';
+  /** What qualifies `green`, such as a check that fails as it did before. */
+  reservations?: Reservations;
   /** Why the rest did not land. */
   stopped?: { cause: string; repair?: string };
 }
 
 /** Merges finished tasks into the default branch in the rehearsed order, and stops at the first failure. */
-export async function land(profile: Profile, request: LandRequest, user: User): Promise<Landed> {
+export const land = (profile: Profile, request: LandRequest, user: User): Promise<Landed> =>
+  withMorningLock(profile, 'land', () => landAlone(profile, request, user));
+
+async function landAlone(profile: Profile, request: LandRequest, user: User): Promise<Landed> {
   const records = await restingRecords(profile);
   const earlier = request.names.length > 0 ? [] : unmergedEarlier(records);
   if (earlier.length > 0) user.tell(`Earlier nights' work lands by name: nightshift land ${earlier.join(' ')}`);
   const { ended, work } = await survey(profile, request, user, records);
   if (work) {
-    const { queue, branch } = work.landing;
-    const question = `Merge ${queue.length > 1 ? 'these, in this order,' : 'this'} into ${branch} ${work.venue.how}?`;
-    await user.confirm([...endWaitLines(records), ...queue.map(lineOf)], question);
+    await propose(work.landing, work.venue.how, endWaitLines(records));
     await endWait(profile, records, 'land', user);
   }
   for (const each of ended) if (!isOpen(each.record)) await settle(profile, each, each.as, each.text);
@@ -39,28 +46,26 @@ export async function land(profile: Profile, request: LandRequest, user: User): 
 }
 
 async function mergeAll(landing: Landing, venue: Venue): Promise<Landed> {
-  const { profile, user, branch, queue } = landing;
+  const { profile, user, branch, where, queue } = landing;
   landing.rehearsed = await nightsRehearsal(landing);
-  const result: Landed = { branch, where: queue[0]?.pull ? 'github' : 'checkout', landed: [] };
+  const result: Landed = { branch, where, landed: [] };
   try {
     for (const entry of [...queue]) {
       const tree = await venue.mergeNext(entry);
       const { number, slug, pr, reviewsPending } = entry.task;
       result.landed.push({ number, slug, pr });
       user.tell(`Merged ${nameOf(entry)}.`);
-      await settle(
-        profile,
-        entry,
-        'merged',
-        `Landed on ${branch}${reviewsPending ? ', without its pending reviews' : ''}`,
-      );
+      const without = [reviewsPending && 'its pending reviews', entry.without].filter(Boolean).join(' and ');
+      await settle(profile, entry, 'merged', `Landed on ${branch}${without && `, without ${without}`}`);
+      if (entry.without) user.tell(await stillHeld(profile, entry));
       queue.shift();
-      landing.merged.push(entry.head, ...(await existingCommits(profile, [entry.task.head])));
+      landing.merged.push(entry.head, entry.tip, ...(await existingCommits(profile, [entry.task.head])));
       landing.rehearsed &&= { ...landing.rehearsed, tree, heads: landing.rehearsed.heads.slice(1) };
     }
     await venue.look();
     const exact = landing.rehearsed?.tree === (await treeOf(profile, landing.base));
-    return { ...result, checks: exact ? landing.rehearsed?.result : 'unchecked' };
+    if (!exact || landing.rehearsed?.result !== 'green') return { ...result, checks: 'unchecked' };
+    return { ...result, checks: 'green', reservations: landing.rehearsed.reservations };
   } catch (error) {
     if (result.landed.length === 0) throw error;
     return {
@@ -70,12 +75,12 @@ async function mergeAll(landing: Landing, venue: Venue): Promise<Landed> {
   }
 }
 
-const lineOf = ({ task }: Held): string =>
-  [
-    `${task.number}. ${task.title}`,
-    task.evidence,
-    task.reviewsPending && 'WITHOUT its pending reviews',
-    task.pr ?? task.branch,
-  ]
-    .filter(Boolean)
-    .join(' · ');
+// `land` deletes no branch, and what was taken off the base may be a secret.
+async function stillHeld(profile: Profile, { task: { branch = '' }, without }: Entry): Promise<string> {
+  const [local, fetched] = await Promise.all([localBranches(profile), fetchedBranches(profile)]);
+  return [
+    `${branch} itself still holds ${without}.`,
+    ...(local.commits.has(branch) ? [`To delete it here: git branch -D ${branch}`] : []),
+    ...(fetched.commits.has(branch) ? [`To delete it on origin: git push origin --delete ${branch}`] : []),
+  ].join('\n');
+}

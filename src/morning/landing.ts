@@ -1,8 +1,10 @@
+import type { NightRecord } from '../domain/record.js';
 import type { Origin } from '../git/remote.js';
 import type { GitHub } from '../github/connect.js';
 import type { Method } from '../github/merge-rules.js';
 import type { NightPull } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
+import type { Reservations } from '../report/checks.js';
 import type { Held } from './held.js';
 import type { User } from './user.js';
 
@@ -10,6 +12,8 @@ export interface LandRequest {
   names: string[];
   github?: GitHub;
   method?: Method;
+  /** Without GitHub: do not ask origin for newer commits. */
+  offline?: boolean;
   /** How long one PR's checks, or its turn in the merge queue, may take. */
   timeoutMs: number;
 }
@@ -18,22 +22,38 @@ export interface LandRequest {
 export interface Entry extends Held {
   pull?: NightPull;
   /** Its branch's commit, when last looked at. */
+  tip: string;
+  /** What merges: the tip, or its own commits on the base. */
   head: string;
+  /** Names the commits of the tip that were taken off the base, and that `head` therefore lacks. */
+  without?: string;
+  /** The head that the user was shown. */
+  agreed?: string;
+}
+
+export function setTip(entry: Entry, tip: string): void {
+  if (tip !== entry.tip) Object.assign(entry, { tip, head: tip, without: undefined });
 }
 
 /** One run of `land`. */
 export interface Landing {
   profile: Profile;
   user: User;
+  records: NightRecord[];
+  where: 'github' | 'checkout';
+  /** Those of the tasks that it set out to land. */
+  keys: string[];
   /** The default branch, and its commit when last looked at. */
   branch: string;
   base: string;
+  /** By how many commits the checkout is behind `base`. The first merge brings them in. */
+  behind?: number;
   /** What is still to merge, in order. */
   queue: Entry[];
   /** The heads of what has merged. After a squash or a rebase, the base does not have them in its history. */
   merged: string[];
   /** What the last rehearsal holds for: the base's tree and the queue's heads. */
-  rehearsed?: { tree: string; heads: string[]; result: 'green' | 'unchecked' };
+  rehearsed?: { tree: string; heads: string[]; result: 'green' | 'unchecked'; reservations: Reservations };
   identity: Pick<Origin, 'author' | 'sign'>;
 }
 
@@ -43,6 +63,6 @@ export interface Venue {
   how: string;
   /** Merges the first of the queue, or throws. Gives the tree that the base should then have. */
   mergeNext(entry: Entry): Promise<string>;
-  /** Brings `base` and the queue's heads up to date. */
+  /** Brings `base` and the queue's tips up to date. */
   look(): Promise<void>;
 }

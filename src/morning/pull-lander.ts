@@ -6,9 +6,11 @@ import { refusedWith } from '../github/errors.js';
 import { enqueue, type LivePull, markReady, mergePull, readPull, readQueue, retarget } from '../github/landing.js';
 import type { MergeRules, Method } from '../github/merge-rules.js';
 import type { NightPull } from '../github/pulls.js';
+import { uninterrupted } from '../jobs/interrupt.js';
 import { canRebase, catchUp, needsCatchUp, replacePull } from './catch-up.js';
+import { squashCommit } from './commits.js';
 import type { Entry, Landing } from './landing.js';
-import { ensureRehearsed } from './rehearsal.js';
+import { isReady } from './rehearsal.js';
 
 export interface Site {
   github: GitHub;
@@ -17,6 +19,7 @@ export interface Site {
   rules: MergeRules;
   method: Method;
   timeoutMs: number;
+  how: string;
   look(): Promise<void>;
 }
 
@@ -62,22 +65,24 @@ export class PullLander {
     }
     if (this.#queued) throw new Refusal(`${entry.task.pr} left the merge queue unmerged.`, 'Its page says why.');
 
-    await site.look();
-    const before = landing.rehearsed;
-    await ensureRehearsed(landing);
-    if (landing.rehearsed !== before) return 'again';
+    if (!(await isReady(landing, site))) return 'again';
+    if (entry.head !== entry.tip) {
+      const why = `holds ${entry.without}`;
+      await uninterrupted(() => replacePull(landing, github, entry, { commit: entry.head, why }));
+      return 'again';
+    }
     if (live.head.sha !== entry.head) return LAG;
     this.tree = (await mergeTrees(landing.profile, entry.head, landing.base, landing.merged)).tree;
     const checks = await listChecks(github, entry.head);
     // A catch-up commit has no checks for a moment, which must not pass for a repository without CI.
     this.#hadChecks ||= checks.length > 0;
-    if (await this.#prepare(live, queue?.isMergeQueueEnabled)) return 'again';
+    if (await uninterrupted(() => this.#prepare(live, queue?.isMergeQueueEnabled))) return 'again';
     // An admin's token could merge past the protection, so only a queue is left to refuse by itself.
     const blocked = live.mergeable_state === 'blocked' && !queue?.isMergeQueueEnabled;
     const wait = this.#awaitChecks(checks) ?? (blocked ? BLOCKED : undefined);
     if (wait) return wait;
     if (live.mergeable === null || live.mergeable === false || live.mergeable_state === 'behind') return LAG;
-    return this.#merge(live, queue?.isMergeQueueEnabled);
+    return uninterrupted(() => this.#merge(live, queue?.isMergeQueueEnabled));
   }
 
   get #pull(): NightPull {
@@ -90,7 +95,10 @@ export class PullLander {
     if (live.base.ref !== landing.branch) await retarget(site.github, this.#pull.number, landing.branch);
     else if (this.#method === 'rebase' && !queued && !(await canRebase(landing, entry, live))) {
       if (site.rules.methods.includes('squash')) this.#method = 'squash';
-      else await replacePull(landing, site.github, entry, tree);
+      else {
+        const commit = await squashCommit(landing, entry, tree);
+        await replacePull(landing, site.github, entry, { commit, why: 'cannot be rebased' });
+      }
       landing.user.tell(`Task ${entry.task.number} cannot be rebased commit by commit, so it lands as one commit.`);
     } else if (await needsCatchUp(landing, entry, live, tree)) await catchUp(landing, entry, tree);
     else if (live.draft) await markReady(site.github, live);

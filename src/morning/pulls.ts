@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.js';
 import { fetchedBranches, localBranches } from '../git/branches.js';
-import { fetchBranches } from '../git/remote.js';
 import { isAncestor } from '../git/run.js';
-import { complaint } from '../git/unattended.js';
 import type { GitHub } from '../github/connect.js';
 import { GitHubUnavailable } from '../github/errors.js';
 import { readPull, readQueue } from '../github/landing.js';
 import { readMergeRules } from '../github/merge-rules.js';
 import type { NightPull } from '../github/pulls.js';
+import { interruption } from '../jobs/interrupt.js';
 import { nameOf } from './held.js';
-import type { Entry, Landing, LandRequest, Venue } from './landing.js';
+import { type Entry, type Landing, type LandRequest, setTip, type Venue } from './landing.js';
 import { PullLander, type Wait } from './pull-lander.js';
+import { divergedRefusal, fetchTips, laterTip } from './tips.js';
 
 const LONGEST_PAUSE_MS = 15_000;
 
@@ -44,9 +44,10 @@ export async function onGitHub(
     throw new Refusal(`The repository does not allow ${method ? `the ${method}` : 'any merge'} method.`, repair);
   }
   const look = () => lookAtOrigin(landing);
-  const site = { github, pulls, rules, method, look, timeoutMs: request.timeoutMs };
+  const how = `on GitHub, by ${method}`;
+  const site = { github, pulls, rules, method, how, look, timeoutMs: request.timeoutMs };
   return {
-    how: `on GitHub, by ${method}`,
+    how,
     look,
     mergeNext: (entry) => drive(landing, entry, new PullLander(landing, site, entry)),
   };
@@ -75,7 +76,7 @@ async function drive({ user }: Landing, entry: Entry, lander: PullLander): Promi
     }
     if (Date.now() - last.since > step.patienceMs)
       throw new Refusal(`${entry.task.pr} still waits for ${step.reason}.`, 'Once that is there, run it again.');
-    await sleep(Math.max(last.pause, step.leastMs ?? 0));
+    await sleep(Math.max(last.pause, step.leastMs ?? 0), undefined, { signal: interruption() });
     last.pause = Math.min(last.pause * 2, LONGEST_PAUSE_MS);
   }
 }
@@ -87,21 +88,31 @@ function waitOutOutage(error: unknown): Wait {
 
 async function lookAtOrigin(landing: Landing): Promise<void> {
   const { profile, branch } = landing;
-  const { exitCode, stderr } = await fetchBranches(profile, [branch, 'nightshift/*'], 300_000);
-  if (exitCode !== 0) throw new Refusal(`Origin could not be fetched: ${complaint(stderr)}`, 'Check: git fetch origin');
+  const failure = await fetchTips(profile, branch);
+  if (failure) throw new Refusal(failure, 'Check: git fetch origin');
   const [{ commits }, local] = await Promise.all([fetchedBranches(profile), localBranches(profile)]);
-  landing.base = commits.get(branch) ?? '';
+  const base = commits.get(branch);
+  if (!base) throw new Refusal(`Origin has no branch ${branch}.`, 'Check: git ls-remote origin');
+  landing.base = base;
   for (const entry of landing.queue) {
+    const { task } = entry;
     const own = entry.pull?.branch ?? '';
+    const tips = { branch: own, here: local.commits.get(own), origin: commits.get(own) };
     // GitHub may delete a branch as it merges it.
-    const head = commits.get(own) ?? entry.head;
-    if (!head) throw new Refusal(`Origin has no branch ${own}.`, `Run: git push origin ${own}`);
-    const here = local.commits.get(own);
-    if (head !== entry.head && here && here !== head && !(await isAncestor(profile, here, head)))
+    if (!tips.origin && entry.tip) continue;
+    if (!tips.origin) throw new Refusal(`Origin has no branch ${own}.`, `Run: git push origin ${own}`);
+    if (tips.origin === entry.tip) continue;
+    const later = await laterTip(profile, tips, task);
+    if (!later) throw divergedRefusal(tips, task);
+    // What the night has moved off a rewritten base takes the PR's place in any case.
+    if (later !== tips.origin && !task.movedFrom) {
+      const force = (await isAncestor(profile, tips.origin, later)) ? '' : `--force-with-lease=${own}:${tips.origin} `;
       throw new Refusal(
-        `Your ${own} has commits that the PR of ${nameOf(entry)} lacks.`,
-        `Run: git push origin ${own}`,
+        `Your ${own} has changes that the PR of ${nameOf(entry)} lacks.`,
+        `Run: git push ${force}origin ${own}`,
       );
-    entry.head = head;
+    }
+    setTip(entry, tips.origin);
+    if (later !== tips.origin) Object.assign(entry, { head: later, without: `what was taken off ${branch}` });
   }
 }

@@ -7,23 +7,43 @@ import { treeOf } from '../git/commit.js';
 import { resolveCommit } from '../git/run.js';
 import { bringServices } from '../jobs/services.js';
 import { discoverProject } from '../project/discover.js';
+import { failedOnBase, greenClaim, reservationsOf } from '../report/checks.js';
 import { createRedactor } from '../secrets/redact.js';
 import { nameOf } from './held.js';
-import type { Entry, Landing } from './landing.js';
+import type { Entry, Landing, Venue } from './landing.js';
+import { proposeChanges } from './proposal.js';
+import { moveOffWithdrawn } from './withdrawn.js';
 
 /** The night's own rehearsal, if it was green for exactly this queue. */
 export async function nightsRehearsal({ profile, queue }: Landing): Promise<Landing['rehearsed']> {
   const record = queue[0]?.record;
-  const { base, order, heads, result } = record?.rehearsal ?? {};
+  const { base, order, heads, result, runs } = record?.rehearsal ?? {};
   const same =
     order?.length === queue.length &&
     queue.every((each, at) => each.record === record && each.task.number === order[at]);
-  if (!same || !base || result !== 'green' || !(await resolveCommit(profile, base))) return undefined;
-  return { tree: await treeOf(profile, base), heads: order.map((number) => heads?.[number] ?? ''), result };
+  if (!record || !same || !base || result !== 'green' || !(await resolveCommit(profile, base))) return undefined;
+  // A record without the runs does not say whether an old failure is still there.
+  if (!runs && failedOnBase(record).length > 0) return undefined;
+  const reservations = reservationsOf(runs ?? [], record.setup.project);
+  return {
+    tree: await treeOf(profile, base),
+    heads: order.map((number) => heads?.[number] ?? ''),
+    result,
+    reservations,
+  };
+}
+
+/** Looks afresh. True if the queue is as agreed and as rehearsed; if not, sees to that, and it is time to look again. */
+export async function isReady(landing: Landing, { look, how }: Pick<Venue, 'look' | 'how'>): Promise<boolean> {
+  await look();
+  await moveOffWithdrawn(landing);
+  const [before, asked] = [landing.rehearsed, await proposeChanges(landing, how)];
+  await ensureRehearsed(landing);
+  return !asked && landing.rehearsed === before;
 }
 
 /** Rehearses the queue unless nothing has moved since the last time. Throws what stands in the way. */
-export async function ensureRehearsed(landing: Landing): Promise<void> {
+async function ensureRehearsed(landing: Landing): Promise<void> {
   const { profile, user, base, branch, queue, rehearsed } = landing;
   const [tree, heads] = [await treeOf(profile, base), queue.map(({ head }) => head)];
   if (rehearsed?.tree === tree && rehearsed.heads.join() === heads.join()) return;
@@ -49,8 +69,11 @@ export async function ensureRehearsed(landing: Landing): Promise<void> {
   // Checks that Ctrl-C stopped are no leave to merge.
   throwIfEnded(profile, id);
   if (outcome.result === 'trouble') throw refusalOf(landing, outcome.trouble);
-  user.tell(outcome.result === 'green' ? outcome.detail : `They merge cleanly, unchecked. ${outcome.detail}`);
-  landing.rehearsed = { tree, heads, result: outcome.result };
+  const reservations = reservationsOf(outcome.runs ?? [], project);
+  const shown =
+    outcome.result === 'green' ? `and ${greenClaim(reservations, branch)}.` : `unchecked. ${outcome.detail}`;
+  user.tell(`${queue.length > 1 ? 'They merge' : 'It merges'} cleanly, ${shown}`);
+  landing.rehearsed = { tree, heads, result: outcome.result, reservations };
 }
 
 function refusalOf({ queue, branch }: Landing, trouble: Trouble): Refusal {

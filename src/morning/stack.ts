@@ -3,13 +3,13 @@ import type { Repo } from '../git/run.js';
 import type { Held } from './held.js';
 
 /** Those of `others` whose work a task's `head` holds, beyond what the `landed` commits do. */
-export async function stackedOn(
+export async function stackedOn<Other extends Held>(
   repo: Repo,
   held: Held,
   head: string,
-  others: Held[],
+  others: Other[],
   landed: string[],
-): Promise<Held[]> {
+): Promise<Other[]> {
   const commits = new Set(await commitsBeyond(repo, head, landed));
   return others.filter(({ record, task }) => {
     if (task === held.task || task.settled === 'merged') return false;

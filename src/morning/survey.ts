@@ -2,17 +2,20 @@ import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { existingCommits } from '../git/history.js';
 import { hasIdentity, wantsSigning } from '../git/identity.js';
-import { isAncestor } from '../git/run.js';
+import { resolveCommit } from '../git/run.js';
 import type { GitHub } from '../github/connect.js';
 import { listNightPulls } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
 import { OUR_IDENTITY } from '../preflight/repository.js';
 import { inCheckout } from './checkout.js';
 import { chooseTasks, leaveOutStacked, leaveOutUnreviewed } from './choose.js';
+import { leaveOutEmpty } from './empty.js';
 import { allHeld, type Held, nameOf } from './held.js';
 import type { Landing, LandRequest, Venue } from './landing.js';
+import { wasTakenOff } from './merged.js';
 import { onGitHub } from './pulls.js';
 import type { User } from './user.js';
+import { moveOffWithdrawn } from './withdrawn.js';
 
 export interface Survey {
   /** Tasks that have merged or were closed since the night. Only the copies in hand show that yet. */
@@ -34,44 +37,71 @@ export async function survey(
     ended.push({ record, task, as, text });
   };
   const chosen = chooseTasks(records, request.names);
-  const github = chosen.some(({ task }) => task.pr) ? needed(request.github) : undefined;
+  const all = allHeld(records);
+  for (const held of chosen) await reopenIfTakenOff(profile, held);
+  const github = chosen.some(({ task }) => task.pr && !task.settled) ? needed(request.github) : undefined;
   const pulls = github ? await listNightPulls(github) : [];
   const byUrl = new Map(pulls.map((pull) => [pull.url, pull]));
   const pullOf = ({ task }: Held) => byUrl.get(task.pr ?? '');
-  const all = allHeld(records);
   for (const held of all) {
     const state = pullOf(held)?.state ?? 'open';
     if (state !== 'open' && held.task.settled !== state && held.task.settled !== 'merged')
       end(held, state, `Its PR was ${state}`);
   }
   for (const held of chosen.filter(({ task }) => task.settled))
-    user.tell(`The PR of ${nameOf(held)} is ${held.task.settled} already.`);
-  const queue = chosen.filter(({ task }) => !task.settled).map((held) => ({ ...held, pull: pullOf(held), head: '' }));
+    user.tell(`The ${held.task.pr ? 'PR' : 'work'} of ${nameOf(held)} is ${held.task.settled} already.`);
+  const queue = chosen
+    .filter(({ task }) => !task.settled)
+    .map((held) => ({ ...held, pull: pullOf(held), tip: '', head: '' }));
   const branch = queue[0]?.record.setup.base.branch;
   if (!branch) return { ended };
 
   const author = (await hasIdentity(profile)) ? undefined : OUR_IDENTITY;
   const identity = { author, sign: await wantsSigning(profile) };
-  const landing: Landing = { profile, user, branch, base: '', queue, merged: [], identity };
-  const venue = github ? await onGitHub(landing, github, pulls, request) : inCheckout(landing, request.method);
+  const [where, keys] = [github ? 'github' : 'checkout', queue.map(({ task }) => task.key)] as const;
+  const landing: Landing = { profile, user, records, where, keys, branch, base: '', queue, merged: [], identity };
+  const venue = github ? await onGitHub(landing, github, pulls, request) : inCheckout(landing, request);
   await venue.look();
   // A PR that was merged into its parent's branch is not in the base yet.
   const inBase = all.filter((held) => held.task.settled === 'merged' && (pullOf(held)?.base ?? branch) === branch);
   landing.merged = await existingCommits(
     profile,
-    inBase.flatMap((held) => [held.task.head, pullOf(held)?.head]),
+    inBase.flatMap((held) => [held.task.head, held.task.movedFrom, pullOf(held)?.head]),
   );
-  for (const entry of queue)
-    if (await isAncestor(profile, entry.head, landing.base)) end(entry, 'merged', `It is in ${branch}`);
-  landing.queue = queue.filter(({ task }) => !task.settled);
 
   const named = request.names.length > 0;
+  const explain = (reasons: Refusal[]): void => {
+    for (const reason of reasons) {
+      if (named) throw reason;
+      user.tell(`Left out: ${reason.message} ${reason.repair}`);
+    }
+  };
+  const passOverEmpty = async (): Promise<void> => {
+    const { merged, reasons } = await leaveOutEmpty(landing);
+    for (const entry of merged) {
+      end(entry, 'merged', `It is in ${branch}`);
+      user.tell(`The work of ${nameOf(entry)} is in ${landing.behind ? "origin's " : ''}${branch} already.`);
+      landing.merged.push(entry.tip);
+    }
+    explain(reasons);
+  };
+  await passOverEmpty();
   if (!named) leaveOutUnreviewed(landing);
-  for (const reason of await leaveOutStacked(landing, records)) {
-    if (named) throw reason;
-    user.tell(`Left out: ${reason.message} ${reason.repair}`);
+  explain(await leaveOutStacked(landing));
+  await moveOffWithdrawn(landing);
+  if (landing.queue.some(({ without }) => without)) {
+    await passOverEmpty();
+    explain(await leaveOutStacked(landing));
   }
   return { ended, work: landing.queue.length > 0 ? { landing, venue } : undefined };
+}
+
+/** Work that was landed in the checkout and reset off again can land anew. */
+async function reopenIfTakenOff(profile: Profile, { record, task }: Held): Promise<void> {
+  if (task.pr || !task.settled) return;
+  const { branch } = record.setup.base;
+  const commit = await resolveCommit(profile, `refs/heads/${branch}`);
+  if (commit && (await wasTakenOff(profile, { branch, commit }, task))) task.settled = undefined;
 }
 
 function needed(github: GitHub | undefined): GitHub {

@@ -14,7 +14,10 @@ export function mergeClaim(record: NightRecord): MergeClaim | undefined {
   const tasks = inMergeOrder(record);
   const one = tasks.length === 1;
   if (tasks.length === 0 || (one && !rehearsal)) return undefined;
-  const [singular, many] = tasks.every(({ pr }) => pr) ? ['PR', 'PRs'] : ['branch', 'branches'];
+  // A PR that still has the commits from before a move is not what was rehearsed.
+  const [singular, many] = tasks.every(({ pr, movedFrom }) => pr && !movedFrom)
+    ? ['PR', 'PRs']
+    : ['branch', 'branches'];
   const these = one ? `This ${singular}` : `These ${many}`;
   const isTried = ({ number, head }: TaskRecord, at: number): boolean =>
     rehearsal?.order[at] === number && head !== undefined && rehearsal.heads[number] === head;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { readHistory } from '../../src/backlog/history.js';
 import { pullMarker, trailers } from '../../src/domain/markers.js';
 import { Refusal } from '../../src/domain/refusal.js';
@@ -8,18 +9,21 @@ import { land } from '../../src/morning/land.js';
 import { undo } from '../../src/morning/undo.js';
 import { onGitHub } from '../github/setup.js';
 import { doneTask, sampleRecord } from '../support/record.js';
-import { makeRepo, writeFiles } from '../support/repo.js';
+import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
 
 /**
  * A repository as a night left it, rehearsed green. Each task is `{files, on?, merging?}`: stacked `on` a task, or
- * `merging` one in with `files` as the repair. The check fails when both `fire` and `fuel` exist.
+ * `merging` one in with `files` as the repair. The check fails when both `fire` and `fuel` exist. `onBase` are the
+ * files of commits that main got before the night.
  */
 export async function morningAfter(
   specs,
-  { github: withGitHub = true, world = {}, settings = {}, record: changes = {} } = {},
+  { github: withGitHub = true, origin = withGitHub, onBase = [], world = {}, settings = {}, record: changes = {} } = {},
 ) {
-  const project = makeRepo({ shared: 'zero\n', '.gitignore': '.nightshift/\ninstalled\n' }, { origin: withGitHub });
-  const { git, base } = project;
+  const project = makeRepo({ shared: 'zero\n', '.gitignore': '.nightshift/\ninstalled\n' }, { origin });
+  const { git } = project;
+  const base = onBase.map((files) => project.commit(files)).at(-1) ?? project.base;
+  if (origin) git('push', 'origin', 'main');
   const { hub, github } = withGitHub ? await onGitHub({}, project) : {};
   Object.assign(hub ?? {}, world);
   const tasks = [];
@@ -42,15 +46,15 @@ export async function morningAfter(
       ...stack,
       head,
       order: task.number,
-      pushed: withGitHub,
+      pushed: origin,
       pr: undefined,
       body: pullMarker(marker),
       ...rest,
     });
   }
   git('checkout', '-q', 'main');
-  if (hub) git('push', 'origin', ...tasks.filter(({ pushed }) => pushed).map(({ branch }) => branch));
-  for (const task of tasks.filter(({ pushed }) => pushed))
+  if (origin) git('push', 'origin', ...tasks.filter(({ pushed }) => pushed).map(({ branch }) => branch));
+  for (const task of tasks.filter(({ pushed }) => hub && pushed))
     task.pr = hub.addPull({
       branch: task.branch,
       base: task.base,
@@ -70,7 +74,7 @@ export async function morningAfter(
     ...changes,
   });
   Object.assign(record.setup, {
-    base: { branch: 'main', commit: base },
+    base: { branch: 'main', commit: base, local: origin ? undefined : true },
     project: { ...record.setup.project, setup: [] },
   });
   writeFiles(project.repo, { '.nightshift/night-2027-01-14.json': JSON.stringify(record) });
@@ -104,6 +108,20 @@ export async function morningAfter(
       git('push', 'origin', `HEAD:${branch}`);
       git('checkout', '-q', 'main');
     },
+    /** A teammate's clone, whose doings this one hears of only by a fetch. */
+    teammate(branch) {
+      const dir = tempDir();
+      const git = (...args) => project.git('-C', dir, ...args);
+      git('clone', '-q', '--branch', branch, project.origin, '.');
+      const push = (files) => {
+        writeFiles(dir, files);
+        git('add', '-A');
+        git('commit', '-m', "A teammate's change");
+        git('push', '--force');
+        return git('rev-parse', 'HEAD');
+      };
+      return { git, push };
+    },
     /** What the next night would know of each task. */
     async memory(records) {
       const pulls = github ? await listNightPulls(github) : [];
@@ -116,4 +134,10 @@ export async function morningAfter(
       return tasks.map(({ key }) => traces.get(key)?.state);
     },
   };
+}
+
+/** Runs the git command on one line of a refusal's repair. */
+export function runRepair({ repo, env }, { repair }, line = 0) {
+  const [, command] = /: `?(git .*?)`?$/.exec(repair.split('\n')[line]);
+  execaSync(command, { shell: true, cwd: repo, env, extendEnv: false });
 }
