@@ -13,10 +13,13 @@ export async function buildWorkflows() {
   const inputs = await hashInputs();
   if (existsSync(output) && inputs === (await readOptional(cacheFile('workflows')))) return;
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
-  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('WARN') });
-  // Every workflow evaluates its modules anew, and building schemas would be most of that.
-  if (code.includes('node_modules/zod/')) throw new Error('The workflows must import schemas as types only.');
-  await writeFile(output, withoutSourceMap(code));
+  // Every workflow evaluates its modules anew, but for those that are preloaded.
+  const { code } = await bundleWorkflowCode({
+    workflowsPath,
+    preloadModules: ['zod'],
+    logger: new DefaultLogger('WARN'),
+  });
+  await writeFile(output, code);
   await writeFile(cacheFile('workflows'), inputs);
 }
 
@@ -27,10 +30,4 @@ async function hashInputs() {
   return createHash('sha256')
     .update([outputFiles[0].text, ...(await Promise.all(others))].join('\0'))
     .digest('hex');
-}
-
-/** The map is larger than the code, and the worker parses it as it starts. It insists on one, so it gets an empty one. */
-function withoutSourceMap(code) {
-  const map = JSON.stringify({ version: 3, file: 'workflows.js', sources: [], names: [], mappings: '' });
-  return code.replace(/(?<=\/\/# sourceMappingURL=data:[^,]*,)\S+\s*$/, btoa(map));
 }

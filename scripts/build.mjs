@@ -4,29 +4,20 @@ import { readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { build } from 'esbuild';
-import { buildRunner } from './build-runner.mjs';
 import { buildSchema } from './build-schema.mjs';
-import { buildWorkers } from './build-worker.mjs';
 import { buildWorkflows } from './build-workflows.mjs';
 import { cacheFile, fail, readOptional, root } from './project.mjs';
 
 const dist = join(root, 'dist');
 const chunkGraceMs = 8 * 24 * 3600_000;
 
-// Zod's messages in other languages are half of its size.
-const englishOnly = {
-  name: 'english-only',
-  setup: (build) => build.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents: 'export {};' })),
-};
-
 // The long-lived programs are one file each, so a rebuild never takes anything from under them.
 const targets = {
   nightshift: () => buildCli(),
   client: () => bundle('client', 'src/client.ts', { packages: 'external', banner: {} }),
-  worker: () => buildWorkers(bundle),
-  launcher: () => bundle('launcher', 'src/git/launcher.ts'),
+  worker: () => bundle('worker', 'src/cli/service-worker.ts'),
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
-  runner: () => buildRunner(bundle),
+  runner: () => bundle('runner', 'src/jobs/runner.ts'),
   workflows: buildWorkflows,
   schema: buildSchema,
 };
@@ -39,7 +30,7 @@ for (const name of names) {
 await Promise.all(names.map((name) => targets[name]())).catch((error) => fail(error.errors ? '' : error.stack));
 await writeBuildId();
 
-/** Bundles the dependencies too: Node takes far longer to find and read a thousand files than one. */
+/** Bundles the dependencies too, but for Temporal's SDK: Node takes far longer to find and read a thousand files than one. */
 async function bundle(name, source, options) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
@@ -52,10 +43,10 @@ async function bundle(name, source, options) {
     banner: {
       js: "import { createRequire as __createRequire } from 'node:module';const require = __createRequire(import.meta.url);",
     },
+    external: ['@temporalio/*'],
     write: false,
     metafile: true,
     ...options,
-    plugins: [englishOnly, ...(options?.plugins ?? [])],
   });
   for (const { entryPoint } of Object.values(metafile.outputs)) {
     if (metafile.inputs[entryPoint]?.format !== 'cjs') continue;

@@ -4,17 +4,7 @@ import { join } from 'node:path';
 import { withLock } from './lock.mjs';
 import { cacheFile, fail, npmNetwork, readOptional, root, run } from './project.mjs';
 
-const outputs = [
-  'nightshift.js',
-  'client.js',
-  'worker.js',
-  'guest.js',
-  'launcher.js',
-  'supervisor.js',
-  'runner.js',
-  'workflows.js',
-  'build-id',
-];
+const outputs = ['nightshift.js', 'client.js', 'worker.js', 'supervisor.js', 'runner.js', 'workflows.js', 'build-id'];
 // Stdout is kept for the command's own answer.
 const toStderr = { stdio: ['ignore', 2, 2] };
 

@@ -1,52 +1,68 @@
 import { randomUUID } from 'node:crypto';
-import { setFlagsFromString } from 'node:v8';
-import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import { globalHandlers } from '@temporalio/worker/lib/workflow/vm-shared';
+import type { Client } from '@temporalio/client';
+import {
+  DefaultLogger,
+  NativeConnection,
+  type NativeConnectionOptions,
+  Runtime,
+  Worker,
+  type WorkerOptions,
+} from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
 import { Nights } from './activities/nights.js';
-import { useLauncher } from './git/launch.js';
+import type { StartOptions } from './client/start.js';
+import type { NightRequest } from './home/open.js';
 import { markOpen } from './home/open-nights.js';
-import { homeDir, packageFile } from './home/paths.js';
-import { keepSpares } from './jobs/spare.js';
-import { answerCall } from './service/clerk.js';
+import { type Env, homeDir, packageFile } from './home/paths.js';
+import { openRemoteWorker } from './remote/worker.js';
 import { currentService } from './service/current.js';
-import { openDesk } from './service/desk.js';
 import { keepWatch } from './service/keep-watch.js';
-import { reattach } from './service/reattach.js';
+import { keepPulse } from './service/pulse.js';
 import { watchSupervisor } from './service/revive.js';
 import { upgradeNights } from './service/upgrade.js';
 
-// By default V8 lets garbage grow to three times what is alive, which in a long night is hundreds of megabytes.
-setFlagsFromString('--heap-growing-percent=30');
-const { env } = process;
-void watchSupervisor(env);
-useLauncher();
-keepSpares();
-// Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
-Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
+/** The service's own worker, which runs the workflows and most of their steps. */
+export async function runLocalWorker(env: Env): Promise<void> {
+  void watchSupervisor(env);
+  const { service, client, connection } = await currentService(env);
+  const nights = new Nights(homeDir(env), ({ profile }) => markOpen(profile));
+  const worker = await createWorker(connection, client, {
+    taskQueue: service.queue,
+    activities: createActivities({ nights, client }),
+    workflowBundle: { codePath: packageFile('dist', 'workflows.js') },
+    maxCachedWorkflows: 200,
+    // After a worker's death, a workflow's next turn is first offered to it for this long.
+    stickyQueueScheduleToStartTimeout: '1s',
+  });
+  await upgradeNights(nights, client, service.queue);
+  await Promise.all([worker.run(), keepWatch(nights, client, service.queue), keepPulse(env, client)]);
+}
 
-const { service, client, connection } = await currentService(env);
-const nights = new Nights(homeDir(env), ({ profile }) => markOpen(profile));
-// In place of the default, which would put the host's name into every history.
-const identity = `${service.queue}-${randomUUID().slice(0, 8)}`;
+/** A worker on another machine, which takes tasks of this user's nights on the same origin. */
+export async function runRemoteWorker(request: NightRequest, options: StartOptions): Promise<void> {
+  const remote = await openRemoteWorker(request, options);
+  const { client, nights, queue } = remote;
+  const activities = { ...createActivities({ nights, client }), attend: () => remote.attend() };
+  const worker = await createWorker(remote.connection, client, { taskQueue: queue, activities });
+  await Promise.all([worker.run(), remote.joinNights()]);
+}
 
-const worker = await Worker.create({
-  connection: await NativeConnection.connect(connection),
-  identity,
-  namespace: service.namespace,
-  taskQueue: service.queue,
-  workflowBundle: { codePath: packageFile('dist', 'workflows.js') },
-  activities: createActivities({ nights, client }),
-  maxConcurrentActivityTaskExecutions: 1000,
-  maxCachedWorkflows: 200,
-  // Workflows then run in this thread. One of their own would load the SDK again, for a third of the start and 40 MB.
-  debugMode: true,
-  stickyQueueScheduleToStartTimeout: '1s',
-  maxHeartbeatThrottleInterval: '4s',
-});
-// The SDK would take a stack trace of every promise, only for the Web UI's Call Stack tab.
-globalHandlers.uninstall();
-await upgradeNights(nights, client, service.queue);
-await openDesk(env, (call) => answerCall({ client, home: nights.home, queue: service.queue }, call));
-reattach(client, service.queue, identity).catch(console.error);
-await Promise.all([worker.run(), keepWatch(nights, client)]);
+async function createWorker(
+  connection: NativeConnectionOptions,
+  client: Client,
+  options: WorkerOptions,
+): Promise<Worker> {
+  // Jobs outlive the worker and every activity is safe to repeat, so there is nothing to wind down.
+  Runtime.install({ logger: new DefaultLogger('WARN'), shutdownSignals: [] });
+  return Worker.create({
+    connection: await NativeConnection.connect(connection),
+    namespace: client.options.namespace,
+    // The default would put the host's name into every history.
+    identity: `${options.taskQueue}-${randomUUID().slice(0, 8)}`,
+    // Most steps only wait for a job, and the scheduler bounds those.
+    maxConcurrentActivityTaskExecutions: 1000,
+    // A step hears of its cancellation in the answer to a heartbeat.
+    maxHeartbeatThrottleInterval: '500ms',
+    ...options,
+  });
+}

@@ -4,10 +4,11 @@ import { messageOf, Refusal } from '../domain/refusal.js';
 import { GitHubUnavailable } from '../github/errors.js';
 import { isPresent } from '../home/checkouts.js';
 import { fullFolder } from '../home/disk.js';
+import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Redactor } from '../secrets/redact.js';
 
-const HEARTBEAT_MS = 8000;
+const HEARTBEAT_MS = 1000;
 const OBSTACLE_MS = 3000;
 const MOST_FAULTS = 25;
 
@@ -62,7 +63,8 @@ async function whileInPlace<T>(action: () => Promise<T>, profile?: Profile): Pro
   const { repo } = profile;
   const assertInPlace = (): void => {
     if (profile.repo !== repo) throw new Moved('The repository has just moved.');
-    if (!existsSync(import.meta.filename)) throw new Moved('Nightshift was moved. Run: nightshift service start');
+    if (!existsSync(packageFile('dist', 'runner.js')))
+      throw new Moved('Nightshift was moved. Run: nightshift service start');
     if (isPresent(profile)) return void missingSince.delete(profile);
     const since = missingSince.get(profile) ?? Date.now();
     missingSince.set(profile, since);

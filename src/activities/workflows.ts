@@ -39,3 +39,19 @@ export async function runsFor(client: Client, workflowId: string, nightId?: stri
     throw error;
   }
 }
+
+/** False if the workflow has ended. */
+export async function signalIfRunning(
+  client: Client,
+  workflowId: string,
+  name: string,
+  ...args: unknown[]
+): Promise<boolean> {
+  try {
+    await client.workflow.getHandle(workflowId).signal(name, ...args);
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}

@@ -1,4 +1,5 @@
 import { writeFile } from 'atomically';
+import { runsFor, terminate } from '../activities/workflows.js';
 import { closingEvents } from '../domain/endings.js';
 import { fold } from '../domain/fold.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
@@ -10,8 +11,6 @@ import { placesOf, runnerOf } from '../home/running-nights.js';
 import { endJobs } from '../jobs/end.js';
 import { renderLog } from '../report/log.js';
 import type { Temporal } from './temporal.js';
-
-export const writeLog = (record: NightRecord): Promise<void> => writeFile(record.log, renderLog(record));
 
 /** Closes each night that its record calls open and that nothing runs. Its worktrees stay, for the next night. */
 export async function closeDeadNights(checkout: Checkout, home: string, temporal: Temporal): Promise<void> {
@@ -30,11 +29,11 @@ export async function closeDeadNights(checkout: Checkout, home: string, temporal
 }
 
 /** False for a night that runs with a state folder that we cannot see, as from a container. */
-async function endWorkflows(record: NightRecord, home: string, { ask }: Temporal): Promise<boolean> {
+async function endWorkflows(record: NightRecord, home: string, { client }: Temporal): Promise<boolean> {
   const [{ workflowId }, nightId] = [record.temporal, record.id];
-  if ((record.home ?? home) !== home && (await ask({ is: 'runs', workflowId, nightId }))) return false;
+  if ((record.home ?? home) !== home && (await runsFor(client, workflowId, nightId))) return false;
   for (const id of [workflowId, ...record.tasks.map(({ slug }) => taskWorkflowId(workflowId, slug))])
-    await ask({ is: 'terminate', workflowId: id, nightId });
+    if (await runsFor(client, id, nightId)) await terminate(client, id, "The night's local files are gone.");
   return true;
 }
 
@@ -42,6 +41,6 @@ async function closeRecord(checkout: Checkout, record: NightRecord, endedBy: str
   const at = new Date().toISOString();
   const events = isOpen(record) ? closingEvents(record, { status: 'stopped', endedBy }, at) : [];
   fold(record, { sender: 'closed', batch: 1, events: events.map((event) => ({ ...event, at })) });
-  await writeLog(record);
+  await writeFile(record.log, renderLog(record));
   await saveRecord(checkout, record);
 }

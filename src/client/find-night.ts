@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { writeFile } from 'atomically';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { locateRepo } from '../git/locate.js';
@@ -40,6 +41,7 @@ async function findNight({ repo: folder, env }: NightRequest, choose: typeof lat
     throw new Refusal(cause.filter(Boolean).join('\n'), 'Run: nightshift start');
   }
   // An open night's log is its worker's to write.
-  if (!isOpen(record) && !existsSync(record.log)) await (await import('./dead-night.js')).writeLog(record);
+  if (!isOpen(record) && !existsSync(record.log))
+    await writeFile(record.log, (await import('../report/log.js')).renderLog(record));
   return record;
 }

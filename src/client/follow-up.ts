@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { signalIfRunning } from '../activities/workflows.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { followUpsOf, LONGEST_REQUEST, type Request, requestSchema } from '../domain/request.js';
@@ -9,7 +10,7 @@ import { createRedactor } from '../secrets/redact.js';
 import { shellOfService } from '../service/files.js';
 import { nightToFollow } from './find-night.js';
 import { type StartOptions, startNight } from './start.js';
-import { openTemporal } from './temporal.js';
+import { withTemporal } from './temporal.js';
 import { watchNight } from './watch.js';
 
 /**
@@ -40,8 +41,8 @@ export async function followUp(night: NightRequest, asked: Request, options?: St
 async function send(own: Profile, record: NightRecord, letter: unknown): Promise<boolean> {
   const runner = await runnerOf(own, record, own.home);
   if (runner.is !== 'service') return false;
-  const { ask } = await openTemporal(await shellOfService(own.env, runner.profile.home));
-  return ask({ is: 'signal', workflowId: record.temporal.workflowId, name: 'request', args: [letter] });
+  const env = await shellOfService(own.env, runner.profile.home);
+  return withTemporal(env, ({ client }) => signalIfRunning(client, record.temporal.workflowId, 'request', letter));
 }
 
 async function until(

@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { runsFor, signalIfRunning } from '../activities/workflows.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
-import type { NightRef } from '../domain/task.js';
 import { isSameFolder } from '../home/checkouts.js';
 import type { Profile } from '../home/profile.js';
 import { latestRecord, unlessDamaged } from '../home/records.js';
 import { runnerOf } from '../home/running-nights.js';
+import type { Opening } from '../preflight/opening.js';
+import { startNightWorkflow } from '../service/open-night.js';
 import type { NightInput } from '../workflows/night.js';
 import { openRecord } from './find-night.js';
 import type { Temporal } from './temporal.js';
@@ -37,27 +40,30 @@ export class Lease {
 
   /** Refuses while a night has work. Says whether one that only waited for reviews was closed, which `by` explains. */
   async awaitFree({ handOver, by }: { handOver: boolean; by?: string }): Promise<boolean> {
-    const [{ ask }, workflowId] = [this.#temporal, this.#workflowId];
+    const [{ client }, workflowId] = [this.#temporal, this.#workflowId];
     let handedOver = false;
-    for (const began = Date.now(); await ask({ is: 'runs', workflowId }); await sleep(50)) {
+    for (const began = Date.now(); await runsFor(client, workflowId); await sleep(50)) {
       const record = await this.#latest();
       const waiting = record?.status === 'waiting';
       if (waiting && !handOver) return false;
       const mayEnd = waiting || handedOver || !(await this.#heldForWork(record));
       if (!mayEnd || Date.now() - began > CLOSING_MS) throw await this.#held();
-      if (waiting && !handedOver) await ask({ is: 'signal', workflowId, name: 'handOver', args: by ? [by] : [] });
+      if (waiting && !handedOver) await signalIfRunning(client, workflowId, 'handOver', ...(by ? [by] : []));
       handedOver ||= waiting;
     }
     return handedOver;
   }
 
   /** Starts the night, whose profile and opening are saved. */
-  async take({ repoId, nightId }: NightRef, requests?: NightInput['requests']): Promise<void> {
-    const taken = await this.#temporal.ask({ is: 'start', night: { repoId, nightId }, requests }).catch((error) => {
+  async take(opening: Opening, requests?: NightInput['requests']): Promise<void> {
+    const { client, service } = this.#temporal;
+    try {
+      await startNightWorkflow({ client, queue: service.queue, profile: this.#profile, opening, requests });
+    } catch (error) {
+      if (error instanceof WorkflowExecutionAlreadyStartedError) throw await this.#held();
       // No refusal, which would have its files deleted.
       throw new Error(`The night may have started; see \`nightshift status\`. ${messageOf(error)}`);
-    });
-    if (!taken) throw await this.#held();
+    }
   }
 
   async #latest(): Promise<NightRecord | undefined> {
@@ -67,7 +73,7 @@ export class Lease {
 
   /** A night's record ends a moment before its workflow does. */
   async #heldForWork(record: NightRecord | undefined): Promise<boolean> {
-    const runs = (nightId?: string) => this.#temporal.ask({ is: 'runs', workflowId: this.#workflowId, nightId });
+    const runs = (nightId?: string) => runsFor(this.#temporal.client, this.#workflowId, nightId);
     return !(record && !isOpen(record) && (await runs(record.id))) && runs();
   }
 

@@ -55,7 +55,7 @@ export async function openNight(
     opening.record.log = await nextLogFile(profile, new Date().toLocaleDateString('sv'));
   Object.assign(opening.record, { temporal: lease.address(), home: profile.home });
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
-  await lease.take(profile, reopenFor && [reopenFor]);
+  await lease.take(opening, reopenFor && [reopenFor]);
   return opening.record;
 }
 

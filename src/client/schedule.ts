@@ -7,9 +7,8 @@ import { type NightRequest, openProfile } from '../home/open.js';
 import { type Env, homeDir, repoIdOf } from '../home/paths.js';
 import { deleteSchedule, readSchedule, scheduleIds } from '../home/schedules.js';
 import type { Progress } from '../home/tools.js';
-import { connectClient } from '../service/connect.js';
-import { ensureService } from '../service/ensure.js';
 import { type Calendar, handleOf, putSchedule, restoreSchedules, unlessMissing } from '../service/schedules.js';
+import { withTemporal } from './temporal.js';
 
 export interface ListedSchedule {
   id: string;
@@ -113,11 +112,9 @@ async function withCalendar<T>(
   progress: Progress | undefined,
   use: (calendar: Calendar) => Promise<T>,
 ): Promise<T> {
-  const service = await ensureService(env, progress);
-  const client = await connectClient(service, env);
-  try {
-    return await use({ home: homeDir(env), client, queue: service.queue });
-  } finally {
-    await client.connection.close();
-  }
+  return withTemporal(
+    env,
+    ({ client, service }) => use({ home: homeDir(env), client, queue: service.queue }),
+    progress,
+  );
 }

@@ -34,6 +34,6 @@ export async function startNight(request: NightRequest, options: StartOptions = 
     throw error;
   } finally {
     // A service that is half started could not be stopped.
-    await connecting.catch(() => {});
+    await (await connecting.catch(() => undefined))?.client.connection.close();
   }
 }

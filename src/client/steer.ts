@@ -1,3 +1,4 @@
+import { runsFor, signalIfRunning } from '../activities/workflows.js';
 import { findTask } from '../domain/find-task.js';
 import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
@@ -8,8 +9,9 @@ import { type Env, homeDir } from '../home/paths.js';
 import { reloadRecord } from '../home/records.js';
 import { runnerOf } from '../home/running-nights.js';
 import { shellOfService } from '../service/files.js';
+import { closeDeadNights } from './dead-night.js';
 import { nightStatus } from './find-night.js';
-import { openTemporal } from './temporal.js';
+import { withTemporal } from './temporal.js';
 import { deadNight, watchNight } from './watch.js';
 
 export type Steering =
@@ -29,17 +31,15 @@ export async function steerNight(request: NightRequest, steering: Steering): Pro
   // The night's own service is the one to ask, whichever this shell names.
   const runner = await runnerOf(checkout, record, homeDir(request.env));
   const env = runner.is === 'service' ? await shellOfService(request.env, runner.profile.home) : request.env;
-  const temporal = await openTemporal(env);
-  if (runner.is !== 'service' && steering.signal === 'stop') {
-    await (await import('./dead-night.js')).closeDeadNights(checkout, homeDir(env), temporal);
-    const closed = await reloadRecord(checkout, record);
-    if (!isOpen(closed)) return closed;
-  }
-
   const args = steering.signal === 'stop' ? [{ now: steering.now === true }] : task ? [task.number] : [];
   const { workflowId } = record.temporal;
-  const reachable = runner.is !== 'original' && (await temporal.ask({ is: 'runs', workflowId, nightId: record.id }));
-  if (reachable && (await temporal.ask({ is: 'signal', workflowId, name: steering.signal, args }))) return record;
+  const sent = await withTemporal(env, async (temporal) => {
+    if (runner.is !== 'service' && steering.signal === 'stop') await closeDeadNights(checkout, homeDir(env), temporal);
+    const reachable = runner.is !== 'original' && (await runsFor(temporal.client, workflowId, record.id));
+    return reachable && signalIfRunning(temporal.client, workflowId, steering.signal, ...args);
+  });
+  if (sent) return record;
+  if (runner.is !== 'service' && steering.signal === 'stop') return reloadRecord(checkout, record);
   if (runner.is !== 'service') throw deadNight();
   if (steering.signal !== 'stop') throw over;
   // The worker closes each marked night whose workflow is gone.

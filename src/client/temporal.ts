@@ -1,26 +1,30 @@
+import type { Client } from '@temporalio/client';
 import type { Env } from '../home/paths.js';
 import type { Progress } from '../home/tools.js';
-import { askDesk, type Call, DeskClosed } from '../service/desk.js';
+import { connectClient } from '../service/connect.js';
 import { ensureService } from '../service/ensure.js';
 import type { Service } from '../service/files.js';
 
-const MOST_TRIES = 5;
-
 export interface Temporal {
   service: Service;
-  ask(call: Call): Promise<boolean>;
+  client: Client;
 }
 
-/** Starts or revives the service, and does so again for a call that meets a dead worker. */
+/** Starts or revives the service. The caller closes the client's connection. */
 export async function openTemporal(env: Env, progress?: Progress): Promise<Temporal> {
-  async function ask(call: Call, tries = 1): Promise<boolean> {
-    try {
-      return await askDesk(env, call);
-    } catch (error) {
-      if (!(error instanceof DeskClosed) || tries === MOST_TRIES) throw error;
-      await ensureService(env);
-      return ask(call, tries + 1);
-    }
+  const service = await ensureService(env, progress);
+  return { service, client: await connectClient(service, env) };
+}
+
+export async function withTemporal<T>(
+  env: Env,
+  use: (temporal: Temporal) => Promise<T>,
+  progress?: Progress,
+): Promise<T> {
+  const temporal = await openTemporal(env, progress);
+  try {
+    return await use(temporal);
+  } finally {
+    await temporal.client.connection.close();
   }
-  return { service: await ensureService(env, progress), ask };
 }

@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Env } from '../home/paths.js';
-import { launch } from './launch.js';
-import type { GitResult } from './program.js';
+import { type GitResult, runProgram } from './program.js';
 
 export type { GitResult };
 
@@ -92,7 +91,14 @@ export async function tryGit(repo: Repo, args: string[], options: GitOptions = {
 
 function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitResult> {
   const { cwd = repo.repo, input, encoding = 'utf8', timeout = 600_000 } = options;
-  return launch({ args: gitArgs(args, options.config), cwd, env: gitEnv(repo, options.env), input, encoding, timeout });
+  return runProgram({
+    args: gitArgs(args, options.config),
+    cwd,
+    env: gitEnv(repo, options.env),
+    input,
+    encoding,
+    timeout,
+  });
 }
 
 export const gitArgs = (args: string[], config: string[] = []): string[] => [

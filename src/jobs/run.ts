@@ -1,13 +1,16 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { assertRoom } from '../home/disk.js';
+import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { hangUp, reachRunner } from './control.js';
 import { jobFiles, wasEnded } from './folder.js';
 import { throwIfInterrupted } from './interrupt.js';
+import type { Launch } from './launch.js';
 import { planLaunch } from './policy/plan.js';
-import { handToRunner } from './spare.js';
 import type { JobResult, JobSpec } from './spec.js';
 import { type Claim, checkId, jobsDir, readClaim, readOutcome } from './stored.js';
 import { sweep } from './sweep.js';
@@ -34,6 +37,22 @@ async function startRunner(profile: Profile, spec: JobSpec, folder: string): Pro
   const claim = readClaim(folder);
   if (!claim) throw new Error(`Job ${spec.id} did not start: ${complaints.slice(-2000)}`);
   return claim;
+}
+
+/** Starts a runner, and waits until that has claimed the job or left. Resolves to what the runner complained of. */
+async function handToRunner(launch: Launch): Promise<string> {
+  const runner = spawn(process.execPath, [packageFile('dist', 'runner.js')], { cwd: '/', env: {}, detached: true });
+  let complaints = '';
+  runner.stderr.on('data', (chunk) => {
+    complaints += chunk;
+  });
+  // A runner that dies before it has read this says why.
+  runner.stdin.on('error', () => {}).end(JSON.stringify(launch));
+  await Promise.race([once(runner, 'close'), once(runner.stdout, 'data')]);
+  runner.stdout.destroy();
+  runner.stderr.destroy();
+  runner.unref();
+  return complaints;
 }
 
 /** The runner is gone and left no result. Nothing of its job may be alive when the next one starts. */

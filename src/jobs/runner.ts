@@ -1,4 +1,4 @@
-// One job's keeper. It outlives the worker and starts many times a night, so it loads only Node's own modules up front.
+// One job's keeper. It outlives the worker.
 import { once } from 'node:events';
 import {
   appendFileSync,
@@ -22,11 +22,7 @@ import { releasePlaceholders, removeTemp } from './temp.js';
 // The watchdog of a job with no process namespace names it here when its runner has died.
 const orphan = process.argv[2];
 if (orphan) sweep(orphan);
-else {
-  // A spare that was never needed reads nothing.
-  const launch = readFileSync(0, 'utf8');
-  if (launch) void keep(JSON.parse(launch)).then(() => process.exit());
-}
+else void keep(JSON.parse(readFileSync(0, 'utf8'))).then(() => process.exit());
 
 async function keep(launch: Launch): Promise<void> {
   const { folder, temp, kind } = launch;

@@ -1,6 +1,6 @@
 import { openRecord } from '../client/find-night.js';
 import { Lease } from '../client/lease.js';
-import { openTemporal } from '../client/temporal.js';
+import { withTemporal } from '../client/temporal.js';
 import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Profile } from '../home/profile.js';
@@ -38,8 +38,10 @@ export async function endWait(
 ): Promise<void> {
   const waiting = records.find(isOpen);
   if (!waiting) return;
-  const lease = new Lease(await openTemporal(profile.env), waiting.temporal.workflowId, profile);
-  await lease.awaitFree({ handOver: true, by: `nightshift ${command}, while it waited for reviews` });
+  const by = `nightshift ${command}, while it waited for reviews`;
+  await withTemporal(profile.env, (temporal) =>
+    new Lease(temporal, waiting.temporal.workflowId, profile).awaitFree({ handOver: true, by }),
+  );
   const { status, tasks } = await readClosed(profile, waiting);
   waiting.status = status;
   if (tasks.some(awaitsReview))

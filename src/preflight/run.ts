@@ -9,7 +9,6 @@ import { checkOut } from '../git/checkout.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Progress } from '../home/tools.js';
-import { expectJobs } from '../jobs/spare.js';
 import { discoverProject } from '../project/discover.js';
 import { createRedactor } from '../secrets/redact.js';
 import { type AgentProbes, probeAgents } from './agents.js';
@@ -30,8 +29,6 @@ export interface Preflight {
 
 /** Every probe, the backlog and the project's commands. With nothing to do, agents are pinged only if `always`. */
 export async function runPreflight(profile: Profile, progress: Progress, { always = false } = {}): Promise<Preflight> {
-  // The pings of an implementer and a reviewer.
-  expectJobs(2);
   const [repository, hub, machine] = await Promise.all([
     probeRepository(profile),
     probeGitHub(profile),

@@ -4,25 +4,10 @@ import type { Env } from '../home/paths.js';
 import { credentials } from './external.js';
 import { type Launch, readLaunch, type Service } from './files.js';
 
-const NOT_FOUND = 5;
-
 /** The caller closes it, with `client.connection.close()`. The default identity would name the host in histories. */
 export async function connectClient({ address, namespace, queue }: Service, env: Env): Promise<Client> {
   const connection = await openConnection(address, (await readLaunch(env))?.external);
   return new Client({ connection, namespace, identity: queue });
-}
-
-/** Whether the server would take a workflow now: only its history service can say that one does not exist. */
-export function answers(client: Client): Promise<boolean> {
-  const { namespace } = client.options;
-  return client
-    .withDeadline(Date.now() + 5000, () =>
-      client.workflowService.describeWorkflowExecution({ namespace, execution: { workflowId: 'none' } }),
-    )
-    .then(
-      () => true,
-      ({ code }) => code === NOT_FOUND,
-    );
 }
 
 export async function checkExternal(external: NonNullable<Launch['external']>): Promise<void> {

@@ -6,10 +6,11 @@ import type { NativeConnectionOptions } from '@temporalio/worker';
 import { Refusal } from '../domain/refusal.js';
 import { isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
-import { answers, connectClient } from './connect.js';
+import { connectClient } from './connect.js';
 import { hasDatabase, markDatabaseReady } from './database.js';
 import { credentials } from './external.js';
 import { readLaunch, readState, type Service } from './files.js';
+import { answers } from './pulse.js';
 
 const RETENTION_SECONDS = 90 * 24 * 3600;
 

@@ -6,7 +6,6 @@ import { endProcess, isAlive, isSame } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import type { Progress } from '../home/tools.js';
 import { liveSupervisor } from './claim.js';
-import { askDesk } from './desk.js';
 import {
   type Launch,
   logFile,
@@ -21,8 +20,10 @@ import {
 import { editionOf, isRunnable, spawnSupervisor } from './launch.js';
 import { endOfLog } from './logs.js';
 import { type Programs, planLaunch } from './plan-launch.js';
+import { lastPulse } from './pulse.js';
 
-const startLimit = 90_000;
+const START_MS = 90_000;
+const FRESH_PULSE_MS = 5000;
 
 /** Starts, revives or replaces this home's service as needed, and returns once its worker has reached the server. */
 export async function ensureService(env: Env, progress?: Progress, programs?: Partial<Programs>): Promise<Service> {
@@ -36,7 +37,7 @@ export async function ensureService(env: Env, progress?: Progress, programs?: Pa
   const failed = before?.problem || (last && !isRunnable(last)) ? before?.supervisor : undefined;
 
   let spawned: ChildProcess | undefined;
-  for (const deadline = Date.now() + startLimit; Date.now() < deadline && !spawned?.exitCode; await sleep(20)) {
+  for (const deadline = Date.now() + START_MS; Date.now() < deadline && !spawned?.exitCode; await sleep(20)) {
     const [supervisor, state] = await Promise.all([liveSupervisor(env), readState(env)]);
     if (state) refuseOtherServer(state, launch);
     const current = isSame(supervisor, state?.supervisor) ? state : undefined;
@@ -60,7 +61,7 @@ const isRunning = (child?: ChildProcess): boolean => child?.exitCode === null &&
 const isReady = async ({ embedded, server, worker }: State, env: Env): Promise<boolean> =>
   isAlive(worker) &&
   (!embedded || isAlive(server)) &&
-  askDesk(env, { is: 'ping' }, AbortSignal.timeout(10_000)).catch(() => false);
+  Date.now() - ((await lastPulse(env, 'server')) ?? 0) < FRESH_PULSE_MS;
 
 /** Moving the worker to another server would strand the nights that run on this one. */
 function refuseOtherServer({ embedded, service, supervisor, server, worker }: State, { external }: Launch): void {

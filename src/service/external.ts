@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { NativeConnectionOptions } from '@temporalio/worker';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import { type Env, userHome } from '../home/paths.js';
 import type { Launch } from './files.js';
 
@@ -29,5 +30,15 @@ export async function credentials(external: Launch['external']): Promise<Options
   return { tls, apiKey, metadata };
 }
 
-const loadConfig = async (variables: Record<string, string>): Promise<ClientConnectConfig> =>
-  (await import('./env-config.js')).readEnvConfig(variables);
+/** Reads Temporal's variables, and the profile and certificates that they name. */
+async function loadConfig(variables: Record<string, string>): Promise<ClientConnectConfig> {
+  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
+  try {
+    return loadClientConnectConfig({ overrideEnvVars: variables });
+  } catch (error) {
+    throw new Refusal(
+      `The TEMPORAL_* settings cannot be used: ${messageOf(error)}`,
+      'Correct them, or unset them to use the embedded server.',
+    );
+  }
+}

@@ -7,7 +7,6 @@ import { watchNights } from '../activities/watch.js';
 import { messageOf } from '../domain/refusal.js';
 import { pruneNights } from '../home/prune.js';
 import { keepAwake } from './awake.js';
-import { readState } from './files.js';
 import { restoreSchedules } from './schedules.js';
 
 const WATCH_MS = 2000;
@@ -15,11 +14,10 @@ const ASLEEP_MS = 10_000;
 const PRUNE_MS = 3_600_000;
 
 /** What the worker does beside its activities, for as long as it lives. */
-export async function keepWatch(nights: Nights, client: Client): Promise<never> {
+export async function keepWatch(nights: Nights, client: Client, queue: string): Promise<never> {
   // A log on a full disk is no reason to end.
   process.stderr.on('error', () => {});
-  const queue = (await readState(process.env))?.service.queue;
-  if (queue) restoreSchedules({ home: nights.home, client, queue }).catch(report);
+  restoreSchedules({ home: nights.home, client, queue }).catch(report);
   let letSleep: (() => void) | undefined;
   let working: Night[] = [];
   onWaking((ms) => {

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { endProcess } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { liveSupervisor } from './claim.js';
-import { deskFile } from './desk.js';
 import { readState, serviceFile, stoppedFile } from './files.js';
 
 /** Ends the supervisor, the worker and the server. Running jobs go on, and the next start attaches to them. */
@@ -13,5 +12,4 @@ export async function stopService(env: Env): Promise<void> {
   await endProcess(await liveSupervisor(env), 5000);
   const state = await readState(env);
   await Promise.all([endProcess(state?.worker), endProcess(state?.server)]);
-  await rm(deskFile(env), { force: true });
 }

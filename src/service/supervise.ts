@@ -9,6 +9,7 @@ import { type Launch, readState, type State, saveState, serviceFile } from './fi
 import { endHangs } from './hangs.js';
 import { keepAlive, type Ledger } from './keep-alive.js';
 import { editionOf } from './launch.js';
+import { clearPulses } from './pulse.js';
 import { choosePorts, loopback, serverCommand } from './server.js';
 
 /** Runs the service until `stop`, adopting whatever a dead supervisor left running. */
@@ -17,6 +18,10 @@ export async function supervise(launch: Launch, self: Identity, stop: AbortSigna
   const ledger = await takeOver(launch, self);
   const { state } = ledger;
 
+  async function prepareWorker(): Promise<string[]> {
+    await clearPulses(env);
+    return [launch.node, launch.worker];
+  }
   async function prepareServer(): Promise<string[]> {
     await pinProgram(env, launch.temporal);
     return serverCommand(env, state.ports);
@@ -30,7 +35,7 @@ export async function supervise(launch: Launch, self: Identity, stop: AbortSigna
 
   void endHangs(env, state);
   await Promise.all([
-    keepAlive(ledger, { part: 'worker', env, stop, command: async () => [launch.node, launch.worker] }),
+    keepAlive(ledger, { part: 'worker', env, stop, command: prepareWorker }),
     external || keepAlive(ledger, { part: 'server', env, stop, command: prepareServer, afterDeath: afterServerDeath }),
   ]);
 }

@@ -6,14 +6,14 @@ import type { Journal } from './journal.js';
 // Every job has a deadline of its own, so these only bound a fault.
 const USUAL: ActivityOptions = {
   startToCloseTimeout: '22 days',
-  heartbeatTimeout: '20s',
+  heartbeatTimeout: '6s',
   retry: { initialInterval: '50ms', maximumInterval: '2s' },
 };
 
 // GitHub's outages and rate limits, and a dropped network, are waited out.
 const PATIENT: ActivityOptions = {
   scheduleToCloseTimeout: '8h',
-  heartbeatTimeout: '20s',
+  heartbeatTimeout: '6s',
   retry: { initialInterval: '250ms', maximumInterval: '2m' },
 };
 

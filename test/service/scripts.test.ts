@@ -10,7 +10,7 @@ import 'local';
 console.log('noise');
 appendFileSync('builds', 'x');
 mkdirSync('dist', { recursive: true });
-for (const name of ['nightshift', 'client', 'worker', 'guest', 'launcher', 'supervisor', 'runner', 'workflows']) cpSync('src/main.js', 'dist/' + name + '.js');
+for (const name of ['nightshift', 'client', 'worker', 'supervisor', 'runner', 'workflows']) cpSync('src/main.js', 'dist/' + name + '.js');
 cpSync('src/main.js', 'dist/build-id');`;
 
 test('a fresh clone sets itself up once, and the night sees the shell in which the command was typed', async () => {

@@ -1,13 +1,12 @@
 // Does what the real worker does for the service, and leaves a note of what it was given.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { answers } from '../../src/service/connect.js';
 import { currentService } from '../../src/service/current.js';
-import { openDesk } from '../../src/service/desk.js';
+import { keepPulse } from '../../src/service/pulse.js';
 import { watchSupervisor } from '../../src/service/revive.js';
 
 watchSupervisor(process.env);
 const { service, client, connection } = await currentService(process.env);
 const note = { service: { ...service, connection }, env: process.env, umask: process.umask() };
 writeFileSync(join(process.env.NIGHTSHIFT_HOME, `worker-${process.pid}.json`), JSON.stringify(note));
-await openDesk(process.env, () => answers(client));
+await keepPulse(process.env, client);

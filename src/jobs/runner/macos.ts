@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
-import { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
 import type { Denial } from '../../domain/briefing.js';
 import { tempFiles } from '../folder.js';
 import type { Confinement, Launch, Rule } from '../launch.js';
 import { lazyProxy } from './bridges.js';
+import { quote, wrapCommandWithSandboxMacOS } from './sandbox-runtime.js';
 import type { Command } from './supervise.js';
 
 /** The job under Seatbelt, with the profile that sandbox-runtime writes from our rules. */

@@ -1,16 +1,15 @@
-// The package's index would load its whole manager, so these come from their own modules. Its version is pinned.
 import type { Server } from 'node:net';
-import { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
-import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
-import {
-  canonicalizeHost,
-  isValidHost,
-  resolveParentProxy,
-} from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
-import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 import type { Denial } from '../../domain/briefing.js';
 import { hostDenial } from '../denial.js';
 import type { Network } from '../launch.js';
+import {
+  canonicalizeHost,
+  createHttpProxyServer,
+  createResolvedAddressGuard,
+  isValidHost,
+  matchesDomainPatternWithPort,
+  resolveParentProxy,
+} from './sandbox-runtime.js';
 
 const MOST_DENIALS = 50;
 

@@ -9,14 +9,24 @@ import { runsFor } from '../activities/workflows.js';
 import { Refusal } from '../domain/refusal.js';
 import { jobPrefix, type NightRef, taskWorkflowId } from '../domain/task.js';
 import { fetchBranch } from '../git/remote.js';
-import { openProfile } from '../home/open.js';
-import { profileFile, saveProfile } from '../home/profile.js';
+import { type NightRequest, openProfile } from '../home/open.js';
+import { type Profile, profileFile, saveProfile } from '../home/profile.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
-import { openingFile, saveOpening } from '../preflight/opening.js';
+import { type Opening, openingFile, saveOpening } from '../preflight/opening.js';
 import { discoverProject } from '../project/discover.js';
-import { releaseOrphans } from './reattach.js';
-import type { Guest } from './visits.js';
+
+/** A worker on another machine than the night's. */
+export interface Guest {
+  request: NightRequest;
+  /** As its preflight found them. */
+  profile: Profile;
+  opening: Opening;
+  client: Client;
+  queue: string;
+  team: string;
+  say: (line: string) => void;
+}
 
 interface Invitation {
   ref: NightRef;
@@ -25,7 +35,7 @@ interface Invitation {
 }
 
 /** Opens a night on a guest, with its own settings, setup and baseline. Gives the slots that it has to offer. */
-export async function prepareVisit(
+export async function openSession(
   guest: Guest,
   nights: Nights,
   { ref, workflowId, base }: Invitation,
@@ -55,7 +65,7 @@ export async function prepareVisit(
 }
 
 /** A guest's record is a scrap in memory. What its steps report goes to the real one, through their task. */
-export function relay({ store }: Night, client: Client): void {
+export function relayEvents({ store }: Night, client: Client): void {
   store.onFold = async (batch) => {
     const { workflowId, runId } = asyncLocalStorage.getStore()?.info.workflowExecution ?? {};
     const events = batch.events.filter((event) => event.type === 'needsYou' || 'task' in event);
@@ -64,25 +74,16 @@ export function relay({ store }: Night, client: Client): void {
   };
 }
 
-const reaped = new WeakSet<object>();
-const released = new WeakSet<Night>();
+const ended = new WeakSet<object>();
 
-/** Ends the jobs of tasks that were terminated or given to another worker, and frees what an earlier process held. */
-export async function reap(night: Night, { client, queue, identity }: Guest): Promise<void> {
-  const { tasks, temporal } = night.store.record;
-  const { nightId } = night.profile;
-  const restarted = !released.has(night);
-  released.add(night);
-  if (restarted) await releaseOrphans(client, { workflowId: temporal.workflowId }, queue, identity);
-  for (const task of tasks.filter((task) => !reaped.has(task))) {
+/** Ends the jobs of tasks that were terminated or given to another worker. */
+export async function endJobsOfLostTasks({ profile, store }: Night, client: Client): Promise<void> {
+  const { tasks, temporal } = store.record;
+  for (const task of tasks.filter((task) => !ended.has(task))) {
     const { number, slug, runs: run = 0 } = task;
-    const workflowId = taskWorkflowId(temporal.workflowId, slug);
-    if (await runsFor(client, workflowId, nightId, run)) {
-      if (restarted) await releaseOrphans(client, { workflowId }, queue, identity);
-      continue;
-    }
-    await endJobs(night.profile, jobPrefix({ number, run }));
-    reaped.add(task);
+    if (await runsFor(client, taskWorkflowId(temporal.workflowId, slug), profile.nightId, run)) continue;
+    await endJobs(profile, jobPrefix({ number, run }));
+    ended.add(task);
   }
 }
 
