@@ -3,7 +3,7 @@ import type { Kind } from './names.js';
 import type { Blocker, PendingReview } from './record.js';
 
 /** Raised with every change that an earlier history would not replay under. */
-export const WORKFLOW_VERSION = 2;
+export const WORKFLOW_VERSION = 3;
 
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
 export interface NightRef {

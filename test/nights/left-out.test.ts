@@ -27,7 +27,8 @@ describe("a night under the user's own git settings", () => {
       sh('git init -q tool; touch crlf.txt');
     }
     if (number === 2) write('libs/one/lib.c', 'edited\n');
-    if (number === 3 && nth === 1) sh('git init -q app; echo 1 > app/a.js; git -C app add .; git -C app commit -qm start');
+    if (number === 3 && nth === 1)
+      sh('git init -q app; echo 1 > app/a.js; git -C app add .; git -C app commit -qm start');
     if (number === 4) write('src/lib/util.js', 'new\n');
     return undefined;
   }
@@ -125,7 +126,8 @@ test("a follow-up that is stopped goes back to the published commit, and spares 
   await night.closed();
   night.raise('again');
   const { exitCode, stderr } = await night.cli('overrule', 'D1', 'B');
-  expect({ exitCode, stderr }).toMatchObject({ exitCode: 0, stderr:'x' });console.log(night.log)
+  expect({ exitCode, stderr }).toMatchObject({ exitCode: 0, stderr: 'x' });
+  console.log(night.log);
   await eventually(() => existsSync(join(night.folder, 'reviewing')), 'the review');
   writeFiles(dirOf(night, 1), { 'README.md': 'mine\n' });
   await night.cli('stop');
