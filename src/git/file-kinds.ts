@@ -10,11 +10,13 @@ const endingIn = (extensions: string): RegExp => new RegExp(`\\.${anyOf(extensio
 const TOOL_FOLDER = named(`node_modules bower_components jspm_packages __pycache__ __pypackages__ site-packages venv
   .*\\.(egg-info|dist-info|dSYM) _*generated_* _build _site htmlcov test-results playwright-report storybook-static
   DerivedData xcuserdata Pods cmake-build-.* dist-newstyle zig-(out|cache) elm-stuff
-  \\.(?!(github|gitlab|changeset|storybook|well-known)$).*`);
+  \\.(?!(github|gitlab|changeset|storybook|well-known|vscode|devcontainer|circleci|gitea|forgejo)$).*`);
 const OUTPUT_FOLDER = named(`(dist|build)([-_.].*)? out outputs? target obj coverage caches? te?mp logs? vendor deps
   reports? artifacts env gen`);
-const SOURCE_FOLDER = named('src sources? app lib internal pkg cmd migrations?');
+const SOURCE_FOLDER = named('src sources? app lib internal pkg cmd scripts? migrations?');
 const FIXTURE_FOLDER = named('_*fixtures?_* __snapshots__ test[-_]?data golden');
+const MANIFEST = named(String.raw`package\.json Cargo\.toml go\.mod pyproject\.toml setup\.py pom\.xml composer\.json
+  build\.gradle(\.kts)? .*\.[cf]sproj CMakeLists\.txt`);
 const TOOL_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'CMakeCache.txt', 'conda-meta', '.rustc_info.json'];
 
 const JUNK = named(`\\.DS_Store \\._.* Thumbs\\.db desktop\\.ini .*~ #.*# \\.#.* G?R?TAGS nohup\\.out Session\\.vim
@@ -46,11 +48,12 @@ const COMPILATIONS: [RegExp, RegExp][] = [
 const isIn = (folders: RegExp, path: string): boolean =>
   parentsOf(path).some((each) => folders.test(posix.basename(each)));
 
-/** Whether a folder is named as tools name theirs, or holds a tool's mark among its `names`. */
-export function isOutputFolder(folder: string, names: string[] = []): boolean {
+/** Whether a folder is named as tools name theirs, or holds a tool's mark. `names` are in it, `siblings` beside it. */
+export function isOutputFolder(folder: string, names: string[] = [], siblings: string[] = []): boolean {
   const name = posix.basename(folder);
   if (TOOL_FOLDER.test(name) || TOOL_MARKS.some((mark) => names.includes(mark))) return true;
-  return OUTPUT_FOLDER.test(name) && !isIn(SOURCE_FOLDER, folder) && !isIn(FIXTURE_FOLDER, folder);
+  if (!OUTPUT_FOLDER.test(name) || isIn(FIXTURE_FOLDER, folder)) return false;
+  return !isIn(SOURCE_FOLDER, folder) || siblings.some((sibling) => MANIFEST.test(sibling));
 }
 
 /** `output` can be made again, `personal` belongs to one machine, and `source` is plainly part of the project. */
@@ -60,6 +63,8 @@ export type FileKind = 'output' | 'personal' | 'source' | 'other';
 export interface Ignored {
   path: string;
   rule: string;
+  /** Whether the rule is the repository's or only the user's. Absent where there is none, and `rule` is `*`. */
+  shared?: boolean;
 }
 
 /** Tells the kind of each file from its path, its rule and the project's own files. `marked` folders are tools'. */
@@ -72,7 +77,7 @@ export function fileKinds(files: Ignored[], projectFiles: string[], marked = new
   // A folder that holds nothing of the project's, and one compiled file, is a build's.
   const built = new Set(files.flatMap(({ path }) => (isCompiled(path) ? ownFolderOf(path) : [])));
 
-  const kindOf = ({ path, rule }: Ignored): FileKind => {
+  const kindOf = ({ path, rule, shared }: Ignored): FileKind => {
     const name = posix.basename(path);
     const hasKin = types.has(typeInFolder(path));
     // `*.sql` says nothing of the folder `reports`.
@@ -85,9 +90,11 @@ export function fileKinds(files: Ignored[], projectFiles: string[], marked = new
     if (name.startsWith('.') && NAMES_A_DOTFILE.test(rule)) return 'personal';
     if (PERSONAL_WORD.test(rule)) return CODE.test(name) && isIn(SOURCE_FOLDER, path) ? 'source' : 'personal';
     if (isIn(FIXTURE_FOLDER, path)) return 'source';
+    if (RUN_OUTPUT.test(name) && shared === false) return path.includes('/') ? 'other' : 'personal';
     if (RUN_OUTPUT.test(name) || built.has(ownFolderOf(path))) return 'output';
     if (CODE.test(name) || hasKin || (PROSE.test(name) && path.includes('/'))) return 'source';
-    return DATA.test(name) && isIn(SOURCE_FOLDER, path) ? 'source' : 'other';
+    // Source that only the user ignores is committed unasked, so more must speak for that.
+    return DATA.test(name) && (shared ? path.includes('/') : isIn(SOURCE_FOLDER, path)) ? 'source' : 'other';
   };
   return new Map(files.map((file) => [file.path, kindOf(file)]));
 }

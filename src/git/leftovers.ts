@@ -37,7 +37,8 @@ export async function unregister(gitDir: string, dir: string): Promise<void> {
 export async function entriesOf(gitDir: string, dir: string): Promise<string[]> {
   const folder = join(gitDir, 'worktrees');
   // Git names an entry after its folder, with a number if that name is taken.
-  const names = (await namesIn(folder)).filter((name) => name.startsWith(basename(dir)));
+  const own = basename(dir);
+  const names = (await namesIn(folder)).filter((name) => name.startsWith(own) && /^\d*$/.test(name.slice(own.length)));
   const entries: string[] = [];
   for (const entry of names.map((name) => join(folder, name))) {
     const link = (await ifExists(readFile(join(entry, 'gitdir'), 'utf8')))?.trim();

@@ -3,7 +3,7 @@ import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
-import { type Repo, tryGit } from './run.js';
+import { git, type Repo, resolveCommit, tryGit } from './run.js';
 
 /** The checkout that holds a folder, and the git folder that its worktrees share. */
 export async function locateRepo(folder: string, env: Env): Promise<{ repo: string; gitDir: string }> {
@@ -25,11 +25,10 @@ export async function locateRepo(folder: string, env: Env): Promise<{ repo: stri
 export async function readFromDefaultBranch(repo: Repo, path: string): Promise<Uint8Array | undefined> {
   const refs = ['HEAD', 'origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
   const input = refs.map((ref) => `${ref}:${path}\n`).join('');
-  const found = (await tryGit(repo, ['cat-file', '--batch-check=%(objectname)'], { input })).stdout.split('\n');
+  const found = (await git(repo, ['cat-file', '--batch-check=%(objectname)'], { input })).split('\n');
   const index = found.findIndex((line) => /^[0-9a-f]+$/.test(line));
   if (index < 1) return undefined;
-  const { stdout } = await tryGit(repo, ['cat-file', 'blob', found[index] ?? ''], { encoding: 'latin1' });
-  return Buffer.from(stdout, 'latin1');
+  return Buffer.from(await git(repo, ['cat-file', 'blob', found[index] ?? ''], { encoding: 'latin1' }), 'latin1');
 }
 
 export async function excludeRecords(gitDir: string): Promise<void> {
@@ -41,5 +40,5 @@ export async function excludeRecords(gitDir: string): Promise<void> {
 }
 
 export async function hasCommits(repo: Repo): Promise<boolean> {
-  return (await tryGit(repo, ['rev-list', '--all', '--max-count=1'])).stdout !== '';
+  return (await git(repo, ['for-each-ref', '--count=1'])) !== '' || (await resolveCommit(repo, 'HEAD')) !== undefined;
 }

@@ -1,4 +1,5 @@
 import { lstat, open, readdir } from 'node:fs/promises';
+import { posix } from 'node:path';
 import type { LeftOut } from '../domain/left-out.js';
 import { ifExists } from '../home/if-exists.js';
 import { GITLINK } from './diff.js';
@@ -44,10 +45,12 @@ export async function surveyFiles(folder: Folder, plain: Folder, tracked: Entrie
   const trackedFolders = new Set([...tracked.keys()].flatMap(parentsOf));
   const isForeign = (path: string): boolean => [...parentsOf(path), path].some((each) => foreign.roots.has(each));
   const [repositories, outputs] = [new Set<string>(), new Set<string>()];
+  const listed = new Map<string, string[]>();
   const enters = async (path: string, names: string[]): Promise<boolean> => {
+    listed.set(path, names);
     if (trackedFolders.has(path)) return true;
     if (tracked.get(path)?.mode === GITLINK) return false;
-    if (isOutputFolder(path, names)) outputs.add(path);
+    if (isOutputFolder(path, names, listed.get(posix.dirname(path)))) outputs.add(path);
     if (names.includes('.git') && (await hasHistory(folder.dir, path))) repositories.add(path);
     return !outputs.has(path) && !repositories.has(path) && !foreign.roots.has(path);
   };
@@ -81,7 +84,7 @@ export async function surveyFiles(folder: Folder, plain: Folder, tracked: Entrie
   for (const path of survey.unreadable) survey.leftOut.push({ path: path || '.', why: UNREADABLE });
   if (doubtful.length === 0) return survey;
 
-  const files = doubtful.map(([path, rule]) => ({ path, rule: rule?.pattern ?? '*' }));
+  const files = doubtful.map(([path, rule]) => ({ path, rule: rule?.pattern ?? '*', shared: rule?.shared }));
   const kinds = fileKinds(files, [...tracked.keys(), ...survey.added], outputs);
   for (const [path, rule] of doubtful) {
     const kind = kinds.get(path);

@@ -4,10 +4,9 @@ import { ifExists } from '../home/if-exists.js';
 import { ifPresent, namesIn } from '../home/inside.js';
 import { fieldsOf, onDisk, toText } from './disk.js';
 import { editedCopies } from './furnished.js';
-import { entriesOf } from './leftovers.js';
 import { gitIn } from './settings.js';
 import { snapshotWorktree } from './snapshot.js';
-import { entryOf, folderOf, isEntryOf, type Worktree } from './worktree-folder.js';
+import { entryOf, folderOf, type Worktree } from './worktree-folder.js';
 
 export { namePaths } from '../domain/left-out.js';
 
@@ -29,13 +28,11 @@ export async function markAgentEnded(worktree: Worktree): Promise<void> {
 }
 
 export async function takeStock(worktree: Worktree, commit: string): Promise<Stock> {
-  const { repo, dir } = worktree;
-  const entry = await entryOf(dir);
-  const entries = entry && (await isEntryOf(repo, entry)) ? [entry] : entry ? [] : await entriesOf(repo.gitDir, dir);
-  const isWhole = (await Promise.all(entries.map((each) => ifPresent(join(each, 'index'))))).some(Boolean);
-  // One with no index is half made or half removed. Of a folder that git does not know, nothing is saved.
-  if (entries.length > 0 && !isWhole) return { unsaved: [], ignored: [] };
-  if (!entry || !isWhole) return { unsaved: (await namesIn(dir)).filter((name) => name !== '.git'), ignored: [] };
+  const { dir } = worktree;
+  const entry = await entryOf(worktree);
+  // Of a folder that git does not know, nothing is saved. One with no index is half made or half removed.
+  if (!entry) return { unsaved: (await namesIn(dir)).filter((name) => name !== '.git'), ignored: [] };
+  if (!(await ifPresent(join(entry, 'index')))) return { unsaved: [], ignored: [] };
 
   const folder = await folderOf(worktree);
   const { tree, leftOut, ignored } = await snapshotWorktree(worktree);

@@ -1,10 +1,11 @@
-import { readFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { readFile, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import { isSameFolder } from '../home/checkouts.js';
 import { ifExists } from '../home/if-exists.js';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent, namesIn } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
+import { entriesOf } from './leftovers.js';
 import type { Folder } from './settings.js';
 
 /** A task's worktree and its branch. */
@@ -18,25 +19,38 @@ export interface Worktree {
 
 type Place = Pick<Worktree, 'repo' | 'dir'>;
 
-/** Git's entry for a worktree, as its `.git` file names it. */
-export async function entryOf(dir: string): Promise<string | undefined> {
+export async function folderOf({ repo, dir }: Place): Promise<Folder> {
+  const gitDir = await entryOf({ repo, dir });
+  if (!gitDir) throw new Refusal(`${dir} is not a worktree of ${repo.repo}.`, 'Move it away.');
+  return { repo, dir, gitDir, index: join(gitDir, 'index') };
+}
+
+/**
+ * This repository's entry for a worktree. One that lost its `.git` file, or was copied along with the repository, is
+ * linked again. Any other folder has none, so nothing is ever done to another repository's worktree.
+ */
+export async function entryOf({ repo, dir }: Place): Promise<string | undefined> {
   const file = join(dir, '.git');
   if ((await ifPresent(file))?.isDirectory()) throw new Refusal(`${dir} is a repository of its own.`, 'Move it away.');
+  const linked = await readLink(file);
+  if (linked && (await ifPresent(linked)) && (await isSameFolder(join(linked, '..', '..'), repo.gitDir))) return linked;
+  if ((await namesIn(dir)).length === 0) return undefined;
+  const [entry] = linked ? await copiedEntry(repo, dir, linked) : await entriesOf(repo.gitDir, dir);
+  if (!entry) return undefined;
+  await writeFile(join(entry, 'gitdir'), `${file}\n`);
+  await writeFile(file, `gitdir: ${entry}\n`);
+  return entry;
+}
+
+/** After `cp -r` of both, the folder still names the original's entry, and our entry the original's folder. */
+async function copiedEntry({ gitDir }: Profile, dir: string, linked: string): Promise<string[]> {
+  const entry = join(gitDir, 'worktrees', basename(linked));
+  const [ours, theirs] = await Promise.all([entry, linked].map((each) => readLink(join(each, 'gitdir'))));
+  return ours && ours === theirs && !(await isSameFolder(dirname(ours), dir)) ? [entry] : [];
+}
+
+/** The path in a worktree's `.git` file, or in its entry's `gitdir`. */
+export async function readLink(file: string): Promise<string | undefined> {
   const link = (await ifExists(readFile(file, 'utf8')))?.trim();
-  return link ? resolve(dir, link.replace(/^gitdir: /, '')) : undefined;
-}
-
-/** False where the repository has moved since, or is a copy of the one that the entry is in. */
-export const isEntryOf = async ({ gitDir }: Profile, entry: string): Promise<boolean> =>
-  (await ifPresent(entry)) !== undefined && isSameFolder(join(entry, '..', '..'), gitDir);
-
-export async function indexOf({ dir }: Place): Promise<string | undefined> {
-  const entry = await entryOf(dir);
-  return entry && join(entry, 'index');
-}
-
-export async function folderOf({ repo, dir }: Place): Promise<Folder> {
-  const gitDir = await entryOf(dir);
-  if (!gitDir) throw new Refusal(`${dir} is no longer a worktree.`, `Run: git worktree repair`);
-  return { repo, dir, gitDir, index: join(gitDir, 'index') };
+  return link ? resolve(dirname(file), link.replace(/^gitdir: /, '')) : undefined;
 }

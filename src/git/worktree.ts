@@ -1,4 +1,4 @@
-import { rm, rmdir, symlink, writeFile } from 'node:fs/promises';
+import { rm, rmdir, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { namePaths } from '../domain/left-out.js';
 import { Refusal } from '../domain/refusal.js';
@@ -10,12 +10,12 @@ import { filesAt, GITLINK } from './diff.js';
 import { AS_RECORDED, clearMarks, readIndex } from './index-file.js';
 import { clearPackedRefsLock, clearStaleLock, entriesOf, unregister } from './leftovers.js';
 import { withRepoLock } from './lock.js';
-import { askGit, git, type Repo, resolveCommit, tryGit } from './run.js';
+import { askGit, git, type Repo, resolveCommit } from './run.js';
 import { type Folder, gitIn } from './settings.js';
 import { snapshotWorktree } from './snapshot.js';
-import { entryOf, folderOf, indexOf, isEntryOf, type Worktree } from './worktree-folder.js';
+import { entryOf, folderOf, type Worktree } from './worktree-folder.js';
 
-export { indexOf, type Worktree };
+export type { Worktree };
 
 const CHECK_OUT = ['read-tree', '-u', '--reset', '--no-sparse-checkout', '--no-recurse-submodules'];
 
@@ -25,20 +25,18 @@ export const candidateRef = ({ branch }: Worktree): string => `refs/nightshift/c
 /** Makes the worktree unless it is there and whole, and says whether it did. The branch must exist. */
 export async function ensureWorktree(worktree: Worktree): Promise<boolean> {
   const { repo, dir, branch } = worktree;
-  await assertOurs(worktree);
+  const entry = await ownEntry(worktree);
   // Git writes the index last, so a worktree without one is half made.
-  if (await ifPresent((await indexOf(worktree)) ?? '')) return false;
+  if (entry && (await ifPresent(join(entry, 'index')))) return false;
   await deleteWorktree(worktree);
+  // In a copy of a repository, git takes the branch for checked out in the original's worktree. So we look, and force.
+  await assertBranchFree(repo, branch, dir);
   // Git would give the new worktree the sparse patterns of the user's.
-  const add = () =>
-    tryGit(repo, ['worktree', 'add', '--no-checkout', dir, branch], { config: ['core.sparseCheckout=false'] });
-  const [added, parent] = await Promise.all([
-    withRepoLock(repo, add),
+  const config = ['core.sparseCheckout=false'];
+  const [, parent] = await Promise.all([
+    withRepoLock(repo, () => git(repo, ['worktree', 'add', '--force', '--no-checkout', dir, branch], { config })),
     resolveCommit(repo, `${candidateRef(worktree)}^`),
   ]);
-  if (/already (checked out|used)/.test(added.stderr))
-    throw new Refusal(`${branch} is checked out elsewhere.`, 'Switch that checkout to another branch.');
-  if (added.exitCode !== 0) throw new Error(`git worktree failed: ${added.stderr}`);
   // A deleted worktree's last candidate may hold work that is not on the branch yet.
   const ahead = parent !== undefined && parent === (await resolveCommit(repo, branch));
   await checkOutWorktree(repo, await folderOf(worktree), ahead ? candidateRef(worktree) : 'HEAD');
@@ -97,7 +95,7 @@ export async function writeFiles(worktree: Worktree, treeish: string): Promise<v
 export async function removeWorktree(worktree: Worktree, { withBranch }: { withBranch: boolean }): Promise<void> {
   const { repo, dir, branch } = worktree;
   if (withBranch) await assertBranchFree(repo, branch, dir);
-  await assertOurs(worktree);
+  await ownEntry(worktree);
   await deleteWorktree(worktree);
   const refs = [candidateRef(worktree), ...(withBranch ? [`refs/heads/${branch}`] : [])];
   await withRepoLock(repo, async () => {
@@ -126,17 +124,13 @@ async function inIndex(worktree: Worktree, args: string[]): Promise<void> {
   await gitIn(folder, args, { config: args.includes('-u') ? [] : AS_RECORDED });
 }
 
-/** Refuses a folder that is not this repository's worktree. One that has only lost its `.git` file gets it back. */
-async function assertOurs({ repo, dir }: Worktree): Promise<void> {
-  if ((await namesIn(dir)).length === 0) return;
-  const linked = await entryOf(dir);
-  if (linked && (await isEntryOf(repo, linked))) return;
-  const [entry] = linked ? [] : await entriesOf(repo.gitDir, dir);
-  if (!entry) {
-    const repair = `Move it away. If the checkout has moved, run: git worktree repair ${shellWord(dir)}`;
-    throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
-  }
-  await writeFile(join(dir, '.git'), `gitdir: ${entry}\n`);
+/** Refuses a folder that has files and is not this repository's worktree. */
+async function ownEntry(worktree: Worktree): Promise<string | undefined> {
+  const { dir } = worktree;
+  const entry = await entryOf(worktree);
+  if (entry || (await namesIn(dir)).length === 0) return entry;
+  const repair = `Move it away. If the checkout has moved, run: git worktree repair ${shellWord(dir)}`;
+  throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
 }
 
 async function deleteWorktree({ repo, dir }: Worktree): Promise<void> {

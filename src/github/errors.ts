@@ -46,15 +46,17 @@ export function explain(error: unknown, token: string): Error {
   return new GitHubRefusal(status, message);
 }
 
-/** For an endpoint that older servers lack, or that this token may not call. */
-export async function optional<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (refusedWith(error, 403, 404, 405, 410)) return undefined;
-    throw error;
-  }
-}
+/** For what may be gone, or an endpoint that older servers lack. */
+export const unlessMissing = <T>(request: Promise<T>): Promise<T | undefined> => unless(request, 404, 405, 410);
+
+/** Also where this token may not ask, so only for what is safe to leave unknown. */
+export const optional = <T>(request: Promise<T>): Promise<T | undefined> => unless(request, 403, 404, 405, 410);
+
+const unless = <T>(request: Promise<T>, ...statuses: number[]): Promise<T | undefined> =>
+  request.catch((error) => {
+    if (!refusedWith(error, ...statuses)) throw error;
+    return undefined;
+  });
 
 export const refusedWith = (error: unknown, ...statuses: number[]): error is GitHubRefusal =>
   error instanceof GitHubRefusal && statuses.includes(error.status);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { GitHub } from './connect.js';
-import { optional } from './errors.js';
+import { unlessMissing } from './errors.js';
 import { sameName, userSchema } from './repository.js';
 
 const issueSchema = z.object({
@@ -46,7 +46,7 @@ export async function listBlockers(github: GitHub, issue: Issue): Promise<{ numb
   const listed = github.octokit.paginate(route, { ...github.at, issue_number: issue.number, per_page: 100 });
   return z
     .array(issueSchema.pick({ number: true, state: true, repository_url: true }))
-    .parse((await optional(listed)) ?? [])
+    .parse((await unlessMissing(listed)) ?? [])
     .filter(({ state }) => state === 'open')
     .map(({ number, repository_url: home }) => ({
       number,
@@ -59,5 +59,5 @@ export type IssueComment = z.infer<typeof commentSchema>;
 
 export async function listComments({ octokit, at }: GitHub, number: number): Promise<IssueComment[]> {
   const listed = octokit.paginate(octokit.issues.listComments, { ...at, issue_number: number, per_page: 100 });
-  return z.array(commentSchema).parse((await optional(listed)) ?? []);
+  return z.array(commentSchema).parse((await unlessMissing(listed)) ?? []);
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkOut } from '../../src/git/checkout.js';
 import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
@@ -16,6 +16,16 @@ test('a checkout is exact, answers git, is unknown to the repository and repairs
   expect(readdirSync(dir).sort()).toEqual(['.git', '.gitignore', 'a.txt', 'deep', 'k[e]pt']);
   expect(git('describe', '--tags', '--dirty')).toBe('v1');
   expect(repo.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
+test('a checkout answers git again after its repository was renamed', async () => {
+  const { profile, repo, base, env } = makeRepo();
+  const [dir, renamed] = [join(tempDir(), 'tree'), `${repo}-renamed`];
+  const before = profile();
+  await checkOut(before, dir, base);
+  renameSync(repo, renamed);
+  await checkOut({ ...before, repo: renamed, gitDir: join(renamed, '.git') }, dir, base);
+  expect(execFileSync('git', ['status', '--porcelain'], { cwd: dir, env, encoding: 'utf8' })).toBe('');
 });
 
 test.each(['initialised', 'never initialised'])(

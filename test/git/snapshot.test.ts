@@ -162,6 +162,22 @@ describe('ignored files', () => {
     });
   });
 
+  test("the user's rules hide no editor settings, script or sample that the agent wrote", async () => {
+    const { sh, snapshot } = await makeWorktree(FILES, ignoreGlobally('.vscode build *.log *.sqlite'));
+    sh(touch('.vscode/tasks.json scripts/build/pack.sh docs/sample.log db/seed.sqlite'));
+    expect(await snapshot()).toMatchObject({
+      changes: ['A scripts/build/pack.sh'],
+      leftOut: ['.vscode/tasks.json', 'db/seed.sqlite', 'docs/sample.log'],
+    });
+  });
+
+  test("a package's build folder is output, also below `app` or `src`", async () => {
+    const { sh, snapshot } = await makeWorktree({ ...FILES, '.gitignore': 'build\nobj\ndist\n' });
+    const manifests = ['app/build.gradle', 'src/Api/Api.csproj', 'src/web/package.json'];
+    sh(touch(`${manifests.join(' ')} app/build/js/report.js src/Api/obj/assets.json src/web/dist/index-1f.js`));
+    expect(await snapshot()).toMatchObject({ changes: manifests.map((path) => `A ${path}`), leftOut: [] });
+  });
+
   test('a rule for a type of file makes no output of what lies in `reports` or `gen`', async () => {
     const { sh, snapshot } = await makeWorktree(FILES, ignoreGlobally('*.sql .env* *.d.ts'));
     sh(touch('reports/monthly.sql gen/a.sql .env.example src/types.d.ts'));
@@ -186,6 +202,7 @@ describe('ignored files', () => {
     ['*.sql', 'migrations/002.sql'],
     ['*.log', 'test/fixtures/sample.log'],
     ['data/', 'src/data/words.json'],
+    ['*.csv', 'data/rates.csv'],
   ])('source that `%s` in .gitignore hides is reported: %s', async (rule, path) => {
     const { sh, snapshot } = await makeWorktree(FILES);
     sh(`echo '${rule}' > .gitignore; ${touch(path)}`);

@@ -1,9 +1,10 @@
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { markFurnished } from '../../src/git/furnished.js';
 import { fillWorktreeSubmodules } from '../../src/git/submodule-edits.js';
 import { unsavedWork } from '../../src/git/unsaved.js';
-import { ensureWorktree, removeWorktree, writeFiles } from '../../src/git/worktree.js';
+import { ensureWorktree, moveBranch, removeWorktree, writeFiles } from '../../src/git/worktree.js';
+import { tempDir } from '../support/repo.js';
 import { ignoreGlobally, makeWorktree, touch, withSubmodule } from './worktrees.js';
 
 const FILES = { 'src/a.js': 'one\n', '.gitignore': 'node_modules\nlib/\n.env\n' };
@@ -15,7 +16,7 @@ test.each([
   ['source that the repository ignores', touch('src/lib/b.js'), ['src/lib/b.js']],
   ['an edit that is only staged', 'echo new > b; git add b; rm b', ['b']],
   ['an edited `copy` file', 'echo KEY=2 >> .env', ['.env']],
-  ['a lost .git file', 'rm -r .git src .env', ['.gitignore', 'made']],
+  ['a lost .git file', 'rm .git; echo two >> src/a.js', ['src/a.js']],
 ])('what is unsaved in a worktree with %s', async (_, script, expected) => {
   const before = `${ignoreGlobally('*.sql .DS_Store')}; git config core.ignoreStat true`;
   const { sh, worktree } = await makeWorktree(FILES, before);
@@ -32,14 +33,41 @@ test('a worktree that lost its .git file is linked again, and keeps its edits', 
   expect(await unsavedWork(worktree)).toEqual(['src/a.js']);
 });
 
-test("a copy of the repository neither uses nor removes the original's worktree", async () => {
-  const { worktree, repo, root, dir } = await makeWorktree(FILES);
-  const copy = join(root, 'copy');
-  cpSync(repo, copy, { recursive: true });
-  const theirs = { ...worktree, repo: { ...worktree.repo, repo: copy, gitDir: join(copy, '.git') } };
-  await expect(ensureWorktree(theirs)).rejects.toThrow(/in the way/);
-  await expect(removeWorktree(theirs, { withBranch: false })).rejects.toThrow(/in the way/);
-  expect(existsSync(join(dir, 'src/a.js'))).toBe(true);
+describe('a copy of the repository', () => {
+  const inCopy = ({ repo, ...worktree }, copy, dir) => ({
+    ...worktree,
+    repo: { ...repo, repo: copy, gitDir: join(copy, '.git') },
+    dir,
+  });
+
+  test("neither uses nor removes the original's worktree, and makes its own for the same branch", async () => {
+    const { worktree, repo, root, dir, base, sh } = await makeWorktree(FILES);
+    sh('echo two >> src/a.js');
+    const copy = join(root, 'copy');
+    cpSync(repo, copy, { recursive: true });
+    const theirs = inCopy(worktree, copy, dir);
+    await expect(ensureWorktree(theirs)).rejects.toThrow(/in the way/);
+    await expect(removeWorktree(theirs, { withBranch: false })).rejects.toThrow(/in the way/);
+    await expect(writeFiles(theirs, base)).rejects.toThrow(/not a worktree of/);
+
+    const own = inCopy(worktree, copy, join(`${copy}.nightshift`, 'x'));
+    expect(await ensureWorktree(own)).toBe(true);
+    await moveBranch(own, base);
+    await removeWorktree(own, { withBranch: true });
+    expect(sh('git status --short --branch')).toBe('## nightshift/x\n M src/a.js');
+  });
+
+  test('goes on with a worktree that was copied along', async () => {
+    const { worktree, root, sh } = await makeWorktree(FILES);
+    sh('echo two >> src/a.js');
+    const copy = join(tempDir(), 'copy');
+    cpSync(root, copy, { recursive: true });
+    const own = inCopy(worktree, join(copy, 'project'), join(copy, 'project.nightshift', 'x'));
+    expect(await unsavedWork(own)).toEqual(['src/a.js']);
+    expect(await ensureWorktree(own)).toBe(false);
+    await removeWorktree(own, { withBranch: true });
+    expect(sh('git status --short --branch')).toBe('## nightshift/x\n M src/a.js');
+  });
 });
 
 test('a reset leaves what no snapshot takes, and refuses to write over it', async () => {

@@ -45,6 +45,17 @@ test('open blockers are dependencies, and one in another repository holds the is
   expect((await read()).issues.map(({ blockedBy }) => blockedBy)).toEqual([[], [], []]);
 });
 
+test.each(['issues/list-dependencies-blocked-by', 'issues/list-comments'])(
+  'an issue is not taken as if it had none when %s is refused',
+  async (operation) => {
+    const { hub, read } = await backlog();
+    hub.addIssue({ title: 'First' });
+    hub.addIssue({ title: 'Second', blockedBy: [1], comments: [{ by: 'owner', body: 'Keep the old name' }] });
+    hub.fail(operation, { status: 403 });
+    await expect(read()).rejects.toMatchObject({ status: 403, repair: expect.stringContaining('token') });
+  },
+);
+
 test('untrusted issues are named by number only, and untrusted comments not at all', async () => {
   const { hub, read } = await backlog();
   hub.addIssue({ title: 'PLANTED', body: 'PLANTED', by: 'reader' });

@@ -34,7 +34,7 @@ describe("a night under the user's own git settings", () => {
   }
 
   beforeAll(async () => {
-    const files = { 'src/a.js': 'old\n', 'crlf.txt': 'a\r\n', '.gitignore': 'dist\nlib/\n' };
+    const files = { 'src/a.js': 'old\n', 'src/b.js': 'old\n', 'crlf.txt': 'a\r\n', '.gitignore': 'dist\nlib/\n' };
     night = await prepareNight({ todo: TASKS, files, agent, settings: { parallel: 3 } });
     writeFiles(night.repo, { '.gitattributes': '*.txt text\n', '.git/info/exclude': 'nightshift.yaml\n' });
     night.git('add', '.gitattributes');
@@ -50,7 +50,7 @@ describe("a night under the user's own git settings", () => {
     await eventually(() => [5, 6].every((n) => existsSync(join(night.folder, `reviewing-${n}`))), 'the last reviews');
     await night.until(() => true);
     writeFiles(dirOf(night, 5), { 'src/a.js': 'mine\n', '.env': 'MINE=1\n' });
-    writeFiles(dirOf(night, 6), { 'src/a.js': 'mine\r\n' });
+    writeFiles(dirOf(night, 6), { 'src/b.js': 'mine\r\n' });
     night.git('-C', dirOf(night, 6), '-c', 'core.safecrlf=false', 'commit', '-am', 'Mine');
     night.raise('edited');
     await night.closed();
@@ -79,7 +79,7 @@ describe("a night under the user's own git settings", () => {
 
   test("the user's edits and commits during the last review stay, and are named", () => {
     expect(needsOf(night, 5)).toEqual([expect.stringContaining('src/a.js, .env')]);
-    expect(needsOf(night, 6)).toEqual([expect.stringContaining('src/a.js')]);
+    expect(needsOf(night, 6)).toEqual([expect.stringContaining('src/b.js')]);
     expect(readFileSync(join(dirOf(night, 5), 'src/a.js'), 'utf8')).toBe('mine\n');
     expect(night.git('log', '-1', '--format=%s', night.task(6).branch)).toBe('Mine');
     expect([5, 6].map((number) => pushedFiles(night, number))).toEqual([['task-5.txt'], ['task-6.txt']]);
@@ -125,9 +125,8 @@ test("a follow-up that is stopped goes back to the published commit, and spares 
   await night.run();
   await night.closed();
   night.raise('again');
-  const { exitCode, stderr } = await night.cli('overrule', 'D1', 'B');
-  expect({ exitCode, stderr }).toMatchObject({ exitCode: 0, stderr: 'x' });
-  console.log(night.log);
+  const { id } = night.record.decisions.find(({ task }) => task === 1);
+  expect(await night.cli('overrule', id, 'B')).toMatchObject({ exitCode: 0 });
   await eventually(() => existsSync(join(night.folder, 'reviewing')), 'the review');
   writeFiles(dirOf(night, 1), { 'README.md': 'mine\n' });
   await night.cli('stop');
