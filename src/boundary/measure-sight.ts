@@ -81,11 +81,7 @@ export async function sightOf(base: Base, reach: Reach, own: Set<string>): Promi
       seeWord(word);
     }
     for (const use of usesOf(call)) {
-      if (use.kind === 'program' && isRunner(use.name)) {
-        const inline = use.args.filter((_, at) => /^(-[cep]|--eval|--print)$/.test(use.args[at - 1] ?? ''));
-        const path = posix.join(folders[0] ?? '.', use.name.startsWith('python') ? 'main.py' : 'main.js');
-        if (!use.name.endsWith('sh')) for (const text of [...inline, ...(call.input ?? [])]) seeCode(path, text);
-      }
+      if (use.kind === 'inline') seeCode(posix.join(folders[0] ?? '.', `main${use.extension}`), use.text);
       if (!startsProduct(use)) continue;
       sight.starts = true;
       // A tool of node_modules or a virtual environment is given the product itself.

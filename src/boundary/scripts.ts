@@ -80,6 +80,8 @@ class Tracer implements Reach {
   readonly manifests = new Set<string>();
   readonly calls: Call[] = [];
   private readonly counts = new Map<string, number>();
+  /** What `cp` and `ln` have made, and of which file. */
+  private readonly copies = new Map<string, string>();
   private readonly open: string[] = [];
 
   constructor(
@@ -114,6 +116,8 @@ class Tracer implements Reach {
         return this.unfollowed(source, `works out what \`${call.written.join(' ').slice(0, 60)}\` runs`, use.cwd);
       case 'shell':
         return this.shell({ ...source, text: use.text }, spawn(use.args));
+      case 'inline':
+        return source.doneCheck ? undefined : this.inline(use, call);
       case 'option':
         for (const path of this.filesFor(use.path, use.cwd, source)) await this.script(path, use, call, source);
         return;
@@ -136,6 +140,8 @@ class Tracer implements Reach {
   private async scripts(use: Use & { kind: 'script' }, call: Call, source: Source): Promise<void> {
     for (const text of call.scope.shared.written.get(use.path) ?? [])
       if (use.shell || isShellScript(use.path, text)) await this.shell({ ...source, text }, call.scope.spawn(use));
+    const original = this.copies.get(resolve(use.cwd, use.path));
+    if (original && this.count('copy', original) === 1) await this.scripts({ ...use, path: original }, call, source);
     const isGlob = isPattern(use.path);
     if (isGlob && use.sourced && !hasGap(use.path))
       for (const glob of inRepository(resolve(use.cwd, use.path))) this.sourced.add(glob);
@@ -148,6 +154,9 @@ class Tracer implements Reach {
   }
 
   private async program(use: Use & { kind: 'program' }, call: Call, source: Source): Promise<void> {
+    const [from, to] = use.args.slice(-2).map((path) => resolve(use.cwd, path));
+    if (from && to && /^(cp|ln|install)$/.test(use.name))
+      this.copies.set(to, from).set(`${to}/${posix.basename(from)}`, from);
     const lists = use.env.PATH ? [use.env.PATH] : (call.scope.get('PATH') ?? []);
     const folders = lists
       .flatMap((list) => list.split(':'))
@@ -158,8 +167,17 @@ class Tracer implements Reach {
         const run = { ...use, kind: 'script' as const, path, bare: true, shell: false };
         if (this.base.files.has(path)) await this.script(path, run, call, source);
       }
-    for (const possible of possibleUses(use, call)) await this.follow(possible, call, source);
+    for (const possible of possibleUses(this.base, use, call)) await this.follow(possible, call, source);
     await this.configured(use.name, use.cwd, call);
+  }
+
+  /** Such code mostly calls the product, so only the tooling that it names counts. */
+  private async inline({ text, extension, cwd }: Use & { kind: 'inline' }, call: Call): Promise<void> {
+    const folders = inRepository(cwd);
+    const imported = folders.flatMap((folder) => importsOf(`${folder}/inline${extension}`, text));
+    for (const path of new Set([...imported, ...namedIn(this.base, text, folders).files]))
+      if (isScript(this.base, path) && (isInToolingFolder(path) || hasShellName(path)))
+        await this.script(path, { kind: 'script', path, args: [], bare: false, shell: false, cwd, env: {} }, call);
   }
 
   private judgesTask(path: string, bare: boolean): boolean {

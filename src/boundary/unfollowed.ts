@@ -1,32 +1,43 @@
 import { posix } from 'node:path';
+import { isTestFile } from '../gate/test-files.js';
 import type { Call } from '../shell/call.js';
-import { isRunner, type Use, usesOf } from '../shell/uses.js';
+import { inRepository, resolve } from '../shell/locate.js';
+import { hasScriptName, isRunner, type Use, usesOf } from '../shell/uses.js';
 import { OUTSIDE } from '../shell/values.js';
 import type { Base } from './base.js';
 import { isBelow, namedIn } from './named.js';
 import { isFixture } from './places.js';
+import { isInToolingFolder } from './tooling.js';
 
 const SHELL_NAME = /\.(ba|z|k)?sh$/;
-const SCRIPT_NAME = /\.((ba|z|k|fi)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|lua|exs|r|awk)$/i;
 
 export const hasShellName = (path: string): boolean => SHELL_NAME.test(path);
 
 /** Whether the base has a file that could be run as a script. */
 export const isScript = ({ files }: Base, path: string): boolean =>
-  files.has(path) && (SCRIPT_NAME.test(path) || files.get(path)?.mode === '100755');
+  files.has(path) && (hasScriptName(path) || files.get(path)?.mode === '100755');
 
 // These never run what they are given.
 const ONLY_READS =
-  /^(shellcheck|shfmt|checkbashisms|bashate|\[+|test|echo|printf|cat|head|tail|wc|[ef]?grep|rg|sed|awk|diff|cmp|ls|find|stat|du|cp|mv|ln|rm|chmod|touch|mkdir|install|tar|zip|gzip|git|sha\d+sum|md5sum|dirname|basename|realpath|readlink|which|type|command|hash|prettier|codespell|export|local|set|read|apt(-get)?|brew|pip[\d.]*|(ba|z|da|k)?sh|source|\.)$/;
+  /^(bashate|\[+|test|echo|printf|cat|head|tail|wc|[ef]?grep|rg|sed|awk|diff|cmp|ls|find|stat|du|cp|mv|ln|rm|chmod|touch|mkdir|install|tar|zip|gzip|git|sha\d+sum|md5sum|dirname|basename|realpath|readlink|which|type|command|hash|prettier|export|local|set|read|apt(-get)?|brew|pip[\d.]*|(ba|z|da|k)?sh|source|\.)$/;
+
+// Linters, formatters, compilers and bundlers, which are given scripts as text.
+const ANALYSES =
+  /(lint|fmt|format|spell)$|^(shellcheck|checkbashisms|ruff|mypy|(based)?pyright|ty|flake8|pyflakes|py(code|doc)style|black|isort|yapf|bandit|vulture|py_compile|compileall|biome|standard|xo|rubocop|php(cs|stan)|tsc|swc|babel|esbuild|rollup|terser|uglifyjs|cloc|tokei)$/;
 
 /** What a program that is not known here may run of its arguments, as `flock`, `retry` or `$PYTHON` would. */
-export function possibleUses({ name, args, cwd, env }: Use & { kind: 'program' }, call: Call): Use[] {
-  if (ONLY_READS.test(name) || isRunner(name)) return [];
+export function possibleUses(base: Base, { name, args, cwd, env }: Use & { kind: 'program' }, call: Call): Use[] {
+  if (ONLY_READS.test(name) || ANALYSES.test(name) || isRunner(name)) return [];
   const words = args.flatMap((arg) => arg.split(/\s+/));
   const from = (at: number): Use[] => usesOf({ ...call, cwd, input: undefined, words: args.slice(at) });
   const runner = args.findIndex(isRunner);
   const scripts = words.filter(
-    (word, at) => hasShellName(word) || (name === OUTSIDE && at < 2 && SCRIPT_NAME.test(word)),
+    (word, at) =>
+      hasShellName(word) ||
+      (name === OUTSIDE && at < 2 && hasScriptName(word)) ||
+      inRepository(resolve(cwd, word)).some(
+        (path) => isInToolingFolder(path) && isScript(base, path) && !isTestFile(path),
+      ),
   );
   return [
     ...(runner < 0 ? [] : from(runner).filter(({ kind }) => kind !== 'computed')),

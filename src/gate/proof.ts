@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { pathsNamedBy } from '../boundary/shell.js';
 import type { CheckRun } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
 import { usefulOutput } from '../project/output.js';
+import { pathsNamedBy } from '../shell/words.js';
 import { type Checked, type Red, redOf } from './checks.js';
 import { judge, newFailures, ranToEnd } from './judge.js';
 import { type Outcome, passed } from './outcome.js';

@@ -1,6 +1,6 @@
-import { pathsNamedBy } from '../boundary/shell.js';
 import type { CheckRun, WeakenedTest } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
+import { pathsNamedBy } from '../shell/words.js';
 import type { Checked } from './checks.js';
 import { judge, newFailures } from './judge.js';
 import type { Outcome } from './outcome.js';

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import { pathsNamedBy } from '../boundary/shell.js';
 import type { Project } from '../domain/evidence.js';
 import { isTestFile } from '../gate/test-files.js';
 import { type Change, filesAt, GITLINK, readBlobs } from '../git/diff.js';
 import { digest } from '../home/digest.js';
 import type { Profile } from '../home/profile.js';
 import { words } from '../jobs/policy/text.js';
+import { pathsNamedBy } from '../shell/words.js';
 import { attempt } from './ecosystems/ecosystem.js';
 import type { ShellCommand } from './shell.js';
 import { KEEP_PACKAGES } from './shims.js';

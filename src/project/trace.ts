@@ -1,12 +1,12 @@
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
-import { pathsNamedBy } from '../boundary/shell.js';
 import { refreshIndex } from '../git/checkout.js';
 import { type Entry, GITLINK } from '../git/diff.js';
 import { git } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
+import { pathsNamedBy } from '../shell/words.js';
 import { madePaths } from './copy.js';
 import { dateSources } from './ground.js';
 import { fingerprintOf, foldersOf, type Trace, traceSchema } from './inputs.js';

@@ -9,8 +9,11 @@ import { unwrap } from './wrappers.js';
 /** The value that an assignment gives. If it `lasts`, the scope keeps it. */
 export function assign({ name, value, append, index }: Assignment, context: Context, lasts: boolean): Choices {
   const isList = value.type === 'ArrayValue';
+  const withoutKey = (element: string): string => element.replace(/^\[[^\]]*\]=/, '');
   const given = isList
-    ? combinations(value.elements.map((word) => expand(word, context))).map((words) => words.join(BREAK))
+    ? combinations(value.elements.map((word) => expand(word, context).map(withoutKey))).map((words) =>
+        words.join(BREAK),
+      )
     : expand(value, context, true);
   const earlier = append || index ? context.scope.get(name) : undefined;
   const choices = earlier ? concatenate([earlier, [isList || index ? BREAK : ''], given]) : given;

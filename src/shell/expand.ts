@@ -19,7 +19,7 @@ export const expandParts = (parts: readonly WordPart[], context: Context, quoted
 export const fieldsOf = (text: string): string[] => text.split(BREAK).filter(Boolean);
 
 function expandPart(part: WordPart, context: Context, quoted: boolean): Choices {
-  const split = (choices: Choices): Choices => (quoted ? choices : choices.map((text) => text.replace(/\s+/g, BREAK)));
+  const split = (choices: Choices): Choices => (quoted ? choices : choices.map((text) => splitWords(text, context)));
   switch (part.type) {
     case 'DoubleQuoted':
     case 'LocaleString':
@@ -40,6 +40,11 @@ function expandPart(part: WordPart, context: Context, quoted: boolean): Choices 
     default:
       return [part.value];
   }
+}
+
+function splitWords(text: string, { scope }: Context): string {
+  const separators = (scope.get('IFS') ?? []).join('').match(/[,:;|]/g) ?? [];
+  return separators.reduce((rest, each) => rest.replaceAll(each, BREAK), text.replace(/\s+/g, BREAK));
 }
 
 function lookUp(name: string, scope: Scope): Choices | undefined {

@@ -12,6 +12,8 @@ type Action =
   | { kind: 'option'; path: string }
   | { kind: 'module'; name: string }
   | { kind: 'shell'; text: string; args: string[] }
+  /** Code in another language that the command itself holds, as after `node -e`. */
+  | { kind: 'inline'; text: string; extension: '.py' | '.js' }
   /** `args` are passed on to the script. */
   | { kind: 'package'; manifest: string; folder: string; names: string[]; args: string[]; everywhere: boolean }
   | { kind: 'make'; tool: 'make' | 'just'; files: string[]; folder: string; goals: string[] }
@@ -25,13 +27,16 @@ export type Use = Action & { cwd: string; env: Record<string, string> };
 
 const SHELL = /^((ba|z|da|k|a)?sh|source|\.)$/;
 const INTERPRETER =
-  /^(node|tsx|ts-node|zx|bun|deno|python[\d.]*|ruby|perl|php|pwsh|lua|elixir|rscript|coverage|go|dart)$/i;
+  /^(node|tsx|ts-node|zx|bun|deno|(python|pypy)[\d.]*|ruby|perl|php|pwsh|lua|elixir|rscript|coverage|go|dart)$/i;
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|composer|npm-run-all|run-[sp]|turbo|lerna|nx)$/;
 const MAKE = /^(g?make|just)$/;
 const WORKSPACES = /^(-r|--recursive|-w|-ws|--workspaces?|workspaces?|-F|--filter)(=|$)/;
 const LIFECYCLE = ['install', 'prepare', 'post-install-cmd', 'post-autoload-dump'];
 const LOADS =
   /^(-c|-r|BASH_ENV|--(config(-file)?|rcfile|require|import|preload|(experimental-)?loader|(test-)?reporter|env-file|(global-?)?setup\w*))$/i;
+
+export const hasScriptName = (path: string): boolean =>
+  /\.((ba|z|k|fi)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|lua|exs|r|awk)$/i.test(path);
 
 /** Whether a word names a program that `usesOf` can see through. */
 export const isRunner = (word: string): boolean =>
@@ -67,6 +72,10 @@ function actionsOf([program = '', ...args]: string[], call: Call): Action[] {
   const name = posix.basename(program).replace(/^\uE001(?=\w)/, '');
   if (name === 'concurrently') return args.map((arg) => shellText(arg.replace(/^(\w+):/, '$1 run ')));
   if (name === 'run-parts') return args.map((folder) => script(`${folder}/*`, [], true, call));
+  if (/^([gmn]?awk|sed|jq)$/.test(name)) {
+    const path = optionValue(args, /^(-\w*f|--(from-)?file)$/);
+    return [{ kind: 'program', name, args }, ...(path ? [{ kind: 'option' as const, path }] : [])];
+  }
   if (name === 'find') return findActions(args, call);
   if (MAKE.test(name)) return [makeAction(name === 'just' ? 'just' : 'make', args)];
   return [
@@ -110,21 +119,29 @@ function interpreterActions(name: string, args: string[], call: Call): Action[] 
   const shell = SHELL.test(name);
   const sourced = name === '.' || name === 'source';
   if (/^(go|dart|deno|coverage)$/.test(name) && args[0] !== 'run') return [];
+  const inline = (text: string): Action =>
+    shell ? shellText(text) : { kind: 'inline', text, extension: name.startsWith('py') ? '.py' : '.js' };
+  const scripts: Action[] = [];
   for (const [at, arg] of args.entries()) {
     const [next = '', ...rest] = args.slice(args[at + 1] === '--' ? at + 2 : at + 1);
+    const before = args[at - 1] ?? '';
     if (shell && /^-[a-z]*c[a-z]*$/.test(arg)) return [shellText(next, rest.slice(1))];
     if (!shell && arg === '-m') return [{ kind: 'module', name: next }, ...actionsOf([next, ...rest], call)];
-    // These name files to check or hold code of their own; neither runs a script.
-    if (shell ? arg === '-n' : /^(-[celp]|--(test|check|eval|print|run|version)|test)$/.test(arg)) return [];
+    if (!shell && /^(-[cep]|--(eval|print))$/.test(arg)) return [inline(next)];
+    // These name files to check, and run no script.
+    if (shell ? arg === '-n' : /^(-l|--(test|check|run|version)|test)$/.test(arg)) return [];
     if (arg === '-' || arg === '/dev/stdin' || (shell && arg === '-s')) break;
-    const isValue = LOADS.test(args[at - 1] ?? '') || /^[-+](\w*o|[WXIO])$/.test(args[at - 1] ?? '');
+    const isValue = LOADS.test(before) || /^[-+](\w*o|[WXIO])$/.test(before);
     // A variable of the environment before other words holds options, if anything.
     if (/^[-+]/.test(arg) || arg === 'run' || isValue || (arg === OUTSIDE && next)) continue;
     const action = script(arg, args.slice(at + 1), shell, call);
-    return [action.kind === 'script' ? { ...action, sourced } : action];
+    scripts.push(action.kind === 'script' ? { ...action, sourced } : action);
+    // After an unknown option, a word may be its value, with the script still to come.
+    if (shell || !/^--[\w-]+$/.test(before) || hasScriptName(arg)) break;
   }
+  if (scripts.length > 0 || args.includes('--version')) return scripts;
   if (call.inputFile) return [script(call.inputFile, [], shell, call)];
-  return shell && !args.includes('--version') ? (call.input ?? []).map((text) => shellText(text)) : [];
+  return (call.input ?? []).map((text) => (isComputed(text) ? { kind: 'computed' } : inline(text)));
 }
 
 function packageActions(name: string, all: string[], call: Call): Action[] {

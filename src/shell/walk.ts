@@ -105,7 +105,7 @@ function* walkNode(node: SyntaxNode, scope: Scope): Walk {
         scope,
       );
     case 'Case':
-      yield* substitute([node.word], scope);
+      yield* substitute([node.word, ...node.items.flatMap(({ pattern }) => pattern)], scope);
       return yield* eitherOf(
         node.items.map(({ body }) => [body]),
         scope,
@@ -123,9 +123,10 @@ function* walkNode(node: SyntaxNode, scope: Scope): Walk {
       return output;
     }
     case 'While':
-      return yield* loop([node.clause, node.body], scope);
+      return yield* repeat([node.clause, node.body], scope);
     case 'ArithmeticFor':
-      return yield* loop([node.body], scope);
+      yield* substitute([node.initialize ?? [], node.test ?? [], node.update ?? []].flat(), scope);
+      return yield* repeat([node.body], scope);
     case 'Redirected': {
       const context = yield* substitute(node.redirects, scope);
       const outer = scope.input;
@@ -164,6 +165,13 @@ function* loop(nodes: SyntaxNode[], scope: Scope): Walk {
   const output = yield* inOrder(nodes, round);
   scope.merge(round);
   return output;
+}
+
+/** A loop's second round may run what its first has put into a variable. */
+function* repeat(nodes: SyntaxNode[], scope: Scope): Walk {
+  const before = scope.shared.variedRuns;
+  const output = yield* loop(nodes, scope);
+  return scope.shared.variedRuns > before ? union(output, yield* loop(nodes, scope)) : output;
 }
 
 /** Walks the command and process substitutions within some nodes. */

@@ -33,7 +33,9 @@ const WRAPPERS = new Map(
     'bundle exec': '',
     'npm exec': '-p --package',
     'pnpm exec': '',
+    'pnpm dlx': '--package',
     'yarn exec': '',
+    'yarn dlx': '-p --package',
     'mise exec': '',
   }).map(([name, options]) => [name, options.split(' ')]),
 );

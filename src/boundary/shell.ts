@@ -1,1 +1,0 @@
-export { pathsNamedBy } from '../shell/words.js';
