@@ -47,7 +47,7 @@ function lossy(title: string): string {
   const parts = inlineTokens(title).map(({ type, content, markup }) => {
     if (type === 'code_inline') return markup + content + markup;
     if (type === 'html_inline' && /^<br\b/.test(content)) return ' ';
-    if (type === 'html_inline') return /^<\/?(?:s|del|strike|b|em|strong)\b/.test(content) ? '' : content;
+    if (type === 'html_inline') return /^<!--|^<\/?(?:s|del|strike|b|em|strong)\b/.test(content) ? '' : content;
     return markup === '__' ? markup : content;
   });
   return parts.join('').trim();

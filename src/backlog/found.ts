@@ -95,5 +95,10 @@ function flawsOf({ path, bytes }: TextFile, unclosed?: Unclosed): Verdict[] {
 export function withoutSecrets<T extends { title: string }>({ text }: Redactor, entries: T[]): T[] {
   // One search of them all is much the quicker, and nearly always finds nothing.
   const titles = entries.map(({ title }) => title).join('\n');
-  return text(titles) === titles ? entries : entries.map((entry) => ({ ...entry, title: text(entry.title) }));
+  return text(titles) === titles
+    ? entries
+    : entries.map((entry) => {
+        const title = text(entry.title);
+        return title === entry.title ? entry : { ...entry, title, typed: undefined };
+      });
 }

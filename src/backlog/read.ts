@@ -71,6 +71,7 @@ function fromFile(entry: Found): Listed {
     former,
     textHash,
     title,
+    typed,
     body,
     context,
     status,
@@ -83,7 +84,11 @@ function fromFile(entry: Found): Listed {
   } = entry;
   const { doneWhen, after: written, remarks } = readFields(done ? '' : body);
   if (status) remarks.push(`Its status, "${status}", is not a known one, so it is read as open`);
-  const extras = [status && `Its status: ${status}`, context && `Listed under: ${context.slice(0, 300)}`];
+  const extras = [
+    typed && `As typed: ${typed}`,
+    status && `Its status: ${status}`,
+    context && `Listed under: ${context.slice(0, 300)}`,
+  ];
   const item = {
     key,
     aliases,

@@ -35,3 +35,8 @@ test('an After: that makes no dependency says how it was read', async () => {
     [[], undefined, [expect.stringContaining('comparison')]],
   ]);
 });
+
+test('a title whose escapes Markdown would swallow also reaches the agent as it was typed', async () => {
+  const items = await itemsIn('- [ ] Match \\d+\\.\\d+\n- [ ] Decode &amp; too\n- [ ] Keep `\\.` and R&D\n');
+  expect(items.map(({ body }) => body)).toEqual(['As typed: Match \\d+\\.\\d+', 'As typed: Decode &amp; too', '']);
+});

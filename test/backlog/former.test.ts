@@ -8,6 +8,7 @@ import { makeRepo } from '../support/repo.js';
 test.each([
   ['- [ ] Replace <b> with <strong>\n', 'TODO.md:replace-with', 'bb60d44b3974be2d'],
   ['- [ ] Lint src/**/*.ts and 2*3*4\n  Soon.\n', 'TODO.md:lint-src-ts-and-23-4', 'eca527ffc92784a8'],
+  ['- [ ] Strip <!-- notes --> from pages\n', 'TODO.md:strip-from-pages', '0c6f8ba71a194ff7'],
   ['- [ ] Parse %% ask first %%\n', 'TODO.md:parse-ask-first', '5d390bdee24b1411'],
   ['- [ ] Parse\n  %% ask first %%\n', 'TODO.md:parse', '5d390bdee24b1411'],
   ['## Drop <em>\n- [ ] Test\n## Keep <i>\n- [ ] Test\n', 'TODO.md:test~25ef68da', 'daf71b5d2ffcbe05'],

@@ -94,6 +94,9 @@ test.each([
 test.each([
   ['TODO.md', '- [ ] Replace <b> with <strong>\n', ['Replace <b> with <strong>']],
   ['TODO.md', '- [ ] Turn <b>x</b> into <em>x</em>, and drop <br>\n', ['Turn <b>x</b> into <em>x</em>, and drop <br>']],
+  ['TODO.md', '- [ ] Strip <!-- notes --> from pages <!-- id: 4 -->\n', ['Strip <!-- notes --> from pages']],
+  ['.kiro/specs/login/tasks.md', '- [x] 1. One\n- [ ]* 2. Two\n', ['2. Two']],
+  ['TODO.md', '| Task | Status |\n|-|-|\n| A | Open |\n| no | Do not start |\n| no | Pending legal |\n', ['A']],
   ['TODO.md', '- [ ] <del> has no style\n- [ ] <b>Bold</b> start\n', ['<del> has no style', 'Bold start']],
   [
     'TODO.md',

@@ -9,6 +9,8 @@ export interface Edit {
 /** A task as its file states it, open or finished. */
 export interface Entry {
   title: string;
+  /** The title's Markdown, if it has escapes or entities, which may have been meant as they stand. */
+  typed?: string;
   body: string;
   /** It runs from `line` to just before `end`. */
   line: number;

@@ -38,13 +38,14 @@ export function ownStatus({ children: [first] }: Block): string | undefined {
 }
 
 export function readHeading(lines: string[], heading: Block): Entry {
-  const { title, marked } = readMarks(heading.text);
+  const { title, typed, marked } = readMarks(heading.text);
   const { open, allDone } = steps(heading);
   const status = readStatus(lines, heading, heading.line + 1, heading.end);
   const ticks = [...tickBox(lines, heading), ...(status?.tick ?? []), ...open.flatMap((step) => tickBox(lines, step))];
   const underlined = !/^\s*#|^\*+ /.test(lines[heading.line] ?? '');
   return {
     title: title.replace(/^\d{1,3}[.)]\s+/, ''),
+    typed,
     body: dedent(lines.slice(heading.line + (underlined ? 2 : 1), heading.end)).replace(/\n+---$/, ''),
     line: heading.line,
     end: heading.end,

@@ -18,7 +18,7 @@ export function readItem(lines: string[], item: Block): Entry[] {
   const length = titleLength(lead);
   const written = lead.slice(0, length).join(' ');
   const [first = '', ...fields] = splitFields(written);
-  const { title, marked, done } = readMarks(first);
+  const { title, typed, marked, done } = readMarks(first);
   if (PLACEHOLDER.test(title) || (!marked && (isOnlyALink(written) || FIELD.test(written)))) return [];
 
   const { open, allDone } = steps(item);
@@ -30,6 +30,7 @@ export function readItem(lines: string[], item: Block): Entry[] {
   return [
     {
       title: fields.length > 0 ? title.replace(/[\s,;(—–-]{1,4}$/, '') : title,
+      typed,
       body: [...whole, ...fields, rest].filter(Boolean).join('\n'),
       line: item.line,
       end: item.end,

@@ -3,7 +3,7 @@ import { NOTE } from './loose.js';
 import { type Block, descendants, plainText } from './outline.js';
 import { DONE_SIGN } from './words.js';
 
-const BOX = /^(?:[[［]\s?([\sxX✓✔√✅☑×хХ❌✗✘~/>?!-]?)\ufe0f?\s?[\]］](?![([])|([☐⬜🔲])\ufe0f?)\s*/u;
+const BOX = /^(?:[[［]\s?([\sxX✓✔√✅☑×хХ❌✗✘~/>?!-]?)\ufe0f?\s?[\]］](?![([])(?:\*(?= ))?|([☐⬜🔲])\ufe0f?)\s*/u;
 const STRUCK = /^[*_]{0,2}(?:\d+\.\s*)?(?:~~.+~~|~[^~]+~$|<(s|del|strike)>\S.*<\/\1>)/;
 // A mark that has no agreed meaning: `[o]`, `[*]`.
 const OTHER_BOX = /^\[[^\d\]]\] /u;
@@ -14,9 +14,10 @@ const DONE_REMARK = new RegExp(
 );
 const DONE_CAPITALS = /^(?:DONE|FIXED|CANCELL?ED|WONTFIX)\b| DONE[.!]?$/;
 const EDGE_SIGN = new RegExp(`^(?:${DONE_SIGN.source}|:(?:white|heavy)_check_mark:)|✅\ufe0f?$|[✔✓]\ufe0f?$`, 'u');
+const ESCAPE = /\\[!-/:-@[-`{-~]|&#?\w+;/;
 
 /** What the first line of an item or heading says of itself. */
-export function readMarks(markdown: string): { title: string; marked: boolean; done: boolean } {
+export function readMarks(markdown: string): { title: string; typed?: string; marked: boolean; done: boolean } {
   const box = BOX.exec(markdown);
   const rest = markdown.slice(box?.[0].length, 1000);
   const text = plainText(rest);
@@ -24,6 +25,7 @@ export function readMarks(markdown: string): { title: string; marked: boolean; d
   const said = !box && [DONE_REMARK, DONE_CAPITALS, EDGE_SIGN].some((mark) => mark.test(text));
   return {
     title: (said ? text.replace(DONE_REMARK, '') : text).replace(NOTE, '').trim(),
+    typed: ESCAPE.test(rest.replace(/`[^`]*`/g, '')) ? rest : undefined,
     marked: box !== null || NOTE.test(text),
     done: /[xX✓✔√✅☑×хХ❌✗✘-]/u.test(box?.[1] ?? '') || STRUCK.test(rest) || said,
   };

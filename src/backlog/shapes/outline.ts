@@ -77,9 +77,9 @@ export function plainText(markdown: string): string {
   const tokens = inlineTokens(line.replace(FORMATTED_START, '$2'));
   const literalStars: boolean[] = [];
   let text = '';
-  for (const { type, content, markup, nesting } of tokens) {
+  for (const [at, { type, content, markup, nesting }] of tokens.entries()) {
     if (type === 'code_inline') text += markup + content + markup;
-    else if (type === 'html_inline') text += tagAsText(content, text);
+    else if (type === 'html_inline') text += tagAsText(content, text, tokens[at + 1]?.content ?? '');
     else if (markup.startsWith('*')) {
       // Stars that open within a word are a glob or a product: `src/**/*.ts`, `2*3*4`.
       if (nesting > 0) literalStars.push(/[\w/.]$/.test(text) || (literalStars.at(-1) ?? false));
@@ -96,8 +96,9 @@ export const inlineTokens = (line: string): Token[] => parser.parseInline(line, 
 // Only a pair of tags that opens the line is taken for formatting.
 const FORMATTED_START = /(?<=^[^\p{L}<`]{0,6})<(s|del|strike|b|em|strong)>(\S(?:.*?\S)??)<\/\1>/u;
 
-function tagAsText(tag: string, before: string): string {
-  if (tag.startsWith('<!--')) return '';
+function tagAsText(tag: string, before: string, after: string): string {
+  // In the middle of a sentence, a comment is what it speaks of.
+  if (tag.startsWith('<!--')) return /\p{L} $/u.test(before) && /^ \p{Ll}/u.test(after) ? tag : '';
   return /^<br\b/.test(tag) && /\S$/.test(before) ? ' ' : tag;
 }
 

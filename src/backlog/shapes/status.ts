@@ -8,7 +8,8 @@ const HOLD = `on hold|hold|paused|blocked|waiting|deferred|postponed|parked|susp
 
 const ASIDE = anyOf(`
   (?:${HOLD}|awaiting|held|frozen|on ice|not ready|duplicate|invalid|declined|skip(?:ped)?|deprecated|removed|n a)(?: .*)?
-  (?:needs?|pending) (?:more )?(?:info|information|input|decision|design|discussion|approval|review|triage)
+  needs? (?:more )?(?:info|information|input|decision|design|discussion|approval|review|triage)
+  pending (?!implementation|start|work|tasks?$).+|do(?:n t| not) (?:start|touch|work on)(?: .*)?
   (?:in|under|ready for) (?:code )?review|review|out of scope|暂停|搁置|保留|阻塞|pausiert|en pause|en attente|en espera|отложено`);
 
 const OPEN = anyOf(`

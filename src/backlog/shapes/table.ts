@@ -35,7 +35,7 @@ export function readTable(lines: string[], table: Block, spellOut: (status: stri
 
   return rows.flatMap(({ children, line, end }) => {
     const cells = children.map(({ text }) => text);
-    const { title, done, marked } = readMarks(cells[column] ?? '');
+    const { title, typed, done, marked } = readMarks(cells[column] ?? '');
     const state = cells[status] ?? '';
     if (!title) return [];
     const details = cells.flatMap((cell, index) =>
@@ -49,6 +49,7 @@ export function readTable(lines: string[], table: Block, spellOut: (status: stri
     const meant = isNotYet && stated === 'done' ? 'open' : stated;
     return {
       title,
+      typed,
       body: details.join('\n'),
       line,
       end,
