@@ -9,6 +9,8 @@ export const projectSchema = z.object({
   prepare: z.array(z.string()),
   format: z.array(z.string()),
   checks: z.array(checkSchema),
+  /** The manifests that discovery could not parse, so that their checks may be missing. */
+  unread: z.array(z.string()).optional(),
 });
 export type Project = z.infer<typeof projectSchema>;
 

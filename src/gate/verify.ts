@@ -66,6 +66,7 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
     notVerified: [
       ...doubts,
       ...proof.notVerified,
+      ...(project.unread ?? []).map((path) => `${path} cannot be parsed on the base, so its checks were not found.`),
       ...project.checks.filter(({ where }) => where === 'ci').map(({ run }) => `\`${run}\` is left to CI.`),
     ],
   };

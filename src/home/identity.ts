@@ -44,15 +44,18 @@ function startInProc(pid: number): string | undefined {
     // A zombie's other threads may still hold its ports and files.
     if (fields[0] === 'Z' && Number(fields[17]) <= 1) return undefined;
     return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${fields[19]}`;
-  } catch {
+  } catch (error) {
+    // Under `hidepid`, the last two mean another user's process. Running out of files says nothing of this one.
+    if (!['ENOENT', 'ESRCH', 'EPERM', 'EACCES'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
     return undefined;
   }
 }
 
 function startByPs(pid: number): string | undefined {
-  const { stdout } = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
+  const { stdout, error } = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
     encoding: 'utf8',
     env: { TZ: 'UTC', LC_ALL: 'C' },
   });
+  if (error) throw error;
   return /^[^Z\s]\S*\s+(.+)/.exec(stdout.trim())?.[1];
 }

@@ -15,7 +15,9 @@ export async function discoverProject(profile: Profile, commit: string): Promise
   const own = found.flatMap((each) => each.checks ?? []);
   const hooks = checks || verifyScript(base) ? {} : await preCommit(base, profile.env);
   const made = own.some(({ run }) => /test/.test(run)) ? [] : makeChecks(base);
+  const unread = checks || verifyScript(base) ? [] : found.flatMap((each) => each.unread ?? []);
   return {
+    ...(unread.length > 0 && { unread }),
     setup: setup ?? [...found, hooks].flatMap((each) => each.setup ?? []),
     prepare: prepare ?? found.flatMap((each) => each.prepare ?? []),
     format: format ?? found.flatMap((each) => each.format ?? []),

@@ -179,3 +179,9 @@ test("without a setup, Python imports the checkout's package before an installed
   const gate = await open({ setup: false, checks: 'python3 -S -c "import json5x"' }, files);
   expect(gate.baseline.runs).toMatchObject([{ result: 'green' }]);
 });
+
+test("a `src` that is itself the package does not shadow Python's own modules", async () => {
+  const files = { 'pyproject.toml': '', 'src/__init__.py': '', 'src/json.py': '' };
+  const gate = await open({ setup: false, checks: 'python3 -c "import src.json; from json import dumps"' }, files);
+  expect(gate.baseline.runs).toMatchObject([{ result: 'green' }]);
+});

@@ -68,3 +68,10 @@ test('settings win key by key', async () => {
     checks: ['npm test'],
   });
 });
+
+test('a manifest that cannot be parsed is named, unless the checks do not depend on it', async () => {
+  const broken = { 'package.json': '{', 'pyproject.toml': '[tool', ...PYTEST };
+  expect((await discover(broken)).unread).toEqual(['package.json', 'pyproject.toml']);
+  expect((await discover(broken, { checks: 'true' })).unread).toBeUndefined();
+  expect((await discover({ 'setup.py': '', ...JEST })).unread).toBeUndefined();
+});

@@ -50,7 +50,9 @@ export function environmentFor({ env, settings }: Profile, own: Variables & { TM
 export function ownPythonFirst({ settings }: Profile, cwd: string): Variables {
   const isPackage = () => ['pyproject.toml', 'setup.py'].some((name) => existsSync(join(cwd, name)));
   if (settings.setup?.length !== 0 || !isPackage()) return {};
-  return { PYTHONPATH: [join(cwd, 'src'), cwd].filter(existsSync).join(delimiter) };
+  // Where `src` is itself the package, its `types.py` must not take the place of Python's own.
+  const roots = existsSync(join(cwd, 'src', '__init__.py')) ? [cwd] : [join(cwd, 'src'), cwd];
+  return { PYTHONPATH: roots.filter(existsSync).join(delimiter) };
 }
 
 export const isPassed = (name: string): boolean =>

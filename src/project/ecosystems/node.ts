@@ -27,7 +27,7 @@ const UNFIT = /no test specified|--(fix|write)\b/;
 
 export const node: Ecosystem = (base) => {
   const manifest = attempt(() => manifestSchema.parse(JSON.parse(base.text('package.json'))));
-  if (!manifest) return {};
+  if (!manifest) return base.has('package.json') ? { unread: ['package.json'] } : {};
   const { scripts } = manifest;
   const manager = managerOf(base, manifest);
   const uses = { ...manifest.dependencies, ...manifest.devDependencies, ...manifest.optionalDependencies };

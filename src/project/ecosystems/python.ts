@@ -20,7 +20,8 @@ const MARKERS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.i
 export const python: Ecosystem = (base) => {
   const requirements = base.paths.filter((path) => REQUIREMENTS.test(path));
   if (!MARKERS.some(base.has) && requirements.length === 0) return {};
-  const manifest = attempt(() => manifestSchema.parse(parse(base.text('pyproject.toml')))) ?? manifestSchema.parse({});
+  const parsed = attempt(() => manifestSchema.parse(parse(base.text('pyproject.toml'))));
+  const manifest = parsed ?? manifestSchema.parse({});
   const tested = base.paths.some((path) => /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/.test(path));
   const { setup, run } = environment(base, manifest, requirements, tested);
   const installs = (name: string) => setup.length > 0 && declares(base, name);
@@ -32,6 +33,7 @@ export const python: Ecosystem = (base) => {
   const locked = base.has('uv.lock') || base.has('poetry.lock');
   const runner = locked && !declares(base, 'pytest') ? 'unittest discover' : 'pytest';
   return {
+    unread: parsed ? [] : ['pyproject.toml'],
     setup,
     format: commands(ruff && formats && `${run} ruff format --no-cache .`),
     checks: checksOf(ruff && `${run} ruff check .`, mypy && `${run} mypy`, tested && `${run} ${runner}`),

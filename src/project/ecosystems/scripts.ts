@@ -2,6 +2,7 @@ import type { Project } from '../../domain/evidence.js';
 import type { Check } from '../../domain/settings.js';
 import type { Env } from '../../home/paths.js';
 import { findProgram } from '../../home/tools.js';
+import { targetsOf } from '../../shell/make.js';
 import { type Base, checksOf } from './ecosystem.js';
 import { declares } from './python.js';
 
@@ -12,9 +13,8 @@ export function verifyScript(base: Base): Check[] | undefined {
 }
 
 export function makeChecks(base: Base): Check[] {
-  const text = base.text(['GNUmakefile', 'makefile'].find(base.has) ?? 'Makefile');
-  const target = (name: string) =>
-    new RegExp(`^([\\w-]+ +)*${name}( +[\\w-]+)* *::?(?![:=])`, 'm').test(text) && `make ${name}`;
+  const targets = targetsOf(base.text(['GNUmakefile', 'makefile'].find(base.has) ?? 'Makefile'));
+  const target = (name: string) => targets.includes(name) && `make ${name}`;
   return checksOf(target('lint'), target('test') || target('check'));
 }
 
