@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { countAhead, fetchedBranches, localBranches } from '../git/branches.js';
-import { originUrls } from '../git/config.js';
 import { existingCommits } from '../git/history.js';
 import { mergeTrees } from '../git/merge.js';
 import { git, isAncestor } from '../git/run.js';
@@ -28,7 +27,7 @@ export function inCheckout(landing: Landing, { method = 'merge', offline }: Land
 
   async function look(): Promise<void> {
     const isLast = landing.queue.length === 0;
-    if (!isLast && !offline && (await originUrls(profile)).length > 0) await fetchOrigin(landing);
+    if (!isLast && !offline) await fetchOrigin(landing);
     const [local, fetched] = await Promise.all([localBranches(profile), fetchedBranches(profile)]);
     const here = local.commits.get(branch);
     if (!isLast) await assertReady(landing, local.head);

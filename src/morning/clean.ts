@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { namePaths } from '../domain/left-out.js';
 import { isOpen } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { commitsBeyond, existingCommits } from '../git/history.js';
@@ -8,11 +9,13 @@ import { removeWorktree } from '../git/worktree.js';
 import { openNights } from '../home/open-nights.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { uninterrupted } from '../jobs/interrupt.js';
 import { remove } from '../project/mirror.js';
 import { amend } from './amend.js';
 import { allHeld, type Held, isAwaited } from './held.js';
+import { withMorningLock } from './lock.js';
 import { restingRecords } from './nights.js';
-import { type Checkout, hasChanges, listWorktrees, worktreeOf } from './worktrees.js';
+import { type Checkout, listWorktrees, unsavedIn, worktreeOf } from './worktrees.js';
 
 export interface Cleaned {
   removed: string[];
@@ -24,7 +27,10 @@ export interface Cleaned {
 const CACHES = ['caches', 'seeds', 'gate', 'planner', 'planner-preview'];
 
 /** Removes the worktrees that hold no unpushed work, and the repository's caches. Branches and transcripts stay. */
-export async function clean(profile: Profile): Promise<Cleaned> {
+export const clean = (profile: Profile): Promise<Cleaned> =>
+  withMorningLock(profile, 'clean', () => cleanAlone(profile));
+
+async function cleanAlone(profile: Profile): Promise<Cleaned> {
   const records = await restingRecords(profile);
   const waiting = records.some(isOpen);
   const tasks = new Map(allHeld(records).map((held) => [held.task.slug, held]));
@@ -41,7 +47,7 @@ export async function clean(profile: Profile): Promise<Cleaned> {
       cleaned.kept.push({ worktree: found.dir, reason });
       continue;
     }
-    await removeWorktree(worktreeOf(profile, { slug }), { withBranch: false });
+    await uninterrupted(() => removeWorktree(worktreeOf(profile, { slug }), { withBranch: false }));
     if (held?.task.worktree && !isOpen(held.record))
       await amend(profile, held, { type: 'task', task: held.task.number, set: { worktree: null } });
     cleaned.removed.push(found.dir);
@@ -65,7 +71,8 @@ async function whyKeep(
   if (held && isAwaited(held)) return 'the night waits for a review that may change it';
   if (locked) return 'it is locked';
   if (branch !== worktree.branch) return `it is not on ${worktree.branch}`;
-  if (await hasChanges(worktree)) return 'it has uncommitted changes';
+  const unsaved = await unsavedIn(worktree);
+  if (unsaved.length > 0) return `it has uncommitted changes: ${namePaths(unsaved)}`;
   const pushed = (await git(profile, ['rev-parse', '--remotes'])).split('\n');
   const base = held && `refs/heads/${held.record.setup.base.branch}`;
   const safe = await existingCommits(profile, [

@@ -1,6 +1,6 @@
 import { isOpen } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { fetchedBranches, localBranches } from '../git/branches.js';
+import { shellWord } from '../domain/shell-word.js';
 import { treeOf } from '../git/commit.js';
 import { existingCommits } from '../git/history.js';
 import type { Profile } from '../home/profile.js';
@@ -14,7 +14,9 @@ import { endWait, endWaitLines, restingRecords } from './nights.js';
 import { propose } from './proposal.js';
 import { nightsRehearsal } from './rehearsal.js';
 import { survey } from './survey.js';
+import { tipsOf } from './tips.js';
 import type { User } from './user.js';
+import { listWorktrees } from './worktrees.js';
 
 export interface Landed {
   branch?: string;
@@ -77,10 +79,12 @@ async function mergeAll(landing: Landing, venue: Venue): Promise<Landed> {
 
 // `land` deletes no branch, and what was taken off the base may be a secret.
 async function stillHeld(profile: Profile, { task: { branch = '' }, without }: Entry): Promise<string> {
-  const [local, fetched] = await Promise.all([localBranches(profile), fetchedBranches(profile)]);
+  const { here, origin } = await tipsOf(profile, branch);
+  const checkouts = (await listWorktrees(profile)).filter((each) => each.branch === branch);
+  const leave = checkouts.map(({ dir }) => `git -C ${shellWord(dir)} switch --detach && `).join('');
   return [
     `${branch} itself still holds ${without}.`,
-    ...(local.commits.has(branch) ? [`To delete it here: git branch -D ${branch}`] : []),
-    ...(fetched.commits.has(branch) ? [`To delete it on origin: git push origin --delete ${branch}`] : []),
+    ...(here ? [`To delete it here: ${leave}git branch -D ${branch}`] : []),
+    ...(origin ? [`To delete it on origin: git push origin --delete ${branch}`] : []),
   ].join('\n');
 }

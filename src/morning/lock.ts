@@ -12,7 +12,7 @@ import { interruptible } from '../jobs/interrupt.js';
 
 const PATIENCE_MS = 2000;
 
-const holderSchema = z.object({ command: z.string(), process: identitySchema });
+const holderSchema = z.object({ command: z.string(), process: identitySchema, since: z.number() });
 type Holder = z.infer<typeof holderSchema>;
 
 /**
@@ -27,7 +27,10 @@ export async function withMorningLock<T>(profile: Profile, command: string, acti
     await mkdir(folder, { recursive: true });
     for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20 + Math.random() * 100)) {
       // Each claims and then looks, so of two at once at least one sees the other.
-      await symlink(JSON.stringify({ command, process: identify(process.pid) }), join(folder, claim));
+      await symlink(
+        JSON.stringify({ command, process: identify(process.pid), since: Date.now() }),
+        join(folder, claim),
+      );
       const rival = await findRival(folder, claim);
       if (!rival) return;
       await release();
@@ -41,13 +44,15 @@ export async function withMorningLock<T>(profile: Profile, command: string, acti
   return interruptible(() => take().then(action), { release });
 }
 
+/** The oldest live claim, since the others only wait for it too. */
 async function findRival(folder: string, own: string): Promise<Holder | undefined> {
+  const rivals: Holder[] = [];
   for (const name of (await namesIn(folder)).filter((name) => name !== own)) {
     const text = await ifExists(readlink(join(folder, name)));
     if (text === undefined) continue;
     const holder = holderSchema.parse(JSON.parse(text));
-    if (isAlive(holder.process)) return holder;
-    await rm(join(folder, name), { force: true });
+    if (isAlive(holder.process)) rivals.push(holder);
+    else await rm(join(folder, name), { force: true });
   }
-  return undefined;
+  return rivals.sort((a, b) => a.since - b.since)[0];
 }

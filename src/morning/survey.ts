@@ -12,7 +12,7 @@ import { chooseTasks, leaveOutStacked, leaveOutUnreviewed } from './choose.js';
 import { leaveOutEmpty } from './empty.js';
 import { allHeld, type Held, nameOf } from './held.js';
 import type { Landing, LandRequest, Venue } from './landing.js';
-import { wasTakenOff } from './merged.js';
+import { wasTakenOff, whyNotIn } from './merged.js';
 import { onGitHub } from './pulls.js';
 import type { User } from './user.js';
 import { moveOffWithdrawn } from './withdrawn.js';
@@ -48,8 +48,7 @@ export async function survey(
     if (state !== 'open' && held.task.settled !== state && held.task.settled !== 'merged')
       end(held, state, `Its PR was ${state}`);
   }
-  for (const held of chosen.filter(({ task }) => task.settled))
-    user.tell(`The ${held.task.pr ? 'PR' : 'work'} of ${nameOf(held)} is ${held.task.settled} already.`);
+  for (const held of chosen.filter(({ task }) => task.settled)) user.tell(await describeSettled(profile, held));
   const queue = chosen
     .filter(({ task }) => !task.settled)
     .map((held) => ({ ...held, pull: pullOf(held), tip: '', head: '' }));
@@ -97,11 +96,29 @@ export async function survey(
 }
 
 /** Work that was landed in the checkout and reset off again can land anew. */
-async function reopenIfTakenOff(profile: Profile, { record, task }: Held): Promise<void> {
-  if (task.pr || !task.settled) return;
+async function reopenIfTakenOff(profile: Profile, held: Held): Promise<void> {
+  const base = await landedOn(profile, held);
+  if (base && (await wasTakenOff(profile, base, held.task))) held.task.settled = undefined;
+}
+
+async function describeSettled(profile: Profile, held: Held): Promise<string> {
+  const { task } = held;
+  const base = await landedOn(profile, held);
+  const missing = base && (await whyNotIn(profile, base, task));
+  return missing
+    ? `There is nothing of ${nameOf(held)} to land, as it has merged once. ${missing}.`
+    : `The ${task.pr ? 'PR' : 'work'} of ${nameOf(held)} is ${task.settled} already.`;
+}
+
+/** The branch here, for a task that has merged without a PR. */
+async function landedOn(
+  profile: Profile,
+  { record, task }: Held,
+): Promise<{ branch: string; commit: string } | undefined> {
+  if (task.pr || task.settled !== 'merged') return undefined;
   const { branch } = record.setup.base;
   const commit = await resolveCommit(profile, `refs/heads/${branch}`);
-  if (commit && (await wasTakenOff(profile, { branch, commit }, task))) task.settled = undefined;
+  return commit ? { branch, commit } : undefined;
 }
 
 function needed(github: GitHub | undefined): GitHub {

@@ -1,8 +1,9 @@
 import type { TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import { originUrls } from '../git/config.js';
 import { listCommits } from '../git/history.js';
 import { fetchBranches } from '../git/remote.js';
-import { git, isAncestor, type Repo } from '../git/run.js';
+import { git, isAncestor, type Repo, resolveCommit } from '../git/run.js';
 import { complaint } from '../git/unattended.js';
 
 /** A branch's commit here, and on origin as of the last fetch. */
@@ -12,8 +13,15 @@ export interface Tips {
   origin?: string;
 }
 
-/** Fetches the nights' branches, and the base if origin has it. Gives why when that failed. */
+export const tipsOf = async (repo: Repo, branch: string): Promise<Tips> => ({
+  branch,
+  here: await resolveCommit(repo, `refs/heads/${branch}`),
+  origin: await resolveCommit(repo, `refs/remotes/origin/${branch}`),
+});
+
+/** Fetches the nights' branches and the base, as far as there is an origin that has them. Gives why when that failed. */
 export async function fetchTips(repo: Repo, base: string): Promise<string | undefined> {
+  if ((await originUrls(repo)).length === 0) return undefined;
   let { exitCode, stderr } = await fetchBranches(repo, [base, 'nightshift/*'], 300_000);
   if (stderr.includes("couldn't find remote ref"))
     ({ exitCode, stderr } = await fetchBranches(repo, ['nightshift/*'], 300_000));

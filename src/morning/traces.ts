@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
+import { namePaths } from '../domain/left-out.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import { localBranches, originBranches } from '../git/branches.js';
+import { assertBranchFree } from '../git/checked-out.js';
 import { existingCommits } from '../git/history.js';
-import { fetchBranches } from '../git/remote.js';
 import { isAncestor } from '../git/run.js';
 import type { Worktree } from '../git/worktree.js';
 import type { GitHub } from '../github/connect.js';
@@ -11,8 +11,10 @@ import { listNightPulls, type NightPull } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
 import { hasCommits } from '../report/words.js';
 import { allHeld, type Held, nameOf } from './held.js';
+import { whyNotIn } from './merged.js';
 import { stackedOn } from './stack.js';
-import { hasChanges, listWorktrees, worktreeOf } from './worktrees.js';
+import { fetchTips, tipsOf } from './tips.js';
+import { unsavedIn, worktreeOf } from './worktrees.js';
 
 export interface Tip {
   branch: string;
@@ -27,6 +29,8 @@ export interface Traces {
   children: NightPull[];
   tips: Tip[];
   worktree: Worktree;
+  /** The paths at which the worktree holds what no commit does. */
+  unsaved: string[];
   stacked: Held[];
 }
 
@@ -44,50 +48,51 @@ export async function findTraces(
     throw new Refusal(`${task.pr} cannot be closed, as GitHub cannot be used.`, 'See why: nightshift doctor');
   const all = github ? await listNightPulls(github) : [];
   const own = all.filter((pull) => pull.url === task.pr || (pull.branch === branch && pull.state === 'open'));
-  if (task.settled === 'merged' || own.some(({ state }) => state === 'merged') || (await isInBase(profile, held)))
+  const isOnOrigin = task.pushed || task.movedFrom || own.length > 0 || (await tipsOf(profile, branch)).origin;
+  // Also so that what is deleted there can be brought back from here.
+  const failure = isOnOrigin && (await fetchTips(profile, held.record.setup.base.branch));
+  if (failure) throw new Refusal(failure, 'Check: git fetch origin');
+  if (own.some(({ state }) => state === 'merged') || (await isInBase(profile, held)))
     throw new Refusal(`The work of ${nameOf(held)} has merged.`, 'Take it back with git revert.');
   const worktree = worktreeOf(profile, task);
-  const elsewhere = (await listWorktrees(profile)).find((each) => each.branch === branch && each.dir !== worktree.dir);
-  if (elsewhere)
-    throw new Refusal(`${branch} is checked out in ${elsewhere.dir}.`, 'Switch that checkout to another branch.');
+  await assertBranchFree(profile, branch, worktree.dir);
 
-  const names = [branch, ...own.map((pull) => pull.branch)];
-  const pushed = task.pushed || own.length > 0 ? await tipsOnOrigin(profile, names) : [];
-  const commit = (await localBranches(profile)).commits.get(branch);
+  const tips: Tip[] = [];
+  for (const name of new Set([branch, ...own.map((pull) => pull.branch)])) {
+    const { origin, here } = await tipsOf(profile, name);
+    if (origin && name.startsWith('nightshift/')) tips.push({ branch: name, where: 'origin', commit: origin });
+    if (here && name === branch) tips.push({ branch, where: 'here', commit: here });
+  }
   return {
     pulls: own.filter(({ state }) => state === 'open'),
     children: all.filter(({ state, base }) => state === 'open' && base === branch),
-    tips: commit ? [...pushed, { branch, where: 'here', commit }] : pushed,
+    tips,
     worktree,
+    unsaved: await unsavedIn(worktree),
     stacked: await findStacked(profile, held, records),
   };
 }
 
-export async function describeTraces({ task }: Held, { pulls, tips, worktree, stacked }: Traces): Promise<string[]> {
-  const unsaved = (await hasChanges(worktree)) ? ', with its uncommitted changes' : '';
+export function describeTraces({ task }: Held, { pulls, tips, worktree, unsaved, stacked }: Traces): string[] {
+  const changes = unsaved.length > 0 ? `, with its uncommitted changes: ${namePaths(unsaved)}` : '';
   const moved = ({ commit }: Tip): string => (commit === task.head ? '' : ', which has moved since the night');
   return [
     ...pulls.map(({ url }) => `Close ${url}`),
     ...tips.map((tip) => `Delete ${tip.branch} ${tip.where === 'here' ? 'here' : 'on origin'}${moved(tip)}`),
-    ...(existsSync(worktree.dir) ? [`Delete ${worktree.dir}${unsaved}`] : []),
+    ...(existsSync(worktree.dir) ? [`Delete ${worktree.dir}${changes}`] : []),
     ...stacked.map((child) => `Stacked on it, and kept with its commits: ${nameOf(child)} ${child.task.pr ?? ''}`),
   ];
 }
 
-async function tipsOnOrigin(profile: Profile, names: string[]): Promise<Tip[]> {
-  const origin = await originBranches(profile, 20_000);
-  if ('failure' in origin) throw new Refusal(`Origin did not answer: ${origin.failure}`, 'Check: git fetch origin');
-  // So that what is deleted there can be brought back from here.
-  await fetchBranches(profile, ['nightshift/*'], 300_000);
-  return [...origin.commits]
-    .filter(([branch]) => names.includes(branch) && branch.startsWith('nightshift/'))
-    .map(([branch, commit]) => ({ branch, where: 'origin', commit }));
-}
-
+/** Work that has merged and was reverted, or taken off again, is not. */
 async function isInBase(profile: Profile, { task, record }: Held): Promise<boolean> {
-  if (!hasCommits(task)) return false;
-  const refs = ['heads', 'remotes/origin'].map((place) => `refs/${place}/${record.setup.base.branch}`);
-  return (await Promise.all(refs.map((ref) => isAncestor(profile, task.head ?? '', ref)))).includes(true);
+  const { branch, here, origin } = await tipsOf(profile, record.setup.base.branch);
+  for (const commit of [here ?? [], origin ?? []].flat()) {
+    const [head] = hasCommits(task) ? await existingCommits(profile, [task.head]) : [];
+    const hasMerged = task.settled === 'merged' || (head && (await isAncestor(profile, head, commit)));
+    if (hasMerged && !(await whyNotIn(profile, { branch, commit }, task))) return true;
+  }
+  return false;
 }
 
 async function findStacked(profile: Profile, parent: Held, records: NightRecord[]): Promise<Held[]> {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../domain/refusal.js';
 import { complaint, unattendedGit } from '../git/unattended.js';
 import { removeWorktree } from '../git/worktree.js';
@@ -6,6 +7,7 @@ import { closePull, retarget } from '../github/landing.js';
 import type { Profile } from '../home/profile.js';
 import { amend } from './amend.js';
 import { findHeld, type Held, nameOf } from './held.js';
+import { withMorningLock } from './lock.js';
 import { endWait, endWaitLines, restingRecords } from './nights.js';
 import { describeTraces, findTraces, type Tip } from './traces.js';
 import type { User } from './user.js';
@@ -21,16 +23,23 @@ export interface Undone {
 }
 
 /** Closes a task's PR, and deletes its branch and worktree. Run again, it finishes what is left. */
-export async function undo(profile: Profile, name: string, github: GitHub | undefined, user: User): Promise<Undone> {
+export const undo = (profile: Profile, name: string, github: GitHub | undefined, user: User): Promise<Undone> =>
+  withMorningLock(profile, 'undo', () => undoAlone(profile, name, github, user));
+
+async function undoAlone(profile: Profile, name: string, github: GitHub | undefined, user: User): Promise<Undone> {
   const records = await restingRecords(profile);
   const held = findHeld(records, name);
   const { task, record } = held;
   const traces = await findTraces(profile, github, held, records);
   const { pulls, children, tips, worktree, stacked } = traces;
   const touched = [held, ...stacked].map((each) => each.record);
-  const plan = [...endWaitLines(touched), ...(await describeTraces(held, traces))];
+  const plan = [...endWaitLines(touched), ...describeTraces(held, traces)];
   await user.confirm(plan, `Undo task ${task.number}, ${task.title}?`);
   await endWait(profile, touched, 'undo', user);
+  // The question may have been open for a long time.
+  const now = await findTraces(profile, github, held, records);
+  if (!isDeepStrictEqual([now.tips, now.unsaved], [tips, traces.unsaved]))
+    throw new Refusal(`The work of ${nameOf(held)} has changed since you were asked.`, 'Run it again.');
 
   if (github) {
     // GitHub closes a PR whose base is deleted.

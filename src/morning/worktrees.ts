@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TaskRecord } from '../domain/record.js';
 import { branchOf } from '../domain/task.js';
 import { git } from '../git/run.js';
+import { takeStock } from '../git/unsaved.js';
 import type { Worktree } from '../git/worktree.js';
 import type { Profile } from '../home/profile.js';
 
@@ -13,14 +13,10 @@ export const worktreeOf = (profile: Profile, { slug }: Pick<TaskRecord, 'slug'>)
   foreign: [],
 });
 
-/** Whether it has edits or new files that no commit holds. Ignored files do not count. */
-export async function hasChanges({ repo, dir }: Worktree): Promise<boolean> {
-  if (!existsSync(join(dir, '.git'))) return false;
-  return (
-    (await git(repo, ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=dirty'], {
-      cwd: dir,
-    })) !== ''
-  );
+/** What would be lost with it, by the night's own rule: all that no commit holds, but for what tools and agents ignore. */
+export async function unsavedIn(worktree: Worktree): Promise<string[]> {
+  const { unsaved, ignored } = await takeStock(worktree, 'HEAD');
+  return [...unsaved, ...ignored.filter(({ byAgent }) => !byAgent).map(({ path }) => path)];
 }
 
 export interface Checkout {

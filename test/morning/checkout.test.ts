@@ -125,12 +125,17 @@ test('an emptied or reverted task is neither landed, settled nor ticked, and wor
   expect((await morning.stored()).mergeOrder).toEqual([]);
 });
 
-test('a task that was landed and reset off main lands again by name', async () => {
+test('a task that was landed and reset off main lands again by name, and one that was reverted can be undone', async () => {
   const morning = await morningAfter([A], { github: false });
   await morning.land();
   morning.git('reset', '--hard', morning.base);
   expect(await morning.land(['1'], { method: 'squash' })).toMatchObject({ landed: [{ number: 1 }] });
   expect(await morning.land(['1'])).toEqual({ landed: [] });
+  await expect(morning.undo('1')).rejects.toThrow('has merged');
+  morning.git('revert', '--no-edit', 'HEAD');
+  expect(await morning.land(['1'])).toEqual({ landed: [] });
+  expect(morning.user.said.at(-1)).toContain('Its work was reverted in');
+  expect(await morning.undo('1')).toMatchObject({ deleted: [{ branch: BRANCH }] });
 });
 
 test.each([

@@ -97,7 +97,7 @@ export async function morningAfter(
   const stored = async () => (await readRecords(profile)).at(-1);
   return {
     ...project,
-    ...{ hub, github, tasks, profile, user, stored },
+    ...{ base, hub, github, tasks, profile, user, stored },
     land: (names = [], more = {}) => land(profile, { names, github, timeoutMs: 60_000, ...more }, user),
     undo: (name) => undo(profile, name, github, user),
     rehearsals: () => user.said.filter((line) => line.startsWith('Rehearsing')).length,

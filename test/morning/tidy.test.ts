@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import { packageFile, repoDir } from '../../src/home/paths.js';
 import { clean } from '../../src/morning/clean.js';
 import { openTask } from '../../src/morning/open.js';
+import { nightshift } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
 import { morningAfter } from './support.js';
 
@@ -17,7 +18,7 @@ test('undo closes the PR, deletes the branch and worktree, and names what is sta
   writeFiles(dir, { notes: '' });
   user.agrees = false;
   await expect(morning.undo('1')).rejects.toThrow('Nothing was done');
-  expect(user.said.join('\n')).toMatch(/with its uncommitted changes\nStacked on it.*task 2/);
+  expect(user.said.join('\n')).toMatch(/with its uncommitted changes: notes\nStacked on it.*task 2/);
   expect([hub.pull(1).state, existsSync(dir)]).toEqual(['open', true]);
 
   user.agrees = true;
@@ -62,12 +63,54 @@ test('open sets up a worktree at the newest commit, and clean removes only those
   expect(await clean(profile)).toEqual({
     removed: expect.arrayContaining([worktree, seeds]),
     kept: [
-      { worktree: dirs[0], reason: 'it has uncommitted changes' },
+      { worktree: dirs[0], reason: 'it has uncommitted changes: notes' },
       { worktree: dirs[1], reason: 'it has unpushed commits' },
     ],
   });
   expect([worktree, seeds, ...dirs].map((path) => existsSync(path))).toEqual([false, false, true, true]);
   expect((await morning.stored()).tasks[0].worktree).toBeUndefined();
+});
+
+test("clean keeps, and undo names, the work that the user's git settings hide", async () => {
+  const morning = await morningAfter([own('a')], { github: false });
+  const { profile, user, git, repo } = morning;
+  const { worktree } = await openTask(profile, '1', user);
+  writeFiles(repo, { '.git/info/exclude': '*.sql\n' });
+  git('-C', worktree, 'update-index', '--assume-unchanged', 'a');
+  writeFiles(worktree, { a: 'edited', 'new.sql': 'select 1;' });
+  expect((await clean(profile)).kept).toEqual([{ worktree, reason: 'it has uncommitted changes: a, new.sql' }]);
+
+  user.confirm = async (plan) => {
+    expect(plan).toContain(`Delete ${worktree}, with its uncommitted changes: a, new.sql`);
+    writeFiles(worktree, { later: '' });
+  };
+  await expect(morning.undo('1')).rejects.toThrow('has changed since you were asked');
+  expect(existsSync(join(worktree, 'later'))).toBe(true);
+});
+
+test('neither undo nor open touches a branch that the user is rebasing', async () => {
+  const morning = await morningAfter([own('a')]);
+  const { git, hub, tasks } = morning;
+  const { branch, head } = tasks[0];
+  morning.teammate(branch).push({ later: '' });
+  expect(() => git('rebase', '--exec', 'false', 'main', branch)).toThrow();
+  await expect(morning.undo('1')).rejects.toThrow('is being rebased');
+  await expect(openTask(morning.profile, '1', morning.user)).rejects.toThrow('is being rebased');
+  expect([hub.pull(1).state, git('rev-parse', branch)]).toEqual(['open', head]);
+});
+
+test("typed in a task's worktree, land acts on the main checkout, and undo and clean can delete that worktree", async () => {
+  const morning = await morningAfter([own('a'), own('b')], { github: false });
+  const { profile, user, env } = morning;
+  morning.commit({ 'nightshift.yaml': 'sandbox: false\nchecks: ["true"]\n' });
+  const [first, second] = [await openTask(profile, '1', user), await openTask(profile, '2', user)];
+  for (const [cwd, ...args] of [
+    [first.worktree, 'undo', '1', '--yes'],
+    [second.worktree, 'land', '--yes'],
+    [second.worktree, 'clean'],
+  ])
+    expect(await nightshift(args, { env, cwd })).toMatchObject({ exitCode: 0 });
+  expect([first.worktree, second.worktree, join(morning.repo, 'b')].map(existsSync)).toEqual([false, false, true]);
 });
 
 test('no workflow or activity can reach the code that merges or deletes', async () => {

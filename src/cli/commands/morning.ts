@@ -1,8 +1,12 @@
 import { Option } from 'commander';
 import type { Define } from './define.js';
 
-export function morningCommands(command: Define): void {
-  command('report', "Open the latest night's page: what needs you, the PRs, a chart and the diffs", 'report').action(
+export function morningCommands(define: Define): void {
+  const command: Define = (...definition) =>
+    define(...definition).hook('preAction', async (self) => {
+      self.setOptionValue('repo', await (await import('../own-checkout.js')).ownCheckout(self.opts().repo));
+    });
+  define('report', "Open the latest night's page: what needs you, the PRs, a chart and the diffs", 'report').action(
     async (options) => (await import('../report.js')).report(options),
   );
   command('land [tasks...]', 'Merge finished tasks into the default branch, in the rehearsed order', 'land 1 3')
