@@ -35,13 +35,14 @@ export async function install(
     },
   );
   if (reused) return { key, outcomes };
+  const watched = { dir, commit, files };
   const observed: Observed[] = [];
   for (const [at, command] of project.setup.entries()) {
     const job = { id: `${id}.setup${at + 1}`, cwd: dir, slot, command, timeoutMs: setupTimeout(profile) };
-    const seesReads = await remembered(profile, `${job.id}.watched`, z.boolean(), () => watchSources({ dir, files }));
+    const seesReads = await remembered(profile, `${job.id}.watched`, z.boolean(), () => watchSources(watched));
     outcomes.push(await runCommand(profile, { ...job, kind: 'setup' }, 'setup'));
     if (!outcomes.every(passed)) return { outcomes };
-    const look = () => observe(profile, { dir, files }, { command, seesReads, before: observed.at(-1) });
+    const look = () => observe(profile, watched, { command, seesReads, before: observed.at(-1) });
     observed.push(await remembered(profile, `${job.id}.observed`, observedSchema, look));
   }
   await once(profile, `${id}.installed`, async () => {

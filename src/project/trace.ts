@@ -1,11 +1,14 @@
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
+import { openBase } from '../boundary/base.js';
+import { reachOf } from '../boundary/scripts.js';
 import { refreshIndex } from '../git/checkout.js';
 import { type Entry, GITLINK } from '../git/diff.js';
 import { git } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
+import { ROOT } from '../shell/values.js';
 import { pathsNamedBy } from '../shell/words.js';
 import { madePaths } from './copy.js';
 import { dateSources } from './ground.js';
@@ -27,6 +30,7 @@ export type Observed = z.infer<typeof observedSchema>;
 
 export interface Watched {
   dir: string;
+  commit: string;
   files: Map<string, Entry>;
 }
 
@@ -37,6 +41,7 @@ const BYPRODUCT = /(^|\/)(\.husky(\/.*)?|[^/]+\.egg-info|__pycache__|_version\.p
 /** Installers read these for a package's description. */
 const PROSE = /(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|\.git(ignore|attributes))[^/]*$|\.(md|rst)$/;
 const MAKEFILE = /(^|\/)(GNUm|M|m)akefile$/;
+const FROM_GIT = /\bgit (archive|checkout-index|worktree add|(show|cat-file) .*HEAD:|clone( \S+)* \.\/? )|\bgit\+file:/;
 
 /** Keeps a `git describe --dirty` in setup from reading every file, as git does when it doubts their dates. */
 export async function settleSources(profile: Profile, dir: string): Promise<void> {
@@ -49,16 +54,21 @@ export async function settleSources(profile: Profile, dir: string): Promise<void
 export const watchSources = ({ dir, files }: Watched): Promise<boolean> =>
   markUnread(dir, [...files.keys(), ...foldersOf([...files.keys()])]);
 
-/** What the command that has just ended read and wrote, going by the disk alone. */
+/** What the command that has just ended read and wrote. */
 export async function observe(
   profile: Profile,
-  { dir, files }: Watched,
+  { dir, commit, files }: Watched,
   { command, seesReads, before }: { command: string; seesReads: boolean; before?: Observed },
 ): Promise<Observed> {
   const tracked = [...files.keys()];
   const seen = (paths: string[]) => (seesReads ? readSinceMarked(dir, paths) : paths);
   // First, since all that follows reads too.
   const [read, listed] = await Promise.all([seen(tracked), seen(foldersOf(tracked))]);
+  const everything = (await takesFromGit(profile, commit, command)) && {
+    read: tracked,
+    assumed: tracked,
+    listed: foldersOf(tracked),
+  };
   const readSoFar = [...new Set([...(before?.readSoFar ?? []), ...read])];
 
   const { outputs, dependencies } = await sortUntracked(dir, await madePaths(profile, dir));
@@ -72,13 +82,20 @@ export async function observe(
 
   const isBuilt = (path: string) =>
     !BYPRODUCT.test(path) && !isManifest(path) && !packages.some((each) => each.editable && each.path === path);
-  const inputs = [...written].some(isBuilt)
+  const onDisk = [...written].some(isBuilt)
     ? inputsOfBuild({ read, listed }, { files, command, names, packages })
     : inputsOfInstall(seesReads ? { read, listed } : { read: [], listed: [] });
+  const inputs = everything || onDisk;
   const installs = installed.length !== (before?.installedCount ?? 0) || packages.length > 0;
   const made = { outputs: [...written], dependencies: installs ? dependencies : [] };
   const trace = { ...inputs, ...made, fingerprint: fingerprintOf(files, inputs) };
   return { trace, readSoFar, changedAt, installedCount: installed.length };
+}
+
+/** A command that takes its sources from git's objects reads none of the files, and so may depend on any. */
+async function takesFromGit(profile: Profile, commit: string, command: string): Promise<boolean> {
+  const { calls } = await reachOf(await openBase(profile, commit), [command]);
+  return calls.some(({ words }) => FROM_GIT.test(words.join(' ').replaceAll(ROOT, '.')));
 }
 
 /** `names` are those of the files that it made. */

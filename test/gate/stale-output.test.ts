@@ -128,6 +128,12 @@ test('a setup that takes itself for done, or cannot run twice, starts from nothi
   }
 });
 
+test("a setup that takes its sources from git's objects builds each commit's", async () => {
+  const gate = await open({ setup: 'sh build.sh' }, { 'build.sh': 'mkdir out; git archive HEAD:src | tar -x -C out' });
+  expect((await gate.attempt({ 'src/a': 'bad' })).failure?.symptom).toContain('check.sh');
+  expect((await gate.attempt({ 'src/a': 'good again' })).failure).toBeUndefined();
+});
+
 test('a build that asks git for its version does not depend on every file', async () => {
   const build = counted(`git describe --always --dirty; ${BUILD}`);
   const gate = await open({ setup: build.command });
