@@ -33,7 +33,7 @@ const reviewSchema = z.object({ node: z.object({ url: z.string(), pullRequest: z
 export interface Summaries {
   /** Those that ask for changes. */
   open: Thread[];
-  /** The writers whose summaries only comment. */
+  /** The writers whose summaries only comment, or who wrote in the PR's conversation. */
   commenters: string[];
 }
 
@@ -49,9 +49,12 @@ export async function listOpenReviews(github: GitHub, number: number, canWrite: 
   const asks = ({ state, by }: (typeof all)[number]): boolean =>
     state === 'CHANGES_REQUESTED' || (state === 'COMMENTED' && by === author?.login);
   const asking = standing.filter(asks);
-  const said = asking.length > 0 ? await byWriters(await conversationOf(github, pull), canWrite) : [];
+  const said = await byWriters(await conversationOf(github, pull), canWrite);
   const answered = new Set(said.map(({ answers }) => answers));
-  const commenting = standing.filter((review) => review.state === 'COMMENTED' && !asks(review));
+  const commenting = [
+    ...standing.filter((review) => review.state === 'COMMENTED' && !asks(review)),
+    ...said.filter(({ answers }) => !answers),
+  ];
   return {
     open: asking
       .filter(({ id }) => !answered.has(id))

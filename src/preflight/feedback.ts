@@ -48,7 +48,7 @@ export async function readFeedback(github: GitHub, { number, head, url }: NightP
     unread.push(warn(text, 'Use a token that can push, or quote them in a comment of yours.'));
   }
   const { open = [], commenters = [] } = summaries ?? {};
-  const text = `The review summaries of ${commenters.join(', ')} on ${url} request no changes, so they are not taken up.`;
+  const text = `The comments of ${commenters.join(', ')} on ${url} are not taken up, since they are in no thread and no request for changes.`;
   const passedOver = commenters.length > 0 ? [warn(text, 'To have one done, quote it in a review of yours.')] : [];
   return { ci, threads: [...threads, ...open], passedOver, unread };
 }

@@ -129,11 +129,15 @@ describe('review threads', () => {
     const { hub, number, read } = await withPull();
     hub.addThread(number, { body: 'Rename it', by: 'writer' });
     hub.addReview(number, { body: 'A remark', by: 'writer', state: 'COMMENTED' });
+    hub.converse(number, 'Please add a test', hub.login);
+    hub.converse(number, 'Me too', 'reader');
     const texts = (verdicts) => verdicts.map(({ text }) => text).sort();
     hub.fail('graphql', { status: 502 });
     const whole = await read();
     expect([whole.threads.length, whole.unread]).toEqual([1, []]);
-    expect(texts(whole.passedOver)).toEqual([expect.stringContaining('of writer on the PR request no changes')]);
+    expect(texts(whole.passedOver)).toEqual([
+      expect.stringContaining(`of writer, ${hub.login} on the PR are not taken up`),
+    ]);
 
     hub.fail('graphql', { status: 403, times: 2 });
     expect(texts((await read()).unread)).toEqual([

@@ -129,7 +129,7 @@ test("a follow-up that is stopped goes back to the published commit, and spares 
   expect(await night.cli('overrule', id, 'B')).toMatchObject({ exitCode: 0 });
   await eventually(() => existsSync(join(night.folder, 'reviewing')), 'the review');
   writeFiles(dirOf(night, 1), { 'README.md': 'mine\n' });
-  await night.cli('stop');
+  await night.cli('stop', '--now');
   await night.closed();
 
   expect(night.git('-C', dirOf(night, 1), 'status', '--porcelain')).toBe(' M README.md');
