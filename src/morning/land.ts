@@ -1,6 +1,5 @@
 import { isOpen } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { shellWord } from '../domain/shell-word.js';
 import { treeOf } from '../git/commit.js';
 import { existingCommits } from '../git/history.js';
 import type { Profile } from '../home/profile.js';
@@ -8,15 +7,14 @@ import type { Reservations } from '../report/checks.js';
 import { settle } from './amend.js';
 import { unmergedEarlier } from './choose.js';
 import { nameOf } from './held.js';
-import type { Entry, Landing, LandRequest, Venue } from './landing.js';
+import type { Landing, LandRequest, Venue } from './landing.js';
 import { withMorningLock } from './lock.js';
 import { endWait, endWaitLines, restingRecords } from './nights.js';
 import { propose } from './proposal.js';
 import { nightsRehearsal } from './rehearsal.js';
 import { survey } from './survey.js';
-import { tipsOf } from './tips.js';
 import type { User } from './user.js';
-import { listWorktrees } from './worktrees.js';
+import { warnOfOldBranch } from './withdrawn.js';
 
 export interface Landed {
   branch?: string;
@@ -59,7 +57,7 @@ async function mergeAll(landing: Landing, venue: Venue): Promise<Landed> {
       user.tell(`Merged ${nameOf(entry)}.`);
       const without = [reviewsPending && 'its pending reviews', entry.without].filter(Boolean).join(' and ');
       await settle(profile, entry, 'merged', `Landed on ${branch}${without && `, without ${without}`}`);
-      if (entry.without) user.tell(await stillHeld(profile, entry));
+      if (entry.without || entry.task.movedFrom) await warnOfOldBranch(landing, entry);
       queue.shift();
       landing.merged.push(entry.head, entry.tip, ...(await existingCommits(profile, [entry.task.head])));
       landing.rehearsed &&= { ...landing.rehearsed, tree, heads: landing.rehearsed.heads.slice(1) };
@@ -75,16 +73,4 @@ async function mergeAll(landing: Landing, venue: Venue): Promise<Landed> {
       stopped: { cause: messageOf(error), repair: error instanceof Refusal ? error.repair : 'Run it again.' },
     };
   }
-}
-
-// `land` deletes no branch, and what was taken off the base may be a secret.
-async function stillHeld(profile: Profile, { task: { branch = '' }, without }: Entry): Promise<string> {
-  const { here, origin } = await tipsOf(profile, branch);
-  const checkouts = (await listWorktrees(profile)).filter((each) => each.branch === branch);
-  const leave = checkouts.map(({ dir }) => `git -C ${shellWord(dir)} switch --detach && `).join('');
-  return [
-    `${branch} itself still holds ${without}.`,
-    ...(here ? [`To delete it here: ${leave}git branch -D ${branch}`] : []),
-    ...(origin ? [`To delete it on origin: git push origin --delete ${branch}`] : []),
-  ].join('\n');
 }

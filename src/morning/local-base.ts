@@ -1,13 +1,13 @@
+import { basesOf } from '../domain/bases.js';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { commitsBeyond, listCommits } from '../git/history.js';
 import { isAncestor } from '../git/run.js';
-import { heldBy, nameWithdrawn } from '../git/withdrawn.js';
+import { heldBy, nameWithdrawn, withdrawnCommits } from '../git/withdrawn.js';
 import { plural } from '../report/words.js';
 import { nameOf } from './held.js';
 import type { Landing } from './landing.js';
 import { formerTips } from './tips.js';
-import { findWithdrawn } from './withdrawn.js';
 
 /**
  * The commit that the checkout's tasks merge onto: origin's where the branch here is only behind it, and else the one
@@ -17,7 +17,12 @@ export async function chooseLocalBase(landing: Landing, here: string, origin: st
   if (!origin || origin === here) return here;
   const { profile, branch, queue } = landing;
   const [ours, theirs] = [shellWord(branch), shellWord(`origin/${branch}`)];
-  const held = await heldBy(profile, here, await findWithdrawn(landing), landing.keys);
+  const held = await heldBy(
+    profile,
+    here,
+    await withdrawnCommits(profile, branch, basesOf(landing.records, branch)),
+    landing.keys,
+  );
   if (held.length > 0)
     throw new Refusal(
       `Your ${branch} still holds ${nameWithdrawn(held, `origin's ${branch}`)}. Your next push would put that back.`,

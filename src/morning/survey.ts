@@ -15,7 +15,7 @@ import type { Landing, LandRequest, Venue } from './landing.js';
 import { wasTakenOff, whyNotIn } from './merged.js';
 import { onGitHub } from './pulls.js';
 import type { User } from './user.js';
-import { moveOffWithdrawn } from './withdrawn.js';
+import { holdsWithdrawn, moveOffWithdrawn } from './withdrawn.js';
 
 export interface Survey {
   /** Tasks that have merged or were closed since the night. Only the copies in hand show that yet. */
@@ -84,11 +84,13 @@ export async function survey(
     }
     explain(reasons);
   };
-  await passOverEmpty();
+  // Until it is moved, a branch on a rewritten base may share no history with it.
+  const isRewritten = await holdsWithdrawn(landing);
+  if (!isRewritten) await passOverEmpty();
   if (!named) leaveOutUnreviewed(landing);
   explain(await leaveOutStacked(landing));
   await moveOffWithdrawn(landing);
-  if (landing.queue.some(({ without }) => without)) {
+  if (isRewritten || landing.queue.some(({ without }) => without)) {
     await passOverEmpty();
     explain(await leaveOutStacked(landing));
   }

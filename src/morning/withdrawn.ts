@@ -1,6 +1,7 @@
 import { basesOf } from '../domain/bases.js';
 import { isOpen } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import { shellWord } from '../domain/shell-word.js';
 import { existingCommits, listCommits } from '../git/history.js';
 import { mergeTrees } from '../git/merge.js';
 import { moveCommits } from '../git/move.js';
@@ -13,14 +14,27 @@ import { allHeld, latestWithTasks, nameOf } from './held.js';
 import type { Entry, Landing } from './landing.js';
 import { baseOf, wasTakenOff } from './merged.js';
 import { stackedOn } from './stack.js';
+import { formerTips, tipsOf } from './tips.js';
+import { listWorktrees } from './worktrees.js';
 
-export const findWithdrawn = ({ profile, branch, records }: Landing): Promise<Set<string>> =>
-  withdrawnCommits(profile, branch, basesOf(records, branch));
+/** The commits that the base once had, and has no more. */
+async function findWithdrawn(landing: Landing): Promise<Set<string>> {
+  const { profile, branch, records } = landing;
+  const known = await withdrawnCommits(profile, branch, basesOf(records, branch));
+  return new Set([...known, ...(await withdrawnHere(landing)), ...(await withdrawnParents(landing))]);
+}
+
+export async function holdsWithdrawn(landing: Landing): Promise<boolean> {
+  const withdrawn = await findWithdrawn(landing);
+  for (const { tip } of landing.queue)
+    if ((await heldBy(landing.profile, tip, withdrawn, landing.keys)).length > 0) return true;
+  return false;
+}
 
 /** Where a task holds commits that were taken off the base, makes its `head` its own commits alone. No branch moves. */
 export async function moveOffWithdrawn(landing: Landing): Promise<void> {
   const { profile, identity, queue, merged, branch, keys } = landing;
-  const withdrawn = new Set([...(await findWithdrawn(landing)), ...(await withdrawnParents(landing))]);
+  const withdrawn = await findWithdrawn(landing);
   for (const entry of queue) {
     if ((await heldBy(profile, entry.head, withdrawn, keys)).length === 0) continue;
     const held = await heldBy(profile, entry.tip, withdrawn, keys);
@@ -40,6 +54,41 @@ export async function moveOffWithdrawn(landing: Landing): Promise<void> {
       await refuse(landing, entry, `${without}, and its own work conflicts without that`, moved);
     else Object.assign(entry, { head: moved.head, without });
   }
+}
+
+/** For a task that has landed. `land` deletes no branch, and what was taken off the base may be a secret. */
+export async function warnOfOldBranch(landing: Landing, { task }: Entry): Promise<void> {
+  const { profile, keys, user } = landing;
+  const { branch, here, origin } = await tipsOf(profile, task.branch ?? '');
+  const withdrawn = await findWithdrawn(landing);
+  const checkouts = (await listWorktrees(profile)).filter((each) => each.branch === branch);
+  const leave = checkouts.map(({ dir }) => `git -C ${shellWord(dir)} switch --detach ${shellWord(landing.branch)} && `);
+  for (const [tip, where, command] of [
+    [here, 'here', `${leave.join('')}git branch -D ${branch}`],
+    [origin, 'on origin', `git push origin --delete ${branch}`],
+  ]) {
+    const held = tip ? await heldBy(profile, tip, withdrawn, keys) : [];
+    if (held.length > 0)
+      user.tell(`${branch} ${where} still holds ${nameWithdrawn(held, landing.branch)}.\nTo delete it: ${command}`);
+  }
+}
+
+/** What was reset off the branch here without ever reaching origin. A landing of these tasks that was taken back is not. */
+async function withdrawnHere({ profile, branch, where, queue }: Landing): Promise<string[]> {
+  const { here, origin } = await tipsOf(profile, branch);
+  if (where !== 'checkout' || !here) return [];
+  const kept = [here, origin ?? here];
+  const former = new Set(await formerTips(profile, `refs/heads/${branch}`));
+  const heads = await existingCommits(
+    profile,
+    queue.map(({ task }) => task.head),
+  );
+  const tips: string[] = [];
+  for (const tip of (await listCommits(profile, [...former], kept)).filter((commit) => former.has(commit))) {
+    const holdsTask = await Promise.all(heads.map((head) => isAncestor(profile, head, tip)));
+    if (!holdsTask.includes(true)) tips.push(tip);
+  }
+  return listCommits(profile, tips, kept);
 }
 
 /** A parent that was squashed was never in the base as its own commits, which a child holds when the squash is taken off. */

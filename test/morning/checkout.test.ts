@@ -127,9 +127,13 @@ test('an emptied or reverted task is neither landed, settled nor ticked, and wor
 
 test('a task that was landed and reset off main lands again by name, and one that was reverted can be undone', async () => {
   const morning = await morningAfter([A], { github: false });
+  morning.git('switch', '-q', BRANCH);
+  morning.commit({ fix: '' });
+  morning.git('switch', '-q', 'main');
   await morning.land();
   morning.git('reset', '--hard', morning.base);
   expect(await morning.land(['1'], { method: 'squash' })).toMatchObject({ landed: [{ number: 1 }] });
+  expect(morning.git('show', '--name-only', '--format=')).toBe('a\nfix');
   expect(await morning.land(['1'])).toEqual({ landed: [] });
   await expect(morning.undo('1')).rejects.toThrow('has merged');
   morning.git('revert', '--no-edit', 'HEAD');

@@ -1,4 +1,5 @@
 import { saveRecord } from '../../src/home/records.js';
+import { openTask } from '../../src/morning/open.js';
 import { morningAfter, runRepair } from './support.js';
 
 const LEAK = { 'customers.csv': 'ada,ada@example.com\n' };
@@ -59,8 +60,37 @@ test('a commit that was taken off main here, and not yet on origin, is not broug
   const refusal = await morning.land().catch((error) => error);
   expect(refusal.message).toContain('that your main no longer has');
   runRepair(morning, refusal, 1);
+  await openTask(morning.profile, '1', morning.user);
   await morning.land();
+  for (const repair of morning.user.said.filter((line) => line.includes('still holds')))
+    runRepair(morning, { repair }, 1);
+  expect(morning.git('log', '--all', '--format=%h', '--', 'customers.csv')).toBe('');
   expect(['customers.csv', 'a'].map((path) => everHad(morning.git, path))).toEqual([false, true]);
+});
+
+test('after a rewrite of all history, and a prune, only the own commits land', async () => {
+  const morning = await morningAfter(STACK, { github: false, origin: true, onBase: [LEAK, { kept: '' }] });
+  const { git } = morning;
+  git('checkout', '-q', '--orphan', 'fresh');
+  morning.commit({ 'customers.csv': null }, 'Start afresh');
+  git('branch', '-M', 'main');
+  git('push', '--force', 'origin', 'main');
+  git('reflog', 'expire', '--expire=now', '--all');
+  git('gc', '--quiet', '--prune=now');
+  expect(await morning.land([], { method: 'squash' })).toMatchObject({ landed: { length: 3 } });
+  expect(['customers.csv', 'kept', 'c'].map((path) => everHad(git, path))).toEqual([false, true, true]);
+});
+
+test('with no origin, a commit from after the night that a task took in stays off too', async () => {
+  const morning = await morningAfter(STACK.slice(0, 1), { github: false });
+  const { git, base, tasks } = morning;
+  morning.commit(LEAK);
+  git('switch', '-q', tasks[0].branch);
+  git('merge', '--no-edit', 'main');
+  git('switch', '-q', 'main');
+  git('reset', '--hard', base);
+  await morning.land();
+  expect(['customers.csv', 'a'].map((path) => everHad(git, path))).toEqual([false, true]);
 });
 
 test('a force-push while the checks are awaited is seen before the merge', async () => {
@@ -106,4 +136,7 @@ test('a branch that the night has moved already takes the place of its PR', asyn
   await saveRecord(morning.profile, record);
   await morning.land();
   expect(morning.originGit('rev-parse', 'main^2')).toBe(record.tasks[0].head);
+  expect(morning.user.said.filter((line) => line.includes('still holds'))).toEqual([
+    expect.stringContaining('on origin still holds commit'),
+  ]);
 });
