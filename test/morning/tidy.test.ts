@@ -6,7 +6,7 @@ import { clean } from '../../src/morning/clean.js';
 import { openTask } from '../../src/morning/open.js';
 import { nightshift } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
-import { morningAfter } from './support.js';
+import { morningAfter, runRepair } from './support.js';
 
 const own = (name, more) => ({ files: { [name]: name }, ...more });
 
@@ -69,6 +69,17 @@ test('open sets up a worktree at the newest commit, and clean removes only those
   });
   expect([worktree, seeds, ...dirs].map((path) => existsSync(path))).toEqual([false, false, true, true]);
   expect((await morning.stored()).tasks[0].worktree).toBeUndefined();
+});
+
+test('open leaves a worktree as it is, and says how to get what origin has since', async () => {
+  const morning = await morningAfter([own('a')], { github: false, origin: true });
+  const { profile, user } = morning;
+  const { worktree, branch } = await openTask(profile, '1', user);
+  morning.teammate(branch).push({ later: '' });
+  await openTask(profile, '1', user);
+  expect(existsSync(join(worktree, 'later'))).toBe(false);
+  runRepair(morning, { repair: user.said.at(-1) });
+  expect(existsSync(join(worktree, 'later'))).toBe(true);
 });
 
 test("clean keeps, and undo names, the work that the user's git settings hide", async () => {
