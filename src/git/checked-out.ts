@@ -1,12 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
-import { isSameFolder } from '../home/checkouts.js';
 import { ifExists } from '../home/if-exists.js';
 import { git, type Repo } from './run.js';
-import { readLink } from './worktree-folder.js';
+import { isAnothers } from './worktree-folder.js';
 
 /**
  * Refuses while moving or deleting the branch would pull it from under someone: a checkout other than `ownDir` is on
@@ -58,18 +56,12 @@ async function checkoutsOf(repo: Repo & { gitDir: string }): Promise<Checkout[]>
     const [link, file] = await Promise.all(
       ['gitdir', 'HEAD'].map(async (name) => (await ifExists(readFile(join(adminDir, name), 'utf8')))?.trim()),
     );
-    if (adminDir !== gitDir && (!link || (await isOriginals(adminDir, resolve(adminDir, link))))) continue;
+    if (adminDir !== gitDir && (!link || (await isAnothers(repo, dirname(resolve(adminDir, link)))))) continue;
     const head = file === REFTABLE_HEAD ? await headIn(repo, adminDir) : file?.replace(/^ref: /, '');
     const main = basename(gitDir) === '.git' ? dirname(gitDir) : repo.repo;
     checkouts.push({ dir: link ? dirname(resolve(adminDir, link)) : main, adminDir, head });
   }
   return checkouts;
-}
-
-/** A copy of a repository still lists the original's worktrees, whose `.git` files name the original. */
-async function isOriginals(adminDir: string, file: string): Promise<boolean> {
-  const entry = existsSync(file) && statSync(file).isFile() ? await readLink(file) : undefined;
-  return entry !== undefined && existsSync(entry) && !(await isSameFolder(entry, adminDir));
 }
 
 /** What the file holds where git keeps refs in a reftable. */

@@ -13,6 +13,7 @@ const TOOL_FOLDER = named(`node_modules bower_components jspm_packages __pycache
   \\.(?!(github|gitlab|changeset|storybook|well-known|vscode|devcontainer|circleci|gitea|forgejo)$).*`);
 const OUTPUT_FOLDER = named(`(dist|build)([-_.].*)? out outputs? target obj coverage caches? te?mp logs? vendor deps
   reports? artifacts env gen`);
+const COMPILED_FOLDER = named('lib es esm cjs');
 const SOURCE_FOLDER = named('src sources? app lib internal pkg cmd scripts? migrations?');
 const FIXTURE_FOLDER = named('_*fixtures?_* __snapshots__ test[-_]?data golden');
 const MANIFEST = named(String.raw`package\.json Cargo\.toml go\.mod pyproject\.toml setup\.py pom\.xml composer\.json
@@ -71,8 +72,8 @@ export interface Ignored {
 export function fileKinds(files: Ignored[], projectFiles: string[], marked = new Set<string>()): Map<string, FileKind> {
   const typeInFolder = (path: string): string => `${posix.dirname(path)}/${posix.extname(path)}`;
   const types = new Set(projectFiles.filter((path) => path.includes('/') && posix.extname(path)).map(typeInFolder));
-  const isCompiled = compiledFrom(projectFiles);
   const projectFolders = new Set(projectFiles.flatMap(parentsOf));
+  const isCompiled = compiledFrom(projectFiles, projectFolders);
   const ownFolderOf = (path: string): string => parentsOf(path).find((folder) => !projectFolders.has(folder)) ?? path;
   // A folder that holds nothing of the project's, and one compiled file, is a build's.
   const built = new Set(files.flatMap(({ path }) => (isCompiled(path) ? ownFolderOf(path) : [])));
@@ -90,8 +91,11 @@ export function fileKinds(files: Ignored[], projectFiles: string[], marked = new
     if (name.startsWith('.') && NAMES_A_DOTFILE.test(rule)) return 'personal';
     if (PERSONAL_WORD.test(rule)) return CODE.test(name) && isIn(SOURCE_FOLDER, path) ? 'source' : 'personal';
     if (isIn(FIXTURE_FOLDER, path)) return 'source';
-    if (RUN_OUTPUT.test(name) && shared === false) return path.includes('/') ? 'other' : 'personal';
-    if (RUN_OUTPUT.test(name) || built.has(ownFolderOf(path))) return 'output';
+    // A likeness is too little where the repository itself would take the file.
+    const own = ownFolderOf(path);
+    if (RUN_OUTPUT.test(name)) return shared !== false ? 'output' : path.includes('/') ? 'other' : 'personal';
+    if (built.has(own))
+      return shared !== false || (COMPILED_FOLDER.test(posix.basename(own)) && isMeant(own)) ? 'output' : 'other';
     if (CODE.test(name) || hasKin || (PROSE.test(name) && path.includes('/'))) return 'source';
     // Source that only the user ignores is committed unasked, so more must speak for that.
     return DATA.test(name) && (shared ? path.includes('/') : isIn(SOURCE_FOLDER, path)) ? 'source' : 'other';
@@ -99,7 +103,7 @@ export function fileKinds(files: Ignored[], projectFiles: string[], marked = new
   return new Map(files.map((file) => [file.path, kindOf(file)]));
 }
 
-function compiledFrom(projectFiles: string[]): (path: string) => boolean {
+function compiledFrom(projectFiles: string[], projectFolders: Set<string>): (path: string) => boolean {
   const stemOf = (path: string): string => posix.basename(path).replace(/(_pb2?(_grpc)?)?\..*/s, '');
   const belowTop = (path: string): string => path.slice(path.indexOf('/') + 1);
   const inSrc = new Set(projectFiles.filter((path) => path.startsWith('src/')).map(belowTop));
@@ -108,7 +112,7 @@ function compiledFrom(projectFiles: string[]): (path: string) => boolean {
     stems: new Set(projectFiles.filter((path) => input.test(path)).map(stemOf)),
   }));
   return (path) =>
-    (path.includes('/') && inSrc.has(belowTop(path))) ||
+    (path.includes('/') && !projectFolders.has(path.slice(0, path.indexOf('/'))) && inSrc.has(belowTop(path))) ||
     compilations.some(({ output, stems }) => output.test(path) && stems.has(stemOf(path)));
 }
 

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
@@ -49,8 +50,15 @@ async function copiedEntry({ gitDir }: Profile, dir: string, linked: string): Pr
   return ours && ours === theirs && !(await isSameFolder(dirname(ours), dir)) ? [entry] : [];
 }
 
+/** A copy of a repository still lists the original's worktrees, whose `.git` files name the original. */
+export async function isAnothers({ gitDir }: { gitDir: string }, dir: string): Promise<boolean> {
+  const file = join(dir, '.git');
+  const entry = existsSync(file) && statSync(file).isFile() ? await readLink(file) : undefined;
+  return entry !== undefined && existsSync(entry) && !(await isSameFolder(join(entry, '..', '..'), gitDir));
+}
+
 /** The path in a worktree's `.git` file, or in its entry's `gitdir`. */
-export async function readLink(file: string): Promise<string | undefined> {
+async function readLink(file: string): Promise<string | undefined> {
   const link = (await ifExists(readFile(file, 'utf8')))?.trim();
   return link ? resolve(dirname(file), link.replace(/^gitdir: /, '')) : undefined;
 }

@@ -171,6 +171,12 @@ describe('ignored files', () => {
     });
   });
 
+  test("what only looks compiled is not dropped for a rule of the user's", async () => {
+    const { sh, snapshot } = await makeWorktree(FILES, ignoreGlobally('test *.d.ts'));
+    sh(touch('test/a.js types/a.d.ts'));
+    expect((await snapshot()).leftOut).toEqual(['test/a.js', 'types/a.d.ts']);
+  });
+
   test("a package's build folder is output, also below `app` or `src`", async () => {
     const { sh, snapshot } = await makeWorktree({ ...FILES, '.gitignore': 'build\nobj\ndist\n' });
     const manifests = ['app/build.gradle', 'src/Api/Api.csproj', 'src/web/package.json'];
@@ -203,6 +209,7 @@ describe('ignored files', () => {
     ['*.log', 'test/fixtures/sample.log'],
     ['data/', 'src/data/words.json'],
     ['*.csv', 'data/rates.csv'],
+    ['docs', 'docs/a.js'],
   ])('source that `%s` in .gitignore hides is reported: %s', async (rule, path) => {
     const { sh, snapshot } = await makeWorktree(FILES);
     sh(`echo '${rule}' > .gitignore; ${touch(path)}`);

@@ -24,11 +24,13 @@ test('a base that is amended while the night plans is never worked on', async ()
       if (step === 'implement' && fs.existsSync('customers.csv')) throw new Error('It has the old base.');
     },
   });
-  await night.start();
+  const started = night.start();
+  await eventually(() => night.steps().includes('plan'), 'the planner');
   night.git('rm', 'customers.csv');
   night.git('commit', '--amend', '--allow-empty', '--no-edit');
   night.git('push', '--force');
   night.raise('amended');
+  await started;
   await night.closed();
   expect(night.originGit('rev-parse', `${night.task(1).branch}^`)).toBe(night.git('rev-parse', 'main'));
   expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
@@ -116,13 +118,13 @@ test("a clone with no records moves an open PR, and leaves a teammate's conflict
 
   const rebase = commandIn(needOf(fresh, 2));
   run(fresh, `git switch ${two}`);
-  expect(() => run(fresh, rebase)).toThrow('customers.csv');
+  expect(() => run(fresh, rebase)).toThrow(/could not apply.*By a teammate/);
   writeFiles(repo, { 'customers.csv': null, 'names.txt': 'name\n' });
   run(
     fresh,
-    'git add customers.csv names.txt && git -c core.editor=true rebase --continue && git push --force && git switch main',
+    'git add customers.csv names.txt && git -c core.editor=true rebase --continue && git push --force origin HEAD && git switch main',
   );
-  await act(fresh, 'retry', '1', '2');
+  for (const number of ['1', '2']) await act(fresh, 'retry', number);
   expect(fresh.record.needsYou).toEqual([]);
   expect(holding(night.originGit, night.leak)).toBe('');
   expect(files(night.originGit, two)).toEqual(['README.md', 'TODO.md', 'names.txt', 'task-2.txt']);
