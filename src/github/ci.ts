@@ -24,10 +24,9 @@ export interface Ci {
 
 const LOGS = 3;
 
-/** What CI says of a commit, with the end of each failing check's log. Refuses when a failure could be hidden from the token. */
+/** What CI says of a commit, with the end of each failing check's log. */
 export async function readCi(github: GitHub, head: string): Promise<Ci> {
-  const { checks, hidden } = await readChecks(github, head);
-  if (hidden && stateOf(checks) !== 'red') throw hidden;
+  const checks = await listChecks(github, head);
   const failed = checks
     .filter(({ state }) => state === 'red')
     .map(async ({ name, said, job }, at) => ({
@@ -45,11 +44,8 @@ const withoutLog = (said: string) => (error: unknown) =>
 export const stateOf = (checks: Pick<Check, 'state'>[]): CiState =>
   (['red', 'pending', 'green'] as const).find((worst) => checks.some(({ state }) => state === worst)) ?? 'none';
 
-export const listChecks = async (github: GitHub, ref: string): Promise<Check[]> =>
-  (await readChecks(github, ref)).checks;
-
-/** The checks that the token may see. `hidden` says why there may be more. */
-export async function readChecks(github: GitHub, ref: string): Promise<{ checks: Check[]; hidden?: Refusal }> {
+/** Refuses when a failure could be hidden from the token. */
+export async function listChecks(github: GitHub, ref: string): Promise<Check[]> {
   let hidden: Refusal | undefined;
   const unlessHidden = (error: unknown): Check[] => {
     if (refusedWith(error, 403))
@@ -61,7 +57,8 @@ export async function readChecks(github: GitHub, ref: string): Promise<{ checks:
   const lists = await Promise.all(
     [checkRuns(github, ref), statuses(github, ref)].map((list) => list.catch(unlessHidden)),
   );
-  return { checks: lists.flat(), hidden };
+  if (hidden && stateOf(lists.flat()) !== 'red') throw hidden;
+  return lists.flat();
 }
 
 const text = z.string().nullish();

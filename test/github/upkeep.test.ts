@@ -1,5 +1,5 @@
 import { moveCard } from '../../src/github/board.js';
-import { readCi } from '../../src/github/ci.js';
+import { listChecks, readCi } from '../../src/github/ci.js';
 import { readMergeRules } from '../../src/github/merge-rules.js';
 import { replyInThread } from '../../src/github/threads.js';
 import { readFeedback } from '../../src/preflight/feedback.js';
@@ -43,6 +43,7 @@ describe('CI', () => {
     hub.fail('checks/list-for-ref', { status: 403, times: Infinity });
     hub.setCheck(head, { name: 'lint', state: 'success', status: true });
     await expect(readCi(github, head)).rejects.toMatchObject({ repair: expect.stringContaining('read access') });
+    await expect(listChecks(github, head)).rejects.toThrow('403');
     hub.setCheck(head, { name: 'unit', state: 'failure', status: true });
     expect((await readCi(github, head)).state).toBe('red');
   });
