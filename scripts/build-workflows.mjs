@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { build } from 'esbuild';
 import { cacheFile, readOptional, root } from './project.mjs';
@@ -16,6 +16,7 @@ export async function buildWorkflows() {
   // Every workflow evaluates its modules anew, but for those that are preloaded.
   const { code } = await bundleWorkflowCode({
     workflowsPath,
+    workflowInterceptorModules: [join(dirname(workflowsPath), 'runtime.ts')],
     preloadModules: ['zod'],
     logger: new DefaultLogger('WARN'),
   });

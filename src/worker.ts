@@ -18,6 +18,7 @@ import { openRemoteWorker } from './remote/worker.js';
 import { currentService } from './service/current.js';
 import { keepWatch } from './service/keep-watch.js';
 import { keepPulse } from './service/pulse.js';
+import { refuseResetActivities, resetSinks } from './service/reset.js';
 import { watchSupervisor } from './service/revive.js';
 import { upgradeNights } from './service/upgrade.js';
 
@@ -30,11 +31,14 @@ export async function runLocalWorker(env: Env): Promise<void> {
     taskQueue: service.queue,
     activities: createActivities({ nights, client }),
     workflowBundle: { codePath: packageFile('dist', 'workflows.js') },
+    sinks: resetSinks(client),
+    // A history that this code cannot replay would otherwise hold its night's lease for ever.
+    workflowFailureErrorTypes: { '*': ['NondeterminismError'] },
     maxCachedWorkflows: 200,
     // After a worker's death, a workflow's next turn is first offered to it for this long.
     stickyQueueScheduleToStartTimeout: '1s',
   });
-  await upgradeNights(nights, client, service.queue);
+  await upgradeNights(nights, { client, service });
   await Promise.all([worker.run(), keepWatch(nights, client, service.queue), keepPulse(env, client)]);
 }
 
@@ -63,6 +67,7 @@ async function createWorker(
     maxConcurrentActivityTaskExecutions: 1000,
     // A step hears of its cancellation in the answer to a heartbeat.
     maxHeartbeatThrottleInterval: '500ms',
+    interceptors: { activity: [refuseResetActivities] },
     ...options,
   });
 }

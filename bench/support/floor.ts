@@ -1,39 +1,39 @@
-import type { Card } from '../../src/domain/board.js';
 import { clockFor, rulesFor } from '../../src/domain/rules.js';
+import { Scheduler } from '../../src/domain/scheduler.js';
+import { newSchedulerState } from '../../src/domain/scheduler-state.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
-import { Shift } from '../../src/domain/shift.js';
-import { newShift } from '../../src/domain/shift-state.js';
+import type { TaskState } from '../../src/domain/task-graph.js';
 import type { Backlog } from './backlog.js';
 
 /** The seconds that the night's own scheduler needs when nothing but agents and checks takes time. */
-export function floorOf({ tasks, review, check, parallel }: Backlog): number {
-  const cards = tasks.map(({ dependsOn }, index): Card => {
+export function floorOf({ tasks: specs, review, check, parallel }: Backlog): number {
+  const tasks = specs.map(({ dependsOn }, index): TaskState => {
     const number = index + 1;
     return { number, slug: `task-${number}`, title: '', dependsOn, status: 'todo', runs: 0, parents: [] };
   });
   const [settings, choices] = [settingsSchema.parse({ parallel }), choicesSchema.parse({})];
   const rules = rulesFor(settings, choices, clockFor(settings, choices, 0));
-  const shift = new Shift({ ...newShift(0), cards }, rules);
+  const scheduler = new Scheduler({ ...newSchedulerState(0), tasks }, rules);
   const agenda: { at: number; act: () => void }[] = [];
-  const challenged = new Set<Card>();
+  const challenged = new Set<TaskState>();
   let now = Math.max(review, check);
   let rehearsed = 0;
 
-  const release = (card: Card): void => {
-    card.head = card.slug;
-    if (card.open) card.open.slot = undefined;
+  const release = (task: TaskState): void => {
+    task.head = task.slug;
+    if (task.open) task.open.slot = undefined;
     rehearsed = now + check;
-    agenda.push({ at: now + review, act: () => void challenged.add(card) });
+    agenda.push({ at: now + review, act: () => void challenged.add(task) });
   };
   for (;;) {
-    for (const card of cards.filter((card) => card.open && challenged.has(card))) {
-      if (!shift.board.parentsFinal(card)) continue;
-      const progress = { head: card.slug, done: true, challenged: true, decisions: [], settled: [], standing: [] };
-      shift.ended(card, { progress, parents: shift.board.parentHeads(card) }, now * 1000);
+    for (const task of tasks.filter((task) => task.open && challenged.has(task))) {
+      if (!scheduler.graph.parentsFinal(task)) continue;
+      const progress = { head: task.slug, done: true, challenged: true, decisions: [], findings: [] };
+      scheduler.ended(task, { progress, parents: scheduler.graph.parentHeads(task) }, now * 1000);
     }
-    for (const { move, card } of shift.moves(now * 1000)) {
-      const ms = (tasks[card.number - 1]?.implement ?? 0) + Math.max(review, check);
-      if (move === 'start') agenda.push({ at: now + ms, act: () => release(card) });
+    for (const { move, task } of scheduler.moves(now * 1000)) {
+      const ms = (specs[task.number - 1]?.implement ?? 0) + Math.max(review, check);
+      if (move === 'start') agenda.push({ at: now + ms, act: () => release(task) });
     }
     const next = agenda.sort((a, b) => a.at - b.at).shift();
     if (!next) return Math.max(now, rehearsed);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { AgentOrder } from '../domain/briefing.js';
 import type { Role } from '../domain/settings.js';
 import { treeOf } from '../git/commit.js';
 import { readNote, writeNote } from '../home/note.js';
@@ -7,7 +8,6 @@ import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { endJobs } from '../jobs/end.js';
 import { listJobs } from '../jobs/list.js';
-import type { AgentOrder } from './agent.js';
 
 // An upgrade gives a task a new workflow, whose steps have new ids. Each finds the job that did the same before.
 

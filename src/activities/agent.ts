@@ -1,15 +1,14 @@
-import type { Briefing, ReviewOrder, Session, WorkOrder } from '../domain/briefing.js';
+import type { AgentOrder, Briefing, Session } from '../domain/briefing.js';
 import { localChecks } from '../domain/evidence.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Role } from '../domain/settings.js';
+import type { TaskStep } from '../domain/task.js';
 import { slowestCheckMs } from '../gate/baseline.js';
 import { bringServices } from '../jobs/services.js';
 import { jobFor } from './adopt.js';
 import type { Metered } from './ledger.js';
 import type { Night } from './night.js';
-import { readyWorktree, type TaskStep } from './worktree.js';
-
-export type AgentOrder = ({ step: 'implement' | 'fix' } & WorkOrder) | ({ step: 'review' | 'challenge' } & ReviewOrder);
+import { readyWorktree } from './worktree.js';
 
 /** One run of an agent in a task's worktree. */
 export async function askAgent(

@@ -1,34 +1,54 @@
 import { existsSync } from 'node:fs';
-import { ApplicationFailure, Context } from '@temporalio/activity';
+import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
+import type { Client } from '@temporalio/client';
+import prettyMs from 'pretty-ms';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { GitHubUnavailable } from '../github/errors.js';
 import { isPresent } from '../home/checkouts.js';
+import { Step } from '../home/current-step.js';
 import { fullFolder } from '../home/disk.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Redactor } from '../secrets/redact.js';
+import { isOwnRunOpen } from './workflows.js';
 
 const HEARTBEAT_MS = 1000;
+const STALL_MS = 900_000;
 const OBSTACLE_MS = 3000;
-const MOST_FAULTS = 25;
+const MAX_FAULTS = 25;
 
-const running = new Map<string, Promise<unknown>>();
+interface Running {
+  step: Step;
+  result: Promise<unknown>;
+  /** That of the latest attempt, which is the one that Temporal listens to. */
+  context: Context;
+}
+
+const running = new Map<string, Running>();
 /** Temporal's own count of attempts would include each restart, each sleep and each look at a full disk. */
 const faults = new Map<string, number>();
 
 /** One attempt of an activity. Nothing leaves it unredacted, and it joins an earlier attempt that still runs here. */
-export async function attempt<T>(action: () => Promise<T>, redactor?: Redactor, profile?: Profile): Promise<T> {
+export async function attempt<T>(
+  client: Client,
+  action: () => Promise<T>,
+  { redactor, profile }: { redactor?: Redactor; profile?: Profile } = {},
+): Promise<T> {
   const context = Context.current();
   const key = `${context.info.workflowExecution?.runId}/${context.info.activityId}`;
-  const result =
-    (running.get(key) as Promise<T> | undefined) ?? whileInPlace(action, profile).finally(() => running.delete(key));
-  running.set(key, result);
-  const heart = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  const { step, result } = Object.assign(running.get(key) ?? start(key, action, profile), { context });
+  context.cancelled
+    .catch(async () => {
+      // After the machine has slept, Temporal has given this attempt up too, and the next one goes on with the work.
+      if (context.cancellationDetails?.cancelRequested || !(await isOwnRunOpen(client, context.info))) step.cancel();
+    })
+    .catch((error) => context.log.warn(messageOf(error)));
   try {
-    const value = await result;
+    const value = (await result) as T;
     faults.delete(key);
     return redactor ? redactor.deep(value) : value;
   } catch (error) {
+    if (step.signal.aborted && context.cancellationSignal.aborted) throw new CancelledFailure('It was cancelled.');
     const text = `${messageOf(error)} ${error instanceof Refusal ? (error.repair ?? '') : ''}`.trim();
     const message = (redactor?.text(text) ?? text).slice(0, 4000);
     if (isFullDisk(error, profile) || error instanceof Moved)
@@ -39,9 +59,29 @@ export async function attempt<T>(action: () => Promise<T>, redactor?: Redactor, 
       nonRetryable: error instanceof Refusal || (!context.info.scheduleToCloseTimeoutMs && isLastFault(key)),
       nextRetryDelay: error instanceof GitHubUnavailable ? error.retryAfterMs : undefined,
     });
-  } finally {
-    clearInterval(heart);
   }
+}
+
+/** Runs the action, with heartbeats for as long as it is not hung. */
+function start(key: string, action: () => Promise<unknown>, profile?: Profile): Running {
+  const [step, context] = [new Step(), Context.current()];
+  const stallMs = profile?.settings.limits.stall ?? STALL_MS;
+  let heart: NodeJS.Timeout;
+  const hung = new Promise<never>((_, reject) => {
+    heart = setInterval(() => {
+      if (step.pass(HEARTBEAT_MS) < stallMs) return started.context.heartbeat();
+      reject(new Refusal(`The step ${context.info.activityType} hung: it did nothing for ${prettyMs(stallMs)}.`));
+      // Should it ever wake, it must not act outside.
+      step.cancel();
+    }, HEARTBEAT_MS);
+  });
+  const result = Promise.race([step.run(() => whileInPlace(action, profile)), hung]).finally(() => {
+    clearInterval(heart);
+    running.delete(key);
+  });
+  const started = { step, result, context };
+  running.set(key, started);
+  return started;
 }
 
 const isFullDisk = (error: unknown, profile?: Profile): boolean =>
@@ -50,7 +90,7 @@ const isFullDisk = (error: unknown, profile?: Profile): boolean =>
 function isLastFault(key: string): boolean {
   const count = (faults.get(key) ?? 0) + 1;
   faults.set(key, count);
-  return count >= MOST_FAULTS && faults.delete(key);
+  return count >= MAX_FAULTS && faults.delete(key);
 }
 
 class Moved extends Error {}

@@ -2,6 +2,7 @@ import type { Inspection } from '../domain/evidence.js';
 import type { LeftOut } from '../domain/left-out.js';
 import { TRAILERS, trailers } from '../domain/markers.js';
 import { Refusal } from '../domain/refusal.js';
+import type { TaskStep } from '../domain/task.js';
 import { type Draft, type Size, sizeOf, snapshotTree, treeOf, writeCommit } from '../git/commit.js';
 import { mergeTrees } from '../git/merge.js';
 import { git, resolveCommit } from '../git/run.js';
@@ -13,7 +14,7 @@ import { formatWorktree } from '../project/format.js';
 import { commitMessage } from '../report/commit.js';
 import { inspectCommit } from './inspect.js';
 import type { Night } from './night.js';
-import { readyWorktree, type TaskStep } from './worktree.js';
+import { readyWorktree } from './worktree.js';
 
 /** The worktree as a commit, with what the boundary makes of it. With nothing new, the commit is the branch's head. */
 export interface Candidate extends Inspection {

@@ -21,7 +21,7 @@ export function enlist(
   const { profile, opening, store } = night;
   const { record } = store;
   return numbering(async () => {
-    if (record.folded[id]) return;
+    if (store.has(id)) return;
     const branches = await nightBranches(profile, opening.origin.base.commit);
     const taken = new Set([...branches.map(({ branch }) => branch), ...record.tasks.map(({ slug }) => branchOf(slug))]);
     const last = [...record.tasks, ...record.left].reduce((most, { number = 0 }) => Math.max(most, number), 0);

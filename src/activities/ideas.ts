@@ -5,20 +5,20 @@ import type { NightEvent } from '../domain/events.js';
 import { digest, madeKey } from '../domain/names.js';
 import type { Source } from '../domain/proposals.js';
 import { Refusal } from '../domain/refusal.js';
-import { type Limit, NIGHT_JOBS } from '../domain/task.js';
+import { type Limit, NIGHT_JOBS, type TaskStep } from '../domain/task.js';
 import { writeFiles } from '../git/worktree.js';
 import { ifExists } from '../home/if-exists.js';
 import { plural } from '../report/words.js';
 import { enlist } from './enlist.js';
 import type { Night } from './night.js';
 import { propose } from './propose.js';
-import { readyWorktree, type TaskStep } from './worktree.js';
+import { readyWorktree } from './worktree.js';
 
 const ID = `${NIGHT_JOBS}ideas`;
 
 /** Has the planner score ideas, and adds the one task that offers the best of them to the user. */
 export async function offerIdeas(night: Night, source: Source<'ideas'>): Promise<Limit | undefined> {
-  if (night.store.record.folded[ID]) return undefined;
+  if (night.store.has(ID)) return undefined;
   const { answer, limit } = await propose(night, ID, night.opening.origin.base.commit, {
     about: 'ideas',
     ideas: source.ideas.map((idea, at) => ({ number: at + 1, ...idea })),

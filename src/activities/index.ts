@@ -3,7 +3,7 @@ import type { Client } from '@temporalio/client';
 import { limitReached } from '../domain/budget.js';
 import type { EventBatch } from '../domain/events.js';
 import type { NightRecord } from '../domain/record.js';
-import type { Limit, NightRef } from '../domain/task.js';
+import type { Limit, NightRef, TaskStep } from '../domain/task.js';
 import { endJobsAndAdopted } from './adopt.js';
 import { askAgent } from './agent.js';
 import { attempt } from './attempt.js';
@@ -12,13 +12,13 @@ import { baseline } from './baseline.js';
 import { advance, snapshot } from './candidate.js';
 import { closeNight, salvage } from './close.js';
 import { writeIdeas } from './ideas.js';
-import { lookAgain } from './look.js';
+import { refresh } from './look.js';
 import { mergeIn } from './merge.js';
 import { moveOffWithdrawn } from './move.js';
 import type { Night } from './night.js';
 import type { Nights } from './nights.js';
 import { openWork } from './open-work.js';
-import { pack, unpack } from './papers.js';
+import { packTask, unpackTask } from './papers.js';
 import { plan } from './plan.js';
 import { publish } from './publish.js';
 import { askCi, reply } from './pull-news.js';
@@ -29,36 +29,26 @@ import { takeRequest } from './request.js';
 import { resume } from './resume.js';
 import { nextRound } from './round.js';
 import { startScheduled } from './scheduled.js';
-import { verify } from './verify.js';
-import { weighLever } from './weigh.js';
+import { readSteering } from './steering.js';
+import { failIfRed, verify } from './verify.js';
+import { measureGain } from './weigh.js';
 import { assertStillOurs, awaitTask, terminate } from './workflows.js';
-import { closeWork, type TaskStep } from './worktree.js';
+import { closeWork } from './worktree.js';
 
-export type { AgentOrder } from './agent.js';
 export type { Candidate } from './candidate.js';
-export type { TaskStep };
 export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };
-
-/** A task's steps bring its latest events along, which spares the record an activity of its own. */
-interface Carrying {
-  batches?: EventBatch[];
-}
 
 export function createActivities({ nights, client }: { nights: Nights; client: Client }) {
   const ofNight =
     <A extends unknown[], R>(action: (night: Night, ...args: A) => Promise<R>) =>
-    async (ref: NightRef & Carrying, ...args: A): Promise<R> => {
+    async (ref: NightRef, ...args: A): Promise<R> => {
       const night = await nights.get(ref).catch(giveUpIfGone);
-      const run = async (): Promise<R> => {
-        for (const batch of ref.batches ?? []) await night.store.fold(batch);
-        return action(night, ...args);
-      };
-      return attempt(run, night.redactor, night.profile);
+      return attempt(client, () => action(night, ...args), night);
     };
   const ofTask =
     <O, R>(action: (night: Night, step: TaskStep, order: O) => Promise<R>) =>
-    ({ batches, ...step }: TaskStep & Carrying, order: O): Promise<R> =>
-      ofNight((night) => inTurn(night, step.id, 'any', () => action(night, step, order)))({ ...step.night, batches });
+    (step: TaskStep, order: O): Promise<R> =>
+      ofNight((night) => inTurn(night, step.id, 'any', () => action(night, step, order)))(step.night);
 
   return {
     plan: ofNight((night) => (night.store.record.planned ? resume(night) : plan(night))),
@@ -66,7 +56,8 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     nextRound: ofNight(nextRound),
     record: ofNight(record),
     takeRequest: ofNight(takeRequest),
-    lookAgain: ofNight(lookAgain),
+    readSteering: ofNight((night, runId: string) => readSteering(night, client, runId)),
+    refresh: ofNight(refresh),
     rehearse: ofNight(rehearse),
     wasRewritten: ofNight(wasRewritten),
     askCi: ofNight(askCi),
@@ -75,20 +66,20 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     terminateTask: ofNight((_, workflowId: string) => terminate(client, workflowId, 'Its worker is gone.')),
     salvage: ofNight(salvage),
     closeNight: (ref: NightRef, set: Pick<NightRecord, 'status' | 'endedBy'>) =>
-      attempt(() => closeNight(nights, ref, set)),
-    startScheduled: (id: string, dueAt: number) => attempt(() => startScheduled(nights.home, id, dueAt)),
-    pack: ofTask(pack),
-    unpack: ofTask(unpack),
+      attempt(client, () => closeNight(nights, ref, set)),
+    startScheduled: (id: string, dueAt: number) => attempt(client, () => startScheduled(nights.home, id, dueAt)),
+    packTask: ofTask(packTask),
+    unpackTask: ofTask(unpackTask),
     openWork: ofTask(openWork),
     mergeIn: ofTask(mergeIn),
     moveOffWithdrawn: ofTask(moveOffWithdrawn),
     askAgent: ofTask(askAgent),
     snapshot: ofTask(snapshot),
-    verify: ofTask(verify),
+    verify: (step: TaskStep, order: Parameters<typeof verify>[2]) => ofTask(verify)(step, order).then(failIfRed),
     advance: ofTask(advance),
     // It takes a turn of its own.
-    weighLever: ({ batches, ...step }: TaskStep & Carrying, order: Parameters<typeof weighLever>[2]) =>
-      ofNight(weighLever)({ ...step.night, batches }, step, order),
+    measureGain: (step: TaskStep, order: Parameters<typeof measureGain>[2]) =>
+      ofNight(measureGain)(step.night, step, order),
     writeIdeas: ofTask(writeIdeas),
     push: ofTask(async (night, step, order: Parameters<typeof push>[2]) => {
       await assertStillOurs(client);

@@ -3,7 +3,7 @@ import type { NightEvent } from '../domain/events.js';
 import { byKey } from '../domain/item.js';
 import { kindOf, readPartKey } from '../domain/names.js';
 import type { TaskRecord } from '../domain/record.js';
-import type { Amendment } from '../domain/shift.js';
+import type { Amendment } from '../domain/scheduler.js';
 import { isAncestor } from '../git/run.js';
 import { markersIn } from '../git/trailers.js';
 import { listNightPulls } from '../github/pulls.js';
@@ -11,7 +11,7 @@ import { refreshBase } from './base.js';
 import type { Night } from './night.js';
 
 /** What has happened meanwhile: the default branch moved, work merged or was turned down, tasks changed or went. */
-export async function lookAgain(night: Night, id: string): Promise<Amendment> {
+export async function refresh(night: Night, id: string): Promise<Amendment> {
   const { store } = night;
   const settled = await findSettled(night, await refreshBase(night));
   const gone = await rereadTexts(night, id);

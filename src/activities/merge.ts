@@ -1,3 +1,4 @@
+import type { TaskStep } from '../domain/task.js';
 import { snapshotTree, treeOf } from '../git/commit.js';
 import { mergeTrees } from '../git/merge.js';
 import { isAncestor } from '../git/run.js';
@@ -7,7 +8,7 @@ import { commitFor } from './candidate.js';
 import type { Night } from './night.js';
 import { fetchShared } from './shared.js';
 import { withdrawnIn } from './withdrawn.js';
-import { readyWorktree, type TaskStep } from './worktree.js';
+import { readyWorktree } from './worktree.js';
 
 /** `base` is the task's new base. Conflicts are left in the worktree's files, and the branch stays where it was. */
 export type Merge = { base: string } & ({ head: string; tree: string } | { conflicts: string[] });

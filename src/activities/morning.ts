@@ -69,7 +69,7 @@ export class Morning {
 
   async #note(sender: string, texts: string[]): Promise<void> {
     const { store } = this.#night;
-    if (texts.length === 0 || store.record.folded[sender]) return;
+    if (texts.length === 0 || store.has(sender)) return;
     const notes = texts.map((text): NightEvent => ({ type: 'note', text }));
     await store
       .add(sender, ...notes)

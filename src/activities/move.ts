@@ -1,6 +1,7 @@
 import { readTrailers } from '../domain/markers.js';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
+import type { TaskStep } from '../domain/task.js';
 import { assertBranchFree } from '../git/checked-out.js';
 import { snapshotTree, subjectsOf, treeOf } from '../git/commit.js';
 import { mergeTrees } from '../git/merge.js';
@@ -15,7 +16,7 @@ import { inspectCommit } from './inspect.js';
 import type { Night } from './night.js';
 import { fetchShared } from './shared.js';
 import { foundationsOf, withdrawnFromBase, withdrawnIn } from './withdrawn.js';
-import { readyWorktree, type TaskStep } from './worktree.js';
+import { readyWorktree } from './worktree.js';
 
 export interface Move {
   head: string;

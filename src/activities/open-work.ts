@@ -1,6 +1,6 @@
 import { readTrailers } from '../domain/markers.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import type { Progress } from '../domain/task.js';
+import type { Progress, TaskStep } from '../domain/task.js';
 import { subjectsOf, treeOf } from '../git/commit.js';
 import { existingCommits } from '../git/history.js';
 import { ownBase } from '../git/own-base.js';
@@ -13,7 +13,7 @@ import type { Night } from './night.js';
 import { placeBranch } from './place-branch.js';
 import { fetchShared } from './shared.js';
 import { foundationsOf, withdrawnIn } from './withdrawn.js';
-import { readyWorktree, type TaskStep, worktreeOf } from './worktree.js';
+import { readyWorktree, worktreeOf } from './worktree.js';
 
 export interface Opened {
   head: string;

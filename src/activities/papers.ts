@@ -1,14 +1,15 @@
 import { distinctBases } from '../domain/bases.js';
 import type { Base, TaskRecord } from '../domain/record.js';
+import type { TaskStep } from '../domain/task.js';
 import { removeWorktree } from '../git/worktree.js';
 import { saveOpening } from '../preflight/opening.js';
 import { followRewrite, knownBases, moveBase } from './base.js';
 import type { Assignment, Night } from './night.js';
 import { fetchShared } from './shared.js';
-import { type TaskStep, worktreeOf } from './worktree.js';
+import { worktreeOf } from './worktree.js';
 
 /** All that another machine's worker is told of a task. Its commands, settings and logins are its own. */
-export interface Papers {
+export interface TaskContext {
   task: TaskRecord;
   assignment: Assignment;
   taskFiles: string[];
@@ -19,7 +20,7 @@ export interface Papers {
 
 const MAX_BASES = 200;
 
-export async function pack(night: Night, { number }: TaskStep): Promise<Papers> {
+export async function packTask(night: Night, { number }: TaskStep): Promise<TaskContext> {
   await followRewrite(night);
   const { tonight, origin } = night.opening;
   return {
@@ -32,20 +33,20 @@ export async function pack(night: Night, { number }: TaskStep): Promise<Papers> 
 }
 
 /** With `afresh`, what this worker still holds of the task is from before it was taken for gone. */
-export async function unpack(
+export async function unpackTask(
   night: Night,
   { number }: TaskStep,
-  { papers, afresh }: { papers: Papers; afresh: boolean },
+  { context, afresh }: { context: TaskContext; afresh: boolean },
 ): Promise<void> {
   const { profile, opening, store } = night;
   const { record } = store;
   const heldBefore = record.tasks.some((task) => task.number === number);
-  record.tasks = [...record.tasks.filter((other) => other.number !== number), papers.task];
-  record.earlierBases = distinctBases([...(record.earlierBases ?? []), ...papers.bases]);
-  opening.tonight.taskFiles = papers.taskFiles;
-  await night.assign({ [number]: papers.assignment });
-  await fetchShared(night, [papers.base.commit]);
-  await moveBase(night, papers.base);
+  record.tasks = [...record.tasks.filter((other) => other.number !== number), context.task];
+  record.earlierBases = distinctBases([...(record.earlierBases ?? []), ...context.bases]);
+  opening.tonight.taskFiles = context.taskFiles;
+  await night.assign({ [number]: context.assignment });
+  await fetchShared(night, [context.base.commit]);
+  await moveBase(night, context.base);
   if (afresh && heldBefore) await removeWorktree(await worktreeOf(night, number), { withBranch: true });
   // Its record is in memory only, and starts from this after a restart.
   opening.record = record;

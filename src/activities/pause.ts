@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { bounded } from '../home/current-step.js';
 import type { Profile } from '../home/profile.js';
 import { wasEnded } from '../jobs/folder.js';
 import { jobsDir } from '../jobs/stored.js';
@@ -13,5 +14,5 @@ export const isCalledOff = (profile: Profile, id: string): boolean => wasEnded(j
 
 /** A wait inside an activity, which ends when the step's jobs would. */
 export async function pauseUntil(profile: Profile, id: string, time: number): Promise<void> {
-  while (Date.now() < time && !isCalledOff(profile, id)) await sleep(200);
+  while (Date.now() < time && !isCalledOff(profile, id)) await bounded(sleep(200), 200);
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import type { Progress } from '../domain/task.js';
+import type { Progress, TaskStep } from '../domain/task.js';
 import { assertBranchFree } from '../git/checked-out.js';
 import { commitsBeyond, existingCommits } from '../git/history.js';
 import { fetchBranch } from '../git/remote.js';
@@ -10,7 +10,6 @@ import { setRef, type Worktree, writeFiles } from '../git/worktree.js';
 import { earlierNights } from './earlier.js';
 import type { Night } from './night.js';
 import { reconcile } from './reconcile.js';
-import type { TaskStep } from './worktree.js';
 
 /** Puts the task's branch where it has all that this clone, the night and origin have. A new one starts at `first`. */
 export async function placeBranch(

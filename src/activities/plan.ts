@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { withoutSecrets } from '../backlog/found.js';
 import { earlierSuggestions } from '../backlog/ideas.js';
 import type { Answer } from '../domain/answers.js';
-import type { Card } from '../domain/board.js';
 import { localDecision } from '../domain/decisions.js';
 import type { NightEvent } from '../domain/events.js';
 import type { Project } from '../domain/evidence.js';
 import { applyPlan, forPlanner } from '../domain/plan.js';
-import { cardOf, plannedEvents } from '../domain/roster.js';
+import { plannedEvents, stateOf } from '../domain/roster.js';
 import { NIGHT_JOBS } from '../domain/task.js';
+import type { TaskState } from '../domain/task-graph.js';
 import { checkOut } from '../git/checkout.js';
 import { repoDir } from '../home/paths.js';
 import { readRecords } from '../home/records.js';
@@ -17,7 +17,7 @@ import { awaitGitHub } from './await-github.js';
 import type { Assignment, Night } from './night.js';
 
 /** Asks the planner, checks its answer, and writes the night's tasks into the record. */
-export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: boolean; rounds: boolean }> {
+export async function plan(night: Night): Promise<{ tasks: TaskState[]; newCommands: boolean; rounds: boolean }> {
   const { profile, opening, store } = night;
   await store.add('opened');
   if (opening.tonight.unread && opening.record.log) await awaitGitHub(night);
@@ -56,7 +56,7 @@ export async function plan(night: Night): Promise<{ cards: Card[]; newCommands: 
   const reviewerIsBack = !(await night.ledger.outageOf(profile.settings.agents.reviewer));
   const tasks = store.record.tasks.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0));
   return {
-    cards: tasks.map((task) => cardOf(store.record, task, reviewerIsBack)),
+    tasks: tasks.map((task) => stateOf(store.record, task, reviewerIsBack)),
     newCommands: project !== opening.project,
     rounds: opening.tonight.source !== undefined,
   };

@@ -3,11 +3,11 @@ import type { CiNews } from '../domain/ci-watch.js';
 import { ciErrand, type Errand, wasTried } from '../domain/errand.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { LineUp } from '../domain/rehearsal.js';
+import type { TaskStep } from '../domain/task.js';
 import { readCi } from '../github/ci.js';
 import { replyInThread } from '../github/threads.js';
 import { renderReply } from '../report/reply.js';
 import type { Night } from './night.js';
-import type { TaskStep } from './worktree.js';
 
 const AT_ONCE = 4;
 const MOST_AT_A_TIME = 40;

@@ -1,13 +1,12 @@
 import type { NightEvent } from '../domain/events.js';
 import { Refusal } from '../domain/refusal.js';
-import { branchOf } from '../domain/task.js';
+import { branchOf, type TaskStep } from '../domain/task.js';
 import { existingCommits } from '../git/history.js';
 import { fetchBranch, pushBranch } from '../git/remote.js';
 import { isAncestor } from '../git/run.js';
 import { nameWithdrawn, replaceCommand } from '../git/withdrawn.js';
 import type { Night } from './night.js';
 import { foundationsOf, withdrawnIn } from './withdrawn.js';
-import type { TaskStep } from './worktree.js';
 
 /** Why a branch is not pushed. */
 interface Obstacle {

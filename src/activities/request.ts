@@ -1,48 +1,62 @@
 import type { NightEvent } from '../domain/events.js';
 import { digest, normalise } from '../domain/names.js';
-import { messageOf, Refusal } from '../domain/refusal.js';
-import { followUpsOf, requestSchema } from '../domain/request.js';
-import { cardOf } from '../domain/roster.js';
-import type { Amendment } from '../domain/shift.js';
+import { messageOf, Refusal, type Refused } from '../domain/refusal.js';
+import { type Request, reopeningsOf, requestSchema } from '../domain/request.js';
+import { stateOf } from '../domain/roster.js';
+import type { Amendment } from '../domain/scheduler.js';
 import { enlist } from './enlist.js';
-import { lookAgain } from './look.js';
+import { refresh } from './look.js';
 import type { Night } from './night.js';
 
 const LONGEST_TITLE = 200;
 
+export interface Taken {
+  amendment: Amendment;
+  /** Those that the request made or reopened. */
+  tasks: number[];
+  refusal?: Refused;
+}
+
 /** Writes the user's request into the record, under `id`, and says what it changes for the scheduler. */
-export async function takeRequest(night: Night, id: string, given: unknown): Promise<Amendment> {
-  const { store, redactor } = night;
-  const request = requestSchema.safeParse(redactor.deep(given)).data;
-  if (request?.is === 'add') return add(night, id, request.text);
+export async function takeRequest(night: Night, id: string, given: Request): Promise<Taken> {
+  const request = requestSchema.parse(night.redactor.deep(given));
+  const taken = request.is === 'add' ? await add(night, id, request.text) : await reopenTasks(night, id, request);
+  // Whoever asked reads the record next.
+  await night.store.flush();
+  return taken;
+}
+
+async function reopenTasks(night: Night, id: string, request: Exclude<Request, { is: 'add' }>): Promise<Taken> {
+  const { store } = night;
   // Whatever the user supplied may have reached the default branch or the task's text. GitHub may be away, though.
-  const amendment = await lookAgain(night, `${id}:look`).catch(async (error): Promise<Amendment> => {
+  const amendment = await refresh(night, `${id}:look`).catch(async (error): Promise<Amendment> => {
     const text = `The repository and the backlog could not be read again: ${messageOf(error)}`;
     await store.add(`${id}:unread`, { type: 'note', text });
     return {};
   });
   try {
-    if (!request) throw new Refusal('It is no request that this version knows.');
-    const followUps = followUpsOf(store.record, request);
+    const reopenings = reopeningsOf(store.record, request);
     await store.add(
       id,
-      ...followUps.flatMap(({ task, errands, events }): NightEvent[] => {
+      ...reopenings.flatMap(({ task, errands, events }): NightEvent[] => {
         const note: NightEvent = { type: 'note', task: task.number, text: `Queued for ${errands[0]?.why}` };
         if (task.status !== 'done') return [...events, note];
         const kept: NightEvent = { type: 'task', task: task.number, set: { errands } };
         return [...events, { type: 'reopened', task: task.number }, kept, note];
       }),
     );
-    const errands = followUps.flatMap(({ task: { number }, errands }) => errands.map((errand) => ({ number, errand })));
-    return { ...amendment, errands };
+    const errands = reopenings.flatMap(({ task: { number }, errands }) =>
+      errands.map((errand) => ({ number, errand })),
+    );
+    return { amendment: { ...amendment, errands }, tasks: reopenings.map(({ task }) => task.number) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    await store.add(id, { type: 'needsYou', text: `Your request was not carried out. ${error.message}` });
-    return amendment;
+    await store.add(id, { type: 'note', text: `Your ${request.is} was refused: ${error.message}` });
+    return { amendment, tasks: [], refusal: { text: error.message, repair: error.repair } };
   }
 }
 
-async function add(night: Night, id: string, text: string): Promise<Amendment> {
+async function add(night: Night, id: string, text: string): Promise<Taken> {
   const { record } = night.store;
   const [first = '', ...rest] = text.split(/\r?\n/);
   const title = [...first.replace(/[\s\p{Cc}]+/gu, ' ').trim()].slice(0, LONGEST_TITLE).join('');
@@ -51,5 +65,6 @@ async function add(night: Night, id: string, text: string): Promise<Amendment> {
   await enlist(night, id, [{ key, title, body, source: 'nightshift add', foundations: [] }], ([task]) => [
     { type: 'note', task: task?.number, text: 'Added by you' },
   ]);
-  return { added: record.tasks.filter((task) => task.key === key).map((task) => cardOf(record, task, true)) };
+  const added = record.tasks.filter((task) => task.key === key).map((task) => stateOf(record, task, true));
+  return { amendment: { added }, tasks: added.map(({ number }) => number) };
 }

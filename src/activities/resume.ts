@@ -1,16 +1,14 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { Card } from '../domain/board.js';
-import { cardOf } from '../domain/roster.js';
+import { stateOf } from '../domain/roster.js';
+import type { TaskState } from '../domain/task-graph.js';
 import { readNote } from '../home/note.js';
 import { placesOf } from '../home/running-nights.js';
 import { offerJobs } from './adopt.js';
 import { type Night, plannedFile, plannedSchema } from './night.js';
 
-/** The cards of a record that is planned already: after an upgrade, or reopened for a follow-up. */
-export async function resume(
-  night: Night,
-): Promise<{ cards: Card[]; newCommands: boolean; paused: boolean; rounds: boolean }> {
+/** The tasks of a record that is planned already: after an upgrade, or reopened for a follow-up. */
+export async function resume(night: Night): Promise<{ tasks: TaskState[]; newCommands: boolean; rounds: boolean }> {
   const { profile, opening, store, ledger } = night;
   if (!existsSync(plannedFile(profile))) await planAsBefore(night);
   await store.add('opened');
@@ -18,10 +16,9 @@ export async function resume(
   for (const { number, step } of tasks) if (step) await offerJobs(profile, number);
   const reviewerIsBack = !(await ledger.outageOf(profile.settings.agents.reviewer));
   return {
-    cards: tasks.map((task) => cardOf(store.record, task, reviewerIsBack)),
+    tasks: tasks.map((task) => stateOf(store.record, task, reviewerIsBack)),
     newCommands: !isDeepStrictEqual((await night.planned()).project, opening.project),
     rounds: opening.tonight.source !== undefined,
-    paused: store.record.status === 'paused',
   };
 }
 

@@ -5,6 +5,7 @@ import prettyMs from 'pretty-ms';
 import { endOfNight, firstShowing } from '../domain/clock-changes.js';
 import { Refusal } from '../domain/refusal.js';
 import { excludeRecords } from '../git/locate.js';
+import { bounded } from '../home/current-step.js';
 import { writeNotStarted } from '../home/not-started.js';
 import { openProfile } from '../home/open.js';
 import { packageFile } from '../home/paths.js';
@@ -28,7 +29,7 @@ export async function startScheduled(home: string, id: string, dueAt: number): P
     return record !== undefined && Date.parse(record.started) >= firstShowing(dueAt, schedule.timeZone);
   };
   if (await started()) return 'Started.';
-  const why = tooLate(schedule, dueAt) ?? (await start(schedule));
+  const why = tooLate(schedule, dueAt) ?? (await bounded(start(schedule), START_MS));
   if (why === undefined || (await started())) return 'Started.';
   return tell(schedule, dueAt, why);
 }

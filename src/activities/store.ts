@@ -75,13 +75,18 @@ export class Store {
       appendEvents(this.#profile, batch);
     }
     await this.onFold(batch);
-    if (batch.events.some(({ type }) => type === 'night')) await this.flush();
+    if (batch.events.some(({ type }) => type === 'night' || type === 'disk')) await this.flush();
   }
 
   /** An activity's own events. `sender` is its step's id, so that a second attempt adds nothing. */
   add(sender: string, ...events: NightEvent[]): Promise<void> {
     const at = new Date().toISOString();
     return this.fold({ sender, batch: 1, events: events.map((event) => ({ ...event, at })) });
+  }
+
+  /** Whether the events of this sender's `add` are in the record. */
+  has(sender: string): boolean {
+    return sender in this.record.lastBatch;
   }
 
   /** As `add`, for what no step should fail over. The next write takes it along. */

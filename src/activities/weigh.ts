@@ -1,12 +1,12 @@
 import { gainOf } from '../domain/objective.js';
 import { Refusal } from '../domain/refusal.js';
+import type { TaskStep } from '../domain/task.js';
 import { Ended } from '../gate/ended.js';
 import { readingAt } from './measure.js';
 import type { Night } from './night.js';
-import type { TaskStep } from './worktree.js';
 
 /** Measures a lever against what it stands on, and writes both numbers into the map. Says why, if it gains nothing. */
-export async function weighLever(
+export async function measureGain(
   night: Night,
   { id, number }: TaskStep,
   { base, head, parents }: { base: string; head: string; parents: string[] },

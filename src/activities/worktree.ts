@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { NightEvent } from '../domain/events.js';
 import { namePaths } from '../domain/left-out.js';
 import { Refusal } from '../domain/refusal.js';
-import { branchOf, type NightRef } from '../domain/task.js';
+import { branchOf, type TaskStep } from '../domain/task.js';
 import { markFurnished } from '../git/furnished.js';
 import { isAncestor, resolveCommit } from '../git/run.js';
 import { takeStock } from '../git/unsaved.js';
@@ -14,15 +14,6 @@ import { nightDir } from '../home/paths.js';
 import { copiedPaths } from '../project/copy.js';
 import { furnishedPaths, furnishWorktree } from '../project/furnish.js';
 import type { Night } from './night.js';
-
-/** The first argument of each of a task's activities. */
-export interface TaskStep {
-  night: NightRef;
-  number: number;
-  /** Unique in the night; it names the step's jobs and events. */
-  id: string;
-  slot?: number;
-}
 
 /** The task's worktree, set up. It is made again if it was deleted. `head` is its branch's, where that is known. */
 export async function readyWorktree(

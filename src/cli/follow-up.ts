@@ -10,9 +10,15 @@ import { waitForEnd } from './wait.js';
 type FollowUpOptions = Options & { wait?: boolean };
 
 export async function request(asked: Request, options: FollowUpOptions): Promise<void> {
-  const record = await followUp({ repo: options.repo, env: process.env }, asked, showingPreflight(options));
+  let what = 'The night has taken it up';
+  const onTaken = ([task]: number[]): void => {
+    if (asked.is === 'add') what = `Added as task ${task}`;
+  };
+  const record = await followUp({ repo: options.repo, env: process.env }, asked, {
+    ...showingPreflight(options),
+    onTaken,
+  });
   if (options.wait) return waitForEnd(record, options);
-  const what = asked.is === 'add' ? `Added as task ${record.tasks.at(-1)?.number}` : 'The night has taken it up';
   print(options, record, `${what}. \`nightshift status --watch\` follows it.`);
 }
 

@@ -10,7 +10,7 @@ import { readRecords, reloadRecord, saveRecord } from '../home/records.js';
 import { placesOf, runnerOf } from '../home/running-nights.js';
 import { endJobs } from '../jobs/end.js';
 import { renderLog } from '../report/log.js';
-import type { Temporal } from './temporal.js';
+import type { Temporal } from '../service/connect.js';
 
 /** Closes each night that its record calls open and that nothing runs. Its worktrees stay, for the next night. */
 export async function closeDeadNights(checkout: Checkout, home: string, temporal: Temporal): Promise<void> {

@@ -1,56 +1,86 @@
 import { randomUUID } from 'node:crypto';
-import { signalIfRunning } from '../activities/workflows.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApplicationFailure, WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { isOpen, type NightRecord } from '../domain/record.js';
-import { Refusal } from '../domain/refusal.js';
-import { followUpsOf, LONGEST_REQUEST, type Request, requestSchema } from '../domain/request.js';
+import { messageOf, REFUSAL, Refusal } from '../domain/refusal.js';
+import { LONGEST_REQUEST, type Request, reopeningsOf, requestSchema, type SentRequest } from '../domain/request.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { runnerOf } from '../home/running-nights.js';
 import { createRedactor } from '../secrets/redact.js';
 import { shellOfService } from '../service/files.js';
+import { followUpUpdate, NIGHT_CLOSING } from '../workflows/messages.js';
 import { nightToFollow } from './find-night.js';
+import { LeaseHeld } from './lease.js';
 import { type StartOptions, startNight } from './start.js';
 import { withTemporal } from './temporal.js';
-import { watchNight } from './watch.js';
+
+const RETRY_MS = 200;
+const CLOSING_MS = 120_000;
+
+export interface FollowUpOptions extends StartOptions {
+  /** Hears the numbers of the tasks that the request made or reopened. */
+  onTaken?: (tasks: number[]) => void;
+}
 
 /**
  * Gives the latest night one more thing to do. One that has ended or only waits is reopened, with the settings as they
- * are now. Resolves with the record once that holds the request.
+ * are now. Resolves with the record once that holds the request, and throws a `Refusal` if the night refuses it.
  */
-export async function followUp(night: NightRequest, asked: Request, options?: StartOptions): Promise<NightRecord> {
-  const [profile, latest] = await Promise.all([openProfile(night), nightToFollow(night)]);
+export async function followUp(night: NightRequest, asked: Request, options?: FollowUpOptions): Promise<NightRecord> {
+  const profile = await openProfile(night);
   const { data: request } = requestSchema.safeParse(createRedactor(profile).deep(asked));
   if (!request) throw new Refusal(`The text must have 1 to ${LONGEST_REQUEST} characters.`, 'Say it in quotes.');
-  if (request.is !== 'add') followUpsOf(latest, request);
+  const sent = { id: randomUUID(), request };
+  // The night may close or be replaced under a request, and another command may reopen it first.
+  for (let deadline: number | undefined; ; await sleep(RETRY_MS)) {
+    try {
+      const tasks = await deliver(night, profile, sent, options);
+      options?.onTaken?.(tasks);
+      return await nightToFollow(night);
+    } catch (error) {
+      deadline ??= Date.now() + CLOSING_MS;
+      if (!missedTheNight(error) || Date.now() > deadline) throw asRefusal(error);
+    }
+  }
+}
+
+async function deliver(
+  night: NightRequest,
+  profile: Profile,
+  sent: SentRequest,
+  options?: StartOptions,
+): Promise<number[]> {
+  const { id: updateId, request } = sent;
+  const latest = await nightToFollow(night);
+  // Nothing is paid for a request that the record already shows to be wrong.
+  if (request.is !== 'add') reopeningsOf(latest, request);
   else if (!isOpen(latest))
     throw new Refusal('No night is running in this repository.', 'Put it in your task file, and run: nightshift start');
 
-  const letter = { id: `request:${randomUUID()}`, request };
-  const isTaken = (record: NightRecord): boolean => letter.id in record.folded;
   const working = latest.status === 'running' || latest.status === 'paused';
-  if (working && (await send(profile, latest, letter))) {
-    const record = await until(night, latest, (record) => isTaken(record) || !isOpen(record));
-    if (isTaken(record)) return record;
-  }
-  const reopened = await startNight(night, { ...options, reopenFor: letter });
-  const record = await until(night, reopened, (now) => now.id === reopened.id && (isTaken(now) || !isOpen(now)));
-  if (record.refusal) throw new Refusal(record.refusal.text, record.refusal.repair);
-  return record;
+  const runner = working ? await runnerOf(profile, latest, profile.home) : undefined;
+  if (runner?.is === 'service')
+    return withTemporal(await shellOfService(profile.env, runner.profile.home), ({ client }) =>
+      client.workflow
+        .getHandle(latest.temporal.workflowId)
+        .executeUpdate(followUpUpdate, { args: [request], updateId }),
+    );
+  const { workflowId, runId } = (await startNight(night, { ...options, reopenFor: sent })).temporal;
+  return withTemporal(profile.env, ({ client }) =>
+    client.workflow.getHandle(workflowId, runId).getUpdateHandle<number[]>(updateId).result(),
+  );
 }
 
-async function send(own: Profile, record: NightRecord, letter: unknown): Promise<boolean> {
-  const runner = await runnerOf(own, record, own.home);
-  if (runner.is !== 'service') return false;
-  const env = await shellOfService(own.env, runner.profile.home);
-  return withTemporal(env, ({ client }) => signalIfRunning(client, record.temporal.workflowId, 'request', letter));
-}
+const failureOf = (error: unknown): ApplicationFailure | undefined =>
+  error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure ? error.cause : undefined;
 
-async function until(
-  { env }: NightRequest,
-  first: NightRecord,
-  holds: (now: NightRecord) => boolean,
-): Promise<NightRecord> {
-  let record = first;
-  for await (record of watchNight(first, env)) if (holds(record)) break;
-  return record;
+const missedTheNight = (error: unknown): boolean =>
+  error instanceof LeaseHeld || error instanceof WorkflowNotFoundError || failureOf(error)?.type === NIGHT_CLOSING;
+
+function asRefusal(error: unknown): unknown {
+  const failure = failureOf(error);
+  if (failure?.type === REFUSAL) return new Refusal(failure.message, failure.details?.[0] as string | undefined);
+  if (!failure && !(error instanceof WorkflowNotFoundError)) return error;
+  return new Refusal(`The night ended before it answered: ${messageOf(failure ?? error)}`, 'See: nightshift status');
 }

@@ -1,20 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { runsFor, signalIfRunning } from '../activities/workflows.js';
+import { runsFor, sendMessage } from '../activities/workflows.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
+import type { SentRequest } from '../domain/request.js';
 import { shellWord } from '../domain/shell-word.js';
 import { isSameFolder } from '../home/checkouts.js';
 import type { Profile } from '../home/profile.js';
 import { latestRecord, unlessDamaged } from '../home/records.js';
 import { runnerOf } from '../home/running-nights.js';
 import type { Opening } from '../preflight/opening.js';
+import type { Temporal } from '../service/connect.js';
 import { startNightWorkflow } from '../service/open-night.js';
-import type { NightInput } from '../workflows/night.js';
 import { openRecord } from './find-night.js';
-import type { Temporal } from './temporal.js';
 
 const CLOSING_MS = 60_000;
+const NEXT_NIGHT = 'the next night, which took over its reviews';
+
+export class LeaseHeld extends Refusal {}
 
 /** The right to run a repository's night, which is its workflow id. */
 export class Lease {
@@ -39,26 +42,26 @@ export class Lease {
   }
 
   /** Refuses while a night has work. Says whether one that only waited for reviews was closed, which `by` explains. */
-  async awaitFree({ handOver, by }: { handOver: boolean; by?: string }): Promise<boolean> {
+  async awaitFree({ handOver, by = NEXT_NIGHT }: { handOver: boolean; by?: string }): Promise<boolean> {
     const [{ client }, workflowId] = [this.#temporal, this.#workflowId];
     let handedOver = false;
-    for (const began = Date.now(); await runsFor(client, workflowId); await sleep(50)) {
+    for (const began = Date.now(); await runsFor(client, workflowId); await sleep(200)) {
       const record = await this.#latest();
       const waiting = record?.status === 'waiting';
       if (waiting && !handOver) return false;
       const mayEnd = waiting || handedOver || !(await this.#heldForWork(record));
       if (!mayEnd || Date.now() - began > CLOSING_MS) throw await this.#held();
-      if (waiting && !handedOver) await signalIfRunning(client, workflowId, 'handOver', ...(by ? [by] : []));
+      // Each time, since a night ignores it while it is busy for a moment, and an upgrade does not carry it over.
+      if (waiting) await sendMessage(client, workflowId, { nightId: record.id, message: { type: 'handOver', by } });
       handedOver ||= waiting;
     }
     return handedOver;
   }
 
-  /** Starts the night, whose profile and opening are saved. */
-  async take(opening: Opening, requests?: NightInput['requests']): Promise<void> {
-    const { client, service } = this.#temporal;
+  /** Starts the night, whose profile and opening are saved, and gives its run id. */
+  async take(opening: Opening, reopenFor?: SentRequest): Promise<string> {
     try {
-      await startNightWorkflow({ client, queue: service.queue, profile: this.#profile, opening, requests });
+      return await startNightWorkflow(this.#temporal, this.#profile, opening, { reopenFor });
     } catch (error) {
       if (error instanceof WorkflowExecutionAlreadyStartedError) throw await this.#held();
       // No refusal, which would have its files deleted.
@@ -82,7 +85,7 @@ export class Lease {
     const where = [`workflow ${this.#workflowId}`, this.address().ui, record && isOpen(record) && record.log].filter(
       Boolean,
     );
-    return new Refusal(
+    return new LeaseHeld(
       `A night is already running in this repository: ${where.join('\n  ')}`,
       'Follow it with `nightshift status --watch`, or end it with `nightshift stop`.',
     );

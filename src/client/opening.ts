@@ -1,3 +1,4 @@
+import { withRun } from '../domain/fold.js';
 import type { NightRecord } from '../domain/record.js';
 import { reopened } from '../domain/reopen.js';
 import { refusalOf, warn } from '../domain/verdict.js';
@@ -12,11 +13,11 @@ import { withJobsUntilInterrupt } from '../jobs/clear-up.js';
 import { saveOpening } from '../preflight/opening.js';
 import { runPreflight } from '../preflight/run.js';
 import { gatherTonight } from '../preflight/tonight.js';
+import type { Temporal } from '../service/connect.js';
 import { closeDeadNights } from './dead-night.js';
 import { openRecord } from './find-night.js';
 import { Lease, refuseOtherHome } from './lease.js';
 import type { StartOptions } from './start.js';
-import type { Temporal } from './temporal.js';
 
 /** Runs preflight while the service comes up, then takes the lease. */
 export async function openNight(
@@ -55,8 +56,8 @@ export async function openNight(
     opening.record.log = await nextLogFile(profile, new Date().toLocaleDateString('sv'));
   Object.assign(opening.record, { temporal: lease.address(), home: profile.home });
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
-  await lease.take(opening, reopenFor && [reopenFor]);
-  return opening.record;
+  const runId = await lease.take(opening, reopenFor);
+  return { ...opening.record, temporal: withRun(opening.record.temporal, runId) };
 }
 
 /** The same user on the same repository holds the same lease, whichever home they reach that server from. */

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import type { SentRequest } from '../domain/request.js';
 import type { Verdict } from '../domain/verdict.js';
 import { hasCommits } from '../git/locate.js';
 import { type NightRequest, openProfile } from '../home/open.js';
@@ -12,7 +13,7 @@ export interface StartOptions {
   progress?: Progress;
   onPreflight?: (verdicts: Verdict[]) => void;
   /** Opens the latest record again for this, in place of a new one. */
-  reopenFor?: { id: string; request: unknown };
+  reopenFor?: SentRequest;
 }
 
 /** Starts a night and gives its first record; `watchNight` gives the rest. */

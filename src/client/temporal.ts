@@ -1,14 +1,7 @@
-import type { Client } from '@temporalio/client';
 import type { Env } from '../home/paths.js';
 import type { Progress } from '../home/tools.js';
-import { connectClient } from '../service/connect.js';
+import { connectClient, type Temporal } from '../service/connect.js';
 import { ensureService } from '../service/ensure.js';
-import type { Service } from '../service/files.js';
-
-export interface Temporal {
-  service: Service;
-  client: Client;
-}
 
 /** Starts or revives the service. The caller closes the client's connection. */
 export async function openTemporal(env: Env, progress?: Progress): Promise<Temporal> {

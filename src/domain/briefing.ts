@@ -27,6 +27,8 @@ export interface WorkOrder {
 }
 
 /** What a reviewer is told about this run. Its working folder holds `head`. */
+export type AgentOrder = ({ step: 'implement' | 'fix' } & WorkOrder) | ({ step: 'review' | 'challenge' } & ReviewOrder);
+
 export interface ReviewOrder {
   base: string;
   head: string;

@@ -1,20 +1,20 @@
-import type { Board, Card } from './board.js';
 import type { PendingReview } from './record.js';
-import type { ShiftState } from './shift-state.js';
+import type { SchedulerState } from './scheduler-state.js';
+import type { TaskGraph, TaskState } from './task-graph.js';
 
 const LONGEST_BACKOFF_MS = 3_600_000;
 
 /** The tasks that may ask for their owed reviews now. The oldest asks alone until the reviewer has answered. */
-export function catchUps({ reviewerAt }: ShiftState, board: Board, now: number): Card[] {
-  const waiting = board.awaitingReview();
+export function catchUps({ reviewerAt }: SchedulerState, graph: TaskGraph, now: number): TaskState[] {
+  const waiting = graph.awaitingReview();
   if (reviewerAt > now || (reviewerAt > 0 && waiting.some(({ open }) => open))) return [];
-  const since = ({ progress }: Card): string => progress?.pending?.since ?? '';
+  const since = ({ progress }: TaskState): string => progress?.pending?.since ?? '';
   return waiting.filter(({ open }) => !open).sort((a, b) => since(a).localeCompare(since(b)));
 }
 
 /** What a published task's run says of when to ask the reviewer next. `caughtUp` runs were made for that. */
 export function learnOfReviewer(
-  state: ShiftState,
+  state: SchedulerState,
   pending: PendingReview | undefined,
   { caughtUp, now, retryMs }: { caughtUp: boolean; now: number; retryMs: number },
 ): void {

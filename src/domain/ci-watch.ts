@@ -1,6 +1,6 @@
-import type { Card } from './board.js';
 import type { Errand } from './errand.js';
 import type { TaskRecord } from './record.js';
+import type { TaskState } from './task-graph.js';
 
 /** When to ask next about a published head's CI. With no `at`, its CI has had its last word. */
 export interface CiWatch {
@@ -25,16 +25,16 @@ const LONGEST_WAIT_MS = 120_000;
 // On a grid, so that many PRs are asked about in one step.
 const after = (now: number, ms: number): number => Math.ceil((now + ms) / FIRST_WAIT_MS) * FIRST_WAIT_MS;
 
-/** When this card's CI is to be asked next, if at all. A head that is new starts a new watch. */
-export function ciDueAt(card: Card, now: number): number | undefined {
-  if (card.status !== 'done' || card.open || !card.head) return undefined;
-  if (card.ci?.head !== card.head)
-    card.ci = { head: card.head, at: after(now, FIRST_WAIT_MS), waitMs: FIRST_WAIT_MS, repaired: card.ci?.repaired };
-  return card.ci.at;
+/** When this task's CI is to be asked next, if at all. A head that is new starts a new watch. */
+export function ciDueAt(task: TaskState, now: number): number | undefined {
+  if (task.status !== 'done' || task.open || !task.head) return undefined;
+  if (task.ci?.head !== task.head)
+    task.ci = { head: task.head, at: after(now, FIRST_WAIT_MS), waitMs: FIRST_WAIT_MS, repaired: task.ci?.repaired };
+  return task.ci.at;
 }
 
 /** Takes in what CI said, and gives the repair to make. */
-export function hearCi({ ci }: Card, { head, state, repair }: CiNews, now: number): Errand | undefined {
+export function hearCi({ ci }: TaskState, { head, state, repair }: CiNews, now: number): Errand | undefined {
   if (ci?.head !== head) return undefined;
   // CI takes a while to show up at all.
   const final = state === 'green' || state === 'red' || (state === 'none' && ci.waitMs === LONGEST_WAIT_MS);

@@ -16,6 +16,10 @@ export type NightEvent =
         Pick<NightRecord, 'status' | 'endedBy' | 'finished' | 'refusal' | 'underWay' | 'rehearsal' | 'objective'>
       >;
     }
+  /** The night's workflow has a new run. */
+  | { type: 'run'; runId: string }
+  | { type: 'disk'; full: boolean }
+  | { type: 'ignored'; task?: number; text: string }
   | { type: 'restarted' }
   | { type: 'asleep'; ms: number }
   | { type: 'setup'; set: Partial<NightRecord['setup']> }

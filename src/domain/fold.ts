@@ -4,14 +4,18 @@ import { byNumber } from './item.js';
 import { settleLevers } from './levers.js';
 import type { Base, NightRecord, TaskRecord } from './record.js';
 
+const MAX_IGNORED = 5;
+
 /** Applies a batch to the record, in place, unless it was applied before. */
 export function fold(record: NightRecord, { sender, batch, events }: EventBatch): void {
-  if ((record.folded[sender] ?? 0) >= batch) return;
-  record.folded[sender] = batch;
+  if ((record.lastBatch[sender] ?? 0) >= batch) return;
+  record.lastBatch[sender] = batch;
   for (const event of events) {
     apply(record, event);
     if (event.at > record.updated) record.updated = event.at;
   }
+  if (record.status === 'running' || record.status === 'paused')
+    record.status = record.pausedByUser || record.diskFull ? 'paused' : 'running';
   if (record.objective) settleLevers(record.objective, record.tasks);
   const dropped = new Set(record.rehearsal?.dropped.map(({ task }) => task));
   record.mergeOrder = record.tasks
@@ -28,13 +32,22 @@ export function taskOf(record: NightRecord, number: number): TaskRecord {
 
 function apply(record: NightRecord, event: NightEvent & { at: string }): void {
   switch (event.type) {
-    case 'note': {
-      const after = record.timeline.findLastIndex(({ at }) => at <= event.at);
-      record.timeline.splice(after + 1, 0, { at: event.at, task: event.task, text: event.text });
+    case 'note':
+      addNote(record, event);
       break;
-    }
+    case 'ignored':
+      addNote(record, event);
+      record.ignored = [...(record.ignored ?? []), event.text].slice(-MAX_IGNORED);
+      break;
+    case 'run':
+      record.temporal = withRun(record.temporal, event.runId);
+      break;
+    case 'disk':
+      record.diskFull = event.full;
+      break;
     case 'night':
       Object.assign(record, event.set);
+      if (event.set.status) record.pausedByUser = event.set.status === 'paused';
       break;
     case 'restarted':
       record.restarts = [...(record.restarts ?? []), event.at];
@@ -113,6 +126,16 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
   }
 }
 
+/** A link without a run opens whichever night has that workflow id now. */
+export function withRun(temporal: NightRecord['temporal'], runId: string): NightRecord['temporal'] {
+  const workflow = temporal.runId ? temporal.ui?.slice(0, -temporal.runId.length - 1) : temporal.ui;
+  return { ...temporal, runId, ui: workflow && `${workflow}/${runId}` };
+}
+
+function addNote({ timeline }: NightRecord, { at, task, text }: NightRecord['timeline'][number]): void {
+  timeline.splice(timeline.findLastIndex((entry) => entry.at <= at) + 1, 0, { at, task, text });
+}
+
 function addEarlierBase(record: NightRecord, base: Base): void {
   record.earlierBases = distinctBases([...(record.earlierBases ?? []), base]);
 }
@@ -163,8 +186,7 @@ function resolve(record: NightRecord, { task, topic }: { task?: number; topic?: 
 }
 
 function nextId(record: NightRecord, kind: 'B' | 'D' | 'N'): string {
-  record.folded[kind] = (record.folded[kind] ?? 0) + 1;
-  return `${kind}${record.folded[kind]}`;
+  return `${kind}${++record.lastId[kind]}`;
 }
 
 type Entry = { task?: number; text: string };

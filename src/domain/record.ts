@@ -122,7 +122,7 @@ export const taskRecordSchema = z.object({
 });
 export type TaskRecord = z.infer<typeof taskRecordSchema>;
 
-const blockerSchema = z.object({
+export const blockerSchema = z.object({
   id: z.string(),
   task: z.number(),
   symptom: z.string(),
@@ -182,7 +182,12 @@ export const recordSchema = z.object({
   log: z.string(),
   /** The state folder whose service runs it. */
   home: z.string().optional(),
-  temporal: z.object({ namespace: z.string(), workflowId: z.string(), ui: z.string().optional() }),
+  temporal: z.object({
+    namespace: z.string(),
+    workflowId: z.string(),
+    runId: z.string().optional(),
+    ui: z.string().optional(),
+  }),
   started: time,
   updated: time,
   finished: time.optional(),
@@ -234,8 +239,15 @@ export const recordSchema = z.object({
   restarts: z.array(time).optional(),
   /** Time that the machine slept while the night had work. */
   asleepMs: z.number().default(0),
-  /** What the fold needs to stay idempotent: each sender's last event, and the last id of each kind. */
-  folded: z.record(z.string(), z.number()),
+  /** Either of these makes a night that has work `paused`. */
+  pausedByUser: z.boolean().optional(),
+  diskFull: z.boolean().optional(),
+  /** The latest signals that had no effect, each with its reason. */
+  ignored: z.array(z.string()).optional(),
+  /** The number in the last id of each kind. */
+  lastId: z.object({ B: z.number(), D: z.number(), N: z.number() }),
+  /** The last batch of events from each sender, so that none is applied twice. */
+  lastBatch: z.record(z.string(), z.number()),
 });
 export type NightRecord = z.infer<typeof recordSchema>;
 

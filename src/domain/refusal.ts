@@ -9,6 +9,15 @@ export class Refusal extends Error {
   }
 }
 
+/** A refusal as plain data. */
+export interface Refused {
+  text: string;
+  repair?: string;
+}
+
+/** The type of a Temporal failure that carries a refusal. Its one detail is the repair. */
+export const REFUSAL = 'Refusal';
+
 export function messageOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }

@@ -1,8 +1,8 @@
-import type { Board, Card } from './board.js';
 import type { Errand } from './errand.js';
 import type { NightEvent } from './events.js';
 import type { CheckRun } from './evidence.js';
 import { digest } from './names.js';
+import type { TaskGraph, TaskState } from './task-graph.js';
 
 export interface Trouble {
   task: number;
@@ -27,6 +27,8 @@ export interface Rehearsal {
   trouble?: Trouble;
   /** Tasks that hold commits which were taken off the base. Nothing was merged or checked then. */
   withdrawn?: number[];
+  /** Its base was looked at again after the last reviews. */
+  confirmed?: boolean;
 }
 
 const MOST_REPAIRS = 5;
@@ -34,56 +36,72 @@ const MOST_REPAIRS = 5;
 export const keyOf = (lineUp: LineUp): string => digest(lineUp.map(({ head }) => head).join());
 
 /** The heads to rehearse, once no task has units left to build. Last reviews may still be running. */
-export function lineUpOf(board: Board): LineUp | undefined {
-  const unready = (card: Card): boolean =>
-    card.status === 'todo' ||
-    (card.status === 'running' && (card.head === undefined || !board.reaches(card, undefined))) ||
-    (card.status === 'done' && card.open !== undefined);
-  if (board.cards.some(unready)) return undefined;
-  return board.cards.flatMap(({ number, status, head, dropped }) =>
+export function lineUpOf(graph: TaskGraph): LineUp | undefined {
+  const unready = (task: TaskState): boolean =>
+    task.status === 'todo' ||
+    (task.status === 'running' && (task.head === undefined || !graph.reaches(task, undefined))) ||
+    (task.status === 'done' && task.open !== undefined);
+  if (graph.tasks.some(unready)) return undefined;
+  return graph.tasks.flatMap(({ number, status, head, dropped }) =>
     head && !dropped && (status === 'done' || status === 'running') ? { number, head } : [],
   );
 }
 
 /** The repair for a trouble, unless it was tried. */
-export function repairFor(board: Board, card: Card, { base }: Rehearsal, trouble: Trouble): Errand | undefined {
-  const tried = card.repairs ?? [];
+export function repairFor(
+  graph: TaskGraph,
+  task: TaskState,
+  { base }: Rehearsal,
+  trouble: Trouble,
+): Errand | undefined {
+  const tried = task.repairs ?? [];
   if (tried.includes(trouble.with) || tried.length >= MOST_REPAIRS) return undefined;
-  card.repairs = [...tried, trouble.with];
+  task.repairs = [...tried, trouble.with];
   const why = `${trouble.kind === 'conflict' ? 'a conflict' : 'failing checks'} with ${otherOf(trouble)}`;
-  return trouble.with === 'base' ? { why, merge: base } : { why, stackOn: topOf(board, trouble.with, card) };
+  return trouble.with === 'base' ? { why, merge: base } : { why, stackOn: topOf(graph, trouble.with, task) };
 }
 
-/** The last task before `card` that holds `partner`. Where many change one spot, each then needs one repair. */
-function topOf(board: Board, partner: number, card: Card): number {
+/** The last task before `task` that holds `partner`. Where many change one spot, each then needs one repair. */
+function topOf(graph: TaskGraph, partner: number, task: TaskState): number {
   const holding = [partner];
-  for (const other of board.cards.slice(0, board.cards.indexOf(card))) {
+  for (const other of graph.tasks.slice(0, graph.tasks.indexOf(task))) {
     const repaired = other.status === 'done' && other.repairs && !other.dropped;
     if (repaired && other.dependsOn.some((parent) => holding.includes(parent))) holding.push(other.number);
   }
   return holding.at(-1) ?? partner;
 }
 
-/** Takes a task out of the merge order, with all that is stacked on it. */
-export function dropFromOrder(board: Board, card: Card, trouble: Trouble): NightEvent[] {
+export function dropFromOrder(graph: TaskGraph, task: TaskState, trouble: Trouble): NightEvent[] {
   const clash = trouble.kind === 'conflict' ? 'It conflicts with' : 'The checks fail when it is merged with';
-  card.dropped = `${clash} ${otherOf(trouble)}. ${trouble.detail}`.trim();
-  for (const child of board.cards) {
-    const parent = board.parentsOf(child).find(({ dropped }) => dropped);
-    if (parent && child.status === 'done') child.dropped ??= `It is stacked on task ${parent.number}.`;
-  }
-  const text = `It is left out of the merge order. ${card.dropped} Resolve that on its branch, or run: \`nightshift retry ${card.number}\``;
-  return [{ type: 'needsYou', task: card.number, text }];
+  drop(graph, task, `${clash} ${otherOf(trouble)}. ${trouble.detail}`.trim());
+  const text = `It is left out of the merge order. ${task.dropped} Resolve that on its branch, or run: \`nightshift retry ${task.number}\``;
+  return [{ type: 'needsYou', task: task.number, text }];
 }
 
-export function rehearsalEvent(board: Board, lineUp: LineUp, { base, result, runs }: Rehearsal): NightEvent {
+/** For a task that could not be moved off a rewritten base. */
+export function dropUnmoved(graph: TaskGraph, task: TaskState): NightEvent[] {
+  drop(graph, task, 'It holds commits that were taken off the default branch.');
+  const text = `It is left out of the merge order, so do not merge it. ${task.dropped} To move its own commits off them, run: \`nightshift retry ${task.number}\``;
+  return [{ type: 'needsYou', task: task.number, text }];
+}
+
+/** Takes a task out of the merge order, with all that is stacked on it. */
+function drop(graph: TaskGraph, task: TaskState, why: string): void {
+  task.dropped = why;
+  for (const child of graph.tasks) {
+    const parent = graph.parentsOf(child).find(({ dropped }) => dropped);
+    if (parent && child.status === 'done') child.dropped ??= `It is stacked on task ${parent.number}.`;
+  }
+}
+
+export function rehearsalEvent(graph: TaskGraph, lineUp: LineUp, { base, result, runs }: Rehearsal): NightEvent {
   const rehearsal = {
     base,
     result,
     runs,
     order: lineUp.map(({ number }) => number),
     heads: Object.fromEntries(lineUp.map(({ number, head }) => [number, head])),
-    dropped: board.cards.flatMap(({ number, dropped }) => (dropped ? { task: number, why: dropped } : [])),
+    dropped: graph.tasks.flatMap(({ number, dropped }) => (dropped ? { task: number, why: dropped } : [])),
   };
   return { type: 'night', set: { rehearsal } };
 }

@@ -5,8 +5,6 @@ import type { NightRecord } from './record.js';
 /** A finished record, open again under a new preflight's id and setup. Its tasks, entries and their ids stay. */
 export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord {
   const { cost, billed, tokens } = earlier;
-  // Senders' names are unique only within one opening.
-  const counters = Object.entries(earlier.folded).filter(([name]) => name.length === 1);
   const record: NightRecord = {
     ...earlier,
     ...{ status: 'running', endedBy: undefined, finished: undefined, refusal: undefined, underWay: undefined },
@@ -20,7 +18,10 @@ export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord 
     estimated: (earlier.estimated ?? 0) + (fresh.estimated ?? 0) || undefined,
     billed: billed + fresh.billed,
     tokens: tokens + fresh.tokens,
-    folded: Object.fromEntries(counters),
+    // Senders' names are unique only within one opening.
+    lastBatch: {},
+    lastId: { ...earlier.lastId },
+    ...{ pausedByUser: undefined, diskFull: undefined, ignored: undefined },
     // What stopped the whole night is found again if it still holds.
     needsYou: earlier.needsYou.filter(({ id, task }) => task !== undefined || !id.startsWith('N')),
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Errand } from './errand.js';
 import type { NightEvent } from './events.js';
+import { findTask } from './find-task.js';
 import { taskOf } from './fold.js';
 import type { NightRecord, TaskRecord } from './record.js';
 import { Refusal } from './refusal.js';
@@ -14,31 +15,37 @@ export const requestSchema = z.discriminatedUnion('is', [
   z.object({ is: z.literal('add'), text }),
   z.object({ is: z.literal('answer'), about: z.string(), text }),
   z.object({ is: z.literal('overrule'), about: z.string(), text }),
-  z.object({ is: z.literal('retry'), tasks: z.array(z.number()) }),
+  z.object({ is: z.literal('retry'), tasks: z.array(z.number()).min(1) }),
 ]);
 export type Request = z.infer<typeof requestSchema>;
 
-export interface FollowUp {
+/** A request that is sent again under the same id is carried out once. */
+export interface SentRequest {
+  id: string;
+  request: Request;
+}
+
+export interface Reopening {
   task: TaskRecord;
   errands: Errand[];
   events: NightEvent[];
 }
 
-/** The follow-ups that a request comes to, or a refusal that says why it cannot be met. */
-export function followUpsOf(record: NightRecord, request: Exclude<Request, { is: 'add' }>): FollowUp[] {
-  const followUps =
+/** The tasks that a request takes up again, or a refusal that says why it cannot be met. */
+export function reopeningsOf(record: NightRecord, request: Exclude<Request, { is: 'add' }>): Reopening[] {
+  const reopenings =
     request.is === 'retry'
-      ? request.tasks.map((number) => retry(record, taskOf(record, number)))
+      ? request.tasks.map((number) => retry(record, findTask(record, number)))
       : [(request.is === 'answer' ? answer : overrule)(record, request.about.toUpperCase(), request.text)];
-  for (const { task } of followUps) {
+  for (const { task } of reopenings) {
     if (!task.settled) continue;
     const state = task.settled === 'merged' ? 'has merged' : 'was closed or undone';
     throw new Refusal(`Task ${task.number} ${state}, so nothing can follow on it.`, 'Write a new task for the change.');
   }
-  return followUps;
+  return reopenings;
 }
 
-function answer(record: NightRecord, id: string, text: string): FollowUp {
+function answer(record: NightRecord, id: string, text: string): Reopening {
   const { task: number, symptom, needs, lifted } = entry(record.blockers, id, 'blocker');
   const task = taskOf(record, number);
   if (lifted || task.status !== 'blocked')
@@ -48,7 +55,7 @@ function answer(record: NightRecord, id: string, text: string): FollowUp {
   return instruct(task, { why: `your answer to ${id}` }, instruction, { type: 'answered', id, text });
 }
 
-function overrule(record: NightRecord, id: string, text: string): FollowUp {
+function overrule(record: NightRecord, id: string, text: string): Reopening {
   const { task: number, question, chose } = entry(record.decisions, id, 'decision');
   if (number === undefined)
     throw new Refusal(
@@ -60,7 +67,7 @@ function overrule(record: NightRecord, id: string, text: string): FollowUp {
   return instruct(taskOf(record, number), errand, instruction, { type: 'answered', id, text });
 }
 
-function retry(record: NightRecord, task: TaskRecord): FollowUp {
+function retry(record: NightRecord, task: TaskRecord): Reopening {
   const { number, status } = task;
   const errand = { why: 'your retry' };
   if (status === 'todo' || status === 'running')
@@ -77,7 +84,7 @@ function retry(record: NightRecord, task: TaskRecord): FollowUp {
   return instruct(task, errand, 'This task was blocked. The user has seen to the cause, and wants it tried again.');
 }
 
-function instruct(task: TaskRecord, errand: Errand, word: string, ...events: NightEvent[]): FollowUp {
+function instruct(task: TaskRecord, errand: Errand, word: string, ...events: NightEvent[]): Reopening {
   const earlier = task.instruction ?? '';
   const instruction = earlier.includes(word) ? earlier : `${earlier}\n\n${word}`.trim().slice(-3 * LONGEST_REQUEST);
   return { task, errands: [errand], events: [...events, { type: 'task', task: task.number, set: { instruction } }] };

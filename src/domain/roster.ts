@@ -1,4 +1,3 @@
-import type { Card } from './board.js';
 import { boundaryDecision, decisionLine } from './decisions.js';
 import { endingEvents } from './endings.js';
 import type { NightEvent } from './events.js';
@@ -8,6 +7,7 @@ import type { Plan, PlannedTask } from './plan.js';
 import { type NightRecord, type TaskRecord, taskRecordSchema } from './record.js';
 import type { Carried } from './takeover.js';
 import { branchOf } from './task.js';
+import type { TaskState } from './task-graph.js';
 
 interface Extras {
   carried: Carried[];
@@ -69,8 +69,8 @@ function endedByPlanner({ number: task, drop, park }: PlannedTask): NightEvent[]
 const isLever = ({ objective }: NightRecord, number: number): boolean =>
   objective?.levers.some(({ task }) => task === number) ?? false;
 
-/** A task's card as the record has it. One with a head continues from there. */
-export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: boolean): Card {
+/** A task's state as the record has it. One with a head continues from there. */
+export function stateOf(record: NightRecord, task: TaskRecord, reviewerIsBack: boolean): TaskState {
   const { number, slug, dependsOn, status, head, pendingReview } = task;
   const [done, running] = [status === 'done', status === 'running'];
   const errands = task.errands?.filter(({ failed }) => !failed);
@@ -87,8 +87,7 @@ export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: bo
     decisions: record.decisions
       .filter((decision) => decision.task === number && !decision.overruled && (done || running))
       .map(decisionLine),
-    settled: task.standing,
-    standing: task.standing,
+    findings: task.standing.map((title, index) => ({ id: `F${index + 1}`, title, outcome: 'standing' as const })),
   };
   return {
     number,
@@ -98,6 +97,10 @@ export function cardOf(record: NightRecord, task: TaskRecord, reviewerIsBack: bo
     kind: kindOf(task.key) === 'lever' && !isLever(record, number) ? undefined : kindOf(task.key),
     dependsOn,
     status: running ? 'todo' : status,
+    why: (
+      task.note ?? record.blockers.findLast((blocker) => blocker.task === number && !blocker.lifted)?.symptom
+    )?.slice(0, 200),
+    interrupted: running,
     byParent: task.blockedBy === 'parent',
     // One number is left out, for a run that the record had not heard of yet.
     runs: task.runs ? task.runs + 1 : 0,

@@ -74,6 +74,8 @@ const limitsSchema = z.strictObject({
   agent: duration.prefault('90m'),
   check: duration.prefault('15m'),
   silence: duration.prefault('15m'),
+  /** How long one of Nightshift's own steps may go without a job, a git command or a request under way. */
+  stall: duration.prefault('15m'),
   units: count(100).default(12),
   /** Percent of the weekly allowance. */
   usage: z

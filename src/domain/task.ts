@@ -1,9 +1,15 @@
+import { z } from 'zod';
 import type { Errand } from './errand.js';
 import type { Kind } from './names.js';
-import type { Blocker, PendingReview } from './record.js';
+import { blockerSchema, type PendingReview } from './record.js';
 
 /** Raised with every change that an earlier history would not replay under. */
 export const WORKFLOW_VERSION = 3;
+
+/** The header in which an activity is told the run that asked for it. */
+export const RUN_HEADER = 'nightshift-run';
+
+export const RESET_REFUSED = "Reset is not supported, since it cannot rewind the agents' work.";
 
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
 export interface NightRef {
@@ -32,7 +38,15 @@ export interface Rules {
   force: boolean;
 }
 
-/** Where a task stands: all that a follow-up needs to continue it. */
+/** A finding keeps its id for as long as reviewers raise it under the same title. */
+export interface TrackedFinding {
+  id: string;
+  title: string;
+  /** Absent once it is fixed, or while it is being fixed. One that is `standing` is real and not fixed. */
+  outcome?: 'disproved' | 'setAside' | 'standing';
+}
+
+/** Where a task's work stands. Its workflow owns this, and the night only keeps it from one run to the next. */
 export interface Progress {
   head: string;
   /** The commit that the task's own changes are measured from. */
@@ -44,27 +58,30 @@ export interface Progress {
   pending?: PendingReview;
   /** The implementer's decisions, one line each. */
   decisions: string[];
-  /** Titles of findings that did not reproduce or were decided. */
-  settled: string[];
-  /** Those of them that are real and not fixed. */
-  standing: string[];
+  findings: TrackedFinding[];
 }
 
 /** Why a task ends short of done. */
-export type Ending =
-  | { status: 'skipped' | 'stopped'; note: string; by?: 'parent' }
-  | {
-      status: 'blocked';
-      blocker: Omit<Blocker, 'id' | 'task'>;
-      /** `boundary` and `parent` blocks keep their work local, and are no sign of a night going wrong. */
-      by: 'work' | 'boundary' | 'parent';
-    };
+export const endingSchema = z.union([
+  z.object({ status: z.enum(['skipped', 'stopped']), note: z.string(), by: z.literal('parent').optional() }),
+  z.object({
+    status: z.literal('blocked'),
+    blocker: blockerSchema.omit({ id: true, task: true }),
+    /** `boundary` and `parent` blocks keep their work local, and are no sign of a night going wrong. */
+    by: z.enum(['work', 'boundary', 'parent']),
+  }),
+]);
+export type Ending = z.infer<typeof endingSchema>;
 
-export interface TaskBrief {
+export const reasonOf = (ending: Ending): string =>
+  ending.status === 'blocked' ? ending.blocker.symptom : ending.note;
+
+export interface TaskInput {
   night: NightRef;
   nightWorkflowId: string;
   rules: Rules;
   number: number;
+  slug: string;
   title: string;
   kind?: Kind;
   /** From 1; each follow-up is another run. */
@@ -79,7 +96,8 @@ export interface TaskBrief {
   parents: string[];
   /** The parents are published already, so no further word will come. */
   parentsFinal: boolean;
-  resume?: Progress;
+  /** Where its earlier runs left it. */
+  progress?: Progress;
   /** For a published task. */
   errands: Errand[];
   /** A published task whose parent has since failed is reopened only to say so. */
@@ -98,10 +116,20 @@ export interface TaskOutcome {
 }
 
 /** A limit that a task ran into. After a `hard` one no agent runs at all. */
-export interface Limit {
-  text: string;
-  hard: boolean;
+export const limitSchema = z.object({ text: z.string(), hard: z.boolean() });
+export type Limit = z.infer<typeof limitSchema>;
+
+/** The first argument of each of a task's activities. */
+export interface TaskStep {
+  night: NightRef;
+  number: number;
+  /** Unique in the night; it names the step's jobs and events. */
+  id: string;
+  slot?: number;
 }
+
+/** The type of the failure of a gate that is red. Its one detail is the gate's result. */
+export const CHECKS_FAILED = 'ChecksFailed';
 
 /** The start of the ids of one run's jobs. */
 export const jobPrefix = ({ number, run }: { number: number; run: number }): string => `t${number}.r${run}.`;

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { bounded } from '../home/current-step.js';
 
 /** `exclusive` runs take turns with each other; an `alone` run takes turns with all. */
 export type Company = 'any' | 'exclusive' | 'alone';
@@ -36,7 +37,7 @@ export async function takeTurn<T>(
   advance();
   try {
     while (!queue.running.has(turn)) {
-      await Promise.race([started, setTimeout(WATCH_MS)]);
+      await bounded(Promise.race([started, setTimeout(WATCH_MS)]), WATCH_MS);
       watch();
     }
     return await action();

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { bounded } from '../home/current-step.js';
 import type { Env } from '../home/paths.js';
 import { type GitResult, runProgram } from './program.js';
 
@@ -91,7 +92,7 @@ export async function tryGit(repo: Repo, args: string[], options: GitOptions = {
 
 function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitResult> {
   const { cwd = repo.repo, input, encoding = 'utf8', timeout = 600_000 } = options;
-  return runProgram({
+  const running = runProgram({
     args: gitArgs(args, options.config),
     cwd,
     env: gitEnv(repo, options.env),
@@ -99,6 +100,7 @@ function runGit(repo: Repo, args: string[], options: GitOptions): Promise<GitRes
     encoding,
     timeout,
   });
+  return bounded(running, timeout, { shared: true });
 }
 
 export const gitArgs = (args: string[], config: string[] = []): string[] => [

@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import prettyMs from 'pretty-ms';
+import { bounded, stepSignal } from '../home/current-step.js';
 import type { Env } from '../home/paths.js';
 import { type GitResult, gitArgs, gitEnv, type Repo } from './run.js';
 
@@ -9,9 +10,11 @@ git "$@" 3<&-; status=$?; kill $!; exit $status`;
 
 /**
  * For git commands that start ssh, a credential helper or a signer. Those prompt on /dev/tty and outlive git, so they
- * get a session with no terminal, and the deadline ends them all. No credential in a URL comes out in `stderr`.
+ * get a session with no terminal, and the deadline or a cancellation ends them all. No credential in a URL comes out in `stderr`.
  */
 export async function unattendedGit(repo: Repo, args: string[], deadlineMs: number, env?: Env): Promise<GitResult> {
+  const cancelled = stepSignal();
+  cancelled?.throwIfAborted();
   const child = execa('/bin/sh', ['-c', WATCHDOG, 'git', ...gitArgs(args)], {
     cwd: repo.repo,
     env: gitEnv(repo, env),
@@ -19,9 +22,9 @@ export async function unattendedGit(repo: Repo, args: string[], deadlineMs: numb
     detached: true,
     reject: false,
   });
-  let late = false;
-  const timer = setTimeout(() => {
-    late = true;
+  let killed = false;
+  const kill = (): void => {
+    killed = true;
     try {
       if (child.pid) process.kill(-child.pid, 'SIGKILL');
     } catch {
@@ -29,9 +32,14 @@ export async function unattendedGit(repo: Repo, args: string[], deadlineMs: numb
     }
     child.stdout.destroy();
     child.stderr.destroy();
-  }, deadlineMs);
-  const { exitCode, stdout, stderr, shortMessage } = await child.finally(() => clearTimeout(timer));
-  const said = late ? `no answer within ${prettyMs(deadlineMs)}` : stderr || (exitCode === undefined && shortMessage);
+  };
+  const timer = setTimeout(kill, deadlineMs);
+  cancelled?.addEventListener('abort', kill);
+  const { exitCode, stdout, stderr, shortMessage } = await bounded(child, deadlineMs, { shared: true });
+  clearTimeout(timer);
+  cancelled?.removeEventListener('abort', kill);
+  if (killed) cancelled?.throwIfAborted();
+  const said = killed ? `no answer within ${prettyMs(deadlineMs)}` : stderr || (exitCode === undefined && shortMessage);
   return { exitCode, stdout: stdout ?? '', stderr: String(said || '').replace(/:\/\/\S{0,4096}@/g, '://') };
 }
 

@@ -1,6 +1,7 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import { Refusal } from '../domain/refusal.js';
+import { bounded, stepSignal } from '../home/current-step.js';
 import { explain } from './errors.js';
 import { fetchThrough, proxySchema } from './proxy.js';
 
@@ -42,7 +43,10 @@ export function connect(repo: GitHubRepo, deadlineMs = 30_000): GitHub {
     userAgent: 'nightshift',
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
     request: {
-      fetch: (url: string, init: RequestInit) => send(url, { ...init, signal: AbortSignal.timeout(deadlineMs) }),
+      fetch: (url: string, init: RequestInit) => {
+        const signal = AbortSignal.any([AbortSignal.timeout(deadlineMs), stepSignal() ?? []].flat());
+        return bounded(send(url, { ...init, signal }), deadlineMs);
+      },
     },
   });
   octokit.hook.error('request', (error) => {

@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
+import { migrateRecord } from '../domain/migrate.js';
 import { isOpen, type NightRecord, recordSchema } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
@@ -108,6 +109,6 @@ async function parseFile(file: string): Promise<NightRecord | string> {
   }
   if (laterVersionSchema.safeParse(value).success)
     throw new Refusal(`${file} was written by a later version of Nightshift.`, 'Upgrade Nightshift.');
-  const { data, error } = recordSchema.safeParse(value);
+  const { data, error } = recordSchema.safeParse(migrateRecord(value));
   return error ? z.prettifyError(error).split('\n', 2).join('') : data;
 }

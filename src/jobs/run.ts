@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { bounded } from '../home/current-step.js';
 import { assertRoom } from '../home/disk.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -26,7 +27,8 @@ export async function runJob(profile: Profile, spec: JobSpec): Promise<JobResult
   if (wasEnded(folder)) return { end: 'killed', ms: 0, denials: [], stdout, stderr };
 
   const claim = readClaim(folder) ?? (await startRunner(profile, spec, folder));
-  await hangUp(await reachRunner(claim));
+  // Steps share setups and checks, but never an agent's run.
+  await bounded(reachRunner(claim).then(hangUp), spec.timeoutMs, { shared: spec.kind !== 'agent' });
   return { ...(readOutcome(folder) ?? (await bury(claim, folder))), stdout, stderr };
 }
 

@@ -44,7 +44,8 @@ export function firstRecord(
     mergeOrder: [],
     timeline: [{ at, text: 'Preflight passed' }],
     asleepMs: 0,
-    folded: {},
+    lastId: { B: 0, D: 0, N: 0 },
+    lastBatch: {},
   };
   fold(record, { sender: 'preflight', batch: 1, events: pings.map((spend) => ({ type: 'spent', spend, at })) });
   return record;

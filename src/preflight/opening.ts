@@ -4,6 +4,7 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { projectSchema } from '../domain/evidence.js';
 import { itemSchema } from '../domain/item.js';
+import { migrateRecord } from '../domain/migrate.js';
 import { outageSchema } from '../domain/outage.js';
 import { sourceSchema } from '../domain/proposals.js';
 import { recordSchema } from '../domain/record.js';
@@ -51,7 +52,7 @@ const openingSchema = z.object({
   /** As that shell read them: the worker's time zone may be another. */
   clock: z.object({ endsAt: z.number(), endsBy: z.string(), windows: z.array(z.tuple([z.number(), z.number()])) }),
   /** The record before its first event. */
-  record: recordSchema,
+  record: z.preprocess(migrateRecord, recordSchema),
 });
 /** What preflight found. It holds the GitHub token and unredacted text, so it stays beside the profile. */
 export type Opening = z.infer<typeof openingSchema>;

@@ -15,6 +15,7 @@ import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
 import { type Opening, openingFile, saveOpening } from '../preflight/opening.js';
 import { discoverProject } from '../project/discover.js';
+import { internalSignal } from '../workflows/messages.js';
 
 /** A worker on another machine than the night's. */
 export interface Guest {
@@ -65,12 +66,13 @@ export async function openSession(
 }
 
 /** A guest's record is a scrap in memory. What its steps report goes to the real one, through their task. */
-export function relayEvents({ store }: Night, client: Client): void {
+export function relayEvents({ profile, store }: Night, client: Client): void {
   store.onFold = async (batch) => {
     const { workflowId, runId } = asyncLocalStorage.getStore()?.info.workflowExecution ?? {};
     const events = batch.events.filter((event) => event.type === 'needsYou' || 'task' in event);
+    const message = { type: 'events', batch: { ...batch, events } } as const;
     if (workflowId && events.length > 0)
-      await client.workflow.getHandle(workflowId, runId).signal('events', { ...batch, events });
+      await client.workflow.getHandle(workflowId, runId).signal(internalSignal, { nightId: profile.nightId, message });
   };
 }
 

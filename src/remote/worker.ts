@@ -7,6 +7,7 @@ import { Context } from '@temporalio/activity';
 import { Client, Connection } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import { Nights } from '../activities/nights.js';
+import { sendMessage } from '../activities/workflows.js';
 import type { StartOptions } from '../client/start.js';
 import { digest } from '../domain/names.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
@@ -106,7 +107,7 @@ export class RemoteWorker {
       this.#rejoinAt.set(workflowId, Date.now() + REJOIN_MS);
       const ref = { repoId: this.#repoId, nightId };
       const slots = await openSession(this.#guest, this.nights, { ref, workflowId, base: invitation });
-      await client.workflow.getHandle(workflowId).signal('join', { nightId, queue, slots });
+      await sendMessage(client, workflowId, { nightId, message: { type: 'join', queue, slots } });
       this.#sayOnce(`Joined night ${nightId}, with ${slots} slots.`);
     }
   }

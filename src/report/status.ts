@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { NightRecord, TaskRecord, TaskStatus } from '../domain/record.js';
+import { isOpen, type NightRecord, type TaskRecord, type TaskStatus } from '../domain/record.js';
 import { align, truncate } from './columns.js';
 import { nightCost, shortCost } from './cost.js';
 import { type Maybe, paragraphs, present } from './markdown.js';
@@ -54,6 +54,7 @@ export function headline(record: NightRecord, now: Date): Maybe[] {
     objective && objectiveStanding(objective),
     refusal ? `No task could start: ${oneLine(refusal.text)}` : endedBy && `Ended early by ${oneLine(endedBy)}`,
     refusal && oneLine(refusal.repair),
+    ...(isOpen(record) ? (record.ignored ?? []).map((text) => oneLine(text)) : []),
   ];
 }
 

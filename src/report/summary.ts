@@ -28,8 +28,7 @@ import {
   nothingToDo,
   plural,
   sizeOf,
-  tally,
-} from './words.js';
+  tally, whyPaused } from './words.js';
 
 const MOST = 20;
 
@@ -52,7 +51,7 @@ function headline(record: NightRecord): string {
   return present([
     needsYou.length > 0 && `**${needsCount(record)}:** ${ids} ([below](#needs-you)).`,
     tasks.length > 0 ? `**${tally(tasks)}** of ${plural(tasks.length, 'task')}.` : inline(nothingToDo(record)),
-    status === 'paused' && 'The night is paused: `nightshift resume` continues it.',
+    status === 'paused' && whyPaused(record),
     status === 'waiting' && 'Only reviews are left.',
   ]).join(' ');
 }

@@ -109,3 +109,8 @@ export function testCounts({ tests }: CheckRun): string {
     .map((kind) => `${tests[kind]} ${kind}`)
     .join(', ');
 }
+
+export const whyPaused = ({ diskFull, pausedByUser }: NightRecord): string =>
+  diskFull && !pausedByUser
+    ? 'The night is paused until the disk has room.'
+    : 'The night is paused: `nightshift resume` continues it.';

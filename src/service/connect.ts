@@ -5,6 +5,11 @@ import { credentials } from './external.js';
 import { type Launch, readLaunch, type Service } from './files.js';
 
 /** The caller closes it, with `client.connection.close()`. The default identity would name the host in histories. */
+export interface Temporal {
+  service: Service;
+  client: Client;
+}
+
 export async function connectClient({ address, namespace, queue }: Service, env: Env): Promise<Client> {
   const connection = await openConnection(address, (await readLaunch(env))?.external);
   return new Client({ connection, namespace, identity: queue });

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { watchDisk } from '../activities/full-disk.js';
 import type { Night } from '../activities/night.js';
 import type { Nights } from '../activities/nights.js';
-import { watchNights } from '../activities/watch.js';
 import { messageOf } from '../domain/refusal.js';
 import { pruneNights } from '../home/prune.js';
 import { keepAwake } from './awake.js';
+import { watchDisk } from './full-disk.js';
 import { restoreSchedules } from './schedules.js';
+import { watchNights } from './watch-nights.js';
 
 const WATCH_MS = 2000;
 const ASLEEP_MS = 10_000;
@@ -43,7 +43,7 @@ export async function keepWatch(nights: Nights, client: Client, queue: string): 
 function noteRestart({ store }: Night): void {
   const sender = `worker:${Math.round(performance.timeOrigin)}`;
   const first = store.record.timeline[0];
-  if (first && Date.parse(first.at) < performance.timeOrigin && !store.record.folded[sender])
+  if (first && Date.parse(first.at) < performance.timeOrigin && !store.has(sender))
     store.mention(sender, { type: 'restarted' });
 }
 

@@ -1,14 +1,27 @@
-import type { Client } from '@temporalio/client';
+import {
+  Connection,
+  isGrpcServiceError,
+  ServiceError,
+  WithStartWorkflowOperation,
+  type WorkflowStartOptions,
+} from '@temporalio/client';
 import { z } from 'zod';
 import { agentKey } from '../agents/name.js';
+import type { SentRequest } from '../domain/request.js';
 import { rulesFor } from '../domain/rules.js';
+import type { NightInput } from '../domain/scheduler-state.js';
 import type { Agent } from '../domain/settings.js';
 import { WORKFLOW_VERSION } from '../domain/task.js';
 import { belongingOf } from '../git/team.js';
 import type { Profile } from '../home/profile.js';
 import type { Opening } from '../preflight/opening.js';
 import { hasWork } from '../preflight/tonight.js';
-import type { NightInput } from '../workflows/night.js';
+import { followUpUpdate, NIGHT_ATTRIBUTE, REPOSITORY_ATTRIBUTE, STATUS_ATTRIBUTE } from '../workflows/messages.js';
+import type { Temporal } from './connect.js';
+
+// From gRPC's status codes, and Temporal's IndexedValueType.
+const [INVALID_ARGUMENT, ALREADY_EXISTS, PERMISSION_DENIED] = [3, 6, 7];
+const KEYWORD = 2;
 
 export const memoSchema = z.object({
   nightId: z.string(),
@@ -18,48 +31,82 @@ export const memoSchema = z.object({
 });
 export type Memo = z.infer<typeof memoSchema>;
 
-interface Launch {
-  client: Client;
-  queue: string;
-  profile: Profile;
-  opening: Opening;
-  requests?: NightInput['requests'];
-  /** Takes the place of the same night's workflow of another version. */
-  replace?: boolean;
-}
-
-/** Starts a night's workflow. Its id is the lease, so this fails while another night runs. */
-export async function startNightWorkflow({
-  client,
-  queue,
-  profile,
-  opening,
-  requests,
-  replace,
-}: Launch): Promise<void> {
+/** Starts a night's workflow. Its id is the lease, so this fails while another night runs. Gives its run id. */
+export async function startNightWorkflow(
+  temporal: Temporal,
+  profile: Profile,
+  opening: Opening,
+  { reopenFor, upgradedFrom }: { reopenFor?: SentRequest; upgradedFrom?: string },
+): Promise<string> {
+  const { client, service } = temporal;
   const { repoId, nightId, settings, choices } = profile;
   const { origin, github, record, tonight, clock } = opening;
-  const { team } = await belongingOf(profile);
+  const [{ team }, searchable] = await Promise.all([belongingOf(profile), hasSearchAttributes(temporal)]);
   const input: NightInput = {
     night: { repoId, nightId },
     rules: rulesFor(settings, choices, clock),
     hasWork: record.planned || hasWork(tonight),
     hasPulls: origin.push && github !== undefined,
     planAt: record.planned || tonight.items.length === 0 ? undefined : plannerBackAt(profile, opening),
-    requests,
+    reopened: record.earlierIds !== undefined,
+    upgradedFrom,
   };
   // Numbers that are measured on different machines cannot be compared.
   const invitation = origin.push && !settings.objective ? { team, ...origin.base } : undefined;
-  await client.workflow.start('night', {
+  const attributes = [
+    { key: STATUS_ATTRIBUTE, value: 'running' },
+    { key: NIGHT_ATTRIBUTE, value: nightId },
+    { key: REPOSITORY_ATTRIBUTE, value: record.repository },
+  ];
+  const options = {
     workflowId: record.temporal.workflowId,
-    taskQueue: queue,
+    taskQueue: service.queue,
     args: [input],
-    workflowIdConflictPolicy: replace ? 'TERMINATE_EXISTING' : 'FAIL',
+    workflowIdConflictPolicy: upgradedFrom ? 'TERMINATE_EXISTING' : 'FAIL',
     // A workflow task that dies with its worker is tried again after this long.
     workflowTaskTimeout: '3s',
     memo: { nightId, version: WORKFLOW_VERSION, ...(invitation && { invitation }) } satisfies Memo,
+    typedSearchAttributes: searchable ? attributes : [],
     staticSummary: `Night in ${record.repository}`,
+  } satisfies WorkflowStartOptions;
+  if (!reopenFor) return (await client.workflow.start('night', options)).firstExecutionRunId;
+
+  // In one call, so that the night cannot end before its request is there.
+  const startWorkflowOperation = new WithStartWorkflowOperation('night', options);
+  const { workflowRunId = '' } = await client.workflow.startUpdateWithStart(followUpUpdate, {
+    startWorkflowOperation,
+    args: [reopenFor.request],
+    updateId: reopenFor.id,
+    waitForStage: 'ACCEPTED',
   });
+  return workflowRunId;
+}
+
+/** The embedded server gets them here. Another one has them if its owner has added them. */
+async function hasSearchAttributes({ client, service }: Temporal): Promise<boolean> {
+  const names = [STATUS_ATTRIBUTE, NIGHT_ATTRIBUTE, REPOSITORY_ATTRIBUTE].map(({ name }) => name);
+  // A server may refuse to list its attributes, but not to search by them.
+  const query = names.map((name) => `${name} = ''`).join(' AND ');
+  if (await succeeds(client.workflow.count(query), INVALID_ARGUMENT, PERMISSION_DENIED)) return true;
+  if (!service.ui || !(client.connection instanceof Connection)) return false;
+  const searchAttributes = Object.fromEntries(names.map((name) => [name, KEYWORD]));
+  await succeeds(
+    client.connection.operatorService.addSearchAttributes({ namespace: service.namespace, searchAttributes }),
+    ALREADY_EXISTS,
+  );
+  return true;
+}
+
+/** False if the call fails with one of these gRPC codes. */
+async function succeeds(call: Promise<unknown>, ...codes: number[]): Promise<boolean> {
+  try {
+    await call;
+    return true;
+  } catch (error) {
+    const cause = error instanceof ServiceError ? error.cause : error;
+    if (isGrpcServiceError(cause) && codes.includes(cause.code)) return false;
+    throw error;
+  }
 }
 
 /** Where no task could run before the planner is back either, the plan is worth waiting for. */

@@ -1,30 +1,45 @@
-import type { Client } from '@temporalio/client';
+import { closeNight } from '../activities/close.js';
+import type { Night } from '../activities/night.js';
 import type { Nights } from '../activities/nights.js';
-import { terminate } from '../activities/workflows.js';
+import { terminate, unlessEnded } from '../activities/workflows.js';
 import { messageOf } from '../domain/refusal.js';
 import { taskWorkflowId, WORKFLOW_VERSION } from '../domain/task.js';
 import { openNights } from '../home/open-nights.js';
-import type { NightPlace } from '../home/paths.js';
+import type { Temporal } from './connect.js';
 import { startNightWorkflow } from './open-night.js';
+import { GO_ON } from './watch-nights.js';
 
-/** Before the worker polls: a night of another workflow version is closed, and goes on from its record. */
-export async function upgradeNights(nights: Nights, client: Client, queue: string): Promise<void> {
-  for (const place of await openNights(nights.home))
-    await upgrade(nights, client, queue, place).catch((error) => console.error(messageOf(error)));
+/** Before the worker polls: a night of another workflow version is ended, and goes on from its record. */
+export async function upgradeNights(nights: Nights, temporal: Temporal): Promise<void> {
+  const { client } = temporal;
+  for (const place of await openNights(nights.home)) {
+    // With no record to say it in, its workflow fails as the worker meets it, which frees the lease.
+    const night = await nights.get(place).catch((error) => console.error(messageOf(error)));
+    if (!night) continue;
+    const { workflowId } = night.store.record.temporal;
+    const run = await unlessEnded(client.workflow.getHandle(workflowId).describe());
+    if (run?.status.name !== 'RUNNING' || run.memo?.nightId !== place.nightId) continue;
+    if (run.memo.version === WORKFLOW_VERSION) continue;
+    try {
+      await upgrade(night, temporal, run.runId);
+    } catch (error) {
+      // If the server is what failed, so does this, and the next worker tries the upgrade again.
+      await terminate(client, workflowId, 'Nightshift was upgraded, and the night could not go on.');
+      const text = `The night could not go on after Nightshift was upgraded: ${messageOf(error)} ${GO_ON}`;
+      await night.store.add(`upgrade:${run.runId}:failed`, { type: 'needsYou', text });
+      await closeNight(nights, place, { status: 'stopped', endedBy: 'a failed upgrade' });
+    }
+  }
 }
 
-async function upgrade(nights: Nights, client: Client, queue: string, place: NightPlace): Promise<void> {
-  const { profile, opening, store } = await nights.get(place);
-  const { workflowId } = store.record.temporal;
-  const { status, memo, runId } = await client.workflow.getHandle(workflowId).describe();
-  if (status.name !== 'RUNNING' || memo?.nightId !== place.nightId || memo.version === WORKFLOW_VERSION) return;
-
+async function upgrade({ profile, opening, store }: Night, temporal: Temporal, runId: string): Promise<void> {
+  const { tasks, temporal: address } = store.record;
   // The tasks go first, so that a crash here leaves the old night for the next try. Their jobs run on.
-  for (const { slug } of store.record.tasks)
-    await terminate(client, taskWorkflowId(workflowId, slug), 'Nightshift was upgraded.');
+  for (const { slug } of tasks)
+    await terminate(temporal.client, taskWorkflowId(address.workflowId, slug), 'Nightshift was upgraded.');
+  await startNightWorkflow(temporal, profile, opening, { upgradedFrom: runId });
   await store.add(`upgrade:${runId}`, {
     type: 'note',
     text: 'Nightshift was upgraded; the night goes on from its record',
   });
-  await startNightWorkflow({ client, queue, profile, opening, replace: true });
 }

@@ -1,3 +1,19 @@
-export { night } from './night.js';
-export { scheduledStart } from './scheduled.js';
-export { task } from './task.js';
+import { SearchAttributeType } from '@temporalio/common';
+import { proxyActivities, workflowInfo } from '@temporalio/workflow';
+import type { Activities } from '../activities/index.js';
+
+export { night } from './night/night.js';
+export { task } from './task/task.js';
+
+const { startScheduled } = proxyActivities<Activities>({
+  startToCloseTimeout: '1h',
+  heartbeatTimeout: '20s',
+  summary: 'Preflight and start',
+});
+
+/** What a Temporal Schedule runs. The night is a workflow of its own, since its fixed id is the lease. */
+export async function scheduledStart(scheduleId: string): Promise<string> {
+  const { typedSearchAttributes, startTime } = workflowInfo();
+  const due = typedSearchAttributes.get({ name: 'TemporalScheduledStartTime', type: SearchAttributeType.DATETIME });
+  return startScheduled(scheduleId, (due ?? startTime).getTime());
+}

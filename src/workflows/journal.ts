@@ -1,69 +1,62 @@
-import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow';
+import { condition, workflowInfo } from '@temporalio/workflow';
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import type { Limit, NightRef } from '../domain/task.js';
-import { record } from './steps.js';
+import { inBackground } from './runtime.js';
+import { step } from './steps.js';
 
-const MOST_EVENTS = 50;
-const MOST_BATCHES = 10;
+const MAX_EVENTS = 50;
+const MAX_BATCHES = 10;
 
-/**
- * Sends a workflow's events to the record, beside the work. Every delivery starts from the first batch that is not
- * known to have arrived, so they arrive in order however deliveries overlap, and the fold takes each once.
- */
+/** Sends a workflow's events to the record, in order and beside the work. */
 export class Journal {
-  /** Hears of a budget that a guest's spending has used up. */
-  onLimit: ((limit: Limit) => void) | undefined;
   readonly #night: NightRef;
-  #unconfirmed: EventBatch[] = [];
-  readonly #underWay = new WeakSet<EventBatch>();
+  readonly #onLimit: ((limit: Limit) => void) | undefined;
+  readonly #unsent: EventBatch[] = [];
   #batches = 0;
-  #sending: Promise<void> | undefined;
+  #sending = false;
 
-  constructor(night: NightRef) {
+  /** `onLimit` hears of a budget that these events' spending has used up. */
+  constructor(night: NightRef, onLimit?: (limit: Limit) => void) {
     this.#night = night;
+    this.#onLimit = onLimit;
+  }
+
+  /** Whether the record holds every event so far. */
+  get isWritten(): boolean {
+    return !this.#sending;
+  }
+
+  written(): Promise<void> {
+    return condition(() => this.isWritten);
   }
 
   add(...events: NightEvent[]): void {
     const [at, sender] = [new Date().toISOString(), workflowInfo().runId];
     for (const event of events) {
-      const last = this.#unconfirmed.at(-1);
-      const open = last?.sender === sender && last.events.length < MOST_EVENTS && !this.#underWay.has(last);
-      if (open) last.events.push({ ...event, at });
+      const last = this.#unsent.at(-1);
+      if (last?.sender === sender && last.events.length < MAX_EVENTS) last.events.push({ ...event, at });
       else this.forward({ sender, batch: ++this.#batches, events: [{ ...event, at }] });
     }
   }
 
+  note(text: string): void {
+    this.add({ type: 'note', text });
+  }
+
   forward(batch: EventBatch): void {
-    this.#unconfirmed.push(batch);
-    this.#sending ??= CancellationScope.nonCancellable(() => this.#send());
-  }
-
-  /** Runs a step that folds the events so far before it does its own work. */
-  async carry<T>(step: (batches: EventBatch[]) => Promise<T>, most?: number): Promise<T> {
-    const batches = this.#unconfirmed.slice(0, most);
-    for (const batch of batches) this.#underWay.add(batch);
-    const result = await step(batches);
-    const arrived = new Set(batches);
-    this.#unconfirmed = this.#unconfirmed.filter((batch) => !arrived.has(batch));
-    return result;
-  }
-
-  /** Resolves once the record holds every event added so far. */
-  async written(): Promise<void> {
-    await this.#sending;
-    while (this.#unconfirmed.length > 0) await this.#deliver();
+    this.#unsent.push(batch);
+    if (this.#sending) return;
+    this.#sending = true;
+    inBackground(() => this.#send());
   }
 
   async #send(): Promise<void> {
-    // A condition is looked at again once the workflow has nothing else to do. A step may have taken the events by then.
-    let looks = 0;
-    await condition(() => looks++ > 0);
-    while (this.#unconfirmed.some((batch) => !this.#underWay.has(batch))) await this.#deliver();
-    this.#sending = undefined;
-  }
-
-  async #deliver(): Promise<void> {
-    const limit = await this.carry((batches) => record(this.#night, batches), MOST_BATCHES);
-    if (limit) this.onLimit?.(limit);
+    // Events that are added in one go travel together.
+    await Promise.resolve();
+    while (this.#unsent.length > 0) {
+      const limit = await step('Log').record(this.#night, this.#unsent.splice(0, MAX_BATCHES));
+      if (limit) this.#onLimit?.(limit);
+    }
+    this.#sending = false;
   }
 }

@@ -1,34 +1,100 @@
-import { defineSignal } from '@temporalio/workflow';
+import { defineSearchAttributeKey } from '@temporalio/common';
+import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
+import { z } from 'zod';
 import type { EventBatch } from '../domain/events.js';
-import type { Ending, Limit } from '../domain/task.js';
+import type { NightRecord, TaskStatus } from '../domain/record.js';
+import type { Request } from '../domain/request.js';
+import { endingSchema, limitSchema } from '../domain/task.js';
 
-// From people, who may type them into the Web UI: their arguments can be anything.
-export const stopSignal = defineSignal<[unknown?]>('stop');
-export const skipSignal = defineSignal<[unknown]>('skip');
-export const pauseSignal = defineSignal('pause');
-export const resumeSignal = defineSignal('resume');
+// For people, who may type anything into the Web UI.
 
-/** From the CLI: `add`, `answer`, `overrule` or `retry`. The record holds `id` among its senders once it is taken. */
-export const requestSignal = defineSignal<[{ id: string; request: unknown }]>('request');
+export const stopSignal = defineSignal<unknown[]>('stop');
+export const skipSignal = defineSignal<unknown[]>('skip');
+export const pauseSignal = defineSignal<unknown[]>('pause');
+export const resumeSignal = defineSignal<unknown[]>('resume');
 
-/** From another machine's worker, once it is ready for tasks. */
-export const joinSignal = defineSignal<[{ nightId: string; queue: string; slots: number }]>('join');
+/** What an input field that was left empty can arrive as. */
+export const noInput = z.union([z.null(), z.undefined(), z.literal(''), z.strictObject({})]);
 
-/** From a guest's activity to its task, which passes it on to the record. */
-export const eventsSignal = defineSignal<[EventBatch]>('events');
+const yesOrNo = z.union([z.boolean(), z.stringbool()]);
 
-/** Closes a night that only waits for reviews, which pass to the next one. The argument says what ended it. */
-export const handOverSignal = defineSignal<[string?]>('handOver');
+/** Gives whether running tasks end too. */
+export const stopInput = z.union([
+  noInput.transform(() => false),
+  z.literal('now').transform(() => true),
+  z.boolean(),
+  z.strictObject({ now: yesOrNo }).transform(({ now }) => now),
+]);
 
-export type TaskNews =
-  | { news: 'freesSlot'; head?: string; shared?: boolean }
-  | { news: 'wantsSlot' }
-  | { news: 'limit'; limit: Limit; ofNight?: boolean };
+const taskName = z.union([z.number(), z.string().min(1).max(200)]);
+export const skipInput = z.union([taskName, z.strictObject({ task: taskName }).transform(({ task }) => task)]);
 
-/** From a task to its night. The night's workflow id is reused, so the message names the night that it is for. */
-export const newsSignal = defineSignal<[TaskNews & { nightId: string; number: number; run: number }]>('taskNews');
+/** `add`, `answer`, `overrule` or `retry`. It gives the numbers of the tasks that it made or reopened. */
+export const followUpUpdate = defineUpdate<number[], [Request]>('followUp');
 
-// From the night to a task.
-export const slotSignal = defineSignal<[number]>('slot');
-export const parentsSignal = defineSignal<[string[]]>('parentsPublished');
-export const haltSignal = defineSignal<[Ending]>('halt');
+/** The type of the failure of an update that came as the night closed. A reopened night would take it. */
+export const NIGHT_CLOSING = 'NightClosing';
+
+export interface NightStatus {
+  status: NightRecord['status'];
+  planning: boolean;
+  /** Why no more tasks start. */
+  limit?: string;
+  tasks: { number: number; slug: string; title: string; status: TaskStatus; why?: string }[];
+  /** The latest signals that had no effect, each with its reason. */
+  ignored: string[];
+}
+
+export interface TaskReport {
+  number: number;
+  title: string;
+  status: TaskStatus;
+  /** The steps that are running. */
+  steps: string[];
+  waitsFor?: string;
+  lastFailure?: string;
+  ignored: string[];
+}
+
+export const nightStatusQuery = defineQuery<NightStatus>('status');
+export const taskStatusQuery = defineQuery<TaskReport>('status');
+
+export const STATUS_ATTRIBUTE = defineSearchAttributeKey('NightshiftStatus', 'KEYWORD');
+export const NIGHT_ATTRIBUTE = defineSearchAttributeKey('NightshiftNight', 'KEYWORD');
+export const REPOSITORY_ATTRIBUTE = defineSearchAttributeKey('NightshiftRepository', 'KEYWORD');
+
+// Between Nightshift's own parts. No workflow has a handler of this name, so the Web UI does not offer it.
+
+export const internalSignal = defineSignal<[Envelope]>('internal');
+
+const fromTask = { task: z.number(), run: z.number() };
+
+export const nightMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('wantsSlot'), ...fromTask }),
+  /** With a head, dependents may start from it. `shared` says that origin has that head. */
+  z.object({ type: z.literal('freesSlot'), ...fromTask, head: z.string().optional(), shared: z.boolean().optional() }),
+  z.object({ type: z.literal('limit'), ...fromTask, limit: limitSchema, ofNight: z.boolean().optional() }),
+  z.object({ type: z.literal('skip'), ...fromTask }),
+  /** Temporal does not tell a parent that a Reset has ended its child. */
+  z.object({ type: z.literal('taskReset'), workflowId: z.string() }),
+  /** Another machine's worker is ready for tasks. */
+  z.object({ type: z.literal('join'), queue: z.string(), slots: z.number() }),
+  /** Closes a night that only waits for reviews, which pass to the next one. */
+  z.object({ type: z.literal('handOver'), by: z.string() }),
+]);
+export type NightMessage = z.infer<typeof nightMessageSchema>;
+
+export const taskMessageSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('slot'), slot: z.number() }),
+  z.object({ type: z.literal('parentsPublished'), heads: z.array(z.string()) }),
+  z.object({ type: z.literal('halt'), ending: endingSchema }),
+  /** What a guest's activity reports, for the task to pass on to the record. */
+  z.object({ type: z.literal('events'), batch: z.custom<EventBatch>((batch) => batch instanceof Object) }),
+]);
+export type TaskMessage = z.infer<typeof taskMessageSchema>;
+
+/** Workflow ids are used again from night to night, so a message names the night that it is for. */
+export interface Envelope {
+  nightId: string;
+  message: NightMessage | TaskMessage;
+}

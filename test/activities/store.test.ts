@@ -15,7 +15,14 @@ async function night() {
   const profile = makeRepo().profile();
   const [records, state] = [join(profile.repo, '.nightshift'), nightDir(profile)];
   await saveProfile(profile);
-  const first = { ...sampleRecord(), id: 'night', timeline: [], folded: {}, log: join(records, 'LOG-2025-01-01.md') };
+  const first = {
+    ...sampleRecord(),
+    id: 'night',
+    timeline: [],
+    lastId: { B: 0, D: 0, N: 0 },
+    lastBatch: {},
+    log: join(records, 'LOG-2025-01-01.md'),
+  };
   const notes = async (store) => {
     await store.flush();
     return (await latestRecord(profile)).timeline.map(({ text }) => text);

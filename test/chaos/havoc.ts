@@ -70,7 +70,7 @@ async function kill(victim, env, terminal) {
 
 /** Grows with each agent run and each batch of the work's own events, so a slow machine gets no more kills. */
 export function progressOf({ record, calls }) {
-  const batches = Object.entries(record?.folded ?? {}).filter(([sender]) => !sender.startsWith('worker:'));
+  const batches = Object.entries(record?.lastBatch ?? {}).filter(([sender]) => !sender.startsWith('worker:'));
   return batches.reduce((sum, [, count]) => sum + count, calls().length);
 }
 

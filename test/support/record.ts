@@ -120,7 +120,8 @@ export const sampleRecord = (changes: Partial<NightRecord> = {}): NightRecord =>
     suggestions: [],
     mergeOrder: [],
     timeline: [],
-    folded: {},
+    lastId: { B: 0, D: 0, N: 0 },
+    lastBatch: {},
     ...changes,
   });
 

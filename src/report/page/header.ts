@@ -4,7 +4,7 @@ import { type Clock, toMinute } from '../clock.js';
 import { nightCost } from '../cost.js';
 import { inMergeOrder } from '../merging.js';
 import { needsCount } from '../needs.js';
-import { duration, nothingToDo, plural, stateOf, tally } from '../words.js';
+import { duration, nothingToDo, plural, stateOf, tally , whyPaused } from '../words.js';
 import { TONES } from './chips.js';
 import { chip, type Html, html, type Part, prose } from './html.js';
 
@@ -37,7 +37,7 @@ function warnings(record: NightRecord): Part[] {
   const failing = failedOnBase(record);
   return [
     refusal ? prose(`${refusal.text} ${refusal.repair}`) : endedBy && html`Ended early by ${prose(endedBy)}.`,
-    status === 'paused' && prose('The night is paused: `nightshift resume` continues it.'),
+    status === 'paused' && prose(whyPaused(record)),
     asleepMs > 0 && `The machine slept for ${duration(asleepMs)} while there was work.`,
     failing.length > 0 && prose(`Failing on ${setup.base.branch} before the night: ${commandList(failing)}.`),
     !setup.sandbox && 'The sandbox is off: agents, setup and checks run with all of your own access.',

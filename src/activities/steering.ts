@@ -1,0 +1,77 @@
+import type { Client } from '@temporalio/client';
+import { arrayFromPayloads, defaultPayloadConverter, type Payload } from '@temporalio/common';
+import { z } from 'zod';
+import { type Request, requestSchema } from '../domain/request.js';
+import { noInput, skipInput, stopInput } from '../workflows/messages.js';
+import type { Night } from './night.js';
+
+/** What the user has asked of a night, and still holds. */
+export interface Steering {
+  paused: boolean;
+  stop?: { now: boolean; by: string };
+  skips: (string | number)[];
+  requests: { id: string; request: Request }[];
+}
+
+const inputSchema = z.object({
+  upgradedFrom: z.string().optional(),
+  state: z
+    .object({
+      paused: z.boolean(),
+      stopped: z.boolean().optional(),
+      stopNow: z.string().optional(),
+    })
+    .optional(),
+  requests: z.array(z.unknown()).optional(),
+});
+
+/** Format version 1 sent a request as a signal, or in the input of the night that it reopened. */
+const signalledSchema = z.object({ id: z.string(), request: requestSchema });
+
+/** Reads that from the history of a run that an upgrade has ended, which may have got to none of it. */
+export async function readSteering(night: Night, client: Client, runId: string): Promise<Steering> {
+  const { record } = night.store;
+  const events = (await client.workflow.getHandle(record.temporal.workflowId, runId).fetchHistory()).events ?? [];
+  const input = inputSchema.parse(firstOf(events[0]?.workflowExecutionStartedEventAttributes?.input));
+  const { state, upgradedFrom } = input;
+  const steering: Steering =
+    upgradedFrom && !state
+      ? await readSteering(night, client, upgradedFrom)
+      : { paused: state?.paused ?? false, skips: [], requests: [] };
+  const stop = (now: boolean, by = now ? 'stop --now' : 'stop'): void => {
+    if (!steering.stop?.now) steering.stop = { now, by };
+  };
+  const ask = (asked: unknown): void => {
+    const { data } = signalledSchema.safeParse(asked);
+    if (data) steering.requests.push(data);
+    // The night got as far as this, so it has seen to each skip before it. The request may have undone one.
+    if (data && night.store.has(data.id)) steering.skips = [];
+  };
+  if (state?.stopped) stop(state.stopNow !== undefined, state.stopNow);
+  for (const asked of input.requests ?? []) ask(asked);
+
+  for (const event of events) {
+    const update = event.workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest;
+    if (update) ask({ id: `request:${update.meta?.updateId}`, request: firstOf(update.input?.args) });
+    if (event.workflowExecutionCancelRequestedEventAttributes) stop(true, 'a cancellation in Temporal');
+    const { signalName: name, input: payloads } = event.workflowExecutionSignaledEventAttributes ?? {};
+    const value = firstOf(payloads);
+    if (name === 'request') ask(value);
+    if ((name === 'pause' || name === 'resume') && noInput.safeParse(value).success) steering.paused = name === 'pause';
+    if (name === 'stop' && stopInput.safeParse(value).success) stop(stopInput.parse(value));
+    if (name === 'skip' && skipInput.safeParse(value).success) steering.skips.push(skipInput.parse(value));
+  }
+  const hasEnded = (name: string | number): boolean =>
+    record.tasks.some(
+      ({ number, slug, status }) =>
+        [String(number), slug].includes(String(name)) && status !== 'todo' && status !== 'running',
+    );
+  return {
+    ...steering,
+    skips: steering.skips.filter((name) => !hasEnded(name)),
+    requests: steering.requests.filter(({ id }) => !night.store.has(id)),
+  };
+}
+
+const firstOf = (input?: { payloads?: Payload[] | null } | null): unknown =>
+  arrayFromPayloads(defaultPayloadConverter, input?.payloads)[0];

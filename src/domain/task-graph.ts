@@ -1,0 +1,174 @@
+import type { CiWatch } from './ci-watch.js';
+import type { Errand } from './errand.js';
+import { awaitsLevers } from './lever-stack.js';
+import type { Kind } from './names.js';
+import type { TaskStatus } from './record.js';
+import type { Ending, Progress } from './task.js';
+
+/** A task as the night sees it. Plain data, so that it survives continue-as-new. */
+export interface TaskState {
+  number: number;
+  slug: string;
+  title: string;
+  kind?: Kind;
+  dependsOn: number[];
+  /** A task that is reopened after it was done stays `done` meanwhile. */
+  status: TaskStatus;
+  /** Why it is blocked, skipped or stopped. */
+  why?: string;
+  /** It ended only because a parent did, and goes on when that parent does. */
+  byParent?: boolean;
+  /** It was running when an upgrade ended its workflow, so it goes on under a pause or a plain stop. */
+  interrupted?: boolean;
+  runs: number;
+  /** What dependents build on, once its units are reviewed and checked. */
+  head?: string;
+  progress?: Progress;
+  /** The parents' heads that its branch holds. */
+  parents: string[];
+  /** What it is to be taken up again for. */
+  errands?: Errand[];
+  /** What the rehearsal has had it repaired against, and why it left the merge order if it did. */
+  repairs?: (number | 'base')[];
+  /** The commit of a rewritten default branch that it was last sent to move onto. */
+  movedFor?: string;
+  dropped?: string;
+  ci?: CiWatch;
+  /** The guest that holds its worktree; absent for the night's own worker. */
+  worker?: string;
+  /** Its last head that a guest has put on origin. */
+  shared?: string;
+  /** Its worker is gone, so it goes on from what origin has. */
+  stranded?: boolean;
+  /** Present while its workflow runs. */
+  open?: {
+    since: number;
+    slot?: number;
+    wantsSlot?: boolean;
+    toldParents: boolean;
+    halted?: Ending;
+    errands?: Errand[];
+  };
+}
+
+/** The task graph. Tasks come in plan order, parents first. */
+export class TaskGraph {
+  readonly tasks: TaskState[];
+  #byNumber = new Map<number, TaskState>();
+  #byPriority: TaskState[] = [];
+
+  constructor(tasks: TaskState[]) {
+    this.tasks = tasks;
+    this.#index();
+  }
+
+  get hasUnfinished(): boolean {
+    return this.tasks.some(({ status }) => status === 'todo' || status === 'running');
+  }
+
+  /** Adds tasks at the end, and takes out those of tasks that need nothing more. */
+  change(added: TaskState[], removed: number[]): void {
+    const gone = new Set(removed);
+    const kept = this.tasks.filter(({ number, open }) => open || !gone.has(number));
+    this.tasks.splice(0, this.tasks.length, ...kept, ...added.filter(({ number }) => !this.#byNumber.has(number)));
+    this.#index();
+  }
+
+  find(name: number | string): TaskState | undefined {
+    if (typeof name === 'number') return this.#byNumber.get(name);
+    return this.tasks.find(({ slug }) => slug === name) ?? this.#byNumber.get(Number(name));
+  }
+
+  parentsOf(task: TaskState): TaskState[] {
+    return task.dependsOn.flatMap((number) => this.#byNumber.get(number) ?? []);
+  }
+
+  parentHeads(task: TaskState): string[] {
+    return this.parentsOf(task).flatMap(({ head }) => head ?? []);
+  }
+
+  parentsFinal(task: TaskState): boolean {
+    const published = ({ status, open }: TaskState): boolean => status === 'done' && !open;
+    return this.parentsOf(task).every(published) && !awaitsLevers(this.tasks, task);
+  }
+
+  /** Whether a worker can get at this task's head: commits pass between workers only through origin. */
+  reaches(task: TaskState, worker: string | undefined): boolean {
+    return task.worker === worker || !task.open || task.shared === task.head;
+  }
+
+  /** The worker's lowest slot that no task holds, from 1. */
+  freeSlot(worker: string | undefined, slots: number): number | undefined {
+    const taken = new Set<number | undefined>();
+    for (const task of this.tasks) if (task.open && task.worker === worker) taken.add(task.open.slot);
+    return Array.from({ length: slots }, (_, index) => index + 1).find((slot) => !taken.has(slot));
+  }
+
+  nextForFix(worker: string | undefined): TaskState | undefined {
+    return this.#byPriority.find((task) => task.open?.wantsSlot && task.worker === worker);
+  }
+
+  nextReady(worker: string | undefined, only?: 'interrupted'): TaskState | undefined {
+    const released = (parent: TaskState): boolean =>
+      parent.head !== undefined &&
+      (parent.status === 'running' || parent.status === 'done') &&
+      this.reaches(parent, worker);
+    return this.#byPriority.find(
+      (task) =>
+        task.status === 'todo' &&
+        (!only || task.interrupted) &&
+        runsOn(task, worker) &&
+        this.parentsOf(task).every(released),
+    );
+  }
+
+  /** Published tasks whose parents have moved or failed since. */
+  stale(): TaskState[] {
+    return this.tasks.filter((task) => {
+      if (task.status !== 'done' || task.open || task.dependsOn.length === 0) return false;
+      const moved = this.parentsFinal(task) && this.parentHeads(task).some((head) => !task.parents.includes(head));
+      return moved || this.fateOf(task)?.status === 'blocked';
+    });
+  }
+
+  /** Published tasks that have an errand to run. */
+  withErrands(): TaskState[] {
+    return this.tasks.filter((task) => task.status === 'done' && task.errands && !task.open && this.parentsFinal(task));
+  }
+
+  /** Published tasks that still wait for the reviewer. */
+  awaitingReview(): TaskState[] {
+    return this.tasks.filter(({ status, progress }) => status === 'done' && progress?.pending);
+  }
+
+  /** How a task must end because a parent did not finish. */
+  fateOf(task: TaskState): Ending | undefined {
+    const parents = this.parentsOf(task);
+    const blocked = parents.find(({ status }) => status === 'blocked');
+    if (blocked) {
+      const symptom = `It builds on task ${blocked.number}, ${blocked.title}, which is blocked.`;
+      const needs = `Unblock task ${blocked.number}; this one then follows.`;
+      return { status: 'blocked', by: 'parent', blocker: { symptom, needs, attempts: [] } };
+    }
+    for (const { status, number } of parents) {
+      if (status === 'skipped' || status === 'stopped')
+        return { status, by: 'parent', note: `It builds on task ${number}, which was ${status}.` };
+    }
+    return undefined;
+  }
+
+  #index(): void {
+    this.#byNumber = new Map(this.tasks.map((task) => [task.number, task]));
+    const chain = new Map<number, number>();
+    const chainOf = ({ number }: TaskState): number => chain.get(number) ?? 0;
+    for (const task of this.tasks.toReversed()) {
+      for (const parent of this.parentsOf(task)) chain.set(parent.number, Math.max(chainOf(parent), chainOf(task) + 1));
+    }
+    // Longest chain of dependents first; the sort is stable, so ties go to the likeliest to finish.
+    this.#byPriority = this.tasks.toSorted((a, b) => chainOf(b) - chainOf(a));
+  }
+}
+
+/** A task that has work stays with the worker that holds it. */
+export const runsOn = (task: TaskState, worker: string | undefined): boolean =>
+  !task.progress || task.worker === worker;

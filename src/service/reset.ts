@@ -1,0 +1,37 @@
+import type { Context } from '@temporalio/activity';
+import type { Client } from '@temporalio/client';
+import { ApplicationFailure, defaultPayloadConverter } from '@temporalio/common';
+import type { ActivityInterceptors, InjectedSinks } from '@temporalio/worker';
+import { z } from 'zod';
+import { sendMessage, terminate } from '../activities/workflows.js';
+import { RESET_REFUSED, RUN_HEADER } from '../domain/task.js';
+import type { ResetSinks } from '../workflows/runtime.js';
+
+// The worker's half of refusing a Reset. The other is in workflows/runtime.ts.
+
+/** Ends a run that a Reset has made, with the reason. */
+export const resetSinks = (client: Client): InjectedSinks<ResetSinks> => ({
+  reset: {
+    refuse: {
+      callDuringReplay: true,
+      async fn({ workflowId, runId, parent, memo }) {
+        await terminate(client, workflowId, RESET_REFUSED, runId);
+        const nightId = z.string().safeParse(memo?.nightId).data;
+        if (parent && nightId)
+          await sendMessage(client, parent.workflowId, { nightId, message: { type: 'taskReset', workflowId } });
+      },
+    },
+  },
+});
+
+/** Refuses an activity that another run asked for. */
+export const refuseResetActivities = ({ info }: Context): ActivityInterceptors => ({
+  inbound: {
+    async execute(input, next) {
+      const askedBy = input.headers[RUN_HEADER];
+      if (askedBy && defaultPayloadConverter.fromPayload(askedBy) !== info.workflowExecution?.runId)
+        throw ApplicationFailure.nonRetryable(RESET_REFUSED);
+      return next(input);
+    },
+  },
+});

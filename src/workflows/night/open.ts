@@ -1,0 +1,79 @@
+import { condition, workflowInfo } from '@temporalio/workflow';
+import { NIGHT_JOBS } from '../../domain/task.js';
+import { inBackground } from '../runtime.js';
+import { causeOf, step, together } from '../steps.js';
+import type { NightRun } from './run.js';
+import { pause, skip, stop } from './steering.js';
+
+/** Plans the tasks while setup and the baseline run. A night that cannot go on gets a limit instead. */
+export async function openNight(night: NightRun): Promise<void> {
+  const { input, scheduler, journal, view } = night;
+  const { state } = scheduler;
+  journal.add({ type: 'run', runId: workflowInfo().runId });
+  if (state.opened) return;
+  if (input.upgradedFrom) await takeOverSteering(night, input.upgradedFrom);
+  view.show('working');
+  inBackground(() => endJobsOnStop(night));
+  try {
+    await planAndRunBaseline(night);
+  } catch (error) {
+    const refusal = { text: `The night could not open: ${causeOf(error)}`, repair: 'Put that right and start again.' };
+    journal.add({ type: 'needsYou', text: refusal.text }, { type: 'night', set: { refusal } });
+    scheduler.refuse(refusal, 'a failure while it opened');
+  }
+  state.opened = true;
+  if (!state.limit || state.stopped) journal.add({ type: 'night', set: { underWay: true } });
+  for (const name of state.earlySkips.splice(0)) skip(night, name);
+}
+
+/** What the user asked of the workflow that this one replaces. */
+async function takeOverSteering(night: NightRun, runId: string): Promise<void> {
+  const { input, scheduler, requests } = night;
+  const asked = await step('Read what was asked before the upgrade').readSteering(input.night, runId);
+  if (asked.paused) pause(night, true);
+  if (asked.stop) stop(night, asked.stop.now, asked.stop.by);
+  scheduler.state.earlySkips.push(...asked.skips);
+  requests.unshift(...asked.requests);
+}
+
+async function endJobsOnStop({ input, scheduler: { state } }: NightRun): Promise<void> {
+  // After an upgrade the running tasks are still to finish, and need their baseline for that.
+  const isStopped = (): boolean => Boolean(input.upgradedFrom ? state.stopNow : state.stopped);
+  await condition(() => state.opened || isStopped());
+  if (!state.opened) await step('End its processes').endJobs(input.night, NIGHT_JOBS);
+}
+
+async function planAndRunBaseline(night: NightRun): Promise<void> {
+  const { input, scheduler, journal } = night;
+  const { state } = scheduler;
+  const [newCommands, first] = await together(
+    plan(night),
+    input.hasWork ? step('Setup and baseline').baseline(input.night, 1) : undefined,
+  );
+  const unusable = newCommands
+    ? await step('Setup and baseline, as the planner found them').baseline(input.night, 2)
+    : first;
+  if (state.stopped) return;
+  const needsProject =
+    input.reopened || state.rounds || state.tasks.some(({ status }) => status === 'todo' || status === 'done');
+  if (unusable && needsProject && !input.rules.force) {
+    const text = `${unusable.text} ${unusable.repair}`;
+    journal.add({ type: 'needsYou', text }, { type: 'night', set: { refusal: unusable } });
+    scheduler.refuse(unusable, 'the baseline: the project does not work here');
+  } else if (state.rounds) scheduler.addRound(await step('First round').nextRound(input.night));
+}
+
+/** Says whether the planner found commands that the first baseline did not run. */
+async function plan({ input, scheduler, journal }: NightRun): Promise<boolean> {
+  const { planAt = 0, rules } = input;
+  const ms = planAt < rules.endsAt ? planAt - Date.now() : 0;
+  if (ms > 0) {
+    journal.note(`Waiting ${Math.ceil(ms / 60_000)} min for the planner's limit to reset`);
+    journal.add({ type: 'night', set: { underWay: true } });
+    await condition(() => scheduler.state.stopped === true, ms, { summary: "Until the planner's limit resets" });
+  }
+  const { tasks, rounds, newCommands } = await step('Plan').plan(input.night);
+  scheduler.amend({ added: tasks });
+  scheduler.state.rounds = rounds && !input.reopened;
+  return newCommands;
+}

@@ -1,0 +1,106 @@
+import type { Candidate } from '../../activities/index.js';
+import type { Answer, Finding } from '../../domain/answers.js';
+import { gistOf } from '../../domain/crossing.js';
+import { boundaryDecision } from '../../domain/decisions.js';
+import type { Inspection } from '../../domain/evidence.js';
+import { explain, namePaths } from '../../domain/left-out.js';
+import type { Ending } from '../../domain/task.js';
+import { Ended } from './channel.js';
+import { breaksTask, describe } from './findings.js';
+import type { TaskRun } from './run.js';
+
+type Trouble = NonNullable<Answer<'implement'>['blocker']>;
+
+/** Ends a task as blocked, with its attempts, what was refused to it and any boundary change that it tried. */
+export function blocked(task: TaskRun, { symptom, cause, needs, boundary }: Trouble): Ended {
+  const crosses = boundary === true || task.branch.crossed !== undefined;
+  if (crosses) task.log.decide(boundaryDecision(needs));
+  const denials = [...(task.branch.gate?.failure?.denials ?? []), ...task.effort.denials];
+  const refused = denials.map(
+    ({ call, setting }) => `Refused: ${call}${setting ? `, which \`${setting}\` in nightshift.yaml would allow` : ''}.`,
+  );
+  const blocker = {
+    symptom,
+    cause,
+    attempts: task.effort.attempts,
+    needs: [needs, ...gistOf(task.branch.crossed?.patch), ...[...new Set(refused)].slice(0, 5)].join(' '),
+    patch: task.branch.crossed?.patch,
+  };
+  return new Ended({ status: 'blocked', by: crosses ? 'boundary' : 'work', blocker });
+}
+
+/** Ends a task whose implementer answered `blocked`. */
+export function blockedByAgent(task: TaskRun, candidate: Inspection, trouble: Trouble): Ended {
+  if (candidate.violations.length > 0) return blockedByBoundary(task, candidate, trouble);
+  return blocked(task, trouble);
+}
+
+export function blockedByBoundary(task: TaskRun, { violations, patch }: Inspection, own?: Trouble): Ended {
+  const paths = (kinds: typeof violations): string =>
+    [...new Set(kinds.map(({ path }) => path))].slice(0, 10).join(', ');
+  const guarded = violations.filter(({ kind }) => kind === 'protected');
+  const needs =
+    guarded.length > 0
+      ? `The task changes ${paths(guarded)}. If you want that, ${patch ? "apply the blocker's patch to" : 'make that change on'} the default branch, or name the paths under \`boundary.allow\`.`
+      : `Look at ${paths(violations)} in the task's worktree; nothing of it was pushed.`;
+  const { ending } = blocked(task, {
+    symptom: own?.symptom ?? `The change crosses the boundary at ${paths(violations)}.`,
+    cause: objections(violations),
+    needs: own ? `${own.needs} ${needs}` : needs,
+  });
+  return new Ended(ending.status === 'blocked' ? { ...ending, by: 'boundary' } : ending);
+}
+
+export const objections = (violations: Inspection['violations']): string =>
+  violations.map(({ path, text }) => (text.includes(path) ? text : `${path}: ${text}`)).join('\n');
+
+/** Tests that are gone, skipped or no longer pass need the implementer's decision and the reviewer's acceptance. */
+export function judgeTestEdits(task: TaskRun): void {
+  const weakened = task.branch.gate?.weakened ?? [];
+  if (weakened.length === 0) return;
+  const verbs = { deleted: 'is gone', skipped: 'is skipped', fails: 'fails as the base had it' };
+  const list = weakened
+    .slice(0, 10)
+    .map(({ file, test, problem }) => `${test ? `"${test}" in ` : ''}${file} ${verbs[problem]}`)
+    .join('; ');
+  if (task.log.decisions.length > 0 && task.reviews.testEditsAccepted !== false) {
+    task.log.needsYou(`Check the changes to existing tests: ${list}.`);
+    return;
+  }
+  // A retry then has the whole branch reviewed again, so that the edits are never accepted unseen.
+  task.reviews.challenged = false;
+  throw blocked(task, {
+    symptom: `It weakens existing tests: ${list}.`,
+    cause:
+      task.log.decisions.length > 0
+        ? 'The reviewer did not accept the test edits.'
+        : 'The agent recorded no decision for that.',
+    needs: `If these tests are meant to change, say so in the task: ${list}.`,
+  });
+}
+
+/** What is left when the rounds are over: a finding that breaks the task blocks it, and the rest stand. */
+export function leaveUnfixed(task: TaskRun, findings: Finding[]): void {
+  for (const finding of findings) if (!breaksTask(finding)) task.findings.setAside(finding, 'standing');
+  const breaking = findings.filter(breaksTask);
+  if (breaking.length === 0) return;
+  throw blocked(task, {
+    symptom: `The review still finds that it breaks the task: ${breaking.map(({ title }) => title).join('; ')}`,
+    cause: breaking.map(describe).join('\n'),
+    needs: `Decide how to resolve this, and add that to the task: ${breaking[0]?.title}`,
+  });
+}
+
+const LEFT_OUT = 'Part of the work is in the worktree alone';
+
+/** Ends a task whose branch would lack part of its work. As at the boundary, nothing of it is pushed. */
+export function blockedByLeftOut({ effort: { attempts } }: TaskRun, { leftOut }: Candidate): Ended {
+  const paths = namePaths(leftOut.map(({ path }) => path));
+  const cause = leftOut.map(explain);
+  const needs = `No commit could take ${paths}, so the task's worktree is kept. ${cause[0]} Do that there and retry the task, or answer with what the agent should do.`;
+  const blocker = { symptom: `${LEFT_OUT}: ${paths}.`, cause: cause.join('\n'), attempts, needs };
+  return new Ended({ status: 'blocked', by: 'boundary', blocker });
+}
+
+export const isBlockedByLeftOut = (ending: Ending): boolean =>
+  ending.status === 'blocked' && ending.blocker.symptom.startsWith(LEFT_OUT);

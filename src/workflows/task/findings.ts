@@ -1,0 +1,105 @@
+import type { Answer, Finding } from '../../domain/answers.js';
+import { approachDecision } from '../../domain/decisions.js';
+import type { TrackedFinding } from '../../domain/task.js';
+import type { TaskLog } from './log.js';
+
+export const breaksTask = ({ kind }: Pick<Finding, 'kind'>): boolean => kind === 'breaks-task';
+
+export const describe = ({ title, file, line, detail }: Finding): string =>
+  `${title}${file ? ` (${file}${line ? `:${line}` : ''})` : ''}${detail ? `: ${detail}` : ''}`;
+
+/** What reviewers have found in a task, and what became of each finding. */
+export class Findings {
+  readonly #log: TaskLog;
+  readonly #byId: Map<string, TrackedFinding>;
+  /** By id: how the implementer reproduced it, or failed to. */
+  readonly #reproductions = new Map<string, string>();
+
+  constructor(earlier: TrackedFinding[], log: TaskLog) {
+    this.#log = log;
+    this.#byId = new Map(earlier.map((finding) => [finding.id, { ...finding }]));
+  }
+
+  all(): TrackedFinding[] {
+    return [...this.#byId.values()];
+  }
+
+  outcomeOf(id: string): TrackedFinding['outcome'] {
+    return this.#byId.get(id)?.outcome;
+  }
+
+  reproductionOf(id: string): string | undefined {
+    return this.#reproductions.get(id);
+  }
+
+  /** Those that a reviewer is not to raise again without new evidence, one line each. */
+  settledLines(): string[] {
+    return this.all().flatMap(({ title, outcome }) =>
+      outcome ? `${title}${outcome === 'disproved' ? ' (did not reproduce)' : ''}` : [],
+    );
+  }
+
+  /** Gives a reviewer's findings their ids, and leaves out those that are settled. */
+  raise(raised: Omit<Finding, 'id'>[]): Finding[] {
+    const taken = new Set<string>();
+    return raised.flatMap((finding) => {
+      const known = this.all().find(({ id, title }) => title === finding.title && !taken.has(id));
+      const { id, outcome } = known ?? this.#track({ id: this.#nextId(), title: finding.title });
+      taken.add(id);
+      // One that was only set aside comes back if it is now said to break the task.
+      return outcome === 'disproved' || (outcome && !breaksTask(finding)) ? [] : { ...finding, id };
+    });
+  }
+
+  /** Takes in findings that have ids of their own, such as comments on the PR. */
+  adopt(findings: Finding[]): void {
+    for (const { id, title } of findings) this.#track({ id, title });
+  }
+
+  /** Takes the implementer's word on each finding, and gives those that it reproduced. */
+  takeAnswers(findings: Finding[], answer: Answer<'fix'>, changed: boolean): Finding[] {
+    let ownDecisions = (answer.decisions ?? []).filter(({ options }) => options.length > 1).length;
+    return findings.filter((finding) => {
+      const { reproduced = true, how } = answer.findings?.find(({ id }) => id === finding.id) ?? {};
+      if (how) this.#reproductions.set(finding.id, how);
+      if (finding.kind === 'approach') {
+        if (ownDecisions-- <= 0) this.#log.decide(approachDecision(finding, reproduced && changed, how));
+        this.#settle(finding, 'setAside');
+      } else if (reproduced) return true;
+      else {
+        this.#log.note(`Finding did not reproduce: ${finding.title}${how ? ` (${how})` : ''}`);
+        this.#settle(finding, 'disproved');
+      }
+      return false;
+    });
+  }
+
+  /** Leaves a finding unfixed: as a decision if it is about the approach, and otherwise as a suggestion. */
+  setAside(finding: Finding, outcome: 'setAside' | 'standing' = 'setAside'): void {
+    if (finding.kind === 'approach') this.#log.decide(approachDecision(finding, false));
+    else {
+      const how = this.reproductionOf(finding.id);
+      this.#log.suggest(`${describe(finding)}${how ? ` To reproduce: ${how}` : ''}`);
+    }
+    this.#settle(finding, finding.kind === 'approach' ? 'setAside' : outcome);
+  }
+
+  #settle({ id, title }: Finding, outcome: TrackedFinding['outcome']): void {
+    const before = this.outcomeOf(id);
+    if (before === 'standing' && outcome === 'setAside') return;
+    this.#track({ id, title, outcome });
+    if (before === 'standing' || outcome === 'standing')
+      this.#log.set({ standing: this.all().flatMap((each) => (each.outcome === 'standing' ? each.title : [])) });
+  }
+
+  #track(finding: TrackedFinding): TrackedFinding {
+    this.#byId.set(finding.id, finding);
+    return finding;
+  }
+
+  #nextId(): string {
+    let number = 1;
+    while (this.#byId.has(`F${number}`)) number++;
+    return `F${number}`;
+  }
+}

@@ -1,0 +1,156 @@
+import { condition, isCancellation } from '@temporalio/workflow';
+import { endingEvents } from '../../domain/endings.js';
+import { namePaths } from '../../domain/left-out.js';
+import { type Ending, reasonOf, type TaskOutcome } from '../../domain/task.js';
+import { causeOf } from '../steps.js';
+import { isBlockedByLeftOut } from './blocked.js';
+import { Ended } from './channel.js';
+import { answerThreads, giveUpErrands } from './errands.js';
+import { progressOf, type TaskRun } from './run.js';
+
+export async function publish(task: TaskRun): Promise<TaskOutcome> {
+  const { input, branch, reviews, log, night } = task;
+  const { errands, dependsOn } = input;
+  const wasPublished = input.progress?.done;
+  night.throwIfHalted();
+  const { receipt } = branch.gate ?? {};
+  log.set({ receipt, evidence: receipt?.evidence, step: 'Publish' });
+  if (errands.some(({ stackOn }) => stackOn !== undefined)) log.set({ dependsOn });
+  if (branch.hasMoved) log.set({ ci: null });
+  const published = await announce(task, 'done', true);
+  if (published) await answerThreads(task);
+  if (published && !reviews.pending) await removeWorktree(task);
+
+  log.set({ status: 'done', step: null, finished: new Date().toISOString() });
+  if (errands.length > 0 && branch.hasMoved) log.set({ errands: null });
+  else if (errands.length > 0) log.journal.add({ type: 'errands', task: input.number, left: [] });
+  if (!wasPublished) log.note(reviews.pending ? 'Done, with reviews pending' : 'Done');
+  else if (!reviews.pending) log.note('Updated, and fully reviewed');
+  else if (branch.hasMoved) log.note('Updated, with reviews pending');
+  return conclude(task, { progress: progressOf(task, true), parents: branch.parents });
+}
+
+/** Ends a task that is blocked, skipped or stopped. Its work is kept, and goes through the boundary like any other. */
+export async function endShort(task: TaskRun, error: unknown): Promise<TaskOutcome> {
+  const { input, branch, log, night } = task;
+  const failure = error instanceof Ended ? undefined : causeOf(error);
+  const ending = night.halted ?? (error instanceof Ended ? error.ending : failedStep(task, causeOf(error)));
+  await night.jobsEnded();
+  if (input.errands.length > 0 && ending.by !== 'parent') {
+    giveUpErrands(task, ending);
+    return leaveAsPublished(task);
+  }
+  // Only what was found out about a published task's work, or its parent's, takes anything away from it.
+  const ownFault = failure !== undefined && !night.halted;
+  if (input.progress?.done && (ownFault || ending.status !== 'blocked')) {
+    if (ownFault) log.needsYou(`It could not be brought up to date: ${failure}`);
+    return leaveAsPublished(task);
+  }
+
+  const kept = await keepWork(task, ending).catch((error) => {
+    if (causeOf(error) !== failure)
+      log.needsYou(`Its unfinished work could not be committed, so its worktree is kept: ${causeOf(error)}`);
+    return false;
+  });
+  const push =
+    ending.status === 'blocked' && ending.by === 'work' && !branch.isEmpty && (await parentsArePublished(task));
+  const receipt = branch.gate?.green === false ? branch.gate.receipt : null;
+  log.set({ reviewsPending: false, pendingReview: null, evidence: null, receipt });
+  log.journal.add(...endingEvents(input.number, ending, new Date().toISOString()));
+  if ((await announce(task, ending.status, push)) && kept) await removeWorktree(task);
+  return conclude(task, {
+    ending,
+    progress: branch.head ? progressOf(task, false) : undefined,
+    parents: branch.parents,
+  });
+}
+
+const failedStep = ({ effort: { attempts } }: TaskRun, symptom: string): Ending => ({
+  status: 'blocked',
+  by: 'work',
+  blocker: { symptom, attempts, needs: `Nightshift could not go on: ${symptom}` },
+});
+
+/** False when something is left that only the worktree holds. */
+async function keepWork({ branch, log }: TaskRun, ending: Ending): Promise<boolean> {
+  if (!branch.head) return true;
+  const candidate = await branch.snapshot(undefined, 'unfinished');
+  const missing = namePaths(candidate.leftOut.map(({ path }) => path));
+  if (missing && !isBlockedByLeftOut(ending))
+    log.needsYou(`Its worktree is kept, since no commit could take ${missing}.`);
+  if (candidate.violations.length > 0) return false;
+  await branch.advanceTo(candidate);
+  return !missing;
+}
+
+/** False if the task is halted first. */
+async function parentsArePublished({ input, night }: TaskRun): Promise<boolean> {
+  // The slot is kept, so that the night counts this ending before it starts another task. A parent may need it, though.
+  if (!input.parentsFinal) night.freeSlot();
+  try {
+    await night.finalParents();
+    return true;
+  } catch (error) {
+    if (error instanceof Ended) return false;
+    throw error;
+  }
+}
+
+/** An interrupted follow-up takes nothing away from a task that was done: the next one starts from the same place. */
+async function leaveAsPublished(task: TaskRun): Promise<TaskOutcome> {
+  const { input, branch, log } = task;
+  if (!input.progress) throw new Error('Only a task that has run can be left as it was.');
+  // Others may have added commits since it was published, which its receipt has not seen.
+  const { head, base } = branch.head ? branch.openedAt : input.progress;
+  if (head !== input.progress.head) log.set({ receipt: null, evidence: null });
+  const retryAt = new Date(Date.now() + input.rules.retryMs).toISOString();
+  const pending = input.progress.pending && { ...input.progress.pending, retryAt, named: false };
+  const progress = { ...input.progress, head, base, pending };
+  try {
+    if (branch.head) await branch.returnTo(progress);
+    if (!pending) await removeWorktree(task);
+  } catch (error) {
+    log.needsYou(`Its worktree could not go back to the published commit, and is kept: ${causeOf(error)}`);
+  }
+  log.set({
+    step: null,
+    head,
+    baseCommit: base,
+    reviewsPending: pending !== undefined,
+    pendingReview: pending ?? null,
+  });
+  return conclude(task, { progress, parents: input.parents, unchanged: true });
+}
+
+/** Tells origin and the forge how the task stands. False when that failed or was cut short. */
+async function announce(task: TaskRun, status: 'done' | Ending['status'], push: boolean): Promise<boolean> {
+  const { input, branch, steps, log, night } = task;
+  try {
+    return await night.untilHalted(async () => {
+      const pushed = !push || (await steps.run('push', { head: branch.head }));
+      return (await steps.run('publish', { status, head: push && pushed ? branch.head : undefined })) && pushed;
+    });
+  } catch (error) {
+    const { halted } = night;
+    if (status === 'done' && halted?.status === 'skipped' && !input.progress?.done) throw new Ended(halted);
+    const why = halted && isCancellation(error) ? `it was cut short (${reasonOf(halted)})` : causeOf(error);
+    log.needsYou(
+      `It could not be published, and its worktree is kept: ${why}. To try again: \`nightshift retry ${input.number}\``,
+    );
+    return false;
+  }
+}
+
+async function removeWorktree({ branch, steps, log }: TaskRun): Promise<void> {
+  if (!branch.head) return;
+  await steps
+    .run('closeWork', { empty: branch.isEmpty, head: branch.head })
+    .catch((error) => log.note(`The worktree could not be removed: ${causeOf(error)}`));
+}
+
+async function conclude({ log, night }: TaskRun, outcome: TaskOutcome): Promise<TaskOutcome> {
+  const { ending } = outcome;
+  await condition(() => log.journal.isWritten && night.isQuiet);
+  log.end(ending?.status ?? 'done', ending && reasonOf(ending));
+  return { ...outcome, sleptMs: night.sleptMs };
+}

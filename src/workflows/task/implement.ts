@@ -1,0 +1,62 @@
+import type { Answer } from '../../domain/answers.js';
+import type { AgentRun, WorkOrder } from '../../domain/briefing.js';
+import type { Outage } from '../../domain/outage.js';
+import type { Role } from '../../domain/settings.js';
+import { Ended } from './channel.js';
+import type { TaskRun } from './run.js';
+
+export type Order = Pick<WorkOrder, 'reason' | 'feedback' | 'findings'>;
+
+/** The implementer's answer, however long its limits take to reset; or why it stopped early. */
+export async function implement(task: TaskRun, order: Order): Promise<Answer<'implement'> | { stoppedEarly: string }> {
+  await task.night.takeSlot();
+  const { branch, effort, steps } = task;
+  const known = { base: branch.judgedBase, attempts: effort.attempts, units: branch.tip.units };
+  const kind = order.reason ? 'fix' : 'implement';
+  const label = order.reason ? `Fix (${order.reason})` : 'Implement';
+  let interrupted = false;
+  const runAs = async (role: Role): Promise<AgentRun<'implement' | 'fix'>> => {
+    const run = await steps.ask(role, { step: kind, ...known, interrupted, ...order }, label, effort.sessions[role]);
+    interrupted ||= run.ms > 0;
+    task.effort.sessions[role] = run.session ?? task.effort.sessions[role];
+    for (const denial of run.denials.filter(({ call }) => !task.effort.denials.some((other) => other.call === call))) {
+      task.effort.denials.push(denial);
+      task.log.note(`Refused: ${denial.call}`);
+    }
+    return run;
+  };
+
+  for (;;) {
+    const first = await runAs('implementer');
+    const handOver = first.end === 'unavailable' && task.input.rules.fallback;
+    if (handOver && first.ms > 0) task.log.note(`The fallback agent takes over: ${first.outage.message}`);
+    const run = handOver ? await runAs('fallback') : first;
+    if (run.end === 'answered') return heard(task, run.answer);
+    if (run.end === 'unavailable')
+      await waitOut(task, first.end === 'unavailable' ? sooner(first.outage, run.outage) : run.outage);
+    // A run that used up its share of the budget goes on with another share.
+    else if (run.cause !== 'budget') return { stoppedEarly: run.message };
+  }
+}
+
+/** Records the answer's decisions and suggestions, and gives it back with only the decisions that are new. */
+function heard(task: TaskRun, answer: Answer<'implement'>): Answer<'implement'> {
+  const decisions = task.log.takeDecisions(answer.decisions ?? []);
+  for (const text of answer.suggestions ?? []) task.log.suggest(text);
+  return { ...answer, decisions };
+}
+
+// Waiting does not cure an outage that needs a repair.
+const backAt = ({ retryAt, repair }: Outage): number =>
+  repair || retryAt === undefined ? Number.POSITIVE_INFINITY : Date.parse(retryAt);
+const sooner = (a: Outage, b: Outage): Outage => (backAt(b) < backAt(a) ? b : a);
+
+async function waitOut(task: TaskRun, outage: Outage): Promise<void> {
+  if (backAt(outage) >= task.input.rules.endsAt) {
+    const text = `the implementer is unavailable${outage.repair ? '' : " until after the night's end"}: ${outage.message}`;
+    task.night.tellOf({ text, hard: false });
+    throw new Ended({ status: 'stopped', note: text });
+  }
+  task.log.failure(`Waiting for the implementer: ${outage.message}`);
+  await task.night.sleep(backAt(outage) - Date.now(), 'the implementer');
+}

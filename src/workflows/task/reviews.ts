@@ -1,0 +1,172 @@
+import type { Answer, Finding } from '../../domain/answers.js';
+import type { Denial, ReviewOrder } from '../../domain/briefing.js';
+import type { Outage } from '../../domain/outage.js';
+import type { PendingReview } from '../../domain/record.js';
+import type { TaskInput } from '../../domain/task.js';
+import type { Branch } from './branch.js';
+import { breaksTask, type Findings } from './findings.js';
+import type { TaskLog } from './log.js';
+import type { Steps } from './steps.js';
+
+export interface Review {
+  by: 'reviewer' | 'standIn';
+  verdict: 'approve' | 'changes';
+  /** Without those that are settled. */
+  findings: Finding[];
+}
+
+interface Question {
+  point: PendingReview['point'];
+  base: string;
+  /** The commit to review, which the worktree holds. */
+  subject: { commit: string; tree: string; editedTests: string[] };
+  fixing?: string[];
+  /** The task's last unit, or a change after it. */
+  complete: boolean;
+}
+
+/** With `noVerdict` the reviewer is there, and failed on this question alone. */
+type NoAnswer = Outage & { noVerdict?: true };
+
+interface Parts {
+  input: TaskInput;
+  log: TaskLog;
+  steps: Steps;
+  branch: Branch;
+  findings: Findings;
+  denials: Denial[];
+}
+
+/** Asks for a task's reviews, pays for none twice, and knows which are still owed. */
+export class Reviews {
+  /** The branch as a whole has had its review and its challenge. */
+  challenged: boolean;
+  readonly #parts: Parts;
+  readonly #answers = new Map<string, Answer<'review'>>();
+  #pending: PendingReview | undefined;
+  #testEditsAccepted: boolean | undefined;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.challenged = parts.input.progress?.challenged ?? false;
+    this.#pending = parts.input.progress?.pending;
+  }
+
+  get pending(): PendingReview | undefined {
+    return this.#pending;
+  }
+
+  get testEditsAccepted(): boolean | undefined {
+    return this.#testEditsAccepted;
+  }
+
+  /** Reviews a unit or a fix. While the reviewer is away the stand-in does, and the review stays owed. */
+  async ofChange(question: Question, afterUnits: boolean): Promise<Review | undefined> {
+    const { input, branch } = this.#parts;
+    // The reviewer starts from the last commit that it saw, which takes in any that it missed.
+    const base = question.base === branch.head ? branch.lastReviewed : question.base;
+    // An answer now would settle the debt, although no branch review or challenge follows this one.
+    const review = afterUnits && this.#pending ? undefined : await this.#askReviewer({ ...question, base });
+    if (review || !input.rules.standIn) return review;
+    const answer = await this.#answerOf('standIn', question);
+    return 'verdict' in answer ? this.#reviewFrom('standIn', question, answer) : undefined;
+  }
+
+  /** The reviewer's review of the branch since `base`, or nothing if it has to be postponed. */
+  ofHead(point: PendingReview['point'], base: string): Promise<Review | undefined> {
+    const { head: commit, tree, editedTests } = this.#parts.branch.tip;
+    return this.#askReviewer({ point, base, complete: true, subject: { commit, tree, editedTests } });
+  }
+
+  /** The findings that go back to the implementer. An approval's remarks, and all others not wanted, are set aside. */
+  toFix(review: Review | undefined, wanted: (finding: Finding) => boolean = () => true): Finding[] {
+    const goesBack = (finding: Finding): boolean =>
+      breaksTask(finding) || (review?.verdict === 'changes' && wanted(finding));
+    const findings = review?.findings ?? [];
+    for (const finding of findings) if (!goesBack(finding)) this.#parts.findings.setAside(finding);
+    return findings.filter(goesBack);
+  }
+
+  clearPending(): void {
+    this.#pending = undefined;
+    this.showPending();
+  }
+
+  showPending(): void {
+    this.#parts.log.set({ reviewsPending: this.#pending !== undefined, pendingReview: this.#pending ?? null });
+  }
+
+  async #askReviewer(question: Question): Promise<Review | undefined> {
+    const { input, log } = this.#parts;
+    const before = this.#pending;
+    if (before && Date.now() < Date.parse(before.retryAt)) return undefined;
+    const answer = await this.#answerOf('reviewer', question);
+    this.#pending = 'verdict' in answer ? undefined : this.#postponed(question, answer);
+    // A published task goes on saying that reviews are pending until it has had them all.
+    if (this.#pending || (before && !input.progress?.done)) this.showPending();
+    if (this.#pending && !before) log.failure(`Review postponed: ${this.#pending.error}`);
+    return 'verdict' in answer ? this.#reviewFrom('reviewer', question, answer) : undefined;
+  }
+
+  async #answerOf(by: Review['by'], question: Question): Promise<Answer<'review'> | NoAnswer> {
+    const { input, log, steps } = this.#parts;
+    const step = question.point === 'challenge' ? 'challenge' : 'review';
+    const key = [by, step, question.base, question.subject.tree].join();
+    const known = this.#answers.get(key);
+    if (known) return known;
+
+    const order = { step, ...this.#orderFor(question) } as const;
+    const label = `${step === 'challenge' ? 'Challenge' : `Review the ${question.point}`}${by === 'standIn' ? ' (stand-in)' : ''}`;
+    let run = await steps.ask(by, order, label);
+    if (run.end === 'failed') run = await steps.ask(by, order, label);
+    if (run.end === 'unavailable') return run.outage;
+    if (run.end === 'failed')
+      return { cause: 'outage', noVerdict: true, message: `It gave no valid verdict, twice: ${run.message}` };
+
+    const { answer } = run;
+    this.#answers.set(key, answer);
+    log.journal.add({ type: 'reviewed', task: input.number, by: step === 'challenge' ? step : by });
+    const titles = (answer.findings ?? []).map(({ title }) => title).join('; ');
+    const remarks = titles && ` (${titles})`;
+    if (answer.verdict === 'approve') log.note(`${label}: approved${remarks}`);
+    else log.failure(`${label}: changes asked for${remarks}`);
+    return answer;
+  }
+
+  #orderFor({ point, base, subject, fixing, complete }: Question): ReviewOrder {
+    const { branch, log, findings, denials } = this.#parts;
+    // A review that sees all of a finished task is reused as its branch review, so it is asked as one.
+    const whole = complete && base === branch.judgedBase;
+    return {
+      base,
+      head: subject.commit,
+      taskBase: branch.judgedBase,
+      scope: whole || point === 'challenge' ? 'branch' : point,
+      editedTests: subject.editedTests,
+      decisions: [...log.decisions],
+      settled: findings.settledLines(),
+      fixing,
+      refused: denials.map(({ call }) => call),
+    };
+  }
+
+  #reviewFrom(by: Review['by'], { point }: Question, answer: Answer<'review'>): Review {
+    if (point !== 'challenge') this.#testEditsAccepted = answer.testEditsAccepted === true;
+    const unnamed = { title: 'The reviewer asked for changes and named none', kind: 'defect' as const };
+    const named = answer.findings?.length ? answer.findings : answer.verdict === 'changes' ? [unnamed] : [];
+    return { by, verdict: answer.verdict, findings: this.#parts.findings.raise(named) };
+  }
+
+  #postponed({ point }: Question, outage: NoAnswer): PendingReview {
+    const { input, branch } = this.#parts;
+    return {
+      point: this.#pending?.point ?? point,
+      error: outage.message,
+      retryAt: outage.retryAt ?? new Date(Date.now() + input.rules.retryMs).toISOString(),
+      named: outage.named,
+      // Catching up goes oldest first, and a task that the reviewer cannot answer for must not hold up the others.
+      since: (outage.noVerdict ? undefined : this.#pending?.since) ?? new Date().toISOString(),
+      lastReviewed: branch.lastReviewed,
+    };
+  }
+}

@@ -1,0 +1,106 @@
+import { CancellationScope, setWorkflowOptions } from '@temporalio/workflow';
+import type { TaskInput, TaskOutcome } from '../../domain/task.js';
+import { blocked, blockedByBoundary, judgeTestEdits } from './blocked.js';
+import { challenge, reviewBranch } from './branch-review.js';
+import { runErrands } from './errands.js';
+import { endShort, publish } from './finish.js';
+import { asLeversEnd, measureGain } from './lever.js';
+import { mergeIn, moveOffWithdrawn } from './merge.js';
+import { handToGuest, pushSoFar } from './remote.js';
+import { newTaskRun, type TaskRun } from './run.js';
+import { ensureGreen, Unit } from './unit.js';
+
+/** One task, from its worktree to its draft PR. A follow-up is the same story from a later starting point. */
+export async function task(input: TaskInput): Promise<TaskOutcome> {
+  const task = newTaskRun(input);
+  return CancellationScope.nonCancellable(async () => {
+    try {
+      await openWork(task);
+      await buildUnits(task);
+      await runErrands(task);
+      await measureGain(task);
+      await releaseDependents(task);
+      await reviewBranch(task);
+      await challenge(task);
+      await joinParents(task);
+      await measureGain(task);
+      return await publish(task);
+    } catch (error) {
+      return endShort(task, asLeversEnd(task, error));
+    }
+  });
+}
+
+// By default a fault in this code would be retried for ever, while the night waited for it.
+setWorkflowOptions({ failureExceptionTypes: [Error] }, task);
+
+async function openWork(task: TaskRun): Promise<void> {
+  const { input, branch, log, night } = task;
+  const { parents, progress, stranded, worker, run } = input;
+  if (!progress?.done) log.note(progress || stranded ? 'Continued from its earlier work' : 'Started');
+  log.set({ runs: run, worker: worker ?? null });
+  await handToGuest(task);
+  const toMerge = await branch.open();
+  night.throwIfHalted();
+  const complete = progress?.done === true || branch.openedAt.built;
+  // Opening the worktree has just looked at the base.
+  const moved = await moveOffWithdrawn(task, { parents, complete, look: false });
+  if (!moved) await mergeIn(task, toMerge, { complete });
+  branch.holdParents(parents);
+}
+
+async function buildUnits(task: TaskRun): Promise<void> {
+  const { progress, rules, kind } = task.input;
+  if (progress?.done) return;
+  if (kind === 'ideas') return writeIdeas(task);
+  if (task.branch.openedAt.built) return ensureGreen(task);
+  task.reviews.challenged = false;
+  for (let count = 0; count < rules.units; count++) {
+    const unit = new Unit(task, 'build');
+    await unit.build({});
+    if (unit.complete) return;
+    await pushSoFar(task);
+  }
+  throw blocked(task, {
+    symptom: `It is still unfinished after ${rules.units} units.`,
+    needs: 'Split the task, or raise `limits.units` in nightshift.yaml.',
+  });
+}
+
+/** The one unit of an offer of ideas, which the worker writes itself. */
+async function writeIdeas(task: TaskRun): Promise<void> {
+  const { branch, steps, night } = task;
+  if (branch.isEmpty) {
+    await steps.run('writeIdeas', { head: branch.head });
+    const candidate = await branch.snapshot('docs: offer ideas as tasks', 'complete');
+    night.throwIfHalted();
+    if (candidate.violations.length > 0) throw blockedByBoundary(task, candidate);
+    await branch.advanceTo(candidate);
+  }
+  await ensureGreen(task);
+}
+
+async function releaseDependents(task: TaskRun): Promise<void> {
+  task.night.freeSlot(task.branch.head, await pushSoFar(task));
+}
+
+async function joinParents(task: TaskRun): Promise<void> {
+  const { branch, night } = task;
+  const parents = await night.finalParents();
+  const order = { parents, complete: true, look: true };
+  const fresh = parents.filter((head) => !branch.parents.includes(head));
+  // A parent that was moved is not merged, since that would keep its old commits too.
+  let moved = fresh.length > 0 && (await moveOffWithdrawn(task, order));
+  if (!moved) await mergeIn(task, fresh, { complete: true });
+  branch.holdParents(parents);
+  // Checks take long enough for the base to be rewritten meanwhile.
+  do {
+    if (moved === 'redone') {
+      await reviewBranch(task);
+      await challenge(task);
+    }
+    if (!branch.hasPublishedReceipt) await ensureGreen(task);
+    moved = await moveOffWithdrawn(task, order);
+  } while (moved);
+  judgeTestEdits(task);
+}

@@ -1,0 +1,225 @@
+import type { Candidate } from '../../activities/index.js';
+import type { Answer, Finding } from '../../domain/answers.js';
+import type { GateResult } from '../../domain/evidence.js';
+import { explain } from '../../domain/left-out.js';
+import { together } from '../steps.js';
+import {
+  blocked,
+  blockedByAgent,
+  blockedByBoundary,
+  blockedByLeftOut,
+  judgeTestEdits,
+  leaveUnfixed,
+  objections,
+} from './blocked.js';
+import type { Gate } from './branch.js';
+import { Ended } from './channel.js';
+import { breaksTask } from './findings.js';
+import { implement, type Order } from './implement.js';
+import type { TaskRun } from './run.js';
+
+const APPROACHES = 3;
+const REVIEW_ROUNDS = 3;
+
+/** `build` does the task's work, `mend` changes a branch whose units are finished, `join` resolves a merge before then. */
+type Purpose = 'build' | 'mend' | 'join';
+
+/** A candidate that could join the branch as it is, with the findings that would then stand. */
+interface Fallback {
+  candidate: Candidate;
+  gate: Gate | undefined;
+  findings: Finding[];
+  reviewed: boolean;
+}
+
+/** The passes that make one commit: agent run, candidate, boundary, review and checks, until the branch can advance. */
+export class Unit {
+  /** The task's last unit, or any change after it: the checks run on it. */
+  complete: boolean;
+  readonly #task: TaskRun;
+  readonly #purpose: Purpose;
+  #fallback: Fallback | undefined;
+  #message: string | undefined;
+  #approach = '';
+  #tree: string;
+  #reds = 0;
+  #rounds = 0;
+  #handedBack = false;
+  #stoppedEarly = false;
+
+  constructor(task: TaskRun, purpose: Purpose) {
+    this.#task = task;
+    this.#purpose = purpose;
+    this.complete = purpose === 'mend';
+    this.#tree = task.branch.tip.tree;
+  }
+
+  async build(first: Order): Promise<void> {
+    const task = this.#task;
+    if (first.reason === 'findings') {
+      this.#rounds = 1;
+      const candidate = await task.branch.snapshot(undefined, 'complete');
+      if (candidate.commit === task.branch.head) this.#keepAsFallback(candidate, first.findings ?? [], true);
+    }
+    try {
+      for (let order: Order | undefined = first; order; ) order = await this.#pass(order);
+    } catch (error) {
+      if (!this.#fallback || task.night.halted || !(error instanceof Ended) || error.ending.status !== 'blocked')
+        throw error;
+      task.log.note(`Kept the last green commit, since the fix failed: ${error.ending.blocker.symptom}`);
+      // The conversation would remember a fix that is gone.
+      task.effort.sessions = {};
+      const { findings } = this.#fallback;
+      const open = findings.filter(({ id }) => task.findings.outcomeOf(id) !== 'disproved');
+      await this.#accept({ ...this.#fallback, findings: open }, 'fallBack');
+    }
+    judgeTestEdits(task);
+  }
+
+  /** Gives the order for another pass, if one is needed. */
+  async #pass(order: Order): Promise<Order | undefined> {
+    const task = this.#task;
+    task.branch.markDirty();
+    const answer = await implement(task, order);
+    if ('stoppedEarly' in answer) return this.#freshRun(order, answer.stoppedEarly);
+    const candidate = await this.#candidate(answer);
+    const changed = candidate.tree !== this.#tree;
+    this.#tree = candidate.tree;
+    const reproduced = task.findings.takeAnswers(order.findings ?? [], answer, changed);
+    if (candidate.violations.length + candidate.leftOut.length > 0) return this.#handBack(candidate, reproduced);
+
+    const nothingNew = candidate.commit === task.branch.head;
+    if (this.complete ? candidate.size.files === 0 : nothingNew) return this.#noChanges(order, answer);
+    const point = order.reason === undefined || order.reason === 'boundary' ? 'unit' : 'fix';
+    const subject = { commit: candidate.commit, tree: candidate.tree, editedTests: candidate.editedTests };
+    const question = {
+      point,
+      subject,
+      base: this.#purpose === 'build' ? task.branch.head : task.branch.judgedBase,
+      fixing: reproduced.map(({ title }) => title),
+      complete: this.complete,
+    } as const;
+    const reviewing = nothingNew ? undefined : task.reviews.ofChange(question, this.#purpose === 'mend');
+    const [review, gate] = await together(
+      reviewing,
+      this.complete ? task.branch.check(candidate, reviewing) : undefined,
+    );
+    const findings = nothingNew ? reproduced : task.reviews.toFix(review);
+    const reviewed = nothingNew ? task.branch.isReviewed : review?.by === 'reviewer';
+
+    if (gate?.green === false) return this.#afterRed(gate, findings);
+    if (findings.length > 0)
+      task.effort.attempts.push(
+        `${this.#approach} The review found: ${findings.map(({ title }) => title).join('; ')}`.trim(),
+      );
+    if (findings.length > 0 && this.#rounds++ < REVIEW_ROUNDS) {
+      this.#keepAsFallback(candidate, findings, reviewed);
+      return { reason: 'findings', findings };
+    }
+    this.#fallback = undefined;
+    await this.#accept({ candidate, findings, reviewed, gate: undefined }, 'advance');
+    return undefined;
+  }
+
+  async #candidate(answer: Answer<'implement'>): Promise<Candidate> {
+    const task = this.#task;
+    // A fix amends a unit that is not on the branch yet, so the unit's own message stands.
+    this.#message ??= answer.commit;
+    this.#approach = answer.approach ?? answer.summary?.slice(0, 300) ?? '';
+    if (this.#purpose === 'build') {
+      this.complete ||= answer.outcome === 'complete';
+      if (answer.summary) task.log.summarise(task.branch.tip.units.length, answer.summary);
+    }
+    const mending = task.branch.isMerging
+      ? 'chore: merge the moved base'
+      : this.#purpose === 'mend'
+        ? 'fix: address the review and checks'
+        : undefined;
+    const candidate = await task.branch.snapshot(this.#message ?? mending, this.complete ? 'complete' : 'unit');
+    task.night.throwIfHalted();
+    if (answer.outcome !== 'blocked') return candidate;
+    if (this.#approach) task.effort.attempts.push(this.#approach);
+    const trouble = answer.blocker ?? {
+      symptom: answer.summary ?? 'The agent gave up and named no cause.',
+      needs: `Read why: \`nightshift logs ${task.input.number}\``,
+    };
+    throw blockedByAgent(task, candidate, trouble);
+  }
+
+  #handBack(candidate: Candidate, findings: Finding[]): Order {
+    const { violations, leftOut } = candidate;
+    const [crossed, missing] = [objections(violations), leftOut.map(explain).join('\n')];
+    if (crossed) this.#task.log.failure(`Boundary: ${crossed}`);
+    if (missing) this.#task.log.failure(`Left out of the commit: ${missing}`);
+    if (this.#handedBack) throw (crossed ? blockedByBoundary : blockedByLeftOut)(this.#task, candidate);
+    const feedback = [crossed, missing].filter(Boolean).join('\n');
+    this.#handedBack = true;
+    return { reason: 'boundary', feedback, findings };
+  }
+
+  #noChanges(order: Order, answer: Answer<'implement'>): Order {
+    const symptom = `The agent changed nothing, and an empty diff is never done.${answer.summary ? ` It said: ${answer.summary}` : ''}`;
+    const needs = 'Tick the task if it is done already, or say what should change.';
+    // Another run would only be refused again, or undo the same change again.
+    if (this.#task.effort.denials.length > 0 || this.#handedBack || this.#stoppedEarly)
+      throw blocked(this.#task, { symptom, needs });
+    this.complete = this.#purpose === 'mend';
+    return this.#freshRun(order, symptom);
+  }
+
+  #freshRun(order: Order, why: string): Order {
+    const task = this.#task;
+    task.effort.attempts.push(`The agent stopped early: ${why}`);
+    task.log.failure(`The agent stopped early: ${why}`);
+    if (this.#stoppedEarly) {
+      throw blocked(task, {
+        symptom: `The agent stopped early twice: ${why}`,
+        cause: why,
+        needs: `Read where it stopped: \`nightshift logs ${task.input.number}\``,
+      });
+    }
+    this.#stoppedEarly = true;
+    task.effort.sessions = {};
+    return order.reason ? order : { ...order, feedback: why };
+  }
+
+  #afterRed({ failure }: GateResult, findings: Finding[]): Order {
+    const task = this.#task;
+    const symptom = failure?.symptom ?? 'A check failed.';
+    task.effort.attempts.push(`${this.#approach} Result: ${symptom}`.trim());
+    const refused = task.effort.denials.find(({ call }) => failure?.newlyRefused?.includes(call));
+    if (refused) {
+      const cause = `The sandbox refused the agent and the check alike: ${refused.call}`;
+      throw blocked(task, { symptom, cause, needs: 'Allow it, or say in the task how to do without it.' });
+    }
+    if (!this.#fallback && ++this.#reds < APPROACHES)
+      return { reason: 'check', feedback: `${symptom}\n${failure?.output ?? ''}`, findings };
+    throw blocked(task, {
+      symptom,
+      cause: failure?.output.slice(-1500),
+      needs: `${APPROACHES} approaches left a check red: ${symptom} Read them with \`nightshift logs ${task.input.number}\`, and add what is missing to the task.`,
+    });
+  }
+
+  // Only a commit that is green and has nothing that breaks the task is worth going back to.
+  #keepAsFallback(candidate: Candidate, findings: Finding[], reviewed: boolean): void {
+    const worthKeeping = this.complete && !findings.some(breaksTask);
+    this.#fallback = worthKeeping ? { candidate, findings, reviewed, gate: this.#task.branch.gate } : undefined;
+  }
+
+  async #accept({ candidate, findings, reviewed, gate }: Fallback, how: 'advance' | 'fallBack'): Promise<void> {
+    const task = this.#task;
+    leaveUnfixed(task, findings);
+    await (how === 'advance' ? task.branch.advanceTo(candidate) : task.branch.fallBackTo(candidate, gate));
+    if (reviewed) task.branch.markReviewed();
+    task.effort.attempts.length = 0;
+  }
+}
+
+/** Makes sure that the gate has passed the exact head. */
+export async function ensureGreen(task: TaskRun): Promise<void> {
+  const { head: commit, tree } = task.branch.tip;
+  const { green, failure } = await task.branch.check({ commit, tree });
+  if (!green)
+    await new Unit(task, 'mend').build({ reason: 'check', feedback: `${failure?.symptom}\n${failure?.output}` });
+}
