@@ -28,7 +28,9 @@ import {
   nothingToDo,
   plural,
   sizeOf,
-  tally, whyPaused } from './words.js';
+  tally,
+  whyPaused,
+} from './words.js';
 
 const MOST = 20;
 

@@ -29,12 +29,15 @@ export function serverCommand(env: Env, [grpc, ui, http, metrics]: number[]): st
     ...[pinnedProgram(env), 'server', 'start-dev', '--ip', loopback, '--db-filename', databaseFile(env)],
     ...['--port', grpc, '--ui-port', ui, '--http-port', http, '--metrics-port', metrics].map(String),
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
-    ...Object.entries(dynamicConfig).flatMap(([key, value]) => [
-      '--dynamic-config-value',
-      `${key}=${JSON.stringify(value)}`,
-    ]),
+    ...serverFlags(),
   ];
 }
+
+export const serverFlags = (): string[] =>
+  Object.entries(dynamicConfig).flatMap(([key, value]) => [
+    '--dynamic-config-value',
+    `${key}=${JSON.stringify(value)}`,
+  ]);
 
 /** Keeps each earlier port that is still free, so the links in old logs go on working. */
 export async function choosePorts(earlier: number[]): Promise<number[]> {

@@ -3,6 +3,7 @@ import { appendFileSync, cpSync, existsSync, rmSync, statfsSync } from 'node:fs'
 import { join } from 'node:path';
 import { eventually, prepareNight } from '../support/night.js';
 import { beforeCleanup, scrubbedEnv, tempDir } from '../support/repo.js';
+import { noted, reaches, signal } from '../support/steering.js';
 
 const disk = tempDir();
 const mounted = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=700m', 'nightshift-test', disk]).status === 0;
@@ -17,7 +18,7 @@ function fillToTheLastByte() {
 
 // Only root may mount.
 (mounted ? test : test.skip)(
-  'a full disk pauses the night with a clear line, and with room again every task is done',
+  "a full disk pauses the night with a clear line, and room again does not undo a pause of the user's",
   async () => {
     // The checkout, the worktrees, the jobs and Temporal's database all share it.
     const env = { ...scrubbedEnv(), NIGHTSHIFT_HOME: join(disk, 'state') };
@@ -45,10 +46,15 @@ function fillToTheLastByte() {
     expect((await night.cli('status')).stdout).toMatch(/filled\s+up/);
     expect(night.statuses).toEqual(['running', 'todo']);
 
+    await signal(night, 'pause');
     rmSync(join(disk, 'filler'));
+    await Promise.all([noted(night, 'room again'), noted(night, 'Paused: running'), reaches(night, 1, 'done')]);
+    expect([night.record.status, night.record.needsYou]).toEqual(['paused', []]);
+
+    await night.cli('resume');
     await night.ended();
     expect(night.statuses).toEqual(['done', 'done']);
-    expect(night.log).toContain('Resumed: the disk has room again');
+    expect(night.log).toContain('disk has room again');
     expect(night.log).not.toContain('stopped early');
     expect(night.originGit('show', `${night.task(1).branch}:task-1.txt`)).toMatch(/^implement/);
     night.git('fsck', '--strict');

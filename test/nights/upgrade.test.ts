@@ -1,34 +1,18 @@
-import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { execa } from 'execa';
-import { packageFile } from '../../src/home/paths.js';
-import { eventually, prepareNight } from '../support/night.js';
-import { tempDir } from '../support/repo.js';
-import { noted } from '../support/steering.js';
-
-/** The built package as an earlier release, with another workflow version. */
-function earlierRelease() {
-  const root = tempDir();
-  for (const name of ['dist', 'package.json']) cpSync(packageFile(name), join(root, name), { recursive: true });
-  for (const name of ['node_modules', 'src']) symlinkSync(packageFile(name), join(root, name));
-  for (const name of readdirSync(join(root, 'dist'), { recursive: true }).filter((name) => /\.js$/.test(name))) {
-    const file = join(root, 'dist', name);
-    writeFileSync(file, readFileSync(file, 'utf8').replace(/WORKFLOW_VERSION ?= ?\d+/, 'WORKFLOW_VERSION = 0'));
-  }
-  writeFileSync(join(root, 'dist', 'build-id'), 'earlier');
-  return join(root, 'dist', 'nightshift.js');
-}
+import { eventually, prepareNight, serviceEnv } from '../support/night.js';
+import { changedRelease, earlierRelease } from '../support/release.js';
+import { holding, holdsOn, noted, signal, temporal } from '../support/steering.js';
 
 test('a night in flight survives an upgrade, and no agent run is repeated', async () => {
   const night = await prepareNight({
     github: true,
+    env: serviceEnv(),
     todo: ['Be done before', 'Be implementing', 'Be under review', 'Be challenged', 'Come after'],
     agent: async ({ step, number, until }) => {
       if (step === 'plan') return { tasks: [{ number: 5, dependsOn: [2] }] };
       if (step === { 2: 'implement', 3: 'review', 4: 'challenge' }[number]) await until('go');
     },
   });
-  await execa(process.execPath, [earlierRelease(), 'start'], { cwd: night.repo, env: night.env, extendEnv: false });
+  await earlierRelease()(night, 'start');
   await eventually(() => [2, 3, 4].every((number) => night.calls(number).length === number - 1));
   await night.until(({ tasks }) => tasks[0].status === 'done');
 
@@ -43,4 +27,40 @@ test('a night in flight survives an upgrade, and no agent run is repeated', asyn
   expect(night.steps().filter((step) => step === 'plan')).toHaveLength(1);
   expect(night.hub.pulls).toHaveLength(5);
   expect(night.record.rehearsal.result).toBe('green');
+});
+
+test('a skip and a stop that the earlier release never saw hold after the upgrade, and the running task finishes', async () => {
+  const night = await prepareNight({
+    env: serviceEnv(),
+    todo: ['Be running', 'Be skipped', 'Never start'],
+    settings: { parallel: 1 },
+    agent: holdsOn,
+  });
+  const earlier = earlierRelease();
+  await earlier(night, 'start');
+  await Promise.all([holding(night, 1), night.until(({ underWay }) => underWay)]);
+  process.kill((await night.service()).pids.worker, 'SIGSTOP');
+  await signal(night, 'skip', '2');
+  await signal(night, 'stop');
+
+  await night.cli('service', 'start');
+  await noted(night, 'Continued');
+  night.raise('go-1');
+  await night.ended();
+  expect([night.record.endedBy, ...night.statuses]).toEqual(['stop', 'done', 'skipped', 'stopped']);
+  expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
+});
+
+test('an upgrade that fails closes the night, says why, and frees the lease', async () => {
+  const night = await prepareNight({ env: serviceEnv(), todo: ['Be running'], agent: holdsOn });
+  await earlierRelease()(night, 'start');
+  await holding(night, 1);
+  await changedRelease([/hasWork: record\.planned/, 'hasWork: null.broken'])(night, 'service', 'start');
+  await night.closed();
+  expect(night.record.needsYou).toMatchObject([
+    { text: expect.stringMatching(/upgraded: .*broken.*nightshift start/) },
+  ]);
+  expect(await temporal(night, 'list', '--query', "ExecutionStatus = 'Running'")).toEqual([]);
+  night.raise('go-1');
+  expect((await night.run()).statuses).toEqual(['done']);
 });

@@ -24,13 +24,26 @@ export async function childIsAlive(night, number) {
   return stdout.includes(`${night.folder}/child-${number}`);
 }
 
-/** Sends a signal with Temporal's own CLI. */
-export async function signal(night, name, input) {
-  const { address } = await serviceStatus(night.env);
-  const to = ['--address', address, '--workflow-id', night.record.temporal.workflowId];
-  const args = ['workflow', 'signal', ...to, '--name', name, ...(input === undefined ? [] : ['--input', input])];
-  await execa('temporal', args, { env: night.env, extendEnv: false });
+/** Runs `temporal workflow …` against the night's server, and gives its JSON. */
+export async function temporal({ env }, ...args) {
+  const { address } = await serviceStatus(env);
+  const { stdout } = await execa('temporal', ['workflow', ...args, '--address', address, '-o', 'json'], {
+    env,
+    extendEnv: false,
+  });
+  return stdout.trim() && JSON.parse(stdout);
 }
+
+export const signal = (night, name, input) =>
+  temporal(
+    night,
+    'signal',
+    '-w',
+    night.record.temporal.workflowId,
+    '--name',
+    name,
+    ...(input === undefined ? [] : ['--input', input]),
+  );
 
 export const noted = (night, words) => night.until(({ timeline }) => timeline.some(({ text }) => text.includes(words)));
 

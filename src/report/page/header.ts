@@ -4,7 +4,7 @@ import { type Clock, toMinute } from '../clock.js';
 import { nightCost } from '../cost.js';
 import { inMergeOrder } from '../merging.js';
 import { needsCount } from '../needs.js';
-import { duration, nothingToDo, plural, stateOf, tally , whyPaused } from '../words.js';
+import { duration, nothingToDo, plural, stateOf, tally, whyPaused } from '../words.js';
 import { TONES } from './chips.js';
 import { chip, type Html, html, type Part, prose } from './html.js';
 

@@ -1,0 +1,137 @@
+import { ApplicationFailure } from '@temporalio/activity';
+import { eventually } from '../support/eventually.js';
+import { answered, gate, holdsOn, holdUntil, runNight, startNight, unavailable } from './scripted.js';
+
+const changes = (...findings) => answered({ verdict: 'changes', findings });
+const DEFECT = { title: 'Off by one', kind: 'defect' };
+
+test('a task is implemented, checked, reviewed, challenged and published, each once', async () => {
+  const night = await runNight();
+  expect(night.steps()).toEqual(['implement', 'review', 'challenge']);
+  expect(['verify', 'push', 'publish', 'closeWork'].map((name) => night.count(name))).toEqual([1, 1, 1, 1]);
+  expect(night.record.tasks[0]).toMatchObject({ status: 'done', head: 'commit1', receipt: { commit: 'commit1' } });
+});
+
+test('a red check fails its activity, and goes back to the implementer', async () => {
+  const night = await runNight({
+    script: { verify: (_, __, { commit }) => gate(commit, commit === 'commit1' && '2 tests fail.') },
+  });
+  expect(night.orders()[2]).toMatchObject({ step: 'fix', feedback: '2 tests fail.\nIts output.' });
+  const { events } = await night.taskHandle(1).fetchHistory();
+  const failures = events.flatMap((event) => event.activityTaskFailedEventAttributes?.failure.message ?? []);
+  expect([failures, night.statuses()]).toEqual([['2 tests fail.'], ['done']]);
+});
+
+test('three red approaches block the task, which is pushed as blocked', async () => {
+  const night = await runNight({ script: { verify: (_, __, { commit }) => gate(commit, 'It fails.') } });
+  expect([night.statuses(), night.count('verify'), night.count('push')]).toEqual([['blocked'], 3, 1]);
+  expect(await night.taskHandle(1).query('status')).toMatchObject({ status: 'blocked', lastFailure: 'It fails.' });
+});
+
+test('a finding keeps its id through every round, and stands after the last', async () => {
+  const night = await runNight({
+    script: { askAgent: (_, __, { order }) => (order.step === 'review' ? changes(DEFECT) : undefined) },
+  });
+  const fixes = night.orders().filter(({ step }) => step === 'fix');
+  expect(fixes.map(({ findings }) => findings.map(({ id }) => id))).toEqual([['F1'], ['F1'], ['F1']]);
+  expect(night.record.tasks[0]).toMatchObject({ status: 'done', standing: ['Off by one'] });
+});
+
+test('two findings of one title are told apart, and only the disproved one is settled', async () => {
+  const night = await runNight({
+    script: {
+      askAgent({ steps }, _, { order }) {
+        if (steps().length === 2) return changes({ ...DEFECT, file: 'a' }, { ...DEFECT, file: 'b' });
+        if (order.step === 'fix') return answered({ outcome: 'complete', findings: [{ id: 'F2', reproduced: false }] });
+      },
+    },
+  });
+  expect((await night.taskHandle(1).result()).progress.findings).toEqual([
+    { id: 'F1', title: 'Off by one' },
+    { id: 'F2', title: 'Off by one', outcome: 'disproved' },
+  ]);
+  expect(night.orders().at(-1).settled).toEqual(['Off by one (did not reproduce)']);
+});
+
+test('a fix that breaks the checks is given up for the last green commit', async () => {
+  const night = await runNight({
+    script: {
+      askAgent: ({ steps }) => (steps().length === 2 ? changes(DEFECT) : undefined),
+      verify: (_, __, { commit }) => gate(commit, commit !== 'commit1' && 'It fails.'),
+    },
+  });
+  expect(night.record.tasks[0]).toMatchObject({ status: 'done', head: 'commit1', receipt: { commit: 'commit1' } });
+  expect(night.calls.find(({ name }) => name === 'advance').order.discard).toEqual({ tree: 'commit2' });
+});
+
+test('a review that is postponed is caught up in another run, with no second implementer', async () => {
+  const night = await runNight({
+    script: {
+      askAgent: (night, _, { role }) =>
+        role === 'reviewer' && night.count('openWork') === 1 ? unavailable(new Date().toISOString()) : undefined,
+    },
+    settings: { limits: { retry: '1s' } },
+  });
+  expect(night.steps().filter((step) => step === 'implement')).toHaveLength(1);
+  expect(night.steps().slice(-2)).toEqual(['review', 'challenge']);
+  expect(night.record.tasks[0]).toMatchObject({ status: 'done', reviewsPending: false, runs: 2 });
+});
+
+test('a task that waits for its implementer says so, under a named timer', async () => {
+  const inAnHour = new Date(Date.now() + 3_600_000).toISOString();
+  const night = await startNight({ script: { askAgent: () => unavailable(inAnHour) } });
+  await night.noted('Waiting for the implementer');
+  const task = night.taskHandle(1);
+  expect(await task.query('status')).toMatchObject({
+    waitsFor: 'the implementer',
+    lastFailure: expect.stringContaining('At its limit.'),
+  });
+  expect((await task.query('__temporal_workflow_metadata')).currentDetails).toContain('Waits for: the implementer');
+  const timer = (await task.fetchHistory()).events.find((event) => event.timerStartedEventAttributes);
+  expect(String(timer.userMetadata.summary.data)).toBe('"Waiting for the implementer"');
+  await task.signal('skip');
+  expect((await night.handle.result()).tasks).toEqual({ skipped: [1] });
+});
+
+test('a task offers only skip, and says why it ignores anything else', async () => {
+  const night = await startNight({ script: { askAgent: holdsOn } });
+  await eventually(() => night.count('askAgent'));
+  const task = night.taskHandle(1);
+  const { definition } = await task.query('__temporal_workflow_metadata');
+  expect(definition.signalDefinitions.map(({ name }) => name)).toEqual(['skip']);
+  for (const [name, ...input] of [['halt'], ['slot', 1], ['internal', { message: 'halt' }], ['skip', 7]])
+    await task.signal(name, ...input);
+  await night.noted('Signal skip was ignored');
+  expect(await task.query('status')).toMatchObject({ status: 'running', steps: ['Implement'], ignored: { length: 4 } });
+  night.go = true;
+  expect((await night.handle.result()).tasks).toEqual({ done: [1] });
+});
+
+test.each([
+  ['skip', [1], 'skipped'],
+  ['stop', [{ now: true }], 'done'],
+])('%s cancels a push that is under way, and no PR follows', async (signal, input, status) => {
+  const night = await startNight({ script: { push: () => holdUntil(() => false) } });
+  await eventually(() => night.count('push'));
+  await night.handle.signal(signal, ...input);
+  await night.handle.result();
+  expect(night.statuses()).toEqual([status]);
+  expect(night.calls.filter(({ name, order }) => name === 'publish' && order.head)).toEqual([]);
+  expect(night.record.needsYou.length).toBe(status === 'done' ? 1 : 0);
+});
+
+test('a step that refuses blocks the task with its cause', async () => {
+  const refuse = () => Promise.reject(ApplicationFailure.nonRetryable('Setup failed.'));
+  const night = await runNight({ script: { openWork: refuse } });
+  expect(night.record.blockers).toMatchObject([{ task: 1, symptom: 'Setup failed.' }]);
+});
+
+test("a fault in a task's code ends it with that cause, and the night goes on", async () => {
+  const night = await runNight({
+    tasks: [[], []],
+    script: { snapshot: (_, { number }) => (number === 1 ? {} : undefined) },
+  });
+  expect(night.statuses()).toEqual(['stopped', 'done']);
+  expect(night.record.tasks[0].note).toMatch(/^Its workflow failed.*Cannot read properties of undefined/);
+  expect(night.record.needsYou).toMatchObject([{ task: 1, text: expect.stringContaining('nightshift retry 1') }]);
+});
