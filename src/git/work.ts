@@ -1,6 +1,6 @@
 import { changesBetween } from './diff.js';
 import { existingCommits } from './history.js';
-import { git, isAncestor, type Repo } from './run.js';
+import { git, isAncestor, type Repo, resolveCommit } from './run.js';
 
 /** `absent`: the changes never reached that history. `reverted`: they did, and all of them were taken back. */
 export type Fate = { is: 'present' | 'absent' } | { is: 'reverted'; by?: string };
@@ -33,18 +33,29 @@ export async function fateOf(repo: Repo, oldestFirst: string[], tip: string): Pr
   const others = ids.split('\n').filter((id) => id && !oldestFirst.includes(id));
   const later = await readCommits(repo, others, paths);
   const by = await lastRevert(repo, own, later);
-  const unlessMoved = async (fate: Fate, at: string): Promise<Fate> => {
-    const changes = await changesBetween(repo, newest, at);
-    const isMoved = changes.some(
-      ({ status, before, path }) => status === 'renamed' && paths.includes(before?.path ?? '') && !paths.includes(path),
-    );
-    return isMoved ? { is: 'present' } : fate;
+  // Only a commit's own rename counts, since other work may have added a file that looks the same.
+  const unlessMoved = async (fate: Fate, commits: string[]): Promise<Fate> => {
+    for (const id of commits) {
+      const parent = await resolveCommit(repo, `${id}^`);
+      const isMoved = (parent ? await changesBetween(repo, parent, id) : []).some(
+        ({ status, before, path }) =>
+          status === 'renamed' && paths.includes(before?.path ?? '') && !paths.includes(path),
+      );
+      if (isMoved) return { is: 'present' };
+    }
+    return fate;
   };
-  if (by) return unlessMoved({ is: 'reverted', by }, by);
+  if (by) return unlessMoved({ is: 'reverted', by }, [by]);
 
-  const isCopied = later.some(({ lines }) => [...lines].some(([line, count]) => count * (whole.get(line) ?? 0) > 0));
-  if (!isCopied && !(await isAncestor(repo, newest, tip))) return { is: 'absent' };
-  return (await areAsTheyWere(repo, originals, tip)) ? unlessMoved({ is: 'reverted' }, tip) : { is: 'present' };
+  // Other work shares a line or two with any change, such as a closing brace.
+  const copied = [...whole].filter(([line, count]) => later.some(({ lines }) => count * (lines.get(line) ?? 0) > 0));
+  if (copied.length * 2 <= whole.size && !(await isAncestor(repo, newest, tip))) return { is: 'absent' };
+  if (!(await areAsTheyWere(repo, originals, tip))) return { is: 'present' };
+  const removers = later.filter(({ lines }) => [...lines.values()].some((count) => count < 0));
+  return unlessMoved(
+    { is: 'reverted' },
+    removers.map(({ id }) => id),
+  );
 }
 
 /** The commit that took back the last of `own`, by undoing its lines or by naming it. A revert can be reverted. */

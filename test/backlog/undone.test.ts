@@ -65,6 +65,16 @@ const UNDONE = {
     commit({ 'parse.js': 'parse better\n', 'lib.js': `final\n${FILLER}later\n` });
     commit({ 'parse.js': null, 'lib.js': `${FILLER}later\n` }, `Revert it\n\nThis reverts commit ${merge}, reversing`);
   },
+  'a merge that was reverted beside a file with the same content': (at) => {
+    at.commit({ 'twin.js': 'parse\n' });
+    at.git('merge', '--no-ff', BRANCH);
+    at.git('revert', '-m', '1', 'HEAD');
+  },
+  'a merge that was reset away, before other work that shares one line with it': (at) => {
+    at.git('merge', BRANCH);
+    at.git('reset', '--hard', at.base);
+    at.commit({ 'lib.js': `${FILLER}other\nfinal\n` });
+  },
   'a merge that took nothing': ({ git }) => git('merge', '-s', 'ours', BRANCH),
   'a branch that was emptied and then merged': (at) => {
     at.onBranch(() => at.git('revert', at.head, at.first));

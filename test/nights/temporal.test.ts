@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, existsSync, mkdirSync, openSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { nightDir, repoIdOf } from '../../src/home/paths.js';
 import { eventually, prepareNight, runNight, serviceEnv } from '../support/night.js';
 import { changedRelease } from '../support/release.js';
 import { writeFiles } from '../support/repo.js';
@@ -160,24 +159,9 @@ test('a skip ends a push that is under way', async () => {
 });
 
 test('a step that hangs blocks its task, with the cause', async () => {
-  const night = await prepareNight({
-    env: serviceEnv(),
-    todo: ['Hang'],
-    settings: { limits: { stall: '5s' } },
-    agent: ({ step, until }) => (step === 'plan' ? until('go') : undefined),
-  });
-  const started = night.start();
-  await night.until(() => night.steps().includes('plan'));
-  // Reading a pipe that nobody writes to never ends, as on a network disk that is gone.
-  const place = { home: night.env.NIGHTSHIFT_HOME, repoId: repoIdOf(night.repo), nightId: night.record.id };
-  const pipe = join(nightDir(place), 'agent-jobs', '1.json');
-  mkdirSync(join(pipe, '..'));
-  execFileSync('mkfifo', [pipe]);
-  night.raise('go');
-  await started;
+  const night = await prepareNight({ env: serviceEnv(), todo: ['Hang'], settings: { limits: { stall: '5s' } } });
+  await changedRelease([/"The baseline has not run\."\);/, '$& await new Promise(() => {});'])(night, 'start');
   await night.ended();
-  closeSync(openSync(pipe, 'r+'));
-  rmSync(pipe);
   expect(night.record.blockers).toMatchObject([{ task: 1, symptom: expect.stringContaining('hung') }]);
 });
 

@@ -55,7 +55,7 @@ test('an upgrade that fails closes the night, says why, and frees the lease', as
   const night = await prepareNight({ env: serviceEnv(), todo: ['Be running'], agent: holdsOn });
   await earlierRelease()(night, 'start');
   await holding(night, 1);
-  await changedRelease([/hasWork: record\.planned/, 'hasWork: null.broken'])(night, 'service', 'start');
+  await changedRelease([/hasWork: record\d*\.planned/, 'hasWork: null.broken'])(night, 'service', 'start');
   await night.closed();
   expect(night.record.needsYou).toMatchObject([
     { text: expect.stringMatching(/upgraded: .*broken.*nightshift start/) },
