@@ -12,6 +12,7 @@ import { packageFile } from '../home/paths.js';
 import { makeProfile } from '../home/profile.js';
 import { latestRecord } from '../home/records.js';
 import { readSchedule, type SavedSchedule } from '../home/schedules.js';
+import { localMinute } from '../report/clock.js';
 import { refusalNotice } from '../report/notify/notice.js';
 import { notify } from '../report/notify/send.js';
 import { createRedactor } from '../secrets/redact.js';
@@ -67,7 +68,7 @@ async function tell(schedule: SavedSchedule, dueAt: number, why: string): Promis
   const current = await openProfile({ repo, env }).catch(() => makeProfile(schedule.profile));
   const profile = { ...current, home: schedule.profile.home, nightId: `not-started-${dueAt}` };
   const redactor = createRedactor(profile);
-  const due = new Date(dueAt).toLocaleString('sv', { timeZone: schedule.timeZone }).slice(0, 16);
+  const due = localMinute(dueAt, schedule.timeZone);
   const failures = await notify(profile, refusalNotice(basename(repo), { text: why }), redactor);
   const text = redactor.text([`The night scheduled for ${due} did not start.`, why, ...failures].join('\n'));
   if (existsSync(gitDir)) await Promise.all([excludeRecords(gitDir), writeNotStarted(repo, text)]);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { addSchedule, type ListedSchedule, listSchedules, removeSchedule, runSchedule } from '../client/schedule.js';
 import { describeDays, parseDays } from '../domain/days.js';
+import { localMinute } from '../report/clock.js';
 import { plain } from '../report/text.js';
 import { unitFor } from '../service/unit.js';
 import { type NightOptions, requestOf } from './flags.js';
@@ -34,7 +35,7 @@ export async function run(id: string, options: Options): Promise<void> {
 function describe({ id, repo, at, days, timeZone, next, problem }: ListedSchedule): string {
   const lines = [
     days && `${repo} at ${at} (${timeZone}), ${describeDays(days)}`,
-    next && `Next: ${new Date(next).toLocaleString('sv', { timeZone }).slice(0, 16)}`,
+    next && `Next: ${localMinute(new Date(next).getTime(), timeZone)}`,
     problem,
   ];
   return [id, ...lines.flatMap((line) => (line ? `  ${plain(line)}` : []))].join('\n');

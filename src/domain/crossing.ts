@@ -1,13 +1,15 @@
+import parseDiff from 'parse-diff';
+
 const MOST_LINES = 6;
 const LONGEST_LINE = 160;
 
 /** A sentence for each file of a patch whose change is short enough to be read in a line. */
 export function gistOf(patch = ''): string[] {
-  const files = patch.split(/^diff --git a\/.* b\//m).slice(1);
-  const gists = files.flatMap((file) => {
-    const [path, ...rest] = file.split(/\r?\n/);
-    const hunks = rest.slice(rest.findIndex((line) => line.startsWith('@@')));
-    const lines = hunks.filter((line) => /^[+-]\s*\S/.test(line));
+  const gists = parseDiff(patch).flatMap(({ from, to, deleted, chunks }) => {
+    const path = deleted ? from : to;
+    const lines = chunks
+      .flatMap(({ changes }) => changes.map(({ content }) => content))
+      .filter((line) => /^[+-]\s*\S/.test(line));
     if (
       lines.length === 0 ||
       lines.length > MOST_LINES ||

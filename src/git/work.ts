@@ -1,3 +1,4 @@
+import parseDiff from 'parse-diff';
 import { changesBetween } from './diff.js';
 import { existingCommits } from './history.js';
 import { git, isAncestor, type Repo, resolveCommit } from './run.js';
@@ -145,17 +146,16 @@ async function readCommits(repo: Repo, ids: string[], paths: string[]): Promise<
 
 function linesOf(patch: string): Lines {
   const lines: Lines = new Map();
-  for (const file of patch.split(/(?<=\n)diff --git /).slice(1)) {
-    const name = file.slice(0, file.indexOf('\n'));
-    const start = file.indexOf('\n@@ ');
-    for (const line of start < 0 ? [] : file.slice(start).split('\n')) {
-      if (/^[-+]/.test(line)) add(lines, `${name}\n${line.slice(1)}`, line.startsWith('+') ? 1 : -1);
+  for (const { from, to, deleted, chunks, index, oldMode, newMode } of parseDiff(patch)) {
+    const name = deleted ? from : to;
+    for (const { content } of chunks.flatMap(({ changes }) => changes)) {
+      if (/^[-+]/.test(content)) add(lines, `${name}\n${content.slice(1)}`, content.startsWith('+') ? 1 : -1);
     }
-    if (start >= 0) continue;
+    if (chunks.length > 0) continue;
     // A binary file, an empty one and a change of mode have no lines, so their ids or modes stand in.
-    const [, from, to] = /^index (\w+)\.\.(\w+)/m.exec(file) ?? /^old mode (\d+)\nnew mode (\d+)/m.exec(file) ?? [];
-    add(lines, `${name}\n${from}`, -1);
-    add(lines, `${name}\n${to}`, 1);
+    const [before, after] = index?.[0]?.split('..') ?? [oldMode, newMode];
+    add(lines, `${name}\n${before}`, -1);
+    add(lines, `${name}\n${after}`, 1);
   }
   return lines;
 }

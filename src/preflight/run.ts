@@ -4,7 +4,7 @@ import { outageKey } from '../agents/name.js';
 import { withRetryTime } from '../domain/outage.js';
 import { clockFor } from '../domain/rules.js';
 import type { Role } from '../domain/settings.js';
-import { refuses, type Verdict } from '../domain/verdict.js';
+import { refuses, type Verdict, warn } from '../domain/verdict.js';
 import { checkOut } from '../git/checkout.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -43,7 +43,17 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
     discoverProject(profile, origin.base.commit),
   ]);
   const agents = always || hasWork(tonight) ? await probeWork(profile, origin.base.commit, progress) : NO_PROBES;
-  const verdicts = redactor.deep([...repository.verdicts, ...hub.verdicts, ...machine, ...backlog, ...agents.verdicts]);
+  const unread = (project.unread ?? []).map((path) =>
+    warn(`${path} cannot be parsed, so its checks were not found.`, 'Correct it, or set `checks` in nightshift.yaml.'),
+  );
+  const verdicts = redactor.deep([
+    ...repository.verdicts,
+    ...hub.verdicts,
+    ...machine,
+    ...backlog,
+    ...unread,
+    ...agents.verdicts,
+  ]);
   if (refuses(verdicts)) return { verdicts };
 
   const { settings } = profile;

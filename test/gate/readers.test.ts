@@ -93,3 +93,10 @@ test('the useful part of a long output has its first failure and its end', async
   expect(useful).toMatch(/TypeError: deep[\s\S]*the end$/);
   expect(useful.length).toBeLessThan(11_000);
 });
+
+test('JUnit is read as XML: with comments, character references and colour codes, and not past a break', async () => {
+  const xml = `<testsuite><!-- <testcase name="gone"/> --><testcase name="a &#62; b"><failure>\x1b[31m</failure></testcase>
+<testcase name="c"><system-out><![CDATA[<failure/>]]></system-out></testcase></testsuite>`;
+  expect(await readJunit([saved(xml)])).toMatchObject({ names: { failed: ['a > b'], passed: ['c'] }, unfinished: 0 });
+  expect((await readJunit([saved(xml.slice(0, -30))])).unfinished).toBe(1);
+});

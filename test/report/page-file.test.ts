@@ -39,13 +39,15 @@ test('a diff is read once for each head, and a commit that is gone does not stop
   expect(await repo.pageAt(first)).toContain('+first');
   expect(await repo.pageAt(second)).toContain('+second');
   const unread = repo.commit({ 'a.txt': 'third\n' });
+  expect(await repo.pageAt('1'.repeat(40))).toContain('The diff is not in this page');
+  await repo.pageAt(second);
   writeFiles(repo.repo, { '.git/HEAD': null });
   expect(await repo.pageAt(second)).toContain('+second');
-  expect(await repo.pageAt(unread)).toContain('The diff is not in this page');
+  await expect(repo.pageAt(unread)).rejects.toThrow('not a git repository');
 });
 
 test('a huge diff is cut, says by how much, and leaves room for the next file', () => {
-  const file = (name, lines) => `diff --git a/${name} b/${name}\n@@ -0,0 +1 @@\n${lines.join('\n')}`;
+  const file = (name, lines) => `diff --git a/${name} b/${name}\n@@ -0,0 +1,${lines.length} @@\n${lines.join('\n')}`;
   const many = Array.from({ length: 150 }, (_, at) => file(`f${at}`, ['+small']));
   const patch = [file('lock', Array(50_000).fill('+entry')), file('min.js', [`+${'x'.repeat(1e6)}`]), ...many];
   const { markup } = renderDiff(patch.join('\n'), String);

@@ -1,36 +1,31 @@
-import { countTest, type Reader, type Status } from './report.js';
+import { createReadStream } from 'node:fs';
+import { SaxesParser } from 'saxes';
+import { countTest, emptyTally, type Status, type Tally } from './report.js';
 
-const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
-const LONGEST_TAG = 20_000;
-
-/** JUnit XML. It is fed pieces that each start at a `<`, since a whole report may be one line. */
-export const junit: Reader = (tally) => {
+/** The tests in a file of JUnit XML. One that breaks off counts as an unfinished suite. */
+export async function readJunitFile(file: string): Promise<Tally> {
+  const tally = emptyTally();
+  const parser = new SaxesParser();
   let test: { name: string; status: Status } | undefined;
-  let tag = '';
-  let quoting = false;
-  return (piece) => {
-    if (piece.startsWith('<![CDATA[') || quoting) {
-      quoting = !piece.includes(']]>');
-      return;
-    }
-    if (/^<testsuites?[\s>/]/.test(piece)) tally.recognised = true;
-    if (/^<testcase(\s|$)/.test(piece)) tag = piece;
-    else if (tag) tag = tag.length < LONGEST_TAG ? `${tag} ${piece}` : '';
-    const end = /^<testcase(?:"[^"]*"|'[^']*'|[^"'>/])*(\/?)>/.exec(tag);
-    if (end) {
-      const name = [attribute(tag, 'classname'), attribute(tag, 'name')].filter(Boolean).join(' › ');
-      test = { name, status: 'passed' };
-      tag = '';
-    }
-    if (!test) return;
-    if (/^<(failure|error)\b/.test(piece)) test.status = 'failed';
-    if (/^<skipped\b/.test(piece)) test.status = 'skipped';
-    if (end?.[1] || piece.startsWith('</testcase')) {
-      countTest(tally, test.status, test.name);
-      test = undefined;
-    }
-  };
-};
+  let openSuites = 0;
+  // Runners copy colour codes and other bytes that XML forbids into their reports. The parser reads on past those.
+  parser.on('error', () => {});
+  parser.on('opentag', ({ name, attributes }) => {
+    if (isSuite(name)) [tally.recognised, openSuites] = [true, openSuites + 1];
+    if (name === 'testcase')
+      test = { name: [attributes.classname, attributes.name].filter(Boolean).join(' › '), status: 'passed' };
+    if (test && (name === 'failure' || name === 'error')) test.status = 'failed';
+    if (test && name === 'skipped') test.status = 'skipped';
+  });
+  parser.on('closetag', ({ name }) => {
+    if (isSuite(name)) openSuites--;
+    if (name !== 'testcase' || !test) return;
+    countTest(tally, test.status, test.name);
+    test = undefined;
+  });
+  for await (const chunk of createReadStream(file, 'utf8')) parser.write(chunk);
+  if (openSuites > 0) tally.unfinished++;
+  return tally;
+}
 
-const attribute = (tag: string, name: string): string | undefined =>
-  new RegExp(`\\s${name}=(["'])(.*?)\\1`).exec(tag)?.[2]?.replace(/&(\w+);/g, (all, word) => ENTITIES[word] ?? all);
+const isSuite = (name: string): boolean => name === 'testsuite' || name === 'testsuites';

@@ -2,10 +2,10 @@ import { linesOf } from '../../project/output.js';
 import { cargo } from './cargo.js';
 import { go } from './go.js';
 import { jest, vitest } from './jest.js';
-import { junit } from './junit.js';
+import { readJunitFile } from './junit.js';
 import { mocha } from './mocha.js';
 import { pytest, unittest } from './python.js';
-import { emptyTally, type Reader, type Report, STATUSES } from './report.js';
+import { emptyTally, type Reader, type Report, STATUSES, type Tally } from './report.js';
 import { nodeSpec, tap } from './tap.js';
 
 // What pnpm and Turborepo put before each line of a workspace's output.
@@ -28,11 +28,7 @@ export async function readOutput(file: string, root: string): Promise<Report | u
 
 export async function readJunit(files: string[]): Promise<Report | undefined> {
   const readings = [];
-  for (const file of files) {
-    const reading = start([junit], '');
-    for await (const piece of linesOf(file, /\n|(?=<)/)) for (const { read } of reading) read(piece);
-    readings.push(...reading);
-  }
+  for (const file of files) readings.push({ tally: await readJunitFile(file), workspace: '' });
   return merge(readings);
 }
 
@@ -42,7 +38,7 @@ const start = (readers: Reader[], workspace: string) =>
     return { tally, workspace, read: reader(tally) };
   });
 
-function merge(readings: ReturnType<typeof start>): Report | undefined {
+function merge(readings: { tally: Tally; workspace: string }[]): Report | undefined {
   const recognised = readings.filter(({ tally }) => tally.recognised);
   if (recognised.length === 0) return undefined;
   const { counts, names } = emptyTally();

@@ -1,3 +1,4 @@
+import parseDiff, { type File } from 'parse-diff';
 import { clip } from '../text.js';
 import { plural } from '../words.js';
 import { Html, html } from './html.js';
@@ -14,13 +15,17 @@ export function renderDiff(patch: string, redact: (text: string) => string): Htm
   const files = patch.split(/\n(?=diff --git )/).filter(Boolean);
   let room = TASK_SIGNS;
   const shown = files.slice(0, MOST_FILES).map((file) => {
-    const start = file.indexOf('\n@@ ');
-    const [header, hunks] = start === -1 ? [file, ''] : [file.slice(0, start), file.slice(start + 1)];
-    const lines = linesWithin(hunks, Math.min(room, TASK_SIGNS / 3), redact);
+    const [parsed] = parseDiff(file);
+    if (!parsed) return undefined;
+    const hunks = parsed.chunks.flatMap(({ content, changes }) => [
+      content,
+      ...changes.map((change) => change.content),
+    ]);
+    const lines = linesWithin(hunks.join('\n'), Math.min(room, TASK_SIGNS / 3), redact);
     room -= lines.reduce((sum, line) => sum + line.length + 1, 0);
-    const cut = hunks ? count(hunks, /\n/g) + 1 - lines.length : 0;
-    return html`<details class="file" ${files.length <= 10 && 'open'}><summary><code>${visible(redact(nameOf(header)))}</code>
-<span class="size">${kindOf(header)} ${hunks && html`<ins>+${count(hunks, /\n\+/g)}</ins> <del>−${count(hunks, /\n-/g)}</del>`}</span></summary>
+    const cut = hunks.length - lines.length;
+    return html`<details class="file" ${files.length <= 10 && 'open'}><summary><code>${visible(redact(nameOf(file, parsed)))}</code>
+<span class="size">${kindOf(file, parsed)} ${hunks.length > 0 && html`<ins>+${parsed.additions}</ins> <del>−${parsed.deletions}</del>`}</span></summary>
 ${lines.length > 0 && patchLines(lines)}${cut > 0 && html`<p class="cut">Not shown: ${plural(cut, 'more line')}.</p>`}</details>`;
   });
   const rest = files.length - MOST_FILES;
@@ -56,17 +61,19 @@ const visible = (text: string): string =>
     (sign) => `⟨U+${sign.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`,
   );
 
-function nameOf(header: string): string {
-  const moved = /\nrename from ([^\n]*)\nrename to ([^\n]*)/.exec(header);
-  if (moved) return `${moved[1]} → ${moved[2]}`;
-  // Both halves of the line are the same path, which may itself hold " b/".
-  const both = header.slice('diff --git '.length).split('\n', 1)[0] ?? '';
-  return both.slice(0, (both.length - 1) / 2).replace(/^("?)a\//, '$1');
+function nameOf(file: string, { from, to }: File): string {
+  // The parser cuts a path at " b/" where the file has no lines. Unless it was renamed, the first line is that path twice.
+  const both = file.slice('diff --git '.length).split('\n', 1)[0] ?? '';
+  return file.includes('\nrename from ')
+    ? `${from} → ${to}`
+    : both.slice(0, (both.length - 1) / 2).replace(/^("?)a\//, '$1');
 }
 
-const kindOf = (header: string): string =>
-  [/\n(new|deleted) file mode/, /\nnew (mode \d+)/, /\n(Binary) files/]
-    .flatMap((pattern) => pattern.exec(header)?.[1]?.toLowerCase() ?? [])
+const kindOf = (file: string, { deleted, new: created, oldMode, newMode }: File): string =>
+  [
+    created ? 'new' : deleted && 'deleted',
+    oldMode && newMode && oldMode !== newMode && `mode ${newMode}`,
+    file.includes('\nBinary files ') && 'binary',
+  ]
+    .filter(Boolean)
     .join(', ');
-
-const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
