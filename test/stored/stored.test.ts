@@ -18,6 +18,8 @@ function restore(archive) {
   const { PATH } = process.env;
   const places = { '@ROOT@': root, '@PATH@': PATH, '@NODE@': process.execPath, '@TEMPORAL@': temporal };
   replaceInFiles(root, { ...places, '@RELEASE@': join(root, 'deleted') });
+  for (const worktree of ['running.nightshift/be-implementing', 'waiting.nightshift/wait-for-a-review'])
+    execFileSync('git', ['-C', join(root, worktree), 'checkout', '-q', 'nightshift.yaml']);
   const age = Date.now() - Number(readFileSync(join(root, 'stored-at'), 'utf8'));
   for (const name of readdirSync(root, { recursive: true }).filter((name) => name.endsWith('/opening.json'))) {
     const opening = JSON.parse(readFileSync(join(root, name), 'utf8'));
