@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Store } from '../src/activities/store.js';
 import { makeProfile } from '../src/home/profile.js';
+import { RecordWriter } from '../src/night/writer.js';
 import { renderLog } from '../src/report/log.js';
 import { PageWriter, pageFileOf } from '../src/report/page/file.js';
 import { renderPage } from '../src/report/page/page.js';
@@ -44,7 +44,7 @@ async function oneChange(size: number): Promise<void> {
   const place = { home: repo, repoId: 'bench', nightId: 'bench', repo, gitDir: join(repo, '.git') };
   const profile = makeProfile({ ...place, env, written: {}, choices: {} });
   const redactor = createRedactor(profile);
-  const [store, page] = [await Store.open(first, redactor, 'UTC', repo), new PageWriter(profile, redactor)];
+  const [store, page] = [await RecordWriter.open(first, redactor, 'UTC', repo), new PageWriter(profile, redactor)];
   await row(`first page, ${size} diffs`, () => page.write(store.record), 1);
   await row(`log, record and page, ${size} tasks`, async (run) => {
     await store.add(`run ${run}`, { type: 'note', text: 'One more step.' });

@@ -9,8 +9,8 @@ import { resetCheckout } from '../src/gate/reset.js';
 import { ensureWorktree } from '../src/git/worktree.js';
 import { worktreesDir } from '../src/home/paths.js';
 import { makeProfile } from '../src/home/profile.js';
-import { furnishWorktree } from '../src/project/furnish.js';
-import { loadGround } from '../src/project/ground.js';
+import { loadInstallSnapshot } from '../src/project/install-snapshot.js';
+import { prepareWorktree } from '../src/project/prepare-worktree.js';
 
 const INSTALL = `node -e "for (let n = 0; n < 10000; n++) {
   const folder = 'node_modules/p' + (n % 500) + '/lib';
@@ -56,11 +56,11 @@ try {
     git('branch', branch);
     await timed(`worktree ${number} ready (target after the first: 3 s)`, async () => {
       await ensureWorktree({ repo: profile, dir, branch, foreign: [] });
-      await furnishWorktree(profile, { id: `t${number}.furnish`, project, dir, commit });
+      await prepareWorktree(profile, { id: `t${number}.furnish`, project, dir, commit });
     });
     assert(existsSync(join(dir, 'node_modules/p499/lib/9999.js')) && existsSync(join(dir, 'src/39/999/19999.js')));
   }
-  const ground = await loadGround(profile);
+  const ground = await loadInstallSnapshot(profile);
   for (const label of ['a gate checkout made', 'the same checkout reset'])
     await timed(label, () => resetCheckout(profile, join(root, 'gate', 'tree'), commit, { ground, changes: [] }));
 } finally {

@@ -1,9 +1,10 @@
 /** The typed API that the CLI uses and the package exports. */
 
 export { nightStatus } from './client/find-night.js';
-export { followUp } from './client/follow-up.js';
+export { type FollowUpOptions, followUp } from './client/follow-up.js';
+export type { StartOptions } from './client/opening.js';
 export { doctor, previewPlan } from './client/preview.js';
-export { type StartOptions, startNight } from './client/start.js';
+export { startNight } from './client/start.js';
 export { type Steering, steerNight } from './client/steer.js';
 export { watchNight } from './client/watch.js';
 export type { NightRecord } from './domain/record.js';

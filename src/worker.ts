@@ -9,12 +9,12 @@ import {
   type WorkerOptions,
 } from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
-import { Nights } from './activities/nights.js';
-import type { StartOptions } from './client/start.js';
+import { openRemoteWorker } from './client/join.js';
+import type { StartOptions } from './client/opening.js';
 import type { NightRequest } from './home/open.js';
 import { markOpen } from './home/open-nights.js';
 import { type Env, homeDir, packageFile } from './home/paths.js';
-import { openRemoteWorker } from './remote/worker.js';
+import { Nights } from './night/nights.js';
 import { currentService } from './service/current.js';
 import { keepWatch } from './service/keep-watch.js';
 import { keepPulse } from './service/pulse.js';

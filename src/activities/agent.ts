@@ -5,10 +5,10 @@ import type { Role } from '../domain/settings.js';
 import type { TaskStep } from '../domain/task.js';
 import { slowestCheckMs } from '../gate/baseline.js';
 import { bringServices } from '../jobs/services.js';
-import { jobFor } from './adopt.js';
-import type { Metered } from './ledger.js';
-import type { Night } from './night.js';
-import { readyWorktree } from './worktree.js';
+import { jobFor } from '../night/adopt.js';
+import type { Metered } from '../night/ledger.js';
+import type { Night } from '../night/night.js';
+import { readyWorktree } from '../night/worktree.js';
 
 /** One run of an agent in a task's worktree. */
 export async function askAgent(

@@ -3,14 +3,14 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import type { Client } from '@temporalio/client';
 import prettyMs from 'pretty-ms';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { GitHubUnavailable } from '../github/errors.js';
+import { GitHubUnavailable } from '../forge/github/errors.js';
 import { isPresent } from '../home/checkouts.js';
 import { Step } from '../home/current-step.js';
 import { fullFolder } from '../home/disk.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { isOwnRunOpen } from '../night/temporal.js';
 import type { Redactor } from '../secrets/redact.js';
-import { isOwnRunOpen } from './workflows.js';
 
 const HEARTBEAT_MS = 1000;
 const STALL_MS = 900_000;

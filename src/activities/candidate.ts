@@ -10,11 +10,11 @@ import { scratchCommit } from '../git/scratch.js';
 import { snapshotWorktree } from '../git/snapshot.js';
 import { markAgentEnded } from '../git/unsaved.js';
 import { candidateRef, moveBranch, setRef, type Worktree, writeFiles } from '../git/worktree.js';
+import type { Night } from '../night/night.js';
+import { readyWorktree } from '../night/worktree.js';
 import { formatWorktree } from '../project/format.js';
 import { commitMessage } from '../report/commit.js';
 import { inspectCommit } from './inspect.js';
-import type { Night } from './night.js';
-import { readyWorktree } from './worktree.js';
 
 /** The worktree as a commit, with what the boundary makes of it. With nothing new, the commit is the branch's head. */
 export interface Candidate extends Inspection {

@@ -11,11 +11,11 @@ import { recordsDir } from '../home/paths.js';
 import { profileFile } from '../home/profile.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
+import { endJobsAndAdopted } from '../night/adopt.js';
+import { markTasksIssue } from '../night/issues.js';
+import type { Night } from '../night/night.js';
+import type { Nights } from '../night/nights.js';
 import { openingFile } from '../preflight/opening.js';
-import { endJobsAndAdopted } from './adopt.js';
-import { markTasksIssue } from './issues.js';
-import type { Night } from './night.js';
-import type { Nights } from './nights.js';
 
 /** Ends what the night started, finishes its record, and deletes the secrets that it was given. */
 export async function closeNight(
@@ -62,6 +62,6 @@ async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>
   }
   releaseReserve(recordsDir(profile.repo));
   await store.add('closed', ...troubles, ...closingEvents(store.record, set, new Date().toISOString()));
-  await night.morning.close();
+  await night.reporter.close();
   await store.seal();
 }

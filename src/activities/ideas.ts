@@ -1,6 +1,6 @@
 import { appendFile, lstat, mkdir, readFile, realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { additionTo, asItems, LEAST_SCORE, MOST_PROMOTED, rankIdeas } from '../backlog/promotion.js';
+import { additionTo, asItems, MAX_PROMOTED, MIN_SCORE, rankIdeas } from '../backlog/promotion.js';
 import type { NightEvent } from '../domain/events.js';
 import { digest, madeKey } from '../domain/names.js';
 import type { Source } from '../domain/proposals.js';
@@ -8,11 +8,11 @@ import { Refusal } from '../domain/refusal.js';
 import { type Limit, NIGHT_JOBS, type TaskStep } from '../domain/task.js';
 import { writeFiles } from '../git/worktree.js';
 import { ifExists } from '../home/if-exists.js';
+import { addTasks } from '../night/add-tasks.js';
+import type { Night } from '../night/night.js';
+import { propose } from '../night/propose.js';
+import { readyWorktree } from '../night/worktree.js';
 import { plural } from '../report/words.js';
-import { enlist } from './enlist.js';
-import type { Night } from './night.js';
-import { propose } from './propose.js';
-import { readyWorktree } from './worktree.js';
 
 const ID = `${NIGHT_JOBS}ideas`;
 
@@ -23,14 +23,14 @@ export async function offerIdeas(night: Night, source: Source<'ideas'>): Promise
     about: 'ideas',
     ideas: source.ideas.map((idea, at) => ({ number: at + 1, ...idea })),
     avoid: source.known.slice(0, 500).map((key) => key.replace(/^idea /, '').replaceAll('-', ' ')),
-    most: MOST_PROMOTED,
+    most: MAX_PROMOTED,
   });
   if (!answer) return limit;
   const ranked = rankIdeas(source, answer);
-  const best = ranked.filter(({ score }) => score >= LEAST_SCORE).slice(0, MOST_PROMOTED);
+  const best = ranked.filter(({ score }) => score >= MIN_SCORE).slice(0, MAX_PROMOTED);
   const scores = ranked.map(({ title, score, why }) => `${title}: ${score} of 10${why ? `. ${why}` : ''}`);
   const items = asItems(best);
-  const recruit = {
+  const draft = {
     key: madeKey('ideas', digest(items)),
     covers: best.flatMap(({ keys }) => keys),
     source: source.file,
@@ -43,7 +43,7 @@ export async function offerIdeas(night: Night, source: Source<'ideas'>): Promise
     'Merging this approves these ideas as tasks for a later night. Delete the lines that you do not want, or close it; none of them is offered again.',
     ...scores.slice(0, best.length).map((line) => `- ${line}`),
   ].join('\n');
-  await enlist(night, ID, best.length > 0 ? [recruit] : [], ([task]) => [
+  await addTasks(night, ID, best.length > 0 ? [draft] : [], ([task]) => [
     task ? { type: 'task', task: task.number, set: { summary } } : { type: 'note', text: 'No idea is worth offering' },
     ...scores.map((line): NightEvent => ({ type: 'note', text: `Scored ${line}` })),
   ]);

@@ -4,36 +4,34 @@ import { limitReached } from '../domain/budget.js';
 import type { EventBatch } from '../domain/events.js';
 import type { NightRecord } from '../domain/record.js';
 import type { Limit, NightRef, TaskStep } from '../domain/task.js';
-import { endJobsAndAdopted } from './adopt.js';
+import { endJobsAndAdopted } from '../night/adopt.js';
+import { wasRewritten } from '../night/base.js';
+import { baseline } from '../night/baseline.js';
+import type { Night } from '../night/night.js';
+import type { Nights } from '../night/nights.js';
+import { assertStillOurs, awaitTask, terminate } from '../night/temporal.js';
+import { inTurn, measureGain } from '../objective/index.js';
+import { packTask, unpackTask } from '../remote/index.js';
 import { askAgent } from './agent.js';
 import { attempt } from './attempt.js';
-import { wasRewritten } from './base.js';
-import { baseline } from './baseline.js';
 import { advance, snapshot } from './candidate.js';
 import { closeNight, salvage } from './close.js';
+import { closeWork } from './close-work.js';
 import { writeIdeas } from './ideas.js';
-import { refresh } from './look.js';
 import { mergeIn } from './merge.js';
 import { moveOffWithdrawn } from './move.js';
-import type { Night } from './night.js';
-import type { Nights } from './nights.js';
 import { openWork } from './open-work.js';
-import { packTask, unpackTask } from './papers.js';
-import { plan } from './plan.js';
+import { plan, resume } from './plan.js';
 import { publish } from './publish.js';
-import { askCi, reply } from './pull-news.js';
+import { askCi, reply } from './pull-requests.js';
 import { push } from './push.js';
-import { inTurn } from './quiet.js';
+import { refresh } from './refresh.js';
 import { rehearse } from './rehearse.js';
 import { takeRequest } from './request.js';
-import { resume } from './resume.js';
 import { nextRound } from './round.js';
 import { startScheduled } from './scheduled.js';
 import { readSteering } from './steering.js';
 import { failIfRed, verify } from './verify.js';
-import { measureGain } from './weigh.js';
-import { assertStillOurs, awaitTask, terminate } from './workflows.js';
-import { closeWork } from './worktree.js';
 
 export type { Candidate } from './candidate.js';
 export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };
@@ -98,7 +96,7 @@ function giveUpIfGone(error: NodeJS.ErrnoException): never {
 
 /** Gives the budget that is used up, if these events spent any of it. */
 async function record({ profile, store }: Night, batches: EventBatch[]): Promise<Limit | undefined> {
-  for (const batch of batches) await store.fold(batch);
+  for (const batch of batches) await store.applyBatch(batch);
   const spent = batches.some(({ events }) => events.some(({ type }) => type === 'spent'));
   return spent ? limitReached(profile.settings, store.record) : undefined;
 }

@@ -1,7 +1,10 @@
 import { inspect } from '../boundary/inspect.js';
-import type { Inspection } from '../domain/evidence.js';
-import type { Night } from './night.js';
-import { outOfScope } from './scope.js';
+import { show } from '../boundary/places.js';
+import type { Inspection, Violation } from '../domain/evidence.js';
+import { kindOf } from '../domain/names.js';
+import { changesBetween, pathsOf } from '../git/diff.js';
+import type { Night } from '../night/night.js';
+import { changesToMeasure } from '../objective/index.js';
 
 /** The boundary rules, for one task's commit. */
 export async function inspectCommit(
@@ -15,4 +18,23 @@ export async function inspectCommit(
     outOfScope(night, number, commit),
   ]);
   return { ...inspection, violations: [...inspection.violations, ...beyond] };
+}
+
+/** A lever leaves the measure alone, and an offer of ideas changes nothing but its task file. */
+async function outOfScope(
+  night: Night,
+  number: number,
+  { base, head }: { base: string; head: string },
+): Promise<Violation[]> {
+  const { key, source } = night.task(number);
+  const kind = kindOf(key);
+  if (!kind) return [];
+  const changes = await changesBetween(night.profile, base, head);
+  const [paths, why] =
+    kind === 'lever'
+      ? [changesToMeasure(changes, night.store.record.objective ?? { files: [] }), 'it is part of the measure']
+      : [pathsOf(changes).filter((path) => path !== source), `only ${source} may change until the ideas are approved`];
+  return paths
+    .slice(0, 50)
+    .map((path) => ({ kind: 'task-file', path, text: `${show(path)} was changed, but ${why}.` }));
 }

@@ -4,11 +4,11 @@ import { mergeTrees } from '../git/merge.js';
 import { isAncestor } from '../git/run.js';
 import { scratchCommit } from '../git/scratch.js';
 import { moveBranch, writeFiles } from '../git/worktree.js';
+import type { Night } from '../night/night.js';
+import { withdrawnIn } from '../night/withdrawn.js';
+import { readyWorktree } from '../night/worktree.js';
+import { fetchShared } from '../remote/index.js';
 import { commitFor } from './candidate.js';
-import type { Night } from './night.js';
-import { fetchShared } from './shared.js';
-import { withdrawnIn } from './withdrawn.js';
-import { readyWorktree } from './worktree.js';
 
 /** `base` is the task's new base. Conflicts are left in the worktree's files, and the branch stays where it was. */
 export type Merge = { base: string } & ({ head: string; tree: string } | { conflicts: string[] });
@@ -49,7 +49,7 @@ export async function mergeIn(
   const draft = { tree: merged.tree, parents: [head, commit], message: 'chore: merge the moved base' };
   const next = (await isAncestor(profile, head, commit)) ? commit : await commitFor(night, step, draft, order.complete);
   await moveBranch(worktree, next);
-  await readyWorktree(night, step, { refurnish: true });
+  await readyWorktree(night, step, { prepareAgain: true });
   // A branch with no work of its own yet starts from the merge.
   return { base: head === order.base ? next : base, head: next, tree: merged.tree };
 }

@@ -10,13 +10,13 @@ import { isAncestor, resolveCommit } from '../git/run.js';
 import { scratchCommit } from '../git/scratch.js';
 import { nameWithdrawn } from '../git/withdrawn.js';
 import { moveBranch, type Worktree, writeFiles } from '../git/worktree.js';
-import { followRewrite } from './base.js';
+import { followRewrite } from '../night/base.js';
+import type { Night } from '../night/night.js';
+import { foundationsOf, withdrawnFromBase, withdrawnIn } from '../night/withdrawn.js';
+import { readyWorktree } from '../night/worktree.js';
+import { fetchShared } from '../remote/index.js';
 import { commitFor } from './candidate.js';
 import { inspectCommit } from './inspect.js';
-import type { Night } from './night.js';
-import { fetchShared } from './shared.js';
-import { foundationsOf, withdrawnFromBase, withdrawnIn } from './withdrawn.js';
-import { readyWorktree } from './worktree.js';
 
 export interface Move {
   head: string;
@@ -72,7 +72,7 @@ export async function moveOffWithdrawn(
   await rememberOldHead(night, step, worktree.branch, head);
   await writeFiles(worktree, files);
   await moveBranch(worktree, next);
-  await readyWorktree(night, step, { refurnish: true });
+  await readyWorktree(night, step, { prepareAgain: true });
   const [tree, units, { editedTests }] = await Promise.all([
     treeOf(profile, next),
     subjectsOf(profile, onto, next),

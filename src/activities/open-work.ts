@@ -2,18 +2,17 @@ import { readTrailers } from '../domain/markers.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Progress, TaskStep } from '../domain/task.js';
 import { subjectsOf, treeOf } from '../git/commit.js';
-import { existingCommits } from '../git/history.js';
-import { ownBase } from '../git/own-base.js';
+import { existingCommits, ownBase } from '../git/history.js';
 import { git, isAncestor } from '../git/run.js';
 import { assertOnBranch } from '../git/worktree.js';
-import { followRewrite } from './base.js';
+import { followRewrite } from '../night/base.js';
+import { markTasksIssue } from '../night/issues.js';
+import type { Night } from '../night/night.js';
+import { foundationsOf, withdrawnIn } from '../night/withdrawn.js';
+import { readyWorktree, worktreeOf } from '../night/worktree.js';
+import { fetchShared } from '../remote/index.js';
 import { inspectCommit } from './inspect.js';
-import { markTasksIssue } from './issues.js';
-import type { Night } from './night.js';
 import { placeBranch } from './place-branch.js';
-import { fetchShared } from './shared.js';
-import { foundationsOf, withdrawnIn } from './withdrawn.js';
-import { readyWorktree, worktreeOf } from './worktree.js';
 
 export interface Opened {
   head: string;

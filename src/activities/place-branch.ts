@@ -7,8 +7,8 @@ import { fetchBranch } from '../git/remote.js';
 import { isAncestor, resolveCommit } from '../git/run.js';
 import { namePaths, unsavedWork } from '../git/unsaved.js';
 import { setRef, type Worktree, writeFiles } from '../git/worktree.js';
-import { earlierNights } from './earlier.js';
-import type { Night } from './night.js';
+import { earlierNights } from '../night/earlier.js';
+import type { Night } from '../night/night.js';
 import { reconcile } from './reconcile.js';
 
 /** Puts the task's branch where it has all that this clone, the night and origin have. A new one starts at `first`. */

@@ -1,20 +1,26 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { withoutSecrets } from '../backlog/found.js';
 import { earlierSuggestions } from '../backlog/ideas.js';
 import type { Answer } from '../domain/answers.js';
 import { localDecision } from '../domain/decisions.js';
 import type { NightEvent } from '../domain/events.js';
 import type { Project } from '../domain/evidence.js';
+import { leave } from '../domain/item.js';
 import { applyPlan, forPlanner } from '../domain/plan.js';
 import { plannedEvents, stateOf } from '../domain/roster.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import type { TaskState } from '../domain/task-graph.js';
-import { checkOut } from '../git/checkout.js';
-import { repoDir } from '../home/paths.js';
-import { readRecords } from '../home/records.js';
-import { hasWork } from '../preflight/tonight.js';
-import { awaitGitHub } from './await-github.js';
-import type { Assignment, Night } from './night.js';
+import { readNote } from '../home/note.js';
+import { placesOf } from '../home/running-nights.js';
+import { offerJobs } from '../night/adopt.js';
+import { type Assignment, type Night, plannedFile, plannedSchema } from '../night/night.js';
+import { isCalledOff, nightsEnd, pauseUntil } from '../night/pause.js';
+import { plannersTree } from '../night/propose.js';
+import { probeGitHub } from '../preflight/github.js';
+import { saveOpening } from '../preflight/opening.js';
+import { gatherTonight, hasWork } from '../preflight/tonight.js';
+import { readRecords } from '../record/store.js';
 
 /** Asks the planner, checks its answer, and writes the night's tasks into the record. */
 export async function plan(night: Night): Promise<{ tasks: TaskState[]; newCommands: boolean; rounds: boolean }> {
@@ -60,13 +66,6 @@ export async function plan(night: Night): Promise<{ tasks: TaskState[]; newComma
     newCommands: project !== opening.project,
     rounds: opening.tonight.source !== undefined,
   };
-}
-
-/** Where the planner reads a commit. */
-export async function plannersTree({ profile, opening }: Night, commit: string): Promise<string> {
-  const cwd = join(repoDir(profile), opening.record.log ? 'planner' : 'planner-preview');
-  await checkOut(profile, cwd, commit);
-  return cwd;
 }
 
 async function askPlanner(night: Night): Promise<{ answer?: Answer<'plan'>; failure?: string }> {
@@ -124,4 +123,59 @@ function nightDecisions({ profile, opening: { origin, github } }: Night): NightE
       decision: localDecision(origin.push, origin.push ? 'There is no GitHub access; Setup says why.' : local),
     },
   ];
+}
+
+const ID = `${NIGHT_JOBS}plan`;
+const MAX_PAUSE_MS = 120_000;
+
+/** Reads the backlog again until GitHub answers. Until then, any item may have been done or turned down already. */
+async function awaitGitHub({ profile, opening, store }: Night): Promise<void> {
+  const deadline = nightsEnd(opening);
+  await store.add('await-github', { type: 'note', text: 'Waiting for GitHub, to read the issues and earlier PRs' });
+  for (let pause = 500; opening.tonight.unread && Date.now() < deadline && !isCalledOff(profile, ID); pause *= 2) {
+    // Preflight may not have learnt whose token it is.
+    const { github = opening.github } = await probeGitHub(profile);
+    opening.tonight = (await gatherTonight(profile, opening.origin, github)).tonight;
+    const retryAt = Math.min(Date.now() + Math.min(pause, MAX_PAUSE_MS), deadline);
+    if (opening.tonight.unread) await pauseUntil(profile, ID, retryAt);
+  }
+  const { tonight } = opening;
+  if (tonight.unread) {
+    const left = [...tonight.left, ...tonight.items.map((item) => leave(item, 'Its earlier PRs could not be read'))];
+    opening.tonight = { ...tonight, unread: false, items: [], carried: [], source: undefined, left };
+    const text = 'GitHub did not answer, so no task was started. Start again once it does, or with --no-push.';
+    await store.add('without-github', { type: 'needsYou', text });
+  }
+  await saveOpening(profile, opening);
+}
+
+/** The tasks of a record that is planned already: after an upgrade, or reopened for a follow-up. */
+export async function resume(night: Night): Promise<{ tasks: TaskState[]; newCommands: boolean; rounds: boolean }> {
+  const { profile, opening, store, ledger } = night;
+  if (!existsSync(plannedFile(profile))) await planAsBefore(night);
+  await store.add('opened');
+  const tasks = store.record.tasks.filter(({ settled }) => !settled).sort((a, b) => (a.order ?? 0) - (b.order ?? 0));
+  for (const { number, step } of tasks) if (step) await offerJobs(profile, number);
+  const reviewerIsBack = !(await ledger.outageOf(profile.settings.agents.reviewer));
+  return {
+    tasks: tasks.map((task) => stateOf(store.record, task, reviewerIsBack)),
+    newCommands: !isDeepStrictEqual((await night.planned()).project, opening.project),
+    rounds: opening.tonight.source !== undefined,
+  };
+}
+
+/** Once the earlier night's folder is pruned, the backlog gives the texts again. */
+async function planAsBefore(night: Night): Promise<void> {
+  const { profile, opening, store } = night;
+  const nightId = store.record.earlierIds?.at(-1) ?? '';
+  const [place] = await placesOf(profile.home, nightId);
+  const before = place && (await readNote(plannedFile(place), plannedSchema));
+  const assignments = store.record.tasks.map(({ number, title, doneCheck, command }) => [
+    number,
+    before?.assignments[number] ?? { title, body: '', doneCheck, command, foundations: [] },
+  ]);
+  // The planner may have found the checks that neither the settings nor discovery name.
+  const named = profile.settings.checks || opening.project.checks.length > 0;
+  const project = named ? opening.project : (before?.project ?? opening.project);
+  await night.savePlanned({ project, assignments: Object.fromEntries(assignments) });
 }

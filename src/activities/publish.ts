@@ -2,10 +2,10 @@ import type { NightEvent } from '../domain/events.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { TaskStep } from '../domain/task.js';
-import { upsertPull, warnInPull } from '../github/upsert-pull.js';
+import { upsertPull, warnInPull } from '../forge/github/upsert-pull.js';
+import { markTasksIssue } from '../night/issues.js';
+import type { Night } from '../night/night.js';
 import { renderPull } from '../report/pull.js';
-import { markTasksIssue } from './issues.js';
-import type { Night } from './night.js';
 
 // Others read the PR, so it does not point at the commit that was taken back.
 const SUPERSEDED = '**Do not merge this yet.** Its base was rewritten, and this branch still has the old history.';

@@ -5,8 +5,8 @@ import { existingCommits } from '../git/history.js';
 import { fetchBranch, pushBranch } from '../git/remote.js';
 import { isAncestor } from '../git/run.js';
 import { nameWithdrawn, replaceCommand } from '../git/withdrawn.js';
-import type { Night } from './night.js';
-import { foundationsOf, withdrawnIn } from './withdrawn.js';
+import type { Night } from '../night/night.js';
+import { foundationsOf, withdrawnIn } from '../night/withdrawn.js';
 
 /** Why a branch is not pushed. */
 interface Obstacle {

@@ -3,8 +3,8 @@ import { Refusal } from '../domain/refusal.js';
 import { existingCommits } from '../git/history.js';
 import { moveCommits } from '../git/move.js';
 import { isAncestor } from '../git/run.js';
-import type { Night } from './night.js';
-import { withdrawnIn } from './withdrawn.js';
+import type { Night } from '../night/night.js';
+import { withdrawnIn } from '../night/withdrawn.js';
 
 interface Heads {
   branch: string;

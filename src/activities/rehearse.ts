@@ -3,10 +3,10 @@ import { NIGHT_JOBS } from '../domain/task.js';
 import { rehearse as mergeAndCheck } from '../gate/rehearse.js';
 import { existingCommits } from '../git/history.js';
 import { nameWithdrawn } from '../git/withdrawn.js';
-import { refreshBase } from './base.js';
-import type { Night } from './night.js';
-import { fetchShared } from './shared.js';
-import { withdrawnFromBase, withdrawnIn } from './withdrawn.js';
+import { refreshBase } from '../night/base.js';
+import type { Night } from '../night/night.js';
+import { withdrawnFromBase, withdrawnIn } from '../night/withdrawn.js';
+import { fetchShared } from '../remote/index.js';
 
 /** Merges the line-up onto the default branch as it is now, and checks the whole. */
 export async function rehearse(night: Night, key: string, tasks: LineUp): Promise<Omit<Rehearsal, 'key'>> {

@@ -4,11 +4,11 @@ import { messageOf, Refusal, type Refused } from '../domain/refusal.js';
 import { type Request, reopeningsOf, requestSchema } from '../domain/request.js';
 import { stateOf } from '../domain/roster.js';
 import type { Amendment } from '../domain/scheduler.js';
-import { enlist } from './enlist.js';
-import { refresh } from './look.js';
-import type { Night } from './night.js';
+import { addTasks } from '../night/add-tasks.js';
+import type { Night } from '../night/night.js';
+import { refresh } from './refresh.js';
 
-const LONGEST_TITLE = 200;
+const MAX_TITLE_LENGTH = 200;
 
 export interface Taken {
   amendment: Amendment;
@@ -38,17 +38,17 @@ async function reopenTasks(night: Night, id: string, request: Exclude<Request, {
     const reopenings = reopeningsOf(store.record, request);
     await store.add(
       id,
-      ...reopenings.flatMap(({ task, errands, events }): NightEvent[] => {
-        const note: NightEvent = { type: 'note', task: task.number, text: `Queued for ${errands[0]?.why}` };
+      ...reopenings.flatMap(({ task, followUps, events }): NightEvent[] => {
+        const note: NightEvent = { type: 'note', task: task.number, text: `Queued for ${followUps[0]?.why}` };
         if (task.status !== 'done') return [...events, note];
-        const kept: NightEvent = { type: 'task', task: task.number, set: { errands } };
+        const kept: NightEvent = { type: 'task', task: task.number, set: { followUps } };
         return [...events, { type: 'reopened', task: task.number }, kept, note];
       }),
     );
-    const errands = reopenings.flatMap(({ task: { number }, errands }) =>
-      errands.map((errand) => ({ number, errand })),
+    const followUps = reopenings.flatMap(({ task: { number }, followUps }) =>
+      followUps.map((followUp) => ({ number, followUp })),
     );
-    return { amendment: { ...amendment, errands }, tasks: reopenings.map(({ task }) => task.number) };
+    return { amendment: { ...amendment, followUps }, tasks: reopenings.map(({ task }) => task.number) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await store.add(id, { type: 'note', text: `Your ${request.is} was refused: ${error.message}` });
@@ -59,10 +59,10 @@ async function reopenTasks(night: Night, id: string, request: Exclude<Request, {
 async function add(night: Night, id: string, text: string): Promise<Taken> {
   const { record } = night.store;
   const [first = '', ...rest] = text.split(/\r?\n/);
-  const title = [...first.replace(/[\s\p{Cc}]+/gu, ' ').trim()].slice(0, LONGEST_TITLE).join('');
-  const body = (first.length > LONGEST_TITLE ? text : rest.join('\n')).trim();
+  const title = [...first.replace(/[\s\p{Cc}]+/gu, ' ').trim()].slice(0, MAX_TITLE_LENGTH).join('');
+  const body = (first.length > MAX_TITLE_LENGTH ? text : rest.join('\n')).trim();
   const key = `added:${normalise(title)}-${digest(id).slice(0, 6)}`;
-  await enlist(night, id, [{ key, title, body, source: 'nightshift add', foundations: [] }], ([task]) => [
+  await addTasks(night, id, [{ key, title, body, source: 'nightshift add', foundations: [] }], ([task]) => [
     { type: 'note', task: task?.number, text: 'Added by you' },
   ]);
   const added = record.tasks.filter((task) => task.key === key).map((task) => stateOf(record, task, true));

@@ -2,10 +2,9 @@ import { kindOf } from '../domain/names.js';
 import { stateOf } from '../domain/roster.js';
 import type { Limit } from '../domain/task.js';
 import type { TaskState } from '../domain/task-graph.js';
+import type { Night } from '../night/night.js';
+import { openObjective, proposeLevers } from '../objective/index.js';
 import { offerIdeas } from './ideas.js';
-import { proposeLevers } from './levers.js';
-import { openObjective } from './measure.js';
-import type { Night } from './night.js';
 
 /** The next tasks of a night that makes its own. With none, it has no more to make. */
 export async function nextRound(night: Night): Promise<{ added: TaskState[]; limit?: Limit }> {

@@ -2,8 +2,8 @@ import type { Client } from '@temporalio/client';
 import { arrayFromPayloads, defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { z } from 'zod';
 import { type Request, requestSchema } from '../domain/request.js';
+import type { Night } from '../night/night.js';
 import { noInput, skipInput, stopInput } from '../workflows/messages.js';
-import type { Night } from './night.js';
 
 /** What the user has asked of a night, and still holds. */
 export interface Steering {

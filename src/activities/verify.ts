@@ -2,7 +2,7 @@ import { ApplicationFailure } from '@temporalio/activity';
 import type { GateResult } from '../domain/evidence.js';
 import { CHECKS_FAILED, type TaskStep } from '../domain/task.js';
 import { verify as runGate } from '../gate/verify.js';
-import type { Night } from './night.js';
+import type { Night } from '../night/night.js';
 
 /** The checks, the done-check and the proof, on a clean checkout of exactly this commit. */
 export async function verify(

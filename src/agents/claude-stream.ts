@@ -1,8 +1,8 @@
 import type { Session } from '../domain/briefing.js';
 import type { Outage } from '../domain/outage.js';
 import type { Reading } from './adapter.js';
+import { describeCall } from './adapter.js';
 import { answerIn } from './answer.js';
-import { describeCall } from './call.js';
 import { type ClaudeLimit, type ClaudeResult, claudeEventSchema } from './claude-events.js';
 import { ClaudeSpend } from './claude-spend.js';
 import { readEvents } from './lines.js';

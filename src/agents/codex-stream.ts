@@ -1,17 +1,25 @@
 import { stat } from 'node:fs/promises';
+import { DateTime } from 'luxon';
 import { z } from 'zod';
 import type { Session } from '../domain/briefing.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Reading } from './adapter.js';
 import { answerIn } from './answer.js';
-import { resetTime } from './codex-reset.js';
-import { type CodexUsage, codexSpend, codexUsageSchema, savedUsage } from './codex-spend.js';
+import { conversationsIn } from './conversations.js';
+import { estimate } from './estimate.js';
 import { readEvents } from './lines.js';
 import { outageOf } from './repairs.js';
 
 /** The turn's end, or a wait for the network that would have none. */
 export const CODEX_LAST_LINE =
   '^\\{"type":"(turn\\.completed"|turn\\.failed"|error","message":"Reconnecting\\.\\.\\. waiting for network)';
+
+const codexUsageSchema = z.object({
+  input_tokens: z.number(),
+  cached_input_tokens: z.number().catch(0),
+  output_tokens: z.number(),
+});
+export type CodexUsage = z.infer<typeof codexUsageSchema>;
 
 const itemSchema = z.object({
   type: z.string(),
@@ -75,4 +83,53 @@ export async function readCodex(
     forgotten: Boolean(resumed && !reading.outage && (error || (!id && end === 'exited'))),
     ...(id && codexSpend(id, usage ?? (await savedUsage(conversations, id)), resumed, billedModel)),
   };
+}
+
+const RESET = /try again at (?:([a-z]{3})[a-z]* (\d\d?)(?:st|nd|rd|th)?, (\d{4}),? )?(\d\d?:\d\d)\s?([AP]M)/i;
+
+/** Codex prints a reset as `11:57 PM` or `Jan 3rd, 2027 7:30 AM`, in the job's time zone and with no seconds. */
+export function resetTime(message: string, printedAt: number, timeZone?: string): string | undefined {
+  const [, month, day, year, time, half] = message.match(RESET) ?? [];
+  const options = { zone: timeZone?.replace(/^:/, '') || undefined, locale: 'en-US' };
+  const now = DateTime.fromMillis(printedAt, options);
+  const on = (date: string): DateTime => {
+    const moment = DateTime.fromFormat(`${date} ${time} ${half}`, 'MMM d yyyy h:mm a', options);
+    // Where the clocks show that time twice, the later is never too early.
+    return moment.isValid ? (DateTime.max(...moment.getPossibleOffsets()) ?? moment) : moment;
+  };
+  const today = on(month ? `${month} ${day} ${year}` : now.toFormat('MMM d yyyy'));
+  const reset = month || today.plus({ minutes: 1 }) > now ? today : on(now.plus({ days: 1 }).toFormat('MMM d yyyy'));
+  return (reset > now ? reset : reset.plus({ minutes: 1 })).toUTC().toISO() ?? undefined;
+}
+
+/** A thread's usage from its start. `input_tokens` includes the cached ones. */
+const countSchema = z.object({
+  payload: z.object({ type: z.literal('token_count'), info: z.object({ total_token_usage: codexUsageSchema }) }),
+});
+
+/** Codex prints its usage only when a turn completes, but saves it with the conversation after each model call. */
+async function savedUsage(conversations: string, thread: string): Promise<CodexUsage | undefined> {
+  const saved = (await conversationsIn(conversations, 'codex')).find(({ id }) => id === thread);
+  let usage: CodexUsage | undefined;
+  if (saved)
+    for await (const { payload } of readEvents(saved.file, countSchema)) usage = payload.info.total_token_usage;
+  return usage;
+}
+
+/** What a run added to its thread. Codex reports no dollars, so those of a `billedModel` are estimated. */
+function codexSpend(
+  id: string,
+  usage: CodexUsage | undefined,
+  resumed: Session | undefined,
+  billedModel: string | undefined,
+): Pick<Reading, 'session' | 'spend'> {
+  const earlier = resumed?.id === id ? { tokens: resumed.tokens ?? 0, cost: resumed.cost } : { tokens: 0, cost: 0 };
+  if (!usage) return { session: { id, ...earlier }, spend: { tokens: 0 } };
+  const { input_tokens: input, cached_input_tokens: cacheRead, output_tokens: output } = usage;
+  const tokens = input + output;
+  const before = tokens >= earlier.tokens ? earlier : { tokens: 0, cost: 0 };
+  if (billedModel === undefined) return { session: { id, cost: 0, tokens }, spend: { tokens: tokens - before.tokens } };
+  const total = estimate(billedModel, { input: input - cacheRead, cacheRead, cacheWrite: 0, output });
+  const cost = Math.max(0, total - before.cost);
+  return { session: { id, cost: total, tokens }, spend: { cost, estimated: cost, tokens: tokens - before.tokens } };
 }

@@ -6,8 +6,8 @@ import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Adapter, BuiltIn, Launch, Turn } from './adapter.js';
 import { modelSchema, strictSchema } from './answer.js';
-import { codexLogin } from './codex-login.js';
 import { CODEX_LAST_LINE, readCodex } from './codex-stream.js';
+import { parseObject } from './lines.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
 import { configDir, hostsIn, isLocal, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
@@ -115,5 +115,32 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     renewal: subscription && { ...subscription, launch: renew },
     launch,
     read: (job, turn) => readCodex(job, { ...turn, loginRepair, timeZone: source.TZ, billedModel }),
+  };
+}
+
+const authSchema = z.looseObject({
+  OPENAI_API_KEY: z.string().nullish(),
+  tokens: z.looseObject({ access_token: z.string(), refresh_token: z.string().nullish() }).nullish(),
+});
+
+export interface CodexLogin {
+  apiKey?: string;
+  subscription?: {
+    accessToken: string;
+    expiresAt?: number;
+    /** `auth.json` for a job: no refresh token and no API key. */
+    file: string;
+  };
+}
+
+async function codexLogin(dir: string): Promise<CodexLogin> {
+  const { OPENAI_API_KEY: apiKey, tokens } = await readConfig(join(dir, 'auth.json'), authSchema);
+  if (!tokens) return { apiKey: apiKey ?? undefined };
+  const claims = parseObject(Buffer.from(tokens.access_token.split('.')[1] ?? '', 'base64url').toString());
+  const expiry = z.object({ exp: z.number() }).safeParse(claims).data?.exp;
+  const file = JSON.stringify({ tokens: { ...tokens, refresh_token: '' }, last_refresh: new Date().toISOString() });
+  return {
+    apiKey: apiKey ?? undefined,
+    subscription: { accessToken: tokens.access_token, expiresAt: expiry && expiry * 1000, file },
   };
 }

@@ -5,10 +5,10 @@ import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
 import { answerSchema } from './answer.js';
 import { parseObject, readTail } from './lines.js';
-import { proposeRequest } from './propose.js';
+import { proposeRequest } from './prompt.js';
 
 const UNAVAILABLE = 75;
-const LONGEST_ANSWER = 8 * 1024 * 1024;
+const MAX_ANSWER_LENGTH = 8 * 1024 * 1024;
 
 const WORK = '^\\s*\\{.*"outcome"\\s*:\\s*"(unit|complete|blocked)".*\\}\\s*$';
 const REVIEW = '^\\s*\\{.*"verdict"\\s*:\\s*"(approve|changes)".*\\}\\s*$';
@@ -57,7 +57,7 @@ function requestOf({ id, briefing, prompt, budget }: Turn): object {
 }
 
 async function readCommand({ stdout, end, exitCode }: JobResult, { briefing }: Turn): Promise<Reading> {
-  const tail = await readTail(stdout, LONGEST_ANSWER);
+  const tail = await readTail(stdout, MAX_ANSWER_LENGTH);
   const line = tail.slice(tail.lastIndexOf('\n') + 1);
   const answer = parseObject(line);
   const { cost, retryAt } = extrasSchema.parse(answer ?? {});

@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import type { z } from 'zod';
 import { ifExists } from '../home/if-exists.js';
 
-const LONGEST_LINE = 64 * 1024 * 1024;
+const MAX_LINE_LENGTH = 64 * 1024 * 1024;
 
 export interface Line {
   text: string;
@@ -29,7 +29,7 @@ export async function* readLines(path: string, start = 0): AsyncGenerator<Line> 
       for (let from = 0; from < chunk.length; ) {
         const newline = chunk.indexOf(10, from);
         const end = newline < 0 ? chunk.length : newline;
-        if (size < LONGEST_LINE) parts.push(chunk.subarray(from, end));
+        if (size < MAX_LINE_LENGTH) parts.push(chunk.subarray(from, end));
         size += end - from;
         from = end + 1;
         if (newline >= 0) yield take(true);

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../home/paths.js';
 import type { BuiltIn } from './adapter.js';
-import { PI_PROVIDERS } from './pi-providers.js';
 import { hostsIn, isLocal, pickEnv, readConfig } from './user-config.js';
 
 const text = z.string().optional();
@@ -64,3 +63,25 @@ export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: 
     unpriced: paid.filter(({ cost }) => !cost).map(({ id }) => id),
   };
 }
+
+/** pi's built-in providers: the variable that holds the key, then the hosts of the model and of its login. */
+const PI_PROVIDERS: Record<string, [key: string | undefined, ...hosts: string[]]> = {
+  anthropic: ['ANTHROPIC_API_KEY', 'api.anthropic.com', 'platform.claude.com'],
+  openai: ['OPENAI_API_KEY', 'api.openai.com'],
+  'openai-codex': [undefined, 'chatgpt.com', 'auth.openai.com'],
+  google: ['GEMINI_API_KEY', 'generativelanguage.googleapis.com'],
+  'github-copilot': ['COPILOT_GITHUB_TOKEN', '*.githubcopilot.com'],
+  openrouter: ['OPENROUTER_API_KEY', 'openrouter.ai'],
+  deepseek: ['DEEPSEEK_API_KEY', 'api.deepseek.com'],
+  groq: ['GROQ_API_KEY', 'api.groq.com'],
+  cerebras: ['CEREBRAS_API_KEY', 'api.cerebras.ai'],
+  xai: ['XAI_API_KEY', 'api.x.ai'],
+  mistral: ['MISTRAL_API_KEY', 'api.mistral.ai'],
+  fireworks: ['FIREWORKS_API_KEY', 'api.fireworks.ai'],
+  zai: ['ZAI_API_KEY', 'api.z.ai'],
+  minimax: ['MINIMAX_API_KEY', 'api.minimax.io'],
+  moonshotai: ['MOONSHOT_API_KEY', 'api.moonshot.ai'],
+  'kimi-coding': ['KIMI_API_KEY', 'api.kimi.com'],
+  opencode: ['OPENCODE_API_KEY', 'opencode.ai'],
+  'vercel-ai-gateway': ['AI_GATEWAY_API_KEY', 'ai-gateway.vercel.sh'],
+};

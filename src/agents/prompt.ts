@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import type { Briefing } from '../domain/briefing.js';
-import { diffOfPaths } from '../git/patch.js';
+import { measuredBy } from '../domain/objective.js';
+import type { ProposeOrder } from '../domain/proposals.js';
+import { diffOfPaths } from '../git/diff.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { loadBuilders } from '../project/ground.js';
-import { fence, listed } from './fence.js';
-import { proposeValues } from './propose.js';
+import { loadBuilders } from '../project/install-snapshot.js';
 
 /** Text for each `{{name}}`. A paragraph with an empty one is left out. */
 type Values = Record<string, string | undefined>;
 
-const LONGEST_DIFF = 60_000;
+const MAX_DIFF_LENGTH = 60_000;
 
 export async function writePrompt(profile: Profile, briefing: Briefing, interrupted = false): Promise<string> {
   const { step } = briefing;
@@ -66,7 +66,7 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     editedTests: listed(editedTests),
     noTestEdits: when(editedTests.length === 0),
     testDiff: fence(
-      diff.length > LONGEST_DIFF ? `${diff.slice(0, LONGEST_DIFF)}\n[cut: read the rest with git diff]` : diff,
+      diff.length > MAX_DIFF_LENGTH ? `${diff.slice(0, MAX_DIFF_LENGTH)}\n[cut: read the rest with git diff]` : diff,
     ),
     decisions: listed(briefing.decisions),
     settled: listed(briefing.settled),
@@ -91,3 +91,39 @@ function render(name: string, values: Values): string {
     });
   return paragraphs.filter(Boolean).join('\n\n');
 }
+
+/** Fences text as data. The fence is longer than any run of backticks inside, so the text cannot close it. */
+export function fence(text: string | undefined): string {
+  if (!text) return '';
+  let longest = 2;
+  for (const [run] of text.matchAll(/`+/g)) longest = Math.max(longest, run.length);
+  const marks = '`'.repeat(longest + 1);
+  return `${marks}text\n${text}\n${marks}`;
+}
+
+export const listed = (lines: string[]): string => fence(lines.join('\n'));
+
+const asLines = (entries: object[]): string | undefined =>
+  fence(entries.map((each) => JSON.stringify(each)).join('\n'));
+
+/** The values of `propose.md`. */
+function proposeValues(order: ProposeOrder): Record<string, string | undefined> {
+  const shared = { [order.about]: 'yes', most: String(order.most) };
+  if (order.about === 'ideas') {
+    const invent = order.ideas.length === 0 ? 'yes' : '';
+    return { ...shared, rawIdeas: asLines(order.ideas), invent, knownIdeas: listed(order.avoid) };
+  }
+  const { goal, measure, target, current, gap, noise, levers, questions, traps } = order.objective;
+  return {
+    ...shared,
+    objective: fence(JSON.stringify({ goal, measure, target, current, gap, noise }, null, 1)),
+    tried: asLines(levers.slice(-200).map(({ key: _key, task: _task, ...lever }) => lever)),
+    questions: listed(questions),
+    traps: listed(traps),
+    measureFiles: listed(measuredBy(order.objective)),
+    spentDirections: listed(order.avoid),
+  };
+}
+
+/** What a `command` agent is given beside the prompt. */
+export const proposeRequest = ({ checks: _checks, allowed: _allowed, ...order }: ProposeOrder): object => order;

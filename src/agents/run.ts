@@ -1,13 +1,22 @@
+import { stripVTControlCharacters } from 'node:util';
+import prettyMs from 'pretty-ms';
 import type { Step } from '../domain/answers.js';
-import type { AgentRun, Briefing, Session, Spend } from '../domain/briefing.js';
+import type { AgentRun, Briefing, RunEnd, Session, Spend } from '../domain/briefing.js';
 import type { Agent } from '../domain/settings.js';
 import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
-import { endOf } from './ending.js';
+import type { JobResult } from '../jobs/spec.js';
+import type { Adapter, Reading, Turn } from './adapter.js';
+import { checkAnswer } from './answer.js';
+import { conversationsDir } from './conversations.js';
+import { jobHome, runLaunch } from './job-home.js';
+import { readTail } from './lines.js';
+import { agentName } from './name.js';
 import { openAdapter } from './open.js';
+import { writePrompt } from './prompt.js';
 import { blockIfBypassed, refusalsBehind } from './refusals.js';
 import { renewLogin } from './renew.js';
-import { runTurn } from './turn.js';
+import { installRepair } from './repairs.js';
 import { BadConfig } from './user-config.js';
 
 export interface AgentCall<S extends Step = Step> {
@@ -23,7 +32,7 @@ export interface AgentCall<S extends Step = Step> {
   minTimeoutMs?: number;
 }
 
-const MOST_JOBS = 10;
+const MAX_JOBS = 10;
 
 /**
  * Runs an agent for one step. A job that was lost, could not resume or outlived its access token is followed by
@@ -68,7 +77,7 @@ async function runJobs<S extends Step>(profile: Profile, call: AgentCall<S>): Pr
     denials.push(...(reading.denials ?? []), ...job.denials);
     session = reading.forgotten ? undefined : (reading.session ?? session);
 
-    if (!reading.finished && job.end !== 'killed' && number < MOST_JOBS) {
+    if (!reading.finished && job.end !== 'killed' && number < MAX_JOBS) {
       interrupted ||= job.end === 'lost';
       if (job.end === 'lost' || reading.forgotten) continue;
       if (reading.outage?.cause === 'login' && adapter.renewal && !renewed) {
@@ -93,3 +102,67 @@ function add(before: Spend, now: Spend): Spend {
     now[key] === undefined ? before[key] : now[key] + (before[key] ?? 0);
   return { ...now, cost: sum('cost'), estimated: sum('estimated'), tokens: sum('tokens') };
 }
+
+const PING_MS = 60_000;
+
+/** Starts the CLI once, or attaches to that job, and reads what it printed. */
+async function runTurn(
+  profile: Profile,
+  adapter: Adapter,
+  { id, agent, cwd, slot, briefing, session, budget, minTimeoutMs = 0 }: AgentCall,
+  interrupted: boolean,
+): Promise<{ job: JobResult; reading: Reading }> {
+  const { limits } = profile.settings;
+  const writes = briefing.step === 'implement' || briefing.step === 'fix';
+  const turn: Turn = {
+    id,
+    briefing,
+    prompt: await writePrompt(profile, briefing, interrupted),
+    writes,
+    home: jobHome(profile, id),
+    conversations: conversationsDir(profile, agent.kind, cwd, writes),
+    session,
+    budget,
+    // Short of the silence limit, so that a hung command costs the agent that command and not the run.
+    shellTimeoutMs: Math.round(Math.max(limits.silence * 0.9, minTimeoutMs)),
+  };
+  const deadlines =
+    briefing.step === 'ping'
+      ? { timeoutMs: PING_MS }
+      : { timeoutMs: limits.agent, silenceMs: Math.round(Math.max(limits.silence, minTimeoutMs / 0.9)) };
+  const frame = { id, cwd, slot, readOnly: !writes, ...deadlines };
+  const job = await runLaunch(profile, frame, adapter.launch(turn), turn.conversations);
+  return { job, reading: await adapter.read(job, turn) };
+}
+
+const NOT_FOUND = 127;
+
+/** How a run ended, from what its CLI printed and how its job did. */
+export async function endOf<S extends Step>(
+  agent: Agent,
+  step: S,
+  job: JobResult,
+  reading: Reading,
+): Promise<RunEnd<S>> {
+  const { finished, answer, outage, failure } = reading;
+  const failed = (cause: Extract<RunEnd<S>, { end: 'failed' }>['cause'], message: string): RunEnd<S> => ({
+    end: 'failed',
+    cause,
+    message: brief(message),
+  });
+  if (job.end === 'killed') return failed('killed', 'It was stopped.');
+  if (finished) return checkAnswer(step, step === 'ping' && agent.kind !== 'command' ? {} : answer);
+  if (outage) return { end: 'unavailable', outage: { ...outage, message: brief(outage.message) } };
+  if (failure) return failed(failure.cause, failure.message);
+  if (job.end === 'timeout') return failed('timeout', `It outran its time limit, after ${prettyMs(job.ms)}.`);
+  if (job.end === 'silent') return failed('silent', `It went silent, and was ended after ${prettyMs(job.ms)}.`);
+  const stderr = await readTail(job.stderr, 800);
+  if (job.exitCode === NOT_FOUND && !(await readTail(job.stdout, 100))) {
+    const message = brief(`${agentName(agent)} is not installed, or not on PATH. ${stderr}`);
+    return { end: 'unavailable', outage: { cause: 'missing', message, repair: installRepair(agent) } };
+  }
+  if (job.exitCode) return failed('crashed', `It exited with status ${job.exitCode}. ${stderr}`);
+  return failed(job.end === 'lost' ? 'crashed' : 'invalid', `It ended with no answer. ${stderr}`);
+}
+
+const brief = (message: string): string => stripVTControlCharacters(message.slice(0, 1000)).trim();

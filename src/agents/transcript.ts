@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { describeCall } from './call.js';
+import { describeCall } from './adapter.js';
 import { claudeEventSchema } from './claude-events.js';
 import { codexEventSchema } from './codex-stream.js';
 import { parseObject, readLines, readTail } from './lines.js';
 import { piEventSchema } from './pi-stream.js';
 
 const OUTPUT_LINES = 12;
-const LONGEST_LINE = 2000;
+const MAX_LINE_LENGTH = 2000;
 /** Events that repeat what others say. */
 const ECHOES = z.object({ type: z.string().regex(/^(agent|turn|message|tool|auto_retry|compaction|queue)_/) });
 
@@ -44,7 +44,7 @@ function readable(line: string): string[] {
 }
 
 const printable = (line: string): string =>
-  stripVTControlCharacters(line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line).replace(
+  stripVTControlCharacters(line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line).replace(
     /[^\P{Cc}\t]/gu,
     '',
   );

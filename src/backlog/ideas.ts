@@ -8,7 +8,7 @@ import type { Profile } from '../home/profile.js';
 import { readFiles } from './found.js';
 import type { History } from './history.js';
 
-const MOST_IDEAS = 100;
+const MAX_IDEAS = 100;
 
 /** What earlier nights suggested, the latest first. */
 export const earlierSuggestions = (records: NightRecord[]): string[] => [
@@ -38,7 +38,7 @@ export async function gatherIdeas(
   ];
   const ideas = [...new Map(raw.map(({ title, body }) => [madeKey('idea', title), { title, body }]))]
     .filter(([key]) => !known.has(key))
-    .slice(0, MOST_IDEAS)
+    .slice(0, MAX_IDEAS)
     .map(([, { title, body }]) => ({ title, body: body.slice(0, 2000) }));
   if (ideas.length === 0 && profile.settings.whenEmpty !== 'ideate')
     return { verdicts: [...verdicts, ok('There is no new idea in IDEAS.md or in earlier Suggestions.')] };

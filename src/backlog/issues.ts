@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { type Verdict, warn } from '../domain/verdict.js';
-import type { GitHub } from '../github/connect.js';
-import { refusedWith } from '../github/errors.js';
-import { hasLabel, type Issue, listBlockers, listComments, listIssues } from '../github/issues.js';
-import { isParkedComment, PARKED_LABEL } from '../github/mark-issue.js';
-import { approvedByLabel, type CanWrite, writers } from '../github/trust.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { refusedWith } from '../forge/github/errors.js';
+import { hasLabel, type Issue, listBlockers, listComments, listIssues } from '../forge/github/issues.js';
+import { isParkedComment, PARKED_LABEL } from '../forge/github/mark-issue.js';
+import { approvedByLabel, type CanWrite, writers } from '../forge/github/trust.js';
 import type { Profile } from '../home/profile.js';
 
 export interface TrustedIssue {

@@ -88,7 +88,7 @@ export async function recall(profile: Profile, items: Item[], past: Past): Promi
 const PARTLY_DONE =
   '\n\nParts of this were finished on an earlier night and are in the code you start from. Do only the rest.';
 
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 
 /** Nothing tells an item that was never ticked from new work under its title, so the user hears of it before bed. */
 function mergedVerdicts(items: Item[], judge: (item: Item) => Standing): Verdict[] {
@@ -97,9 +97,9 @@ function mergedVerdicts(items: Item[], judge: (item: Item) => Standing): Verdict
     const names = merged
       .filter((item) => isRewritten(item, judge(item)) === rewritten)
       .map(({ title, source }) => `"${title}" (${source})`);
-    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
     return names.length > 0
-      ? [warn(`Left out, since ${why}: ${names.slice(0, MOST_NAMED).join(', ')}${more}.`, repair)]
+      ? [warn(`Left out, since ${why}: ${names.slice(0, MAX_NAMED).join(', ')}${more}.`, repair)]
       : [];
   };
   return [

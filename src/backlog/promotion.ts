@@ -7,8 +7,8 @@ import { encodeLike } from './patch.js';
 import { readEntries } from './shapes/read.js';
 import { optsOut } from './sources.js';
 
-export const LEAST_SCORE = 6;
-export const MOST_PROMOTED = 5;
+export const MIN_SCORE = 6;
+export const MAX_PROMOTED = 5;
 
 export type ScoredIdea = NonNullable<Answer<'propose'>['ideas']>[number] & { keys: string[] };
 

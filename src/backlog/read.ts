@@ -1,11 +1,10 @@
 import type { Item, LeftOut } from '../domain/item.js';
 import { issueKey } from '../domain/names.js';
 import type { Verdict } from '../domain/verdict.js';
-import type { GitHub } from '../github/connect.js';
-import { isClosed } from '../github/issue-state.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { isClosed } from '../forge/github/issues.js';
 import type { Profile } from '../home/profile.js';
 import { createRedactor } from '../secrets/redact.js';
-import { unlessAway } from './away.js';
 import { readFiles, withoutSecrets } from './found.js';
 import { readIssues, type TrustedIssue } from './issues.js';
 import { type Found, hashText } from './keys.js';
@@ -13,6 +12,7 @@ import { type Listed, numberItems, oneLine } from './number.js';
 import { readFields } from './shapes/fields.js';
 import { readShelved } from './shelved.js';
 import { findSources } from './sources.js';
+import { unlessUnavailable } from './unavailable.js';
 
 export interface Backlog {
   items: Item[];
@@ -23,19 +23,19 @@ export interface Backlog {
   files: string[];
   verdicts: Verdict[];
   /** Why issues are missing, when GitHub did not answer. */
-  away?: string;
+  unavailable?: string;
 }
 
 /** The open items of the working copy's task files and of the repository's issues, in source order. */
 export async function readBacklog(profile: Profile, github?: GitHub): Promise<Backlog> {
-  const { first, later, labelled, assigned, looked, shelved, verdicts: onFolders } = await findSources(profile);
+  const { first, later, labelled, assigned, looked, shelved, verdicts: onBatchers } = await findSources(profile);
   const [{ found, files, leftOut: inFilesRead, verdicts }, remote] = await Promise.all([
     readFiles(profile, [...first, ...later]),
-    github && (labelled || assigned) ? unlessAway(readIssues(github, profile)) : undefined,
+    github && (labelled || assigned) ? unlessUnavailable(readIssues(github, profile)) : undefined,
   ]);
   const skipped = await readShelved(profile, shelved, [...found.values()].flat());
   const leftOut = [...inFilesRead, ...skipped.leftOut].map((each) => ({ ...each, title: oneLine(each.title) }));
-  let away = remote?.away;
+  let unavailable = remote?.unavailable;
   const issues = remote?.value ? withoutSecrets(createRedactor(profile), remote.value.issues) : [];
   const inFiles = (names: string[]): Listed[] =>
     [...new Set(names)].flatMap((name) => found.get(name) ?? []).map(fromFile);
@@ -47,8 +47,8 @@ export async function readBacklog(profile: Profile, github?: GitHub): Promise<Ba
     ...skipped.others.map((entry) => ({ ...fromFile(entry), isElsewhere: true })),
   ];
   const knownClosed = async (hub: GitHub, number: number): Promise<boolean> => {
-    const answer = away ? undefined : await unlessAway(isClosed(hub, number));
-    away ??= answer?.away;
+    const answer = unavailable ? undefined : await unlessUnavailable(isClosed(hub, number));
+    unavailable ??= answer?.unavailable;
     return answer?.value === true;
   };
   const { items, verdicts: onLinks } = await numberItems(listed, github && ((number) => knownClosed(github, number)));
@@ -59,8 +59,8 @@ export async function readBacklog(profile: Profile, github?: GitHub): Promise<Ba
     leftOut,
     looked,
     files,
-    away,
-    verdicts: [...onFolders, ...skipped.verdicts, ...verdicts, ...(remote?.value?.verdicts ?? []), ...onLinks],
+    unavailable,
+    verdicts: [...onBatchers, ...skipped.verdicts, ...verdicts, ...(remote?.value?.verdicts ?? []), ...onLinks],
   };
 }
 

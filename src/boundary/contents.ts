@@ -2,12 +2,12 @@ import type { Violation } from '../domain/evidence.js';
 import { blobSizes, type Change, GITLINK, readBlobs } from '../git/diff.js';
 import type { Repo } from '../git/run.js';
 import type { Files } from './places.js';
-import { show } from './wording.js';
+import { show } from './places.js';
 
 const MB = 1024 * 1024;
 // GitHub warns at 50 MB and refuses 100.
-const MOST_FILE_MB = 50;
-const MOST_TOTAL_MB = 200;
+const MAX_FILE_MB = 50;
+const MAX_TOTAL_MB = 200;
 
 /** A file whose content the base does not have under any name. */
 export interface Content {
@@ -33,16 +33,16 @@ export async function readContents(
   const sizes = await blobSizes(repo, idsOf(fresh));
   const megabytes = ({ id }: { id: string }): number => (sizes.get(id) ?? 0) / MB;
   const oversized = fresh
-    .filter((file) => megabytes(file) > MOST_FILE_MB)
+    .filter((file) => megabytes(file) > MAX_FILE_MB)
     .map((file) =>
-      tooLarge(file.path, `${show(file.path)} holds ${Math.ceil(megabytes(file))} MB`, `${MOST_FILE_MB} MB`),
+      tooLarge(file.path, `${show(file.path)} holds ${Math.ceil(megabytes(file))} MB`, `${MAX_FILE_MB} MB`),
     );
-  const small = fresh.filter((file) => megabytes(file) <= MOST_FILE_MB);
+  const small = fresh.filter((file) => megabytes(file) <= MAX_FILE_MB);
   const total = small.reduce((sum, file) => sum + megabytes(file), 0);
-  if (total > MOST_TOTAL_MB)
+  if (total > MAX_TOTAL_MB)
     return {
       contents: [],
-      oversized: [...oversized, tooLarge('.', `The changed files hold ${Math.ceil(total)} MB`, `${MOST_TOTAL_MB} MB`)],
+      oversized: [...oversized, tooLarge('.', `The changed files hold ${Math.ceil(total)} MB`, `${MAX_TOTAL_MB} MB`)],
     };
   const blobs = await readBlobs(repo, idsOf(small));
   const contents = small.map(({ path, id, was }) => ({

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Decision } from '../domain/answers.js';
 import { addTo } from '../domain/lists.js';
-import { isTestFile } from '../gate/test-files.js';
 import type { Change } from '../git/diff.js';
-import { show } from './wording.js';
+import { show } from './places.js';
+import { isTestFile } from './test-files.js';
 
 /** The decisions that a diff makes by deleting or moving files and by writing migrations. */
 export function decisionsOf(changes: Change[]): Decision[] {
@@ -60,13 +60,13 @@ const REWRITE: Kind = {
   stakes: 'high',
 };
 
-const MOST_DECISIONS = 3;
-const MOST_NAMED = 20;
+const MAX_DECISIONS = 3;
+const MAX_NAMED = 20;
 
 function decide(changes: Change[], { verb, noun, risk, undo, stakes }: Kind): Decision[] {
   return group(changes).map(([folder, members]) => {
-    const names = members.slice(0, MOST_NAMED).map(nameOf);
-    const more = members.length > MOST_NAMED ? ` and ${members.length - MOST_NAMED} more` : '';
+    const names = members.slice(0, MAX_NAMED).map(nameOf);
+    const more = members.length > MAX_NAMED ? ` and ${members.length - MAX_NAMED} more` : '';
     const many = `${members.length} ${noun}s${folder === '.' ? '' : ` in ${show(folder)}/`}`;
     return {
       question: `${verb} ${members.length === 1 ? `the ${noun} ${names[0]}` : many}?`,
@@ -96,7 +96,7 @@ function group(changes: Change[]): [string, Change[]][] {
   for (const keyOf of keys) {
     const groups = new Map<string, Change[]>();
     for (const change of changes) addTo(groups, keyOf(change.before?.path ?? change.path), change);
-    if (groups.size <= MOST_DECISIONS) return [...groups];
+    if (groups.size <= MAX_DECISIONS) return [...groups];
   }
   return [['.', changes]];
 }

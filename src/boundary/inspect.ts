@@ -1,20 +1,21 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { decisionSchema } from '../domain/answers.js';
 import type { Inspection, Project, Violation } from '../domain/evidence.js';
-import { editedTestFiles } from '../gate/test-edits.js';
 import { changesBetween } from '../git/diff.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder } from '../secrets/find.js';
 import { knownSecrets } from '../secrets/known.js';
 import { createRedactor } from '../secrets/redact.js';
 import { openBase } from './base.js';
-import { conflictMarkers } from './conflicts.js';
-import { readContents, tooLarge } from './contents.js';
+import { type Content, readContents, tooLarge } from './contents.js';
 import { decisionsOf } from './decisions.js';
 import { leaks } from './leaks.js';
 import { linksAfter } from './links.js';
 import { withPatch } from './patch.js';
 import { badSymlinks, forbiddenChanges, taskFilePaths } from './paths.js';
+import { isFixture, show } from './places.js';
 import { protectionOf } from './protection.js';
+import { editedTestFiles } from './test-edits.js';
 
 export interface Candidate {
   base: string;
@@ -27,8 +28,8 @@ export interface Candidate {
   taskFiles: string[];
 }
 
-const MOST_FILES = 10_000;
-const MOST_OF_A_KIND = 50;
+const MAX_FILES = 10_000;
+const MAX_OF_A_KIND = 50;
 
 /** Applies the boundary rules to the diff from `base` to `head`. It reads git objects, never a worktree. */
 export async function inspect(profile: Profile, candidate: Candidate): Promise<Inspection> {
@@ -36,8 +37,8 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
     changesBetween(profile, candidate.base, candidate.head),
     openBase(profile, candidate.base),
   ]);
-  if (changes.length > MOST_FILES) {
-    const violation = tooLarge('.', `The diff changes ${changes.length} files`, `${MOST_FILES}`);
+  if (changes.length > MAX_FILES) {
+    const violation = tooLarge('.', `The diff changes ${changes.length} files`, `${MAX_FILES}`);
     return { violations: [violation], decisions: [], editedTests: [] };
   }
   const [protection, links, { contents, oversized }] = await Promise.all([
@@ -69,9 +70,35 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
 function abridge(violations: Violation[]): Violation[] {
   return [...new Set(violations.map(({ kind }) => kind))].flatMap((kind) => {
     const all = violations.filter((violation) => violation.kind === kind);
-    if (all.length <= MOST_OF_A_KIND) return all;
+    if (all.length <= MAX_OF_A_KIND) return all;
     const depth = ({ path }: Violation): number => path.split('/').length;
-    const text = `${all.length - MOST_OF_A_KIND} more files break the same rule.`;
-    return [...all.sort((a, b) => depth(a) - depth(b)).slice(0, MOST_OF_A_KIND), { kind, path: '.', text }];
+    const text = `${all.length - MAX_OF_A_KIND} more files break the same rule.`;
+    return [...all.sort((a, b) => depth(a) - depth(b)).slice(0, MAX_OF_A_KIND), { kind, path: '.', text }];
   });
+}
+
+/** Files with more conflict markers than the base's version had. */
+async function conflictMarkers(contents: Content[]): Promise<Violation[]> {
+  const violations: Violation[] = [];
+  for (const { path, bytes, earlier } of contents) {
+    const count = countMarkers(path, bytes);
+    if (count > 0 && count > countMarkers(path, await earlier()))
+      violations.push({ kind: 'conflict-marker', path, text: `${show(path)} still holds merge conflict markers.` });
+  }
+  return violations;
+}
+
+const MARKER_OR_FENCE = /^(?:<{7} .*|>{7} .*|```|~~~)/gm;
+const OUR_MERGE = /\b[0-9a-f]{40}\b|nightshift\//;
+
+/** A fixture or a Markdown code block may show markers on purpose, unless they name a commit or one of our branches. */
+function countMarkers(path: string, bytes: Buffer): number {
+  const isMarkdown = /\.(mdx?|markdown)$/i.test(path);
+  let fenced = false;
+  let count = 0;
+  for (const [line] of legacyHookDecode(bytes).matchAll(MARKER_OR_FENCE)) {
+    if (line.length === 3) fenced = isMarkdown && !fenced;
+    else if (OUR_MERGE.test(line) || !(fenced || isFixture(path))) count++;
+  }
+  return count;
 }

@@ -5,7 +5,7 @@ import type { Repo } from '../git/run.js';
 import type { Finder, Secret } from '../secrets/find.js';
 import type { Content } from './contents.js';
 import type { Files } from './places.js';
-import { show } from './wording.js';
+import { show } from './places.js';
 
 interface Diff {
   base: string;
@@ -16,7 +16,7 @@ interface Diff {
 }
 
 // Searching the base takes time for each string. Any beyond these count as new.
-const MOST_LOOKUPS = 500;
+const MAX_LOOKUPS = 500;
 
 /** The secrets that a candidate adds, in its files, their names or its message. One violation for each place. */
 export async function leaks(
@@ -46,7 +46,7 @@ export async function leaks(
     ...earlierBlobs.flatMap(([, bytes]) => partsOf(secretsIn(find, bytes))),
   ]);
   const unseen = new Set(places.flatMap(({ secrets }) => partsOf(secrets)).filter((part) => !old.has(part)));
-  for (const part of await foundAt(repo, base, [...unseen].slice(0, MOST_LOOKUPS))) old.add(part);
+  for (const part of await foundAt(repo, base, [...unseen].slice(0, MAX_LOOKUPS))) old.add(part);
 
   return places.flatMap(({ path, where, secrets }) => {
     const names = new Set(secrets.filter(({ parts }) => !parts.every((part) => old.has(part))).map(({ name }) => name));

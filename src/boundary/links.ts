@@ -22,7 +22,7 @@ export async function linksAfter(repo: Repo, before: Links, changes: Change[]): 
 }
 
 // As many as Linux follows.
-const MOST_HOPS = 40;
+const MAX_HOPS = 40;
 
 /** Where a path leads, step by step as the system would go. Undefined if it leaves the repository or loops. */
 export function resolveLinks(links: Links, path: string): string | undefined {
@@ -36,7 +36,7 @@ export function resolveLinks(links: Links, path: string): string | undefined {
     }
     const target = links.size === 0 ? undefined : links.get(fold([...done, step].join('/')));
     if (target === undefined) done.push(step);
-    else if (++hops > MOST_HOPS || /^([/\\]|[a-z]:[/\\])/i.test(target)) return undefined;
+    else if (++hops > MAX_HOPS || /^([/\\]|[a-z]:[/\\])/i.test(target)) return undefined;
     else todo.push(...target.split('/').reverse());
   }
   return done.join('/') || '.';

@@ -4,8 +4,8 @@ import { blobSizes, type Change, GITLINK, patchesOf } from '../git/diff.js';
 import type { Repo } from '../git/run.js';
 import type { Finder } from '../secrets/find.js';
 
-const MOST_PATCH_BYTES = 48 * 1024;
-const MOST_FILE_BYTES = 5 * 1024 * 1024;
+const MAX_PATCH_BYTES = 48 * 1024;
+const MAX_FILE_BYTES = 5 * 1024 * 1024;
 
 interface Range {
   base: string;
@@ -33,7 +33,7 @@ export async function withPatch(
     entries.filter(({ mode }) => mode !== GITLINK).map(({ id }) => id),
   );
   for (const { path, id } of entries)
-    if ((sizes.get(id) ?? Number.POSITIVE_INFINITY) > MOST_FILE_BYTES) unsafe.add(path);
+    if ((sizes.get(id) ?? Number.POSITIVE_INFINITY) > MAX_FILE_BYTES) unsafe.add(path);
   const patches = await patchesOf(
     repo,
     base,
@@ -43,7 +43,7 @@ export async function withPatch(
 
   // The smallest go first, so that a lockfile never crowds out its manifest.
   const kept = new Set<string>();
-  let room = MOST_PATCH_BYTES;
+  let room = MAX_PATCH_BYTES;
   for (const [path, bytes] of [...patches].sort(([, a], [, b]) => a.length - b.length)) {
     if (bytes.length > room || !isUtf8(bytes) || bytes.includes(0) || find(bytes.toString()).length > 0) continue;
     room -= bytes.length;

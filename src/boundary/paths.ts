@@ -2,9 +2,8 @@ import { relative, resolve } from 'node:path';
 import type { Violation } from '../domain/evidence.js';
 import { type Change, GITLINK, SYMLINK } from '../git/diff.js';
 import { type Links, resolveLinks } from './links.js';
-import { fold } from './places.js';
+import { fold, happened, show } from './places.js';
 import type { Protection } from './protection.js';
-import { happened, show } from './wording.js';
 
 /** Changes to protected paths and task files. Both ends of a move are judged. */
 export function forbiddenChanges(changes: Change[], protection: Protection, taskFiles: Set<string>): Violation[] {

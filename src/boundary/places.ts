@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Entry } from '../git/diff.js';
+import type { Change, Entry } from '../git/diff.js';
 
 export type Files = Map<string, Entry>;
 
@@ -41,3 +41,17 @@ const FIXTURE =
   /^(.*\/)?(__fixtures__|__snapshots__|testdata|test[-_](data|fixtures)|(tests?|__tests__|spec|e2e)\/(.*\/)?(fixtures?|samples?|resources|data))\/|^fixtures\//i;
 
 export const isFixture = (path: string): boolean => FIXTURE.test(path);
+
+/** A path as one line of harmless text, whatever characters it holds. */
+export const show = (path: string): string =>
+  path.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+
+/** What happened to `path`, which is one of the change's two. */
+export function happened({ status, before, after }: Change, path: string): string {
+  if (status === 'renamed')
+    return path === after?.path
+      ? `was moved here from ${show(before?.path ?? '')}`
+      : `was moved to ${show(after?.path ?? '')}`;
+  if (status === 'modified') return before?.mode === after?.mode ? 'was edited' : 'had its mode or type changed';
+  return `was ${status}`;
+}

@@ -1,15 +1,14 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Project } from '../domain/evidence.js';
-import { isTestFile } from '../gate/test-files.js';
 import { matcherOf } from '../shell/locate.js';
 import type { Base } from './base.js';
 import { resolveLinks } from './links.js';
 import { installedFolders, matchFolders } from './manifests.js';
 import { ANY_DEPTH, EVERYWHERE, type Names, OUTSIDE_SOURCE, PROJECT_TOP } from './names.js';
-import { fold, foldersOf, isFixture, isInSource, isProjectTop } from './places.js';
+import { fold, foldersOf, isFixture, isInSource, isProjectTop, show } from './places.js';
 import { reachOf } from './scripts.js';
-import { show } from './wording.js';
+import { isTestFile } from './test-files.js';
 
 /** What a path is, if a night may not change it: `a lockfile`. */
 export type Protection = (path: string, isSubmodule?: boolean) => string | undefined;

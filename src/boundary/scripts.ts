@@ -20,10 +20,9 @@ import type { Base } from './base.js';
 import { resolveLinks } from './links.js';
 import { readManifest } from './manifests.js';
 import { namedIn } from './named.js';
-import { foldersOf, isFixture } from './places.js';
+import { foldersOf, isFixture, show } from './places.js';
 import { importsOf, isChecker, isInToolingFolder, isTooling, spawns, spellingsOf } from './tooling.js';
 import { configurationOf, hasShellName, isScript, possibleUses, suspectsOf } from './unfollowed.js';
-import { show } from './wording.js';
 
 export interface Reach {
   /** The scripts and configuration that the commands run, and the paths where a new file would run in their place. */

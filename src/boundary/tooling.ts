@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { isTestFile } from '../gate/test-files.js';
 import type { Base } from './base.js';
 import { readManifest } from './manifests.js';
 import { foldersOf, isInSource, isProjectTop } from './places.js';
+import { isTestFile } from './test-files.js';
 
 const TOOLING_FOLDER = /(^|\/)\.?(scripts?|tools?|tooling|ci|hack|dev|build|checks|qa)\//i;
 const CHECKER = /(^|[._-])(checks?|verify|validate|tests?|lint|smoke|assert|accept(ance)?|done|ci)([._-]|$)/i;

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { isTestFile } from '../gate/test-files.js';
 import type { Call } from '../shell/call.js';
 import { inRepository, resolve } from '../shell/locate.js';
 import { hasScriptName, isRunner, type Use, usesOf } from '../shell/uses.js';
@@ -7,6 +6,7 @@ import { OUTSIDE } from '../shell/values.js';
 import type { Base } from './base.js';
 import { isBelow, namedIn } from './named.js';
 import { isFixture } from './places.js';
+import { isTestFile } from './test-files.js';
 import { isInToolingFolder } from './tooling.js';
 
 const SHELL_NAME = /\.(ba|z|k)?sh$/;

@@ -1,6 +1,6 @@
 import { nightToFollow } from '../client/find-night.js';
 import { followUp } from '../client/follow-up.js';
-import { findTask } from '../domain/find-task.js';
+import { findTask } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Request } from '../domain/request.js';
 import { type Options, print } from './output.js';

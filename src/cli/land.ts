@@ -1,7 +1,7 @@
 import { preview } from '../client/preview.js';
 import { Refusal } from '../domain/refusal.js';
 import { duration } from '../domain/settings.js';
-import type { Method } from '../github/merge-rules.js';
+import type { Method } from '../forge/github/merge-rules.js';
 import { type Landed, land as landTasks } from '../morning/land.js';
 import { greenClaim } from '../report/checks.js';
 import { plain } from '../report/text.js';

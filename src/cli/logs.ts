@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTranscript } from '../agents/transcript.js';
 import { nightToFollow } from '../client/find-night.js';
-import { findTask } from '../domain/find-task.js';
-import { isOpen } from '../domain/record.js';
+import { findTask, isOpen } from '../domain/record.js';
 import { listJobs } from '../jobs/list.js';
 import { plain } from '../report/text.js';
 import { placeOf, redactorOf } from './actions.js';

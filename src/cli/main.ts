@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { Refusal } from '../domain/refusal.js';
+import { messageOf, Refusal } from '../domain/refusal.js';
 import { whenReleased } from '../jobs/interrupt.js';
-import { failWith } from './fail.js';
+import { plain } from '../report/text.js';
+import { say } from './output.js';
 import { createProgram } from './program.js';
 
 // A reader such as `head` may leave early, and a terminal may close.
@@ -16,4 +17,16 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode;
   else failWith(error);
+}
+
+/** One message with the cause and the repair, and exit status 1. NIGHTSHIFT_DEBUG adds the stack trace. */
+function failWith(error: unknown): void {
+  process.exitCode = 1;
+  const repair =
+    error instanceof Refusal
+      ? error.repair
+      : 'If that is not yours to put right, set NIGHTSHIFT_DEBUG=1 and report what it prints.';
+  const lines = [messageOf(error), repair ?? ''].join('\n').trim().split('\n');
+  say(`${error instanceof Refusal ? 'refuse' : 'failed'}  ${lines.map(plain).join('\n        ')}`);
+  if (process.env.NIGHTSHIFT_DEBUG) console.error(error);
 }

@@ -1,3 +1,5 @@
+import type { Verdict } from '../domain/verdict.js';
+
 export interface Options {
   repo: string;
   json?: boolean;
@@ -17,4 +19,9 @@ export function say(line: string): void {
 /** Text on the way to a result, which must stay off stdout with `--json`. */
 export function show({ json }: { json?: boolean }, text: string): void {
   if (text) (json ? process.stderr : process.stdout).write(`${text.trimEnd()}\n`);
+}
+
+/** Verdicts on stderr. There are usually none, and then no renderer is loaded. */
+export async function sayVerdicts(verdicts: Verdict[]): Promise<void> {
+  if (verdicts.length > 0) say((await import('../report/terminal.js')).renderVerdicts(verdicts));
 }

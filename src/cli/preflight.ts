@@ -1,4 +1,4 @@
-import type { StartOptions } from '../client/start.js';
+import type { StartOptions } from '../client/opening.js';
 import { renderVerdicts } from '../report/terminal.js';
 import { type Options, say, show } from './output.js';
 

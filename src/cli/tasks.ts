@@ -11,15 +11,14 @@ import type { Env } from '../home/paths.js';
 import { makeProfile } from '../home/profile.js';
 import { plain } from '../report/text.js';
 import { findGitHub } from './backlog-github.js';
-import { type Options, print, show } from './output.js';
-import { sayVerdicts } from './verdicts.js';
+import { type Options, print, sayVerdicts, show } from './output.js';
 
 /** Shows what the readers find and what they leave out, with no model and no Temporal. */
 export async function tasks(files: string[], options: Options & { leftOut?: boolean }): Promise<void> {
-  const { items, leftOut, looked, verdicts, away } = await (files.length > 0
+  const { items, leftOut, looked, verdicts, unavailable } = await (files.length > 0
     ? readNamed(files, options)
     : readAll(options));
-  if (away) verdicts.push(warn(`Issues are missing from this list. ${away}`, 'Try again later.'));
+  if (unavailable) verdicts.push(warn(`Issues are missing from this list. ${unavailable}`, 'Try again later.'));
   await sayVerdicts(verdicts);
   const omissions = plain(leftOut.map(({ title, source, reason }) => `  ${title}  (${source}): ${reason}`).join('\n'));
   if (options.leftOut) return print(options, leftOut, omissions || 'Nothing is left out.');

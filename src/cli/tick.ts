@@ -1,6 +1,6 @@
-import { readPulls } from '../backlog/away.js';
 import type { Past } from '../backlog/history.js';
 import { tickMerged } from '../backlog/tick.js';
+import { readPulls } from '../backlog/unavailable.js';
 import { Refusal } from '../domain/refusal.js';
 import { warn } from '../domain/verdict.js';
 import { localBranches } from '../git/branches.js';
@@ -8,13 +8,12 @@ import { originUrls } from '../git/config.js';
 import { isAncestor } from '../git/run.js';
 import { openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
-import { readRecords } from '../home/records.js';
 import { withMorningLock } from '../morning/lock.js';
 import { probeBase } from '../preflight/base.js';
+import { readRecords } from '../record/store.js';
 import { plain } from '../report/text.js';
 import { findGitHub } from './backlog-github.js';
-import { type Options, print } from './output.js';
-import { sayVerdicts } from './verdicts.js';
+import { type Options, print, sayVerdicts } from './output.js';
 
 /** Ticks what has merged in the working copy's task files. */
 export async function tick(options: Options): Promise<void> {
@@ -32,8 +31,8 @@ export async function tick(options: Options): Promise<void> {
 
 async function readPast(profile: Profile): Promise<Past> {
   const [records, github, base] = await Promise.all([readRecords(profile), findGitHub(profile), latestBase(profile)]);
-  const { pulls, away, verdicts } = await readPulls(github);
-  if (away) verdicts.push(warn(`Only merges that git shows are ticked. ${away}`, 'Run it again later.'));
+  const { pulls, unavailable, verdicts } = await readPulls(github);
+  if (unavailable) verdicts.push(warn(`Only merges that git shows are ticked. ${unavailable}`, 'Run it again later.'));
   await sayVerdicts(verdicts);
   return { records, pulls, base };
 }

@@ -1,14 +1,14 @@
 import { writeFile } from 'atomically';
-import { runsFor, terminate } from '../activities/workflows.js';
 import { closingEvents } from '../domain/endings.js';
-import { fold } from '../domain/fold.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { taskWorkflowId } from '../domain/task.js';
 import type { Checkout } from '../home/checkouts.js';
-import { foldStoredEvents } from '../home/event-file.js';
-import { readRecords, reloadRecord, saveRecord } from '../home/records.js';
 import { placesOf, runnerOf } from '../home/running-nights.js';
 import { endJobs } from '../jobs/end.js';
+import { runsFor, terminate } from '../night/temporal.js';
+import { applyStoredEvents } from '../record/event-file.js';
+import { applyBatch } from '../record/reducer.js';
+import { readRecords, reloadRecord, saveRecord } from '../record/store.js';
 import { renderLog } from '../report/log.js';
 import type { Temporal } from '../service/connect.js';
 
@@ -22,7 +22,7 @@ export async function closeDeadNights(checkout: Checkout, home: string, temporal
     const latest = await reloadRecord(checkout, record);
     for (const place of await placesOf(record.home ?? home, record.id)) {
       await endJobs(place, '');
-      await foldStoredEvents(place, latest);
+      await applyStoredEvents(place, latest);
     }
     await closeRecord(checkout, latest, 'the loss of its service');
   }
@@ -40,7 +40,7 @@ async function endWorkflows(record: NightRecord, home: string, { client }: Tempo
 async function closeRecord(checkout: Checkout, record: NightRecord, endedBy: string): Promise<void> {
   const at = new Date().toISOString();
   const events = isOpen(record) ? closingEvents(record, { status: 'stopped', endedBy }, at) : [];
-  fold(record, { sender: 'closed', batch: 1, events: events.map((event) => ({ ...event, at })) });
+  applyBatch(record, { sender: 'closed', batch: 1, events: events.map((event) => ({ ...event, at })) });
   await writeFile(record.log, renderLog(record));
   await saveRecord(checkout, record);
 }

@@ -4,13 +4,13 @@ import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { locateRepo } from '../git/locate.js';
 import { type Checkout, isSameFolder } from '../home/checkouts.js';
-import { foldStoredEvents } from '../home/event-file.js';
 import { ifExists } from '../home/if-exists.js';
 import { readNotStarted } from '../home/not-started.js';
 import type { NightRequest } from '../home/open.js';
 import { type Env, homeDir } from '../home/paths.js';
-import { latestRecord, recordToFollow, unlessDamaged } from '../home/records.js';
 import { runningNights } from '../home/running-nights.js';
+import { applyStoredEvents } from '../record/event-file.js';
+import { latestRecord, recordToFollow, unlessDamaged } from '../record/store.js';
 
 /** The latest night's record. It needs no service. */
 export const nightStatus = (request: NightRequest): Promise<NightRecord> => findNight(request, latestRecord);
@@ -27,7 +27,7 @@ export async function openRecord(checkout: Checkout, env: Env): Promise<NightRec
     if (profile.nightId === latest?.id || !(await isSameFolder(profile.gitDir, checkout.gitDir))) continue;
     const opening = await ifExists((await import('../preflight/opening.js')).loadOpening(profile));
     if (!opening) continue;
-    await foldStoredEvents(profile, opening.record);
+    await applyStoredEvents(profile, opening.record);
     if (isOpen(opening.record)) return opening.record;
   }
   return undefined;

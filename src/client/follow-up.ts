@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, REFUSAL, Refusal } from '../domain/refusal.js';
-import { LONGEST_REQUEST, type Request, reopeningsOf, requestSchema, type SentRequest } from '../domain/request.js';
+import { MAX_REQUEST_LENGTH, type Request, reopeningsOf, requestSchema, type SentRequest } from '../domain/request.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { runnerOf } from '../home/running-nights.js';
@@ -12,7 +12,8 @@ import { shellOfService } from '../service/files.js';
 import { followUpUpdate, NIGHT_CLOSING } from '../workflows/messages.js';
 import { nightToFollow } from './find-night.js';
 import { LeaseHeld } from './lease.js';
-import { type StartOptions, startNight } from './start.js';
+import type { StartOptions } from './opening.js';
+import { startNight } from './start.js';
 import { withTemporal } from './temporal.js';
 
 const RETRY_MS = 200;
@@ -30,7 +31,7 @@ export interface FollowUpOptions extends StartOptions {
 export async function followUp(night: NightRequest, asked: Request, options?: FollowUpOptions): Promise<NightRecord> {
   const profile = await openProfile(night);
   const { data: request } = requestSchema.safeParse(createRedactor(profile).deep(asked));
-  if (!request) throw new Refusal(`The text must have 1 to ${LONGEST_REQUEST} characters.`, 'Say it in quotes.');
+  if (!request) throw new Refusal(`The text must have 1 to ${MAX_REQUEST_LENGTH} characters.`, 'Say it in quotes.');
   const sent = { id: randomUUID(), request };
   // The night may close or be replaced under a request, and another command may reopen it first.
   for (let deadline: number | undefined; ; await sleep(RETRY_MS)) {

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
-import { runsFor, sendMessage } from '../activities/workflows.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { SentRequest } from '../domain/request.js';
 import { shellWord } from '../domain/shell-word.js';
 import { isSameFolder } from '../home/checkouts.js';
 import type { Profile } from '../home/profile.js';
-import { latestRecord, unlessDamaged } from '../home/records.js';
 import { runnerOf } from '../home/running-nights.js';
+import { runsFor, sendMessage } from '../night/temporal.js';
 import type { Opening } from '../preflight/opening.js';
+import { latestRecord, unlessDamaged } from '../record/store.js';
 import type { Temporal } from '../service/connect.js';
 import { startNightWorkflow } from '../service/open-night.js';
 import { openRecord } from './find-night.js';

@@ -1,23 +1,24 @@
-import { withRun } from '../domain/fold.js';
 import type { NightRecord } from '../domain/record.js';
-import { reopened } from '../domain/reopen.js';
-import { refusalOf, warn } from '../domain/verdict.js';
+import type { SentRequest } from '../domain/request.js';
+import { refusalOf, type Verdict, warn } from '../domain/verdict.js';
 import { excludeRecords } from '../git/locate.js';
 import { belongingOf } from '../git/team.js';
 import { isSameFolder, repositoryId } from '../home/checkouts.js';
 import { type Profile, saveProfile } from '../home/profile.js';
-import { nextLogFile } from '../home/record-files.js';
-import { latestRecord, readNights, recordToFollow } from '../home/records.js';
 import { runningNights } from '../home/running-nights.js';
+import type { Progress } from '../home/tools.js';
 import { withJobsUntilInterrupt } from '../jobs/clear-up.js';
 import { saveOpening } from '../preflight/opening.js';
 import { runPreflight } from '../preflight/run.js';
 import { gatherTonight } from '../preflight/tonight.js';
+import { nextLogFile } from '../record/files.js';
+import { withRun } from '../record/reducer.js';
+import { reopened } from '../record/reopen.js';
+import { latestRecord, readNights, recordToFollow } from '../record/store.js';
 import type { Temporal } from '../service/connect.js';
 import { closeDeadNights } from './dead-night.js';
 import { openRecord } from './find-night.js';
 import { Lease, refuseOtherHome } from './lease.js';
-import type { StartOptions } from './start.js';
 
 /** Runs preflight while the service comes up, then takes the lease. */
 export async function openNight(
@@ -69,4 +70,11 @@ async function workflowIdOf(profile: Profile): Promise<string> {
   for (const { repoId, gitDir, nightId } of await runningNights(profile.home))
     if (repoId === profile.repoId && !(await isSameFolder(gitDir, profile.gitDir))) return `${usual}-after-${nightId}`;
   return usual;
+}
+
+export interface StartOptions {
+  progress?: Progress;
+  onPreflight?: (verdicts: Verdict[]) => void;
+  /** Opens the latest record again for this, in place of a new one. */
+  reopenFor?: SentRequest;
 }

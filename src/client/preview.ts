@@ -1,6 +1,3 @@
-import { baseline as baselineOf } from '../activities/baseline.js';
-import { probeMeasure } from '../activities/measure.js';
-import { Night } from '../activities/night.js';
 import { plan } from '../activities/plan.js';
 import { nextRound } from '../activities/round.js';
 import { openBase } from '../boundary/base.js';
@@ -13,9 +10,12 @@ import { type NightRequest, openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { withJobs } from '../jobs/clear-up.js';
 import { bringServices } from '../jobs/services.js';
+import { baseline as baselineOf } from '../night/baseline.js';
+import { Night } from '../night/night.js';
+import { probeMeasure } from '../objective/measure.js';
 import { baselineVerdicts } from '../preflight/baseline.js';
 import { runPreflight } from '../preflight/run.js';
-import type { StartOptions } from './start.js';
+import type { StartOptions } from './opening.js';
 
 // The first steps of a night, run in this process and stored nowhere.
 

@@ -1,20 +1,11 @@
 import { rm } from 'node:fs/promises';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import type { SentRequest } from '../domain/request.js';
-import type { Verdict } from '../domain/verdict.js';
 import { hasCommits } from '../git/locate.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import { nightDir } from '../home/paths.js';
-import type { Progress } from '../home/tools.js';
+import type { StartOptions } from './opening.js';
 import { openTemporal } from './temporal.js';
-
-export interface StartOptions {
-  progress?: Progress;
-  onPreflight?: (verdicts: Verdict[]) => void;
-  /** Opens the latest record again for this, in place of a new one. */
-  reopenFor?: SentRequest;
-}
 
 /** Starts a night and gives its first record; `watchNight` gives the rest. */
 export async function startNight(request: NightRequest, options: StartOptions = {}): Promise<NightRecord> {

@@ -1,13 +1,12 @@
-import { runsFor, signalIfRunning } from '../activities/workflows.js';
-import { findTask } from '../domain/find-task.js';
-import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
+import { findTask, isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { locateRepo } from '../git/locate.js';
 import type { NightRequest } from '../home/open.js';
 import { markOpen } from '../home/open-nights.js';
 import { type Env, homeDir } from '../home/paths.js';
-import { reloadRecord } from '../home/records.js';
 import { runnerOf } from '../home/running-nights.js';
+import { runsFor, signalIfRunning } from '../night/temporal.js';
+import { reloadRecord } from '../record/store.js';
 import { shellOfService } from '../service/files.js';
 import { closeDeadNights } from './dead-night.js';
 import { nightStatus } from './find-night.js';

@@ -1,26 +1,17 @@
-import type { Errand } from './errand.js';
+import type { FollowUp } from './follow-up.js';
 import type { TaskRecord } from './record.js';
 import type { TaskState } from './task-graph.js';
 
-/** When to ask next about a published head's CI. With no `at`, its CI has had its last word. */
-export interface CiWatch {
-  head: string;
-  at?: number;
-  waitMs: number;
-  /** A PR gets one repair a night. */
-  repaired?: boolean;
-}
-
-export interface CiNews {
+export interface CiReport {
   number: number;
   head: string;
   /** Absent when GitHub could not be asked. */
   state?: TaskRecord['ci'];
-  repair?: Errand;
+  repair?: FollowUp;
 }
 
 const FIRST_WAIT_MS = 2000;
-const LONGEST_WAIT_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 
 // On a grid, so that many PRs are asked about in one step.
 const after = (now: number, ms: number): number => Math.ceil((now + ms) / FIRST_WAIT_MS) * FIRST_WAIT_MS;
@@ -34,11 +25,11 @@ export function ciDueAt(task: TaskState, now: number): number | undefined {
 }
 
 /** Takes in what CI said, and gives the repair to make. */
-export function hearCi({ ci }: TaskState, { head, state, repair }: CiNews, now: number): Errand | undefined {
+export function hearCi({ ci }: TaskState, { head, state, repair }: CiReport, now: number): FollowUp | undefined {
   if (ci?.head !== head) return undefined;
   // CI takes a while to show up at all.
-  const final = state === 'green' || state === 'red' || (state === 'none' && ci.waitMs === LONGEST_WAIT_MS);
-  ci.waitMs = Math.min(Math.round(ci.waitMs * 1.5), LONGEST_WAIT_MS);
+  const final = state === 'green' || state === 'red' || (state === 'none' && ci.waitMs === MAX_WAIT_MS);
+  ci.waitMs = Math.min(Math.round(ci.waitMs * 1.5), MAX_WAIT_MS);
   ci.at = final ? undefined : after(now, ci.waitMs);
   if (!repair || ci.repaired) return undefined;
   ci.repaired = true;

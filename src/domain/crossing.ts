@@ -1,7 +1,7 @@
 import parseDiff from 'parse-diff';
 
-const MOST_LINES = 6;
-const LONGEST_LINE = 160;
+const MAX_LINES = 6;
+const MAX_LINE_LENGTH = 160;
 
 /** A sentence for each file of a patch whose change is short enough to be read in a line. */
 export function gistOf(patch = ''): string[] {
@@ -12,8 +12,8 @@ export function gistOf(patch = ''): string[] {
       .filter((line) => /^[+-]\s*\S/.test(line));
     if (
       lines.length === 0 ||
-      lines.length > MOST_LINES ||
-      lines.some((line) => line.length > LONGEST_LINE || line.includes('`'))
+      lines.length > MAX_LINES ||
+      lines.some((line) => line.length > MAX_LINE_LENGTH || line.includes('`'))
     )
       return [];
     return `In ${path}: ${lines.map((line) => `\`${line[0]} ${line.slice(1).trim()}\``).join(', ')}.`;

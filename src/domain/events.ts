@@ -1,6 +1,6 @@
 import type { Decision } from './answers.js';
 import type { Spend } from './briefing.js';
-import type { Errand } from './errand.js';
+import type { FollowUp } from './follow-up.js';
 import type { Base, Blocker, NightRecord, TaskRecord } from './record.js';
 
 /** `null` clears a field, since JSON drops `undefined`. */
@@ -29,7 +29,7 @@ export type NightEvent =
   | { type: 'answered'; id: string; text: string }
   | { type: 'reopened'; task: number }
   /** Those that are left. Earlier ones of other kinds that failed are kept too. */
-  | { type: 'errands'; task: number; left: Errand[] }
+  | { type: 'followUps'; task: number; left: FollowUp[] }
   | { type: 'settled'; task: number; as: NonNullable<TaskRecord['settled']> }
   | { type: 'task'; task: number; set: TaskChange }
   | { type: 'reviewed'; task: number; by: keyof TaskRecord['reviews'] }
@@ -41,7 +41,7 @@ export type NightEvent =
   | { type: 'resolved'; task?: number; topic: string }
   | { type: 'suggestion'; task?: number; text: string };
 
-/** A sender numbers its batches from 1 and sends them in order, so one that arrives twice is folded once. */
+/** A sender numbers its batches from 1 and sends them in order, so one that arrives twice is applied once. */
 export interface EventBatch {
   sender: string;
   batch: number;

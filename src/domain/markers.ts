@@ -42,7 +42,7 @@ export type PullMarker = z.infer<typeof pullMarkerSchema>;
 /** The HTML comment that ends a PR's body. `keys` are the task's key, then the keys that it covers. */
 export function pullMarker({ keys, textHash, status }: PullMarker): string {
   const json = JSON.stringify({ keys, textHash, status });
-  return `<!-- nightshift ${json.replace(/[<>@]|-(?=-)/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`)} -->`;
+  return `<!-- nightshift ${json.replace(/[<>@]|-(?=-)/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`)} -->`;
 }
 
 /** Only the last marker counts, since an agent's text comes before ours. */

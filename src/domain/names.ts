@@ -18,7 +18,7 @@ export function normalise(title: string): string {
   const words = title
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/(?<=\p{L})(?:\+\+|#(?!\d))/gu, (sign) => (sign === '#' ? 'sharp' : 'pp'))
+    .replace(/(?<=\p{L})(?:\+\+|#(?!\d))/gu, (character) => (character === '#' ? 'sharp' : 'pp'))
     .match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu);
   return words?.join('-') ?? digest(title.trim());
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { decisionSchema, findingSchema } from './answers.js';
 import { baselineSchema, checkRunSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
 import { objectiveMapSchema } from './objective.js';
+import { Refusal } from './refusal.js';
 import { verdictSchema } from './verdict.js';
 
 const time = z.iso.datetime();
@@ -29,7 +30,7 @@ const pendingReviewSchema = z.object({
 export type PendingReview = z.infer<typeof pendingReviewSchema>;
 
 /** Why a task is taken up again. One that had not finished simply runs once more; a published one does what it says. */
-const errandSchema = z.object({
+const followUpSchema = z.object({
   /** Completes "Taken up again for …". */
   why: z.string(),
   /** A commit of the default branch to merge in. */
@@ -99,7 +100,7 @@ export const taskRecordSchema = z.object({
   /** The user's answers and overrulings, as the agents are told them. */
   instruction: z.string().optional(),
   /** What it is still to be taken up again for. */
-  errands: z.array(errandSchema).optional(),
+  followUps: z.array(followUpSchema).optional(),
   /** Its work has since merged, or its PR was closed or undone. */
   settled: z.enum(['merged', 'closed']).optional(),
   /** What its PR's CI last said of its head. */
@@ -252,3 +253,34 @@ export const recordSchema = z.object({
 export type NightRecord = z.infer<typeof recordSchema>;
 
 export const isOpen = (record: NightRecord): boolean => record.status !== 'complete' && record.status !== 'stopped';
+
+export function taskOf(record: NightRecord, number: number): TaskRecord {
+  const task = record.tasks.find((candidate) => candidate.number === number);
+  if (!task) throw new Error(`The record has no task ${number}.`);
+  return task;
+}
+
+/** Every commit that these nights have taken for this branch's. */
+export function basesOf(records: NightRecord[], branch: string): Base[] {
+  const bases = records.flatMap(({ setup, earlierBases = [] }) => [...earlierBases, setup.base]);
+  return distinctBases(bases.filter((base) => base.branch === branch));
+}
+
+export const distinctBases = (bases: Base[]): Base[] => [
+  ...new Map(bases.map((base) => [`${base.commit} ${base.branch} ${base.local}`, base])).values(),
+];
+
+/** The task that the user named, by its number or its slug. */
+export function findTask({ tasks, planned }: NightRecord, name: string | number): TaskRecord {
+  const wanted = String(name).replace(/^nightshift\//, '');
+  const task = tasks.find(({ number }) => String(number) === wanted) ?? tasks.find(({ slug }) => slug === wanted);
+  if (task) return task;
+  const known = tasks.slice(0, 20).map(({ number, slug }) => `${number} (${slug})`);
+  const repair =
+    known.length > 0
+      ? `Name one by its number or slug: ${known.join(', ')}`
+      : planned
+        ? 'The night has no tasks.'
+        : 'The night is still planning; try again shortly.';
+  throw new Refusal(`There is no task ${name} in this night.`, repair);
+}

@@ -1,6 +1,6 @@
-import type { Errand } from './errand.js';
 import type { NightEvent } from './events.js';
 import type { CheckRun } from './evidence.js';
+import type { FollowUp } from './follow-up.js';
 import { digest } from './names.js';
 import type { TaskGraph, TaskState } from './task-graph.js';
 
@@ -31,7 +31,7 @@ export interface Rehearsal {
   confirmed?: boolean;
 }
 
-const MOST_REPAIRS = 5;
+const MAX_REPAIRS = 5;
 
 export const keyOf = (lineUp: LineUp): string => digest(lineUp.map(({ head }) => head).join());
 
@@ -53,9 +53,9 @@ export function repairFor(
   task: TaskState,
   { base }: Rehearsal,
   trouble: Trouble,
-): Errand | undefined {
+): FollowUp | undefined {
   const tried = task.repairs ?? [];
-  if (tried.includes(trouble.with) || tried.length >= MOST_REPAIRS) return undefined;
+  if (tried.includes(trouble.with) || tried.length >= MAX_REPAIRS) return undefined;
   task.repairs = [...tried, trouble.with];
   const why = `${trouble.kind === 'conflict' ? 'a conflict' : 'failing checks'} with ${otherOf(trouble)}`;
   return trouble.with === 'base' ? { why, merge: base } : { why, stackOn: topOf(graph, trouble.with, task) };

@@ -1,14 +1,12 @@
 import { z } from 'zod';
-import type { Errand } from './errand.js';
 import type { NightEvent } from './events.js';
-import { findTask } from './find-task.js';
-import { taskOf } from './fold.js';
-import type { NightRecord, TaskRecord } from './record.js';
+import type { FollowUp } from './follow-up.js';
+import { findTask, type NightRecord, type TaskRecord, taskOf } from './record.js';
 import { Refusal } from './refusal.js';
 
-export const LONGEST_REQUEST = 20_000;
+export const MAX_REQUEST_LENGTH = 20_000;
 
-const text = z.string().trim().min(1).max(LONGEST_REQUEST);
+const text = z.string().trim().min(1).max(MAX_REQUEST_LENGTH);
 
 /** What the user asks of a night that is planned already. */
 export const requestSchema = z.discriminatedUnion('is', [
@@ -27,7 +25,7 @@ export interface SentRequest {
 
 export interface Reopening {
   task: TaskRecord;
-  errands: Errand[];
+  followUps: FollowUp[];
   events: NightEvent[];
 }
 
@@ -63,31 +61,35 @@ function overrule(record: NightRecord, id: string, text: string): Reopening {
       'See its "To reverse" in the log.',
     );
   const instruction = `The user overrules the decision "${question}", for which "${chose}" was chosen. Redo the work that rests on it as they say: ${text}`;
-  const errand = { why: `overruling ${id}`, order: {} };
-  return instruct(taskOf(record, number), errand, instruction, { type: 'answered', id, text });
+  const followUp = { why: `overruling ${id}`, order: {} };
+  return instruct(taskOf(record, number), followUp, instruction, { type: 'answered', id, text });
 }
 
 function retry(record: NightRecord, task: TaskRecord): Reopening {
   const { number, status } = task;
-  const errand = { why: 'your retry' };
+  const followUp = { why: 'your retry' };
   if (status === 'todo' || status === 'running')
     throw new Refusal(`Task ${number} has not ended yet.`, 'See: nightshift status');
   if (status === 'done') {
     const troubled = record.needsYou.some(({ id, task }) => task === number && id.startsWith('N'));
-    const again = task.errands?.map((earlier) => ({ ...earlier, failed: undefined }));
-    if (troubled || again) return { task, errands: again ?? [errand], events: [] };
-    if (task.reviewsPending) return { task, errands: [{ why: 'its pending reviews' }], events: [] };
+    const again = task.followUps?.map((earlier) => ({ ...earlier, failed: undefined }));
+    if (troubled || again) return { task, followUps: again ?? [followUp], events: [] };
+    if (task.reviewsPending) return { task, followUps: [{ why: 'its pending reviews' }], events: [] };
     throw new Refusal(`Task ${number} is done.`, 'To change it, overrule one of its decisions, or comment on its PR.');
   }
   refuseIfWaiting(record, task);
-  if (status !== 'blocked') return { task, errands: [errand], events: [] };
-  return instruct(task, errand, 'This task was blocked. The user has seen to the cause, and wants it tried again.');
+  if (status !== 'blocked') return { task, followUps: [followUp], events: [] };
+  return instruct(task, followUp, 'This task was blocked. The user has seen to the cause, and wants it tried again.');
 }
 
-function instruct(task: TaskRecord, errand: Errand, word: string, ...events: NightEvent[]): Reopening {
+function instruct(task: TaskRecord, followUp: FollowUp, word: string, ...events: NightEvent[]): Reopening {
   const earlier = task.instruction ?? '';
-  const instruction = earlier.includes(word) ? earlier : `${earlier}\n\n${word}`.trim().slice(-3 * LONGEST_REQUEST);
-  return { task, errands: [errand], events: [...events, { type: 'task', task: task.number, set: { instruction } }] };
+  const instruction = earlier.includes(word) ? earlier : `${earlier}\n\n${word}`.trim().slice(-3 * MAX_REQUEST_LENGTH);
+  return {
+    task,
+    followUps: [followUp],
+    events: [...events, { type: 'task', task: task.number, set: { instruction } }],
+  };
 }
 
 function refuseIfWaiting(record: NightRecord, { number, blockedBy, dependsOn }: TaskRecord): void {

@@ -1,10 +1,9 @@
 import { boundaryDecision, decisionLine } from './decisions.js';
 import { endingEvents } from './endings.js';
 import type { NightEvent } from './events.js';
-import { taskOf } from './fold.js';
 import { kindOf } from './names.js';
 import type { Plan, PlannedTask } from './plan.js';
-import { type NightRecord, type TaskRecord, taskRecordSchema } from './record.js';
+import { type NightRecord, type TaskRecord, taskOf, taskRecordSchema } from './record.js';
 import type { Carried } from './takeover.js';
 import { branchOf } from './task.js';
 import type { TaskState } from './task-graph.js';
@@ -16,7 +15,7 @@ interface Extras {
   night: NightEvent[];
 }
 
-const LONGEST_LABEL = 80;
+const MAX_LABEL_LENGTH = 80;
 
 /** What a plan adds to the record. The order is always its first decision. */
 export function plannedEvents(plan: Plan, { carried, resumed, night }: Extras): NightEvent[] {
@@ -73,7 +72,7 @@ const isLever = ({ objective }: NightRecord, number: number): boolean =>
 export function stateOf(record: NightRecord, task: TaskRecord, reviewerIsBack: boolean): TaskState {
   const { number, slug, dependsOn, status, head, pendingReview } = task;
   const [done, running] = [status === 'done', status === 'running'];
-  const errands = task.errands?.filter(({ failed }) => !failed);
+  const followUps = task.followUps?.filter(({ failed }) => !failed);
   const progress = head && {
     head,
     base: task.baseCommit,
@@ -92,7 +91,7 @@ export function stateOf(record: NightRecord, task: TaskRecord, reviewerIsBack: b
   return {
     number,
     slug,
-    title: [...task.title].slice(0, LONGEST_LABEL).join(''),
+    title: [...task.title].slice(0, MAX_LABEL_LENGTH).join(''),
     // An earlier night's lever is only followed up.
     kind: kindOf(task.key) === 'lever' && !isLever(record, number) ? undefined : kindOf(task.key),
     dependsOn,
@@ -104,7 +103,7 @@ export function stateOf(record: NightRecord, task: TaskRecord, reviewerIsBack: b
     byParent: task.blockedBy === 'parent',
     // One number is left out, for a run that the record had not heard of yet.
     runs: task.runs ? task.runs + 1 : 0,
-    errands: errands?.length ? errands : undefined,
+    followUps: followUps?.length ? followUps : undefined,
     dropped: record.rehearsal?.dropped.find(({ task }) => task === number)?.why,
     stranded: task.worker !== undefined,
     head: done ? head : undefined,

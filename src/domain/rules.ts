@@ -1,8 +1,8 @@
 import prettyMs from 'pretty-ms';
 import type { Choices, Settings } from './settings.js';
-import type { Rules } from './task.js';
+import type { Limit, Rules } from './task.js';
 
-const LONGEST_RESERVE_MS = 300_000;
+const MAX_RESERVE_MS = 300_000;
 
 type Clock = Pick<Rules, 'endsAt' | 'endsBy' | 'windows'>;
 
@@ -27,7 +27,7 @@ export function rulesFor({ limits, agents, parallel, adversarial }: Settings, { 
 export function clockFor({ limits }: Settings, { until }: Choices, now: number): Clock {
   const end = until ? nextTime(until, now) : now + limits.night;
   // The last minutes are for saving work and writing the report.
-  const endsAt = end - Math.min(LONGEST_RESERVE_MS, Math.round((end - now) / 20));
+  const endsAt = end - Math.min(MAX_RESERVE_MS, Math.round((end - now) / 20));
   return {
     endsAt,
     endsBy: until ? `--until ${until}: the night's end` : `limits.night: the end of its ${prettyMs(limits.night)}`,
@@ -51,4 +51,15 @@ function nextTime(timeOfDay: string, after: number): number {
   const on = (days: number): number =>
     new Date(day.getFullYear(), day.getMonth(), day.getDate() + days, hours, minutes).getTime();
   return on(0) > after ? on(0) : on(1);
+}
+
+/** The limits that the time has reached. `durations` are those of tonight's finished tasks. */
+export function limitsOfTime({ endsAt, endsBy, waitingMs, windows }: Rules, durations: number[], now: number): Limit[] {
+  const median = durations.toSorted((a, b) => a - b)[Math.floor(durations.length / 2)] ?? 0;
+  return [
+    now >= endsAt + waitingMs && { text: 'limits.waiting: the reviewer did not come back', hard: true },
+    now >= endsAt && { text: endsBy, hard: false },
+    windows.every(([, to]) => to <= now) && { text: 'limits.hours: the off-peak hours are over', hard: false },
+    endsAt - now < median && { text: `${endsBy}, with less time left than a task takes`, hard: false },
+  ].filter((limit) => limit !== false);
 }

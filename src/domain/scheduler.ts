@@ -1,12 +1,10 @@
-import { catchUps, learnOfReviewer } from './catch-up.js';
-import { limitsOfTime } from './clock.js';
-import type { Errand } from './errand.js';
-import { stackLevers } from './lever-stack.js';
+import type { FollowUp } from './follow-up.js';
 import type { Refused } from './refusal.js';
+import { limitsOfTime } from './rules.js';
 import type { NightResult, SchedulerState } from './scheduler-state.js';
-import { strand } from './scheduler-state.js';
+import { catchUps, learnOfReviewer, strand } from './scheduler-state.js';
 import { type Ending, type Limit, type Rules, reasonOf, type TaskOutcome } from './task.js';
-import { runsOn, TaskGraph, type TaskState } from './task-graph.js';
+import { runsOn, stackLevers, TaskGraph, type TaskState } from './task-graph.js';
 
 /** What a request of the user's, or another look at the world, changes. */
 export interface Amendment {
@@ -14,7 +12,7 @@ export interface Amendment {
   /** Tasks whose work has merged or was turned down. */
   settled?: number[];
   dropped?: { number: number; note: string }[];
-  errands?: { number: number; errand: Errand }[];
+  followUps?: { number: number; followUp: FollowUp }[];
 }
 
 export type Move =
@@ -69,9 +67,9 @@ export class Scheduler {
     return moves;
   }
 
-  amend({ added = [], settled = [], dropped = [], errands = [] }: Amendment): Move[] {
+  amend({ added = [], settled = [], dropped = [], followUps = [] }: Amendment): Move[] {
     this.graph.change(added, settled);
-    for (const { number, errand } of errands) this.send(number, errand);
+    for (const { number, followUp } of followUps) this.send(number, followUp);
     return dropped.flatMap(({ number, note }) => {
       const task = this.graph.find(number);
       return (task && task.status !== 'done' && this.end(task, { status: 'skipped', note })) || [];
@@ -79,9 +77,9 @@ export class Scheduler {
   }
 
   /** Has a task taken up again. */
-  send(number: number, errand: Errand): void {
+  send(number: number, followUp: FollowUp): void {
     const task = this.graph.find(number);
-    if (task) task.errands = [...(task.errands ?? []), errand];
+    if (task) task.followUps = [...(task.followUps ?? []), followUp];
   }
 
   /** Puts back each ended task that has something to do again. */
@@ -120,7 +118,7 @@ export class Scheduler {
   /** Why a request of the user's would only be stopped at once. */
   whyNoMoreWork(now: number): Refused | undefined {
     const { refusal, limit } = this.state;
-    if (refusal || this.mayRunErrands(now)) return refusal;
+    if (refusal || this.mayRunFollowUps(now)) return refusal;
     return {
       text: `The night is ending, because of ${limit?.hard ? limit.text : this.#rules.endsBy}, and takes no more work.`,
       repair: 'Ask again once it has ended. To see that, run: nightshift status --watch',
@@ -154,17 +152,17 @@ export class Scheduler {
 
   /** Puts back a task whose workflow was ended with its worker. */
   requeue(task: TaskState): Move[] {
-    const { halted, errands } = task.open ?? {};
+    const { halted, followUps } = task.open ?? {};
     task.open = undefined;
     strand(task);
-    if (errands) task.errands = [...errands, ...(task.errands ?? [])];
+    if (followUps) task.followUps = [...followUps, ...(task.followUps ?? [])];
     if (task.status === 'done') return [];
     task.status = 'todo';
     const move = halted ? this.end(task, halted) : ({ move: 'reopen', task } as const);
     return move ? [move] : [];
   }
 
-  mayRunErrands(now: number): boolean {
+  mayRunFollowUps(now: number): boolean {
     return !this.state.limit?.hard && now < this.#rules.endsAt;
   }
 
@@ -185,7 +183,7 @@ export class Scheduler {
     const followUp = task.status === 'done';
     if (!followUp && !ending) state.durations.push(now - (task.open?.since ?? now) - sleptMs);
     const caughtUp = followUp && task.progress?.pending !== undefined;
-    const unstacked = unchanged ? (task.open?.errands ?? []).map(({ stackOn }) => stackOn) : [];
+    const unstacked = unchanged ? (task.open?.followUps ?? []).map(({ stackOn }) => stackOn) : [];
     task.dependsOn = task.dependsOn.filter((parent) => !unstacked.includes(parent));
     Object.assign(task, { status: ending?.status ?? 'done', byParent: ending?.by === 'parent', open: undefined });
     Object.assign(task, { progress, parents, why: ending && whyOf(ending), head: ending ? undefined : progress?.head });
@@ -212,8 +210,8 @@ export class Scheduler {
   phase(now: number): 'working' | 'waiting' | 'over' {
     const { tasks } = this.graph;
     if (this.graph.hasUnfinished) return 'working';
-    const errands = this.mayRunErrands(now) && this.graph.withErrands().length > 0;
-    if (errands || tasks.some(({ open }) => open?.errands)) return 'working';
+    const followUps = this.mayRunFollowUps(now) && this.graph.withFollowUps().length > 0;
+    if (followUps || tasks.some(({ open }) => open?.followUps)) return 'working';
     const mayGoOn = !this.state.limit?.hard;
     if (mayGoOn && this.graph.awaitingReview().length > 0) return 'waiting';
     return tasks.some(({ open }) => open) || (mayGoOn && this.graph.stale().length > 0) ? 'working' : 'over';
@@ -237,15 +235,15 @@ export class Scheduler {
 
   #reopen(task: TaskState): Move | undefined {
     if (task.open || task.status === 'done' || task.status === 'todo') return undefined;
-    if (!task.errands && !(task.byParent && !this.graph.fateOf(task))) return undefined;
-    Object.assign(task, { status: 'todo', why: undefined, byParent: false, errands: undefined });
+    if (!task.followUps && !(task.byParent && !this.graph.fateOf(task))) return undefined;
+    Object.assign(task, { status: 'todo', why: undefined, byParent: false, followUps: undefined });
     return { move: 'reopen', task };
   }
 
   #steer(task: TaskState, now: number): Move | undefined {
     if (!task.open && task.status !== 'todo') return undefined;
     const { limit, stopped, stopNow } = this.state;
-    const building = task.status === 'running' || task.open?.errands;
+    const building = task.status === 'running' || task.open?.followUps;
     const timeUp = building && now >= this.#rules.endsAt ? this.#rules.endsBy : undefined;
     // A guest's ledger does not see what the others spend.
     const spent = task.worker && limit?.hard && !stopped ? limit.text : undefined;
@@ -261,8 +259,8 @@ export class Scheduler {
   #nextToStart(worker: string | undefined, now: number): TaskState | undefined {
     if (this.state.paused || this.state.limit?.hard) return undefined;
     const mayStart = !this.state.limit && this.#rules.windows.some(([from, to]) => from <= now && now < to);
-    const withErrands = this.mayRunErrands(now) ? this.graph.withErrands() : [];
-    const published = [...catchUps(this.state, this.graph, now), ...this.graph.stale(), ...withErrands];
+    const withFollowUps = this.mayRunFollowUps(now) ? this.graph.withFollowUps() : [];
+    const published = [...catchUps(this.state, this.graph, now), ...this.graph.stale(), ...withFollowUps];
     return published.find((task) => runsOn(task, worker)) ?? (mayStart ? this.graph.nextReady(worker) : undefined);
   }
 
@@ -277,14 +275,15 @@ export class Scheduler {
     const task = this.graph.nextReady(worker, 'interrupted') ?? this.#nextToStart(worker, now);
     if (!task) return undefined;
     const { stranded } = task;
-    const errands = this.mayRunErrands(now) && this.graph.withErrands().includes(task) ? task.errands : undefined;
-    for (const { stackOn } of errands ?? []) {
+    const followUps =
+      this.mayRunFollowUps(now) && this.graph.withFollowUps().includes(task) ? task.followUps : undefined;
+    for (const { stackOn } of followUps ?? []) {
       if (stackOn === undefined || task.dependsOn.includes(stackOn)) continue;
       task.dependsOn = [...task.dependsOn, stackOn];
     }
-    if (errands || task.status === 'todo') task.errands = undefined;
+    if (followUps || task.status === 'todo') task.followUps = undefined;
     Object.assign(task, { runs: task.runs + 1, worker, stranded: false, interrupted: false });
-    task.open = { since: now, slot, toldParents: this.graph.parentsFinal(task), errands };
+    task.open = { since: now, slot, toldParents: this.graph.parentsFinal(task), followUps };
     if (task.status === 'todo') task.status = 'running';
     return { move: 'start', task, slot, stranded, ending: this.graph.fateOf(task) };
   }

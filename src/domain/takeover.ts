@@ -18,14 +18,14 @@ export type Carried = z.infer<typeof carriedSchema>;
 /** A finished task that has not merged. `below` are the branches that it builds on. */
 export type Published = Omit<Carried, 'body'> & { below: string[] };
 
-/** The tasks that are owed a review or have an errand, with those stacked on them. Both lists have parents first. */
+/** The tasks that are owed a review or have a follow-up, with those stacked on them. Both lists have parents first. */
 export function carry(published: Published[], items: Item[]): Carried[] {
   const itemOf = byKey(items);
   const numbers = new Map<string | undefined, number>();
   let spare = items.length;
   return published.flatMap(({ task, below, ...rest }) => {
     const dependsOn = [...new Set(below.flatMap((branch) => numbers.get(branch) ?? []))];
-    if (!task.reviewsPending && dependsOn.length === 0 && !task.errands?.some(({ failed }) => !failed)) return [];
+    if (!task.reviewsPending && dependsOn.length === 0 && !task.followUps?.some(({ failed }) => !failed)) return [];
     const item = itemOf.get(task.key);
     const number = item?.number ?? ++spare;
     numbers.set(task.branch, number);

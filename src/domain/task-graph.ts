@@ -1,6 +1,4 @@
-import type { CiWatch } from './ci-watch.js';
-import type { Errand } from './errand.js';
-import { awaitsLevers } from './lever-stack.js';
+import type { FollowUp } from './follow-up.js';
 import type { Kind } from './names.js';
 import type { TaskStatus } from './record.js';
 import type { Ending, Progress } from './task.js';
@@ -27,7 +25,7 @@ export interface TaskState {
   /** The parents' heads that its branch holds. */
   parents: string[];
   /** What it is to be taken up again for. */
-  errands?: Errand[];
+  followUps?: FollowUp[];
   /** What the rehearsal has had it repaired against, and why it left the merge order if it did. */
   repairs?: (number | 'base')[];
   /** The commit of a rewritten default branch that it was last sent to move onto. */
@@ -47,7 +45,7 @@ export interface TaskState {
     wantsSlot?: boolean;
     toldParents: boolean;
     halted?: Ending;
-    errands?: Errand[];
+    followUps?: FollowUp[];
   };
 }
 
@@ -131,9 +129,11 @@ export class TaskGraph {
     });
   }
 
-  /** Published tasks that have an errand to run. */
-  withErrands(): TaskState[] {
-    return this.tasks.filter((task) => task.status === 'done' && task.errands && !task.open && this.parentsFinal(task));
+  /** Published tasks that have a follow-up to run. */
+  withFollowUps(): TaskState[] {
+    return this.tasks.filter(
+      (task) => task.status === 'done' && task.followUps && !task.open && this.parentsFinal(task),
+    );
   }
 
   /** Published tasks that still wait for the reviewer. */
@@ -172,3 +172,30 @@ export class TaskGraph {
 /** A task that has work stays with the worker that holds it. */
 export const runsOn = (task: TaskState, worker: string | undefined): boolean =>
   !task.progress || task.worker === worker;
+
+/** When to ask next about a published head's CI. With no `at`, its CI has had its last word. */
+export interface CiWatch {
+  head: string;
+  at?: number;
+  waitMs: number;
+  /** A PR gets one repair a night. */
+  repaired?: boolean;
+}
+
+/** Puts each unfinished lever on top of the last one before it that was kept. */
+export function stackLevers(tasks: TaskState[]): void {
+  let top: number[] = [];
+  for (const task of tasks) {
+    if (task.kind !== 'lever') continue;
+    if (task.status === 'done') top = [task.number];
+    else task.dependsOn = top;
+  }
+}
+
+/** Levers are built side by side, but join the stack in order. */
+const awaitsLevers = (tasks: TaskState[], task: TaskState): boolean =>
+  task.kind === 'lever' &&
+  task.status !== 'done' &&
+  tasks
+    .slice(0, tasks.indexOf(task))
+    .some(({ kind, status }) => kind === 'lever' && (status === 'todo' || status === 'running'));

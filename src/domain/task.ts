@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Errand } from './errand.js';
+import type { FollowUp } from './follow-up.js';
 import type { Kind } from './names.js';
 import { blockerSchema, type PendingReview } from './record.js';
 
@@ -99,7 +99,7 @@ export interface TaskInput {
   /** Where its earlier runs left it. */
   progress?: Progress;
   /** For a published task. */
-  errands: Errand[];
+  followUps: FollowUp[];
   /** A published task whose parent has since failed is reopened only to say so. */
   ending?: Ending;
 }
@@ -107,7 +107,7 @@ export interface TaskInput {
 export interface TaskOutcome {
   ending?: Ending;
   progress?: Progress;
-  /** Its errands were not carried out, and it is as it was published. */
+  /** Its follow-ups were not carried out, and it is as it was published. */
   unchanged?: boolean;
   /** Time spent waiting for a limit to reset, which says nothing of how long a task takes. */
   sleptMs?: number;

@@ -1,18 +1,22 @@
 import { join } from 'node:path';
 import type { z } from 'zod';
+import type { Denial } from '../domain/briefing.js';
 import { type Baseline, baselineSchema, localChecks, type Project } from '../domain/evidence.js';
 import { checkOut } from '../git/checkout.js';
 import { snapshotOf } from '../git/overlay.js';
 import { digest } from '../home/digest.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { pointToDoctor } from '../jobs/allowances.js';
 import { baseGoCache } from '../jobs/policy/caches.js';
 import { cargoTargets } from '../project/cargo-target.js';
 import { copyInto, madePaths } from '../project/copy.js';
-import { saveGround } from '../project/ground.js';
+import { saveInstallSnapshot } from '../project/install-snapshot.js';
 import { remove } from '../project/mirror.js';
+import { usefulOutput } from '../project/output.js';
 import { sortUntracked } from '../project/outputs.js';
 import { findSeed, saveSeed } from '../project/seed.js';
+import { howItEnded } from '../project/shell.js';
 import { once, remembered, shared } from '../project/steps.js';
 import { Ended } from './ended.js';
 import { install } from './install.js';
@@ -21,7 +25,6 @@ import { type Outcome, outcomeSchema, passed } from './outcome.js';
 import type { Bench } from './pool.js';
 import { keepResult } from './results.js';
 import { runStep } from './step.js';
-import { whyUnusable } from './unusable.js';
 
 export interface BaselineRequest {
   id: string;
@@ -101,7 +104,7 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
   const leftovers = (await sortUntracked(bench.dir, targets)).outputs.filter((path) => !bySetup.has(path));
   const keys = [key, prepared, built].filter((each) => each !== undefined);
   const builders = [...project.setup.filter((_, at) => traces[at]?.read.length), ...project.prepare];
-  await saveGround(profile, {
+  await saveInstallSnapshot(profile, {
     commit,
     keys,
     built: Boolean(prepared ?? built),
@@ -111,4 +114,21 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
     leftovers,
   });
   return outcomes;
+}
+
+/** A base on which setup fails, or on which no check and no test passes, can tell nothing about any task. */
+async function whyUnusable(outcomes: Outcome[], denials: Denial[]): Promise<Baseline['unusable']> {
+  const red = outcomes.filter((outcome) => !passed(outcome));
+  const checks = outcomes.filter(({ role }) => role === 'check');
+  const hopeless = checks.length > 0 && !checks.some((check) => passed(check) || check.report?.counts.passed);
+  const [first] = red;
+  if (!first || (first.role !== 'setup' && !hopeless)) return undefined;
+  const cause = first.role === 'setup' ? 'Setup failed' : 'No check and no test passes on the base';
+  const output = (await usefulOutput(first.output)).slice(-3000);
+  const key = first.role === 'check' ? 'checks' : first.role;
+  const otherwise = `Make it pass on the base, or set \`${key}\` in nightshift.yaml.`;
+  return {
+    text: `${cause}: \`${first.command}\` ${howItEnded(first)}.\n${output}`.trim(),
+    repair: `${denials.length > 0 ? pointToDoctor(denials) : otherwise} To go on anyway, run: nightshift start --force`,
+  };
 }

@@ -1,10 +1,10 @@
+import { type Edit, goneOrSkipped } from '../boundary/test-edits.js';
 import type { CheckRun } from '../domain/evidence.js';
 import type { Snapshot } from '../git/overlay.js';
 import { howItEnded, succeeded } from '../project/shell.js';
 import { judge } from './judge.js';
 import type { Outcome } from './outcome.js';
 import { shortfallOf } from './shortfall.js';
-import { type Edit, goneOrSkipped } from './test-edits.js';
 import { checkCommands, type Gate, runTrial } from './trial.js';
 
 export interface Red {

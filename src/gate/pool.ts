@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir, repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { hostsOf } from '../jobs/hosts.js';
+import { hostsOf } from '../jobs/launch.js';
 import { listJobs } from '../jobs/list.js';
 import { throwIfEnded } from './ended.js';
 

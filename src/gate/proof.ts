@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Edit } from '../boundary/test-edits.js';
+import { isTestFile } from '../boundary/test-files.js';
 import type { CheckRun } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
 import { usefulOutput } from '../project/output.js';
@@ -6,8 +8,6 @@ import { pathsNamedBy } from '../shell/words.js';
 import { type Checked, type Red, redOf } from './checks.js';
 import { judge, newFailures, ranToEnd } from './judge.js';
 import { type Outcome, passed } from './outcome.js';
-import type { Edit } from './test-edits.js';
-import { isTestFile } from './test-files.js';
 import { newTests } from './test-swaps.js';
 import { blocks, checkCommands, type Gate, runTrial, testCommands } from './trial.js';
 

@@ -1,7 +1,7 @@
+import type { Edit } from '../boundary/test-edits.js';
+import { isTestFile } from '../boundary/test-files.js';
 import { without } from './judge.js';
 import type { Outcome } from './outcome.js';
-import type { Edit } from './test-edits.js';
-import { isTestFile } from './test-files.js';
 
 export interface Shortfall {
   /** `cut` is a run that the code under test ended early. */

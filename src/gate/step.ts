@@ -1,12 +1,17 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
 import { checkOut, untrackedPaths } from '../git/checkout.js';
+import { readNote, writeNote } from '../home/note.js';
+import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { listJobs } from '../jobs/list.js';
 import { bringServices } from '../jobs/services.js';
 import type { ShellCommand } from '../project/shell.js';
 import { once } from '../project/steps.js';
 import { cachesOf } from './caches.js';
 import { throwIfEnded } from './ended.js';
 import { type Outcome, passed, runCommand } from './outcome.js';
-import { awaitLastExclusive } from './outlasting.js';
 import type { Bench } from './pool.js';
 import { type Company, takeTurn } from './turns.js';
 
@@ -60,4 +65,16 @@ export async function runStep(
 
 export async function restoreTracked(profile: Profile, dir: string, commit: string): Promise<void> {
   await checkOut(profile, dir, commit, await untrackedPaths(profile, dir));
+}
+
+/** Turns die with their worker, and jobs do not. So an exclusive job also waits for the last one, if that still runs. */
+export async function awaitLastExclusive(profile: Profile, id: string): Promise<void> {
+  const file = join(nightDir(profile), 'gate', 'exclusive.json');
+  const last = await readNote(file, z.string());
+  const runs = async (job: string) => (await listJobs(profile, job)).some((each) => each.id === job && each.running);
+  while (last && last !== id && (await runs(last))) {
+    throwIfEnded(profile, id);
+    await sleep(250);
+  }
+  await writeNote(file, id);
 }

@@ -1,8 +1,8 @@
+import { INLINE_TESTS } from '../boundary/declarations.js';
+import { type Edit, keepsTests } from '../boundary/test-edits.js';
+import { isTestFile } from '../boundary/test-files.js';
 import type { Entry } from '../git/diff.js';
 import type { Replacement } from '../git/overlay.js';
-import { INLINE_TESTS } from './declarations.js';
-import { type Edit, keepsTests } from './test-edits.js';
-import { isTestFile } from './test-files.js';
 
 /** What puts the branch's tests onto the base. */
 export const newTests = (edits: Edit[]): Replacement[] => edits.flatMap(({ before, after }) => swap(before, after));

@@ -2,8 +2,8 @@ import { type Baseline, localChecks, type Project } from '../domain/evidence.js'
 import { changesBetween } from '../git/diff.js';
 import type { Snapshot } from '../git/overlay.js';
 import type { Profile } from '../home/profile.js';
-import { loadBareGround } from '../project/ground.js';
 import { setupTimeout } from '../project/install.js';
+import { loadBareInstallSnapshot } from '../project/install-snapshot.js';
 import { planRerun, type Rerun, rerunSetup } from '../project/rerun.js';
 import { once } from '../project/steps.js';
 import { slowestCheckMs } from './baseline.js';
@@ -65,14 +65,15 @@ export async function runTrial(gate: Gate, trial: Trial): Promise<Outcome[]> {
   const known = await recallAll(gate, tree, steps);
   if (known) return known;
   const size = isSlow(gate) ? 2 : 2 * profile.settings.parallel;
-  // A baseline that was moved to a newer commit has no ground of its own.
-  const ground = (await loadBareGround(profile, baseline.commit)) ?? (await loadBareGround(profile));
-  const changes = await changesBetween(profile, ground?.commit ?? baseline.commit, commit);
-  const rerun = await planRerun(profile, project, { ground, commit, changes });
+  // A baseline that was moved to a newer commit has no snapshot of its own.
+  const installed =
+    (await loadBareInstallSnapshot(profile, baseline.commit)) ?? (await loadBareInstallSnapshot(profile));
+  const changes = await changesBetween(profile, installed?.commit ?? baseline.commit, commit);
+  const rerun = await planRerun(profile, project, { installed, commit, changes });
   return withBench(profile, `${gate.id}.${trial.name}`, size, async (lent) => {
     const bench = { ...lent, downloads: rerun && `${lent.dir}.downloads` };
     await once(profile, `${bench.id}.reset`, () =>
-      Promise.all([resetCheckout(profile, bench.dir, commit, { ground, changes }), resetCaches(profile, bench)]),
+      Promise.all([resetCheckout(profile, bench.dir, commit, { installed, changes }), resetCaches(profile, bench)]),
     );
     const outcomes = rerun ? await setUp(profile, bench, commit, rerun) : [];
     if (outcomes.some((outcome) => blocks(gate, outcome))) return outcomes;

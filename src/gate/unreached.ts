@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Base } from '../boundary/base.js';
 import { readManifest } from '../boundary/manifests.js';
 import { isFixture } from '../boundary/places.js';
+import { isTestFile } from '../boundary/test-files.js';
 import { isInToolingFolder, spawns } from '../boundary/tooling.js';
 import { shellWord } from '../domain/shell-word.js';
 import type { Call } from '../shell/call.js';
@@ -13,7 +14,6 @@ import { GAPS, ROOT } from '../shell/values.js';
 import { walk } from '../shell/walk.js';
 import { isShellScript } from '../shell/words.js';
 import { unwrap } from '../shell/wrappers.js';
-import { isTestFile } from './test-files.js';
 
 /**
  * What a check may have left out when its tests failed, as `b` in `a && b`, also behind package scripts, make and

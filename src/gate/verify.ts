@@ -1,16 +1,21 @@
+import { openBase } from '../boundary/base.js';
+import { type Edit, readEdits } from '../boundary/test-edits.js';
+import type { Denial } from '../domain/briefing.js';
 import type { Baseline, GateResult, Project, Receipt } from '../domain/evidence.js';
 import { changesBetween } from '../git/diff.js';
 import { snapshotOf } from '../git/overlay.js';
+import type { Repo } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
+import { usefulOutput } from '../project/output.js';
 import { shared } from '../project/steps.js';
-import { type Checked, runChecks } from './checks.js';
-import { doubtsOn } from './doubts.js';
+import { type Checked, type Red, runChecks } from './checks.js';
 import { Ended } from './ended.js';
-import { failureOf } from './failure.js';
+import { type Outcome, passed } from './outcome.js';
 import { type Attempt, attemptProof, judgeProof, type Proof } from './proof.js';
 import { recallResult } from './results.js';
-import { readEdits } from './test-edits.js';
+import { addsExit } from './shortfall.js';
 import { type Gate, isSlow } from './trial.js';
+import { unreachedIn } from './unreached.js';
 import { findWeakened, runOldTests } from './weakened.js';
 
 export interface VerifyRequest {
@@ -92,3 +97,48 @@ function grade(
   if (unmoved) return { evidence: 'unverified', reason: unmoved };
   return { evidence: 'checked', reason: `The checks ${pass}, but nothing was shown to fail without this change.` };
 }
+
+const EXITS_ON_LOAD = /^(process\.exit|sys\.exit|os\._exit)\(0?\)/gm;
+
+/** The reasons why checks that are not red still show nothing of `commit`. */
+async function doubtsOn(repo: Repo, commit: string, { runs, reds }: Checked, edits: Edit[]): Promise<string[]> {
+  const checks = runs.filter(({ role }) => role === 'check');
+  if (checks.length === 0 && reds.length === 0) return ['The project has no check that runs here.'];
+  const doubts: string[] = [];
+  for (const { command, result, exitCode } of runs) {
+    if (result === 'unclear')
+      doubts.push(`\`${command}\` fails on the base too, and its output does not tell whether it fails alike.`);
+    const rest = result === 'excused' && exitCode !== 0 && (await unreachedIn(await openBase(repo, commit), command));
+    if (rest) doubts.push(`\`${command}\` has failures that the base has too, so nothing shows that ${rest} passes.`);
+  }
+  if (checks.every(({ tests }) => !tests) && addsExit(edits, EXITS_ON_LOAD))
+    doubts.push('The new code exits as it is loaded, and no check tells how many tests ran.');
+  return doubts;
+}
+
+const MAX_DENIALS = 5;
+
+/** What the agent is told of the red runs, and what the sandbox refused them. */
+export async function failureOf(reds: Red[], { outcomes, earlier }: Checked): Promise<GateResult['failure']> {
+  const before = outcomes.flatMap(({ command }) => earlier(command));
+  // A refusal that a passing run met too, such as a tool's call home, is not why this one is red.
+  const refusals = ({ denials }: Outcome) => notMetBy([...before, ...outcomes].filter(passed), denials);
+  const describe = async ({ outcome, symptom, failures }: Red) => {
+    const refused = refusals(outcome).map(({ call }) => `The sandbox refused: ${call}`);
+    const advice =
+      refused.length > 0 ? ['If the task depends on that, answer `blocked`, and try no way around it.'] : [];
+    return [symptom, await usefulOutput(outcome.output, failures), ...refused, ...advice].join('\n');
+  };
+  const [first] = reds;
+  if (!first) return undefined;
+  const ofChecks = reds.flatMap(({ outcome }) => (outcome.role === 'check' ? refusals(outcome) : []));
+  return {
+    symptom: first.symptom.replace(/\s+/g, ' '),
+    output: (await Promise.all(reds.slice(0, 3).map(describe))).join('\n\n'),
+    denials: reds.flatMap(({ outcome }) => refusals(outcome)).slice(0, MAX_DENIALS),
+    newlyRefused: notMetBy(before, ofChecks).map(({ call }) => call),
+  };
+}
+
+const notMetBy = (runs: Outcome[], denials: Denial[]): Denial[] =>
+  denials.filter(({ call }) => !runs.some((run) => run.denials.some((met) => met.call === call))).slice(0, MAX_DENIALS);

@@ -1,11 +1,11 @@
+import { type Edit, goneOrSkipped } from '../boundary/test-edits.js';
+import { isTestFile } from '../boundary/test-files.js';
 import type { CheckRun, WeakenedTest } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
 import { pathsNamedBy } from '../shell/words.js';
 import type { Checked } from './checks.js';
 import { judge, newFailures } from './judge.js';
 import type { Outcome } from './outcome.js';
-import { type Edit, goneOrSkipped } from './test-edits.js';
-import { isTestFile } from './test-files.js';
 import { oldTests } from './test-swaps.js';
 import { blocks, type Gate, runTrial, testCommands } from './trial.js';
 

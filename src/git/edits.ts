@@ -1,7 +1,7 @@
 import type { Profile } from '../home/profile.js';
 import { filesAt } from './diff.js';
 import { fieldsOf } from './disk.js';
-import { foreignIn } from './furnished.js';
+import { foreignIn } from './prepared.js';
 import { readFolder } from './read-folder.js';
 import { gitIn } from './settings.js';
 import { folderOf } from './worktree-folder.js';

@@ -1,4 +1,4 @@
-import { askGit, git, type Repo, tryGit } from './run.js';
+import { askGit, type Repo, tryGit } from './run.js';
 import { scratchCommit } from './scratch.js';
 
 export interface Merged {
@@ -24,5 +24,3 @@ export async function mergeTrees(repo: Repo, ours: string, theirs: string, squas
 export async function mergeBases(repo: Repo, a: string, b: string): Promise<string[]> {
   return (await askGit(repo, ['merge-base', '--all', a, b]))?.split('\n') ?? [];
 }
-
-export const mergeBase = (repo: Repo, a: string, b: string): Promise<string> => git(repo, ['merge-base', a, b]);

@@ -1,6 +1,6 @@
 import { type LeftOut, namePaths } from '../domain/left-out.js';
 import { toText } from './disk.js';
-import { foreignIn } from './furnished.js';
+import { foreignIn } from './prepared.js';
 import { type Reading, readFolder } from './read-folder.js';
 import { submoduleEdits } from './submodule-edits.js';
 import { folderOf, type Worktree } from './worktree-folder.js';

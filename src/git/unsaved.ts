@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ifExists } from '../home/if-exists.js';
 import { ifPresent, namesIn } from '../home/inside.js';
 import { fieldsOf, onDisk, toText } from './disk.js';
-import { editedCopies } from './furnished.js';
+import { editedCopies } from './prepared.js';
 import { gitIn } from './settings.js';
 import { snapshotWorktree } from './snapshot.js';
 import { entryOf, folderOf, type Worktree } from './worktree-folder.js';

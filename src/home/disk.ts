@@ -2,7 +2,7 @@ import { existsSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** Below this no job starts, which leaves room for the record and for Temporal's database. */
-export const LEAST_BYTES = 100e6;
+export const MIN_BYTES = 100e6;
 const RESERVE_BYTES = 8e6;
 
 export function freeBytes(folder: string): number {
@@ -16,7 +16,7 @@ export const foldersOf = ({ repo, home }: { repo: string; home: string }): strin
 
 /** One of a night's folders whose disk is full. */
 export const fullFolder = (night: { repo: string; home: string }): string | undefined =>
-  foldersOf(night).find((folder) => freeBytes(folder) < LEAST_BYTES);
+  foldersOf(night).find((folder) => freeBytes(folder) < MIN_BYTES);
 
 /** For a step that would fail for want of space. Its activity is tried again once there is room. */
 export function assertRoom(night: { repo: string; home: string }): void {
@@ -26,7 +26,7 @@ export function assertRoom(night: { repo: string; home: string }): void {
 
 /** Holds some space in a folder while its disk has room, and gives it up when that is full, so that we can say so. */
 export function tendReserve(folder: string): void {
-  if (freeBytes(folder) < LEAST_BYTES) releaseReserve(folder);
+  if (freeBytes(folder) < MIN_BYTES) releaseReserve(folder);
   else if (existsSync(folder) && !existsSync(reserveFile(folder)))
     writeFileSync(reserveFile(folder), Buffer.alloc(RESERVE_BYTES));
 }

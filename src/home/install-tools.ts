@@ -1,11 +1,12 @@
-import { mkdir, mkdtemp, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
+import { chmod, mkdir, mkdtemp, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { lock } from 'proper-lockfile';
+import { z } from 'zod';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Env } from './paths.js';
-import { downloadTemporal } from './temporal-release.js';
-import { findProgram, missingTools, type Progress, type Tool, toolsDir } from './tools.js';
+import { findProgram, findTool, missingTools, type Progress, type Tool, toolsDir } from './tools.js';
 
 const packages: Record<Tool, string> = {
   temporal: 'temporalio-cli',
@@ -15,7 +16,7 @@ const packages: Record<Tool, string> = {
 const installLimit = 20 * 60_000;
 
 /** Installs into a new folder and only then links to it, so an interrupted install is never found. */
-export async function installTools(names: readonly Tool[], env: Env, progress: Progress): Promise<void> {
+async function installTools(names: readonly Tool[], env: Env, progress: Progress): Promise<void> {
   const cache = toolsDir(env);
   await Promise.all(['bin', 'installs'].map((folder) => mkdir(join(cache, folder), { recursive: true })));
   progress(`Installing ${(await missingTools(names, env)).join(', ')} into ${cache} (once)…`);
@@ -113,3 +114,35 @@ async function installCommand(tools: Tool[], env: Env): Promise<string> {
 }
 
 const packagesOf = (tools: Tool[]): string[] => tools.map((tool) => packages[tool]);
+
+/** The path of each tool, after installing into our cache those that are missing. */
+export async function ensureTools<Name extends Tool>(
+  names: readonly Name[],
+  env: Env,
+  progress: Progress = () => {},
+): Promise<Record<Name, string>> {
+  if ((await missingTools(names, env)).length > 0) {
+    await installTools(names, env, progress);
+  }
+  const entries = await Promise.all(names.map(async (name) => [name, await findTool(name, env)]));
+  return Object.fromEntries(entries);
+}
+
+const version = 'v1.7.0';
+const releaseSchema = z.object({ archiveUrl: z.url() });
+
+/** Unpacks the `temporal` program into a folder, from the download service that Temporal's own SDKs ask. */
+export async function downloadTemporal(folder: string, origin = 'https://temporal.download'): Promise<void> {
+  const arch = process.arch === 'x64' ? 'amd64' : process.arch;
+  const release = await get(`${origin}/cli/${version}?platform=${process.platform}&arch=${arch}&format=tar.gz`);
+  const { body } = await get(releaseSchema.parse(await release.json()).archiveUrl);
+  await mkdir(folder, { recursive: true });
+  await execa('tar', ['-xzf', '-', '-C', folder, 'temporal'], { input: Readable.from(body ?? []) });
+  await chmod(join(folder, 'temporal'), 0o755);
+}
+
+async function get(url: string): Promise<Response> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(15 * 60_000) }).catch(() => undefined);
+  if (response?.ok) return response;
+  throw new Error(`${url} ${response ? `answered ${response.status}` : 'could not be reached'}.`);
+}

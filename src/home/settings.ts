@@ -7,11 +7,11 @@ import { readFromDefaultBranch } from '../git/locate.js';
 import type { Repo } from '../git/run.js';
 import { ifExists } from './if-exists.js';
 import { packageFile } from './paths.js';
-import { findFaults } from './settings-faults.js';
+import { findFaults } from './settings-schema.js';
 
 const NAME = 'nightshift.yaml';
 const TEXT_KEYS = ['env', 'run', 'model'];
-const MOST_BYTES = 1_000_000;
+const MAX_BYTES = 1_000_000;
 
 /** The settings that flags can override. */
 export interface Overrides {
@@ -76,7 +76,7 @@ async function settingsBytes(repo: Repo): Promise<Uint8Array> {
     return (await readFromDefaultBranch(repo, NAME)) ?? new Uint8Array();
   }
   const stats = await stat(file).catch(unreadable);
-  if (!stats.isFile() || stats.size > MOST_BYTES)
+  if (!stats.isFile() || stats.size > MAX_BYTES)
     throw new Refusal(`${NAME} must be a file of at most 1 MB.`, howToCorrect());
   return readFile(file).catch(unreadable);
 }

@@ -6,20 +6,6 @@ import { type Env, userHome } from './paths.js';
 export type Tool = 'temporal' | 'bwrap' | 'socat';
 export type Progress = (line: string) => void;
 
-/** The path of each tool, after installing into our cache those that are missing. */
-export async function ensureTools<Name extends Tool>(
-  names: readonly Name[],
-  env: Env,
-  progress: Progress = () => {},
-): Promise<Record<Name, string>> {
-  if ((await missingTools(names, env)).length > 0) {
-    const { installTools } = await import('./install-tools.js');
-    await installTools(names, env, progress);
-  }
-  const entries = await Promise.all(names.map(async (name) => [name, await findTool(name, env)]));
-  return Object.fromEntries(entries);
-}
-
 /** Looks in the setting, on PATH and in our cache, in that order. */
 export async function findTool(name: Tool, env: Env): Promise<string | undefined> {
   const setting = name === 'temporal' && env.NIGHTSHIFT_TEMPORAL_BIN;

@@ -1,3 +1,5 @@
+import { openNights } from '../home/open-nights.js';
+import type { NightPlace } from '../home/paths.js';
 import type { JobSpec } from './spec.js';
 
 /** What a job may do with a path and all below it, unless a deeper rule says otherwise. Paths are real. */
@@ -38,3 +40,14 @@ export const isWithin = (path: string, folder: string): boolean =>
 /** The deepest rule that covers a path. */
 export const modeAt = (rules: Rule[], path: string): Rule['mode'] =>
   rules.findLast((rule) => isWithin(path, rule.path))?.mode ?? 'read';
+
+export interface Command {
+  argv: string[];
+  env: Record<string, string>;
+}
+
+/** For a command that runs jobs outside any night, such as `doctor`: the repository's open nights. None for a night. */
+export async function hostsOf({ home, repoId, nightId }: NightPlace): Promise<NightPlace[]> {
+  const open = (await openNights(home)).filter((night) => night.repoId === repoId);
+  return open.some((night) => night.nightId === nightId) ? [] : open;
+}

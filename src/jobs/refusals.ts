@@ -11,8 +11,8 @@ import { credentialPaths } from './policy/private.js';
 import { lookAt } from './policy/resolve.js';
 import type { JobResult } from './spec.js';
 
-const MOST_DENIALS = 30;
-const LONGEST_LINE = 2000;
+const MAX_DENIALS = 30;
+const MAX_LINE_LENGTH = 2000;
 const UNWRITABLE = /EROFS|read-only file system|operation not permitted|\bEPERM\b/i;
 const MISSING = /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|nonexistent/i;
 const UNREACHABLE = /refused|failed to connect|couldn't connect|could not connect|cannot connect|can't connect/i;
@@ -24,8 +24,8 @@ const SHELL_OWN = /^(HOME|PWD|OLDPWD|TERM|TMPDIR|PORT|CI|SHLVL|XDG_\w+|NIGHTSHIF
 export function recogniseRefusals(profile: Profile, job: Pick<JobResult, 'denials'>, output: string): Denial[] {
   const found = new Map(job.denials.map((denial) => [denial.call, denial]));
   for (const whole of new Set(output.split('\n'))) {
-    if (found.size >= MOST_DENIALS) break;
-    const line = whole.slice(0, LONGEST_LINE);
+    if (found.size >= MAX_DENIALS) break;
+    const line = whole.slice(0, MAX_LINE_LENGTH);
     const confined = profile.settings.sandbox ? [...hosts(line), ...ports(profile, line), ...paths(profile, line)] : [];
     for (const denial of [...confined, ...variables(profile, line)]) found.set(denial.call, denial);
   }

@@ -11,7 +11,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { freeBytes, LEAST_BYTES } from '../home/disk.js';
+import { freeBytes, MIN_BYTES } from '../home/disk.js';
 import { jobFiles, tempFiles, wasEnded } from './folder.js';
 import type { Launch } from './launch.js';
 import { supervise } from './runner/supervise.js';
@@ -44,7 +44,7 @@ async function keep(launch: Launch): Promise<void> {
     : await supervise(launch, ending.signal);
   releasePlaceholders(temp);
   // A job that failed on a full disk says nothing of the work. With no result it is lost, and runs again once there is room.
-  const starved = outcome.exitCode && [launch.cwd, folder, temp].some((path) => freeBytes(path) < LEAST_BYTES / 2);
+  const starved = outcome.exitCode && [launch.cwd, folder, temp].some((path) => freeBytes(path) < MIN_BYTES / 2);
   if (!starved && existsSync(folder)) writeOnce(jobFiles(folder).result, outcome);
   control.close();
   for (const waiter of waiters) waiter.destroy();

@@ -11,8 +11,8 @@ import { ifExists } from '../home/if-exists.js';
 import { readNote, writeNote } from '../home/note.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { hostsOf } from './hosts.js';
 import { interruption, throwIfInterrupted } from './interrupt.js';
+import { hostsOf } from './launch.js';
 
 // Output goes to a file, since a daemon would hold a pipe open. The status is for a worker that takes over.
 const SCRIPT = 'sh -c "$1" > "$2.log" 2>&1; status=$?; echo $status > "$2.status"; exit $status';

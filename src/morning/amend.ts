@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'atomically';
 import type { NightEvent } from '../domain/events.js';
-import { fold, taskOf } from '../domain/fold.js';
+import { taskOf } from '../domain/record.js';
 import type { Profile } from '../home/profile.js';
-import { saveRecord } from '../home/records.js';
+import { applyBatch } from '../record/reducer.js';
+import { saveRecord } from '../record/store.js';
 import { renderLog } from '../report/log.js';
 import { createRedactor } from '../secrets/redact.js';
 import type { Held } from './held.js';
@@ -14,7 +15,7 @@ export async function amend(profile: Profile, { record, task }: Held, ...events:
   const stored = await readClosed(profile, record);
   const at = new Date().toISOString();
   const batch = { sender: randomUUID(), batch: 1, events: events.map((event) => ({ ...event, at })) };
-  fold(stored, createRedactor(profile).deep(batch));
+  applyBatch(stored, createRedactor(profile).deep(batch));
   await writeFile(stored.log, renderLog(stored));
   await saveRecord(profile, stored);
   Object.assign(task, taskOf(stored, task.number));

@@ -1,12 +1,12 @@
 import { Refusal } from '../domain/refusal.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { closePull, type LivePull } from '../forge/github/landing.js';
+import type { NightPull } from '../forge/github/pulls.js';
+import { upsertPull } from '../forge/github/upsert-pull.js';
 import { commitsBeyond, hasEditedMerge } from '../git/history.js';
 import { mergeTrees } from '../git/merge.js';
 import { pushBranch } from '../git/remote.js';
 import { isAncestor } from '../git/run.js';
-import type { GitHub } from '../github/connect.js';
-import { closePull, type LivePull } from '../github/landing.js';
-import type { NightPull } from '../github/pulls.js';
-import { upsertPull } from '../github/upsert-pull.js';
 import { amend } from './amend.js';
 import { mergeCommit } from './commits.js';
 import type { Entry, Landing } from './landing.js';

@@ -1,5 +1,4 @@
-import { taskOf } from '../domain/fold.js';
-import type { NightRecord } from '../domain/record.js';
+import { type NightRecord, taskOf } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { firstOf } from '../report/words.js';
 import { allHeld, findHeld, type Held, latestWithTasks, nameOf } from './held.js';

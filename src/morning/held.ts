@@ -1,5 +1,4 @@
-import { findTask } from '../domain/find-task.js';
-import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
+import { findTask, isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 
 /** A task, with the record that holds it. */

@@ -1,8 +1,8 @@
 import type { NightRecord } from '../domain/record.js';
+import type { GitHub } from '../forge/github/connect.js';
+import type { Method } from '../forge/github/merge-rules.js';
+import type { NightPull } from '../forge/github/pulls.js';
 import type { Origin } from '../git/remote.js';
-import type { GitHub } from '../github/connect.js';
-import type { Method } from '../github/merge-rules.js';
-import type { NightPull } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
 import type { Reservations } from '../report/checks.js';
 import type { Held } from './held.js';

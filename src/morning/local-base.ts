@@ -1,4 +1,4 @@
-import { basesOf } from '../domain/bases.js';
+import { basesOf } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { commitsBeyond, listCommits } from '../git/history.js';

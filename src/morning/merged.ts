@@ -1,5 +1,5 @@
 import type { Past } from '../backlog/history.js';
-import { createUndoneCheck } from '../backlog/undone.js';
+import { createUndoneCheck } from '../backlog/history.js';
 import type { TaskRecord } from '../domain/record.js';
 import type { Repo } from '../git/run.js';
 import { markedCommits } from '../git/trailers.js';

@@ -4,7 +4,7 @@ import { withTemporal } from '../client/temporal.js';
 import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Profile } from '../home/profile.js';
-import { latestRecord, readRecords, reloadRecord } from '../home/records.js';
+import { latestRecord, readRecords, reloadRecord } from '../record/store.js';
 import { awaitsReview } from '../report/words.js';
 import type { User } from './user.js';
 

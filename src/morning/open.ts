@@ -5,14 +5,14 @@ import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { runBaseline } from '../gate/baseline.js';
 import { assertBranchFree } from '../git/checked-out.js';
-import { markFurnished } from '../git/furnished.js';
 import { existingCommits } from '../git/history.js';
+import { markPrepared } from '../git/prepared.js';
 import { resolveCommit } from '../git/run.js';
 import { ensureWorktree, setRef, type Worktree } from '../git/worktree.js';
 import type { Profile } from '../home/profile.js';
 import { copiedPaths } from '../project/copy.js';
 import { discoverProject } from '../project/discover.js';
-import { furnishedPaths, furnishWorktree } from '../project/furnish.js';
+import { preparedPaths, prepareWorktree } from '../project/prepare-worktree.js';
 import { createRedactor } from '../secrets/redact.js';
 import { amend } from './amend.js';
 import { findHeld, type Held, isAwaited, nameOf } from './held.js';
@@ -77,7 +77,7 @@ async function setUp({ record }: Held, worktree: Worktree, commit: string): Prom
   const found = await discoverProject(profile, base);
   const project = { ...found, setup: found.setup.length > 0 ? found.setup : record.setup.project.setup, checks: [] };
   await runBaseline(profile, { id: 'open.baseline', project, commit: base });
-  const { failure } = await furnishWorktree(profile, { id: 'open.furnish', project, dir, commit });
-  await markFurnished(worktree, { made: await furnishedPaths(profile), copied: await copiedPaths(profile) });
+  const { failure } = await prepareWorktree(profile, { id: 'open.furnish', project, dir, commit });
+  await markPrepared(worktree, { made: await preparedPaths(profile), copied: await copiedPaths(profile) });
   return failure;
 }

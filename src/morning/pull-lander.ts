@@ -1,11 +1,19 @@
 import { Refusal } from '../domain/refusal.js';
+import { type Check, listChecks } from '../forge/github/ci.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { refusedWith } from '../forge/github/errors.js';
+import {
+  enqueue,
+  type LivePull,
+  markReady,
+  mergePull,
+  readPull,
+  readQueue,
+  retarget,
+} from '../forge/github/landing.js';
+import type { MergeRules, Method } from '../forge/github/merge-rules.js';
+import type { NightPull } from '../forge/github/pulls.js';
 import { mergeTrees } from '../git/merge.js';
-import { type Check, listChecks } from '../github/ci.js';
-import type { GitHub } from '../github/connect.js';
-import { refusedWith } from '../github/errors.js';
-import { enqueue, type LivePull, markReady, mergePull, readPull, readQueue, retarget } from '../github/landing.js';
-import type { MergeRules, Method } from '../github/merge-rules.js';
-import type { NightPull } from '../github/pulls.js';
 import { uninterrupted } from '../jobs/interrupt.js';
 import { canRebase, catchUp, needsCatchUp, replacePull } from './catch-up.js';
 import { squashCommit } from './commits.js';

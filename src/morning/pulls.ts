@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { GitHubUnavailable } from '../forge/github/errors.js';
+import { readPull, readQueue } from '../forge/github/landing.js';
+import { readMergeRules } from '../forge/github/merge-rules.js';
+import type { NightPull } from '../forge/github/pulls.js';
 import { fetchedBranches, localBranches } from '../git/branches.js';
 import { isAncestor } from '../git/run.js';
-import type { GitHub } from '../github/connect.js';
-import { GitHubUnavailable } from '../github/errors.js';
-import { readPull, readQueue } from '../github/landing.js';
-import { readMergeRules } from '../github/merge-rules.js';
-import type { NightPull } from '../github/pulls.js';
 import { interruption } from '../jobs/interrupt.js';
 import { nameOf } from './held.js';
 import { type Entry, type Landing, type LandRequest, setTip, type Venue } from './landing.js';
 import { PullLander, type Wait } from './pull-lander.js';
 import { divergedRefusal, fetchTips, laterTip } from './tips.js';
 
-const LONGEST_PAUSE_MS = 15_000;
+const MAX_PAUSE_MS = 15_000;
 
 /** Merges the tasks' PRs, by the repository's rules. */
 export async function onGitHub(
@@ -77,7 +77,7 @@ async function drive({ user }: Landing, entry: Entry, lander: PullLander): Promi
     if (Date.now() - last.since > step.patienceMs)
       throw new Refusal(`${entry.task.pr} still waits for ${step.reason}.`, 'Once that is there, run it again.');
     await sleep(Math.max(last.pause, step.leastMs ?? 0), undefined, { signal: interruption() });
-    last.pause = Math.min(last.pause * 2, LONGEST_PAUSE_MS);
+    last.pause = Math.min(last.pause * 2, MAX_PAUSE_MS);
   }
 }
 

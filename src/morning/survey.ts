@@ -1,10 +1,10 @@
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { listNightPulls } from '../forge/github/pulls.js';
 import { existingCommits } from '../git/history.js';
 import { hasIdentity, wantsSigning } from '../git/identity.js';
 import { resolveCommit } from '../git/run.js';
-import type { GitHub } from '../github/connect.js';
-import { listNightPulls } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
 import { OUR_IDENTITY } from '../preflight/repository.js';
 import { inCheckout } from './checkout.js';

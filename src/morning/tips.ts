@@ -41,12 +41,12 @@ export async function laterTip(repo: Repo, tips: Tips, task: TaskRecord): Promis
     listCommits(repo, [origin], [here, ...pastHere]),
     listCommits(repo, [here], [origin, ...pastOrigin]),
   ]);
-  const [originHasNews, hereHasNews] = [unseenHere.length > 0, unseenOnOrigin.length > 0];
-  if (originHasNews !== hereHasNews) return originHasNews ? origin : here;
+  const [originIsAhead, localIsAhead] = [unseenHere.length > 0, unseenOnOrigin.length > 0];
+  if (originIsAhead !== localIsAhead) return originIsAhead ? origin : here;
   // Each has had all of the other's commits, so one was reset.
-  if (!originHasNews && (await isAncestor(repo, here, origin))) return here;
-  if (!originHasNews && (await isAncestor(repo, origin, here))) return origin;
-  if (!originHasNews && [here, origin].includes(task.head ?? '')) return here === task.head ? origin : here;
+  if (!originIsAhead && (await isAncestor(repo, here, origin))) return here;
+  if (!originIsAhead && (await isAncestor(repo, origin, here))) return origin;
+  if (!originIsAhead && [here, origin].includes(task.head ?? '')) return here === task.head ? origin : here;
   return undefined;
 }
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../domain/refusal.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { closePull, retarget } from '../forge/github/landing.js';
 import { complaint, unattendedGit } from '../git/unattended.js';
 import { removeWorktree } from '../git/worktree.js';
-import type { GitHub } from '../github/connect.js';
-import { closePull, retarget } from '../github/landing.js';
 import type { Profile } from '../home/profile.js';
 import { amend } from './amend.js';
 import { findHeld, type Held, nameOf } from './held.js';

@@ -1,5 +1,4 @@
-import { basesOf } from '../domain/bases.js';
-import { isOpen } from '../domain/record.js';
+import { basesOf, isOpen } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { existingCommits, listCommits } from '../git/history.js';

@@ -1,18 +1,17 @@
 import { limitFunction } from 'p-limit';
-import { ciErrand, commentsErrand, type Errand, MOVE_ERRAND, wasTried } from '../domain/errand.js';
+import { ciFollowUp, commentsFollowUp, type FollowUp, MOVE_FOLLOW_UP, wasTried } from '../domain/follow-up.js';
 import type { Item } from '../domain/item.js';
 import { readPullMarker } from '../domain/markers.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { newTask } from '../domain/roster.js';
 import { type Carried, carry, type Published } from '../domain/takeover.js';
 import { type Verdict, warn } from '../domain/verdict.js';
-import { commitsBeyond, existingCommits } from '../git/history.js';
+import type { GitHub } from '../forge/github/connect.js';
+import type { NightPull } from '../forge/github/pulls.js';
+import { commitsBeyond, existingCommits, ownBase } from '../git/history.js';
 import { mergeBases, mergeTrees } from '../git/merge.js';
-import { ownBase } from '../git/own-base.js';
 import { isAncestor, resolveCommit } from '../git/run.js';
 import { startOfNightsWork } from '../git/withdrawn.js';
-import type { GitHub } from '../github/connect.js';
-import type { NightPull } from '../github/pulls.js';
 import type { Profile } from '../home/profile.js';
 import { readFeedback } from './feedback.js';
 import { type FindWithdrawn, probeOriginsBranches, withdrawnFinder } from './withdrawn.js';
@@ -26,7 +25,7 @@ interface Known {
 }
 
 /** Logs and comments pass through Temporal, which bounds a payload. PRs past this wait for the next night. */
-const MOST_ERRAND_BYTES = 600_000;
+const MAX_FOLLOW_UP_BYTES = 600_000;
 
 export interface CarryOver {
   carried: Carried[];
@@ -56,10 +55,10 @@ export async function carryOver(profile: Profile, known: Known): Promise<CarryOv
     return pull && github ? withPull(survey, github, each, pull) : withoutPull(survey, each);
   };
   const looked = await Promise.all(candidates.map(limitFunction(look, { concurrency: 4 })));
-  let room = MOST_ERRAND_BYTES;
+  let room = MAX_FOLLOW_UP_BYTES;
   const fitting = ({ task }: Published): boolean => {
-    room -= Buffer.byteLength(JSON.stringify(task.errands?.filter(({ failed }) => !failed) ?? ''));
-    if (room > 0 || !task.errands) return true;
+    room -= Buffer.byteLength(JSON.stringify(task.followUps?.filter(({ failed }) => !failed) ?? ''));
+    if (room > 0 || !task.followUps) return true;
     survey.verdicts.push(warn(`${task.pr ?? task.branch} waits for the next night, since earlier PRs fill this one.`));
     return false;
   };
@@ -105,22 +104,22 @@ async function published(profile: Profile, known: Known): Promise<Published[]> {
 async function withoutPull(survey: Survey, each: Published): Promise<Published | undefined> {
   const { profile, base } = survey;
   const { branch = '', head = '' } = each.task;
-  const moves = await moveErrands(survey, each.task);
-  const errands = [...(each.task.errands ?? []), ...moves];
+  const moves = await moveFollowUps(survey, each.task);
+  const followUps = [...(each.task.followUps ?? []), ...moves];
   const stacked = each.below.some((name) => name !== base.branch);
-  if (!each.task.reviewsPending && errands.length === 0 && !stacked) return undefined;
+  if (!each.task.reviewsPending && followUps.length === 0 && !stacked) return undefined;
   const exists = (await resolveCommit(profile, `refs/heads/${branch}`)) && (await resolveCommit(profile, head));
   if (!exists || (await isAncestor(profile, head, base.commit))) return undefined;
-  return { ...each, task: { ...each.task, errands: errands.length > 0 ? errands : undefined } };
+  return { ...each, task: { ...each.task, followUps: followUps.length > 0 ? followUps : undefined } };
 }
 
 /** Also for a branch that was moved already, until origin has it that way. */
-async function moveErrands({ profile, findWithdrawn }: Survey, task: TaskRecord): Promise<Errand[]> {
-  const { branch = '', head = '', movedFrom, pushed, errands = [] } = task;
-  if (errands.some(({ why, failed }) => why === MOVE_ERRAND.why && !failed)) return [];
-  if (movedFrom && !pushed) return [MOVE_ERRAND];
+async function moveFollowUps({ profile, findWithdrawn }: Survey, task: TaskRecord): Promise<FollowUp[]> {
+  const { branch = '', head = '', movedFrom, pushed, followUps = [] } = task;
+  if (followUps.some(({ why, failed }) => why === MOVE_FOLLOW_UP.why && !failed)) return [];
+  if (movedFrom && !pushed) return [MOVE_FOLLOW_UP];
   const held = (await resolveCommit(profile, head)) ? await findWithdrawn(branch, head) : [];
-  return held.length > 0 ? [MOVE_ERRAND] : [];
+  return held.length > 0 ? [MOVE_FOLLOW_UP] : [];
 }
 
 async function withPull(
@@ -145,7 +144,7 @@ async function withPull(
   const onDefault = pull.base === base.branch || parent?.state === 'merged';
   const [{ ci, threads, passedOver, unread }, moves, withdrawn, forks] = await Promise.all([
     readFeedback(github, pull),
-    moveErrands(survey, { ...each.task, head }),
+    moveFollowUps(survey, { ...each.task, head }),
     survey.findWithdrawn(pull.branch, head),
     mergeBases(profile, head, base.commit),
   ]);
@@ -156,16 +155,16 @@ async function withPull(
     onDefault && forks.length > 0 && (await mergeTrees(profile, head, base.commit)).conflicts.length > 0;
   const unstack = onDefault && (squashed.length > 0 || parent !== undefined);
   const why = unstack ? 'its merged parent' : `its conflict with ${base.branch}`;
-  const found: Errand[] = [
+  const found: FollowUp[] = [
     ...((unstack || conflicts) && withdrawn.length === 0 ? [{ why, merge: base.commit }] : []),
     // What CI said of the old history says nothing of the moved branch.
-    ...(ci?.state === 'red' && moves.length === 0 ? [ciErrand(ci.failed)] : []),
-    ...(threads.length > 0 ? [commentsErrand(threads)] : []),
-  ].filter((errand) => !wasTried(errand, head === each.task.head ? each.task.errands : []));
+    ...(ci?.state === 'red' && moves.length === 0 ? [ciFollowUp(ci.failed)] : []),
+    ...(threads.length > 0 ? [commentsFollowUp(threads)] : []),
+  ].filter((followUp) => !wasTried(followUp, head === each.task.head ? each.task.followUps : []));
   // What the user asked for in words cannot be found again.
-  const kept = ({ why, order, failed }: Errand): boolean =>
-    Boolean(failed || (order && !order.reason) || why === MOVE_ERRAND.why);
-  const errands = [...(each.task.errands ?? []).filter(kept), ...moves, ...found];
+  const kept = ({ why, order, failed }: FollowUp): boolean =>
+    Boolean(failed || (order && !order.reason) || why === MOVE_FOLLOW_UP.why);
+  const followUps = [...(each.task.followUps ?? []).filter(kept), ...moves, ...found];
 
   const { baseCommit } = each.task;
   const below = [baseCommit, ...squashed, onDefault ? undefined : parent?.head, withdrawn[0], base.commit];
@@ -176,7 +175,7 @@ async function withPull(
     ci: head === pull.head ? ci?.state : undefined,
     base: onDefault ? base.branch : pull.base,
     baseCommit: (head === each.task.head && baseCommit) || (await ownBase(profile, head, below)),
-    errands: errands.length > 0 ? errands : undefined,
+    followUps: followUps.length > 0 ? followUps : undefined,
   };
   return { ...each, task, squashed };
 }

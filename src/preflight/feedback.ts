@@ -1,14 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Thread } from '../domain/errand.js';
+import type { Thread } from '../domain/follow-up.js';
 import { Refusal } from '../domain/refusal.js';
 import { type Verdict, warn } from '../domain/verdict.js';
-import { type Ci, readCi } from '../github/ci.js';
-import type { GitHub } from '../github/connect.js';
-import { GitHubUnavailable } from '../github/errors.js';
-import type { NightPull } from '../github/pulls.js';
-import { listOpenReviews } from '../github/reviews.js';
-import { listOpenThreads } from '../github/threads.js';
-import { writers } from '../github/trust.js';
+import { type Ci, readCi } from '../forge/github/ci.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { GitHubUnavailable } from '../forge/github/errors.js';
+import type { NightPull } from '../forge/github/pulls.js';
+import { listOpenReviews } from '../forge/github/reviews.js';
+import { listOpenThreads } from '../forge/github/threads.js';
+import { writers } from '../forge/github/trust.js';
 
 /** What CI and people have said on a PR. */
 export interface Feedback {

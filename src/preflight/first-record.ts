@@ -3,10 +3,10 @@ import prettyMs from 'pretty-ms';
 import { stringify } from 'yaml';
 import { agentName } from '../agents/name.js';
 import type { Spend } from '../domain/briefing.js';
-import { fold } from '../domain/fold.js';
 import type { NightRecord } from '../domain/record.js';
 import { DEFAULT_COST_LIMIT } from '../domain/settings.js';
 import type { Profile } from '../home/profile.js';
+import { applyBatch } from '../record/reducer.js';
 
 /** A night's record as preflight leaves it. Its log and its place in Temporal are filled in as it starts. */
 export function firstRecord(
@@ -47,7 +47,7 @@ export function firstRecord(
     lastId: { B: 0, D: 0, N: 0 },
     lastBatch: {},
   };
-  fold(record, { sender: 'preflight', batch: 1, events: pings.map((spend) => ({ type: 'spent', spend, at })) });
+  applyBatch(record, { sender: 'preflight', batch: 1, events: pings.map((spend) => ({ type: 'spent', spend, at })) });
   return record;
 }
 

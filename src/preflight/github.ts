@@ -1,12 +1,19 @@
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { ok, type Verdict, warn } from '../domain/verdict.js';
+import { connect, type GitHubRepo } from '../forge/github/connect.js';
+import { optional } from '../forge/github/errors.js';
+import {
+  type Address,
+  apiUrlOf,
+  hostOf,
+  isCloud,
+  parseRemote,
+  tokenFromEnv,
+  tokenFromGh,
+} from '../forge/github/locate.js';
+import { proxyOf } from '../forge/github/proxy.js';
+import { readLogin, readRepository, sameName } from '../forge/github/repository.js';
 import { originUrls } from '../git/config.js';
-import { connect, type GitHubRepo } from '../github/connect.js';
-import { optional } from '../github/errors.js';
-import { type Address, apiUrlOf, hostOf, isCloud, parseRemote } from '../github/locate.js';
-import { proxyOf } from '../github/proxy.js';
-import { readLogin, readRepository, sameName } from '../github/repository.js';
-import { tokenFromEnv, tokenFromGh } from '../github/token.js';
 import type { Profile } from '../home/profile.js';
 
 /** Finds the repository on GitHub and a token for it. It never refuses: a night works without GitHub. */

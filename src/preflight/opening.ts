@@ -4,14 +4,14 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { projectSchema } from '../domain/evidence.js';
 import { itemSchema } from '../domain/item.js';
-import { migrateRecord } from '../domain/migrate.js';
 import { outageSchema } from '../domain/outage.js';
 import { sourceSchema } from '../domain/proposals.js';
 import { recordSchema } from '../domain/record.js';
 import { carriedSchema } from '../domain/takeover.js';
+import { gitHubRepoSchema } from '../forge/github/connect.js';
 import { originSchema } from '../git/remote.js';
-import { gitHubRepoSchema } from '../github/connect.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
+import { parseStored } from '../record/migrate.js';
 
 const branchAt = z.object({ branch: z.string(), head: z.string() });
 
@@ -52,7 +52,7 @@ const openingSchema = z.object({
   /** As that shell read them: the worker's time zone may be another. */
   clock: z.object({ endsAt: z.number(), endsBy: z.string(), windows: z.array(z.tuple([z.number(), z.number()])) }),
   /** The record before its first event. */
-  record: z.preprocess(migrateRecord, recordSchema),
+  record: recordSchema,
 });
 /** What preflight found. It holds the GitHub token and unredacted text, so it stays beside the profile. */
 export type Opening = z.infer<typeof openingSchema>;
@@ -64,5 +64,5 @@ export async function saveOpening(place: NightPlace, opening: Opening): Promise<
 }
 
 export async function loadOpening(place: NightPlace): Promise<Opening> {
-  return openingSchema.parse(JSON.parse(await readFile(openingFile(place), 'utf8')));
+  return openingSchema.parse(parseStored(await readFile(openingFile(place), 'utf8')));
 }

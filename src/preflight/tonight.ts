@@ -1,13 +1,13 @@
-import { readPulls } from '../backlog/away.js';
-import { recallObjective } from '../backlog/chase.js';
 import { gatherIdeas } from '../backlog/ideas.js';
 import { recall } from '../backlog/memory.js';
+import { recallObjective } from '../backlog/objective.js';
 import { readBacklog } from '../backlog/read.js';
+import { readPulls } from '../backlog/unavailable.js';
 import { ok, type Verdict, warn } from '../domain/verdict.js';
+import { connect, type GitHubRepo } from '../forge/github/connect.js';
 import type { Origin } from '../git/remote.js';
-import { connect, type GitHubRepo } from '../github/connect.js';
 import type { Profile } from '../home/profile.js';
-import { readRecords } from '../home/records.js';
+import { readRecords } from '../record/store.js';
 import { plural } from '../report/words.js';
 import { carryOver } from './carry.js';
 import type { Tonight } from './opening.js';
@@ -36,7 +36,7 @@ export async function gatherTonight(
   const wantsIdeas = !objective && fresh.length === 0 && settings.whenEmpty !== 'report' && !choices.only;
   const ideas = wantsIdeas ? await gatherIdeas(profile, backlog, records, history) : undefined;
 
-  const away = backlog.away ?? onPulls.away;
+  const unavailable = backlog.unavailable ?? onPulls.unavailable;
   const numbers = new Set(carried.map(({ task }) => task.number));
   const tonight = {
     items: fresh.filter(({ number }) => !numbers.has(number)),
@@ -48,7 +48,7 @@ export async function gatherTonight(
     taskFiles: backlog.files.filter((file) => file !== ideas?.source?.file),
     nextNumber: Math.max(items.length, ...numbers) + 1,
     // A night that pushes nothing can open no second PR.
-    unread: away !== undefined && push,
+    unread: unavailable !== undefined && push,
     source: objective ? recallObjective(objective, records, history) : ideas?.source,
   };
   const again = carried.length > 0 ? `, with ${plural(carried.length, 'earlier task')} to take up again` : '';
@@ -57,7 +57,7 @@ export async function gatherTonight(
     : `The backlog has ${plural(fresh.length, 'item')} to do${again}.`;
   const verdicts = [
     ...(tonight.unread ? [] : [ok(found)]),
-    ...(away ? [awayVerdict(away, push)] : []),
+    ...(unavailable ? [unavailableVerdict(unavailable, push)] : []),
     ...backlog.verdicts,
     ...onMerged,
     ...onPulls.verdicts,
@@ -70,7 +70,7 @@ export async function gatherTonight(
 export const hasWork = ({ items, carried, unread, source }: Tonight): boolean =>
   unread || source !== undefined || items.length + carried.length > 0;
 
-const awayVerdict = (cause: string, waits: boolean): Verdict =>
+const unavailableVerdict = (cause: string, waits: boolean): Verdict =>
   warn(
     `Issues and earlier PRs could not be read${waits ? ', so the night waits for them before it plans' : ''}. ${cause}`,
     waits ? 'Ctrl-C leaves it waiting. To work without GitHub, stop it and start with --no-push.' : undefined,

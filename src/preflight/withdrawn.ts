@@ -1,5 +1,5 @@
-import { basesOf } from '../domain/bases.js';
 import type { Base, NightRecord } from '../domain/record.js';
+import { basesOf } from '../domain/record.js';
 import { shellWord } from '../domain/shell-word.js';
 import type { Published } from '../domain/takeover.js';
 import { type Verdict, warn } from '../domain/verdict.js';

@@ -4,7 +4,7 @@ import type { Project } from '../domain/evidence.js';
 import { editedSince, undoEdits } from '../git/edits.js';
 import { ifPresent } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
-import { furnishedPaths } from './furnish.js';
+import { preparedPaths } from './prepare-worktree.js';
 import { runShell } from './shell.js';
 import { remembered, shared } from './steps.js';
 
@@ -23,7 +23,7 @@ const MAX_FILES = 2000;
 export async function formatWorktree(profile: Profile, { id, project, dir, base, slot }: FormatRequest): Promise<void> {
   if (project.format.length === 0) return;
   await shared(profile, id, async () => {
-    const furnished = await furnishedPaths(profile);
+    const furnished = await preparedPaths(profile);
     const edited = () => editedSince(profile, dir, base, furnished);
     const touched = await remembered(profile, `${id}.touched`, z.array(z.string()), edited);
     const kinds = await Promise.all(touched.map((path) => ifPresent(join(dir, path))));

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import { isTestFile } from '../boundary/test-files.js';
 import type { Project } from '../domain/evidence.js';
-import { isTestFile } from '../gate/test-files.js';
 import { type Change, filesAt, GITLINK, readBlobs } from '../git/diff.js';
 import { digest } from '../home/digest.js';
 import type { Profile } from '../home/profile.js';
@@ -8,7 +8,6 @@ import { words } from '../jobs/policy/text.js';
 import { pathsNamedBy } from '../shell/words.js';
 import { attempt } from './ecosystems/ecosystem.js';
 import type { ShellCommand } from './shell.js';
-import { KEEP_PACKAGES } from './shims.js';
 
 const MANIFEST =
   /(^|\/)(package\.json|(package-lock|npm-shrinkwrap)\.json|pnpm-(lock|workspace)\.yaml|[^/]*\.lockb?|\.(npmrc|yarnrc(\.yml)?|nvmrc|node-version|python-version|tool-versions|pre-commit-config\.yaml|gitmodules)|pyproject\.toml|setup\.(py|cfg)|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]*\.txt|Cargo\.toml|go\.(mod|sum|work)|Gemfile|composer\.json|mix\.exs|pom\.xml|build\.gradle(\.kts)?)$|^patches\/.*\.patch$/;
@@ -70,3 +69,38 @@ export const withoutScripts = (command: string, own: string[] = []): ShellComman
     ...(own.length > 0 ? { UV_NO_BINARY_PACKAGE: own.join(' ') } : {}),
   },
 });
+
+const SHIMS = {
+  // `npm ci` starts by deleting every package.
+  npm: `command=
+for word; do
+  shift
+  case $command:$word in
+    :ci) command=ci; set -- "$@" install --no-save ;;
+    :run | :run-script | :exec) command=$word; set -- "$@" "$word" ;;
+    *) set -- "$@" "$word" ;;
+  esac
+done`,
+  // Yarn 1, which alone writes this file, would not notice that a package is missing.
+  yarn: `case \${1:-install} in
+  install | --*-lockfile) if [ -f node_modules/.yarn-integrity ]; then set -- "$@" --check-files; fi ;;
+esac`,
+};
+
+/** Lines of shell after which an install adds only what is missing, even from inside a script or a Makefile. */
+const KEEP_PACKAGES = Object.entries(SHIMS)
+  .map(
+    ([name, script]) => `if NIGHTSHIFT_${name}=$(command -v ${name}); then
+export NIGHTSHIFT_${name}
+mkdir -p "$TMPDIR/${name}-shim"
+cat > "$TMPDIR/${name}-shim/${name}" <<'SHIM'
+#!/bin/sh
+${script}
+exec "$NIGHTSHIFT_${name}" "$@"
+SHIM
+chmod +x "$TMPDIR/${name}-shim/${name}"
+PATH="$TMPDIR/${name}-shim:$PATH"
+fi
+`,
+  )
+  .join('');

@@ -1,19 +1,19 @@
 import { createReadStream } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 
-const LONGEST_LINE = 2000;
+const MAX_LINE_LENGTH = 2000;
 const TROUBLE = /\b(not ok|FAIL(ED|URES)?|[A-Za-z]*Error|error|ERROR|panicked|panic)\b|^\s*[●✖✕×]|^E {3}/;
 
 /** A file's lines without colour codes, each cut to a sane length, in constant memory. */
 export async function* linesOf(file: string, separator = /\r?\n/): AsyncGenerator<string> {
   const clean = (line: string) => {
-    const text = line.slice(0, LONGEST_LINE);
+    const text = line.slice(0, MAX_LINE_LENGTH);
     return (text.includes('\x1b') ? stripVTControlCharacters(text) : text).trimEnd();
   };
   let rest = '';
   for await (const chunk of createReadStream(file, 'utf8')) {
     const lines = (rest + chunk).split(separator);
-    rest = (lines.pop() ?? '').slice(0, LONGEST_LINE);
+    rest = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH);
     for (const line of lines) yield clean(line);
   }
   if (rest) yield clean(rest);

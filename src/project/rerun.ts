@@ -5,9 +5,9 @@ import { type Change, filesAt } from '../git/diff.js';
 import { ifPresent } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
 import { eraseOutputs } from './erase.js';
-import type { Ground } from './ground.js';
 import { firstStale, startFor, type Trace } from './inputs.js';
 import { changesDependencies, overInstalled, withoutScripts } from './install.js';
+import type { InstallSnapshot } from './install-snapshot.js';
 import { markUnread, readSinceMarked } from './reads.js';
 import type { ShellCommand } from './shell.js';
 import { once, remembered } from './steps.js';
@@ -30,15 +30,15 @@ export interface Place {
   run(name: string, command: ShellCommand, round: number): Promise<boolean>;
 }
 
-/** Undefined if what the base's setup made serves `commit` as it is. `changes` lead there from the ground. */
+/** Undefined if what the base's setup made serves `commit` as it is. `changes` lead there from the snapshot. */
 export async function planRerun(
   profile: Profile,
   { setup }: Project,
-  { ground, commit, changes }: { ground?: Ground; commit: string; changes: Change[] },
+  { installed, commit, changes }: { installed?: InstallSnapshot; commit: string; changes: Change[] },
 ): Promise<Rerun | undefined> {
   if (setup.length === 0) return undefined;
-  const traces = ground?.traces ?? [];
-  const installs = !ground || (await changesDependencies(profile, changes));
+  const traces = installed?.traces ?? [];
+  const installs = !installed || (await changesDependencies(profile, changes));
   const builder = traces.findIndex(({ read, listed }) => read.length + listed.length > 0);
   let stale = -1;
   if (builder >= 0 && changes.length > 0)

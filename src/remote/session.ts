@@ -2,10 +2,6 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { asyncLocalStorage } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
-import { baseline } from '../activities/baseline.js';
-import type { Night } from '../activities/night.js';
-import type { Nights } from '../activities/nights.js';
-import { runsFor } from '../activities/workflows.js';
 import { Refusal } from '../domain/refusal.js';
 import { jobPrefix, type NightRef, taskWorkflowId } from '../domain/task.js';
 import { fetchBranch } from '../git/remote.js';
@@ -13,6 +9,10 @@ import { type NightRequest, openProfile } from '../home/open.js';
 import { type Profile, profileFile, saveProfile } from '../home/profile.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
+import { baseline } from '../night/baseline.js';
+import type { Night } from '../night/night.js';
+import type { Nights } from '../night/nights.js';
+import { runsFor } from '../night/temporal.js';
 import { type Opening, openingFile, saveOpening } from '../preflight/opening.js';
 import { discoverProject } from '../project/discover.js';
 import { internalSignal } from '../workflows/messages.js';
@@ -67,7 +67,7 @@ export async function openSession(
 
 /** A guest's record is a scrap in memory. What its steps report goes to the real one, through their task. */
 export function relayEvents({ profile, store }: Night, client: Client): void {
-  store.onFold = async (batch) => {
+  store.onBatch = async (batch) => {
     const { workflowId, runId } = asyncLocalStorage.getStore()?.info.workflowExecution ?? {};
     const events = batch.events.filter((event) => event.type === 'needsYou' || 'task' in event);
     const message = { type: 'events', batch: { ...batch, events } } as const;

@@ -1,59 +1,21 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
-import { Client, Connection } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
-import { Nights } from '../activities/nights.js';
-import { sendMessage } from '../activities/workflows.js';
-import type { StartOptions } from '../client/start.js';
-import { digest } from '../domain/names.js';
-import { messageOf, Refusal } from '../domain/refusal.js';
+import { messageOf } from '../domain/refusal.js';
 import { WORKFLOW_VERSION } from '../domain/task.js';
-import { refusalOf } from '../domain/verdict.js';
-import { belongingOf } from '../git/team.js';
 import { namesIn } from '../home/inside.js';
-import { type NightRequest, openProfile } from '../home/open.js';
 import { type NightPlace, nightDir, repoIdOf } from '../home/paths.js';
 import { profileFile } from '../home/profile.js';
-import { withJobsUntilInterrupt } from '../jobs/clear-up.js';
-import { runPreflight } from '../preflight/run.js';
-import { checkExternal } from '../service/connect.js';
-import { credentials, externalServer } from '../service/external.js';
-import { memoSchema } from '../service/open-night.js';
+import { Nights } from '../night/nights.js';
+import { sendMessage } from '../night/temporal.js';
+import { memoSchema } from '../workflows/messages.js';
 import { endJobsOfLostTasks, type Guest, leaveIfOver, openSession, relayEvents } from './session.js';
 
 const POLL_MS = 1000;
 const REJOIN_MS = 15_000;
-
-/** Runs preflight on this machine, and connects to the server that the shell names. */
-export async function openRemoteWorker(
-  request: NightRequest,
-  { progress = () => {}, onPreflight }: StartOptions,
-): Promise<RemoteWorker> {
-  const profile = await openProfile(request);
-  const external = await externalServer(profile.env);
-  if (!external)
-    throw new Refusal('A worker joins a Temporal server, and none is named.', 'Set TEMPORAL_ADDRESS, as for `start`.');
-  await checkExternal(external);
-  const { verdicts, opening } = await withJobsUntilInterrupt(profile, () =>
-    runPreflight(profile, progress, { always: true }),
-  );
-  await rm(nightDir(profile), { recursive: true, force: true });
-  onPreflight?.(verdicts);
-  if (!opening) throw refusalOf(verdicts);
-  if (!opening.origin.push)
-    throw new Refusal('Commits pass between workers through origin, and this clone cannot push.', 'Give it access.');
-
-  const { address, namespace } = external;
-  const queue = `guest-${digest(`${hostname()} ${profile.home} ${profile.repo}`).slice(0, 10)}`;
-  const connection = { address, ...(await credentials(external)) };
-  const client = new Client({ connection: await Connection.connect(connection), namespace, identity: queue });
-  const { team } = await belongingOf(profile);
-  return new RemoteWorker({ request, profile, opening, client, queue, team, say: progress }, connection);
-}
 
 /** Finds the nights that a guest may work for, joins them, and leaves them when they end. */
 export class RemoteWorker {

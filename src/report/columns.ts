@@ -1,20 +1,21 @@
 import { eastAsianWidth } from 'get-east-asian-width';
 import { isAscii } from './text.js';
 
-const widthOf = (sign: string): number => (/[\p{M}\p{Cf}]/u.test(sign) ? 0 : eastAsianWidth(sign.codePointAt(0) ?? 0));
+const widthOf = (character: string): number =>
+  /[\p{M}\p{Cf}]/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0) ?? 0);
 
 /** How many of a terminal's columns plain text takes. */
 const columnsOf = (text: string): number =>
-  isAscii(text) ? text.length : [...text].reduce((sum, sign) => sum + widthOf(sign), 0);
+  isAscii(text) ? text.length : [...text].reduce((sum, character) => sum + widthOf(character), 0);
 
 export function truncate(text: string, most: number): string {
   if (columnsOf(text) <= most) return text;
   let kept = '';
   let used = 1;
-  for (const sign of text) {
-    used += widthOf(sign);
+  for (const character of text) {
+    used += widthOf(character);
     if (used > most) break;
-    kept += sign;
+    kept += character;
   }
   return `${kept}…`;
 }

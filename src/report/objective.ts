@@ -4,8 +4,8 @@ import { bullets, fence, type Maybe, paragraphs, table } from './markdown.js';
 import { clip, oneLine } from './text.js';
 import { plural } from './words.js';
 
-const MOST_LEVERS = 40;
-const MOST_POINTS = 30;
+const MAX_LEVERS = 40;
+const MAX_POINTS = 30;
 const BAR = 30;
 
 /** The map as Markdown with no heading, for the top of the log. */
@@ -43,7 +43,7 @@ export const LEVER_COLUMNS = ['Round', 'Lever', 'State', 'Predicted gain', 'Meas
 export const leverRows = ({ levers, target }: ObjectiveMap): string[][] =>
   levers
     .toSorted((a, b) => a.round - b.round)
-    .slice(-MOST_LEVERS)
+    .slice(-MAX_LEVERS)
     .map(({ round, title, task, state, predicted, from, value, reason, killTest }) => [
       String(round),
       task === undefined ? title : `${title} (task ${task})`,
@@ -55,7 +55,7 @@ export const leverRows = ({ levers, target }: ObjectiveMap): string[][] =>
 
 /** The latest measurements and then the target, each with its share of the largest. */
 export function chartRows({ points, target }: ObjectiveMap) {
-  const rows = [...points.slice(-MOST_POINTS), { value: boundOf(target), is: 'target' as const, label: '' }];
+  const rows = [...points.slice(-MAX_POINTS), { value: boundOf(target), is: 'target' as const, label: '' }];
   const values = rows.map(({ value }) => value);
   const [least, most] = [Math.min(0, ...values), Math.max(...values)];
   return rows.map((row) => ({ ...row, share: (row.value - least) / (most - least || 1) }));

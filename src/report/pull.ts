@@ -1,7 +1,6 @@
-import { taskOf } from '../domain/fold.js';
 import { pullMarker } from '../domain/markers.js';
 import { issueKey } from '../domain/names.js';
-import type { NightRecord, TaskRecord } from '../domain/record.js';
+import { type NightRecord, type TaskRecord, taskOf } from '../domain/record.js';
 import { defuse, defuseBare } from './defuse.js';
 import { blockerEntry, decisionEntry, pullLink, whereabouts } from './entries.js';
 import { code, inline, opening } from './escape.js';
@@ -150,3 +149,11 @@ function withinRoom(room: number, sections: Record<string, Maybe[]>): string {
   ]);
   return defuse(paragraphs(parts));
 }
+
+/** Our answer in a review thread. `commit` is set when the comment led to a change. */
+export const renderReply = ({ commit, how }: { commit?: string; how?: string }): string =>
+  paragraphs([
+    commit ? `Changed in ${commit}, which passed the gate.` : 'Nothing was changed for this.',
+    how && "In the implementer's words:",
+    how && quotation(how),
+  ]);

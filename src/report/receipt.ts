@@ -13,7 +13,7 @@ const ROLES: Record<CheckRun['role'], string> = {
   'base-tests': "the base's tests, on this code",
 };
 export const BEYOND = 'whatever these commands do not exercise.';
-export const MOST_RUNS = 40;
+export const MAX_RUNS = 40;
 export const RUN_COLUMNS = ['Command', 'Run as', 'Result', 'Exit status', 'Duration', 'Tests'];
 
 /** How a task was verified, as Markdown blocks. */
@@ -30,9 +30,9 @@ export function receiptBlocks(task: TaskRecord): Maybe[] {
     runs.length > 0 &&
       table(
         RUN_COLUMNS,
-        runs.slice(0, MOST_RUNS).map((run) => [cellCode(run.command), ...runCells(run)]),
+        runs.slice(0, MAX_RUNS).map((run) => [cellCode(run.command), ...runCells(run)]),
       ),
-    runs.length > MOST_RUNS && `${runs.length - MOST_RUNS} more runs are in the night's record.`,
+    runs.length > MAX_RUNS && `${runs.length - MAX_RUNS} more runs are in the night's record.`,
     ...listed('Tests that failed:', [...new Set(failures)]),
     ...listed('**Not verified:**', notVerified),
     notVerified.length === 0 && `**Not verified:** ${BEYOND}`,

@@ -105,8 +105,8 @@ function wide(text: string, find: Finder): Secret[] {
 
 // A replacement by pattern would keep a list of all the matches, which for a large file is millions.
 function withoutNuls(text: string): string {
-  const signs = new Uint16Array(text.length);
+  const characters = new Uint16Array(text.length);
   let length = 0;
-  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) !== 0) signs[length++] = text.charCodeAt(at);
-  return Buffer.from(signs.buffer, 0, length * 2).toString('utf16le');
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) !== 0) characters[length++] = text.charCodeAt(at);
+  return Buffer.from(characters.buffer, 0, length * 2).toString('utf16le');
 }

@@ -6,15 +6,15 @@ import type { Profile } from '../home/profile.js';
 import { URL_PASSWORD } from './find.js';
 import { isOrdinary, looksGenerated } from './placeholders.js';
 
-const MOST_FILES = 200;
-const MOST_BYTES = 256 * 1024;
-const MOST_SIGNS = 1000;
+const MAX_FILES = 200;
+const MAX_BYTES = 256 * 1024;
+const MAX_CHARACTERS = 1000;
 
 /** The user's own secrets, as they may be spelled, each with a name for people. */
 export function knownSecrets({ env, settings, repo }: Pick<Profile, 'env' | 'settings' | 'repo'>): Map<string, string> {
   const known = new Map<string, string>();
   const add = (values: string[], name: string): void => {
-    const lines = values.flatMap((value) => value.split(/[\r\n]+/)).map((line) => line.trim().slice(0, MOST_SIGNS));
+    const lines = values.flatMap((value) => value.split(/[\r\n]+/)).map((line) => line.trim().slice(0, MAX_CHARACTERS));
     for (const line of lines)
       if (!isOrdinary(line) && !line.startsWith('-----')) for (const form of spellings(line)) known.set(form, name);
   };
@@ -61,9 +61,9 @@ function readCopied(repo: string, entry: string): string[] {
   const wanted = picomatch(glob || '**', { dot: true });
   const depth = glob === '' || glob.includes('**') ? Number.POSITIVE_INFINITY : glob.split('/').length;
   const names = isFolder ? filesBelow(root, depth).filter((name) => wanted(name)) : [''];
-  return names.slice(0, MOST_FILES).flatMap((name) => {
+  return names.slice(0, MAX_FILES).flatMap((name) => {
     const stats = ifReadable(() => statSync(join(root, name)));
-    const bytes = stats?.isFile() && stats.size <= MOST_BYTES && ifReadable(() => readFileSync(join(root, name)));
+    const bytes = stats?.isFile() && stats.size <= MAX_BYTES && ifReadable(() => readFileSync(join(root, name)));
     return bytes ? [legacyHookDecode(bytes)] : [];
   });
 }

@@ -3,7 +3,7 @@ import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder, escapeRegExp, type Finder, type Secret } from './find.js';
 import { knownSecrets } from './known.js';
-import { createStumpFinder } from './stumps.js';
+import { createTruncatedFinder } from './truncated.js';
 
 export interface Redactor {
   /** Replaces each secret with `[redacted]`, and changes nothing else. */
@@ -15,8 +15,8 @@ export interface Redactor {
 }
 
 export function createRedactor(profile: Profile, host = hostname(), known = knownSecrets(profile)): Redactor {
-  const [whole, stumps] = [createFinder(known), createStumpFinder(known)];
-  const find: Finder = (input) => [...whole(input), ...stumps(input)].sort((a, b) => a.start - b.start);
+  const [whole, truncatedSecrets] = [createFinder(known), createTruncatedFinder(known)];
+  const find: Finder = (input) => [...whole(input), ...truncatedSecrets(input)].sort((a, b) => a.start - b.start);
   const text = (input: string): string => redact(input, find);
   const deep = (value: unknown): unknown => {
     if (typeof value === 'string') return text(value);
@@ -32,12 +32,12 @@ export function createRedactor(profile: Profile, host = hostname(), known = know
   };
 }
 
-const MOST_ROUNDS = 5;
+const MAX_ROUNDS = 5;
 
 /** Removing a secret can lay bare one that was glued to it. Text that keeps doing so goes whole. */
 function redact(input: string, find: Finder): string {
   let text = input;
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const secrets = find(text);
     if (secrets.length === 0) return text;
     text = blank(text, secrets);

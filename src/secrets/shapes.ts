@@ -1,6 +1,6 @@
 // A run of unbounded length only ever ends a pattern, so a match never fails after one and matching stays linear.
-const atLeast = (count: number, signs: string): string => `${signs}{${count}}${signs}*`;
-const exactly = (count: number, signs: string): string => `${signs}{${count}}(?![A-Za-z0-9])`;
+const atLeast = (count: number, characters: string): string => `${characters}{${count}}${characters}*`;
+const exactly = (count: number, characters: string): string => `${characters}{${count}}(?![A-Za-z0-9])`;
 const ALNUM = '[A-Za-z0-9]';
 const URLSAFE = '[\\w-]';
 const BASE64 = '[A-Za-z0-9+/=]';
@@ -72,6 +72,6 @@ export const TOKENS: Shape[] = [
   ['a 1Password token', 'ops_eyJ', atLeast(100, '[\\w+/=-]')],
   ['a Tailscale key', 'tskey-', atLeast(30, URLSAFE)],
   ['an age key', 'AGE-SECRET-KEY-1', atLeast(58, '[A-Z0-9]')],
-  // The lookbehind lets a run of these signs be tried only once.
+  // The lookbehind lets a run of these characters be tried only once.
   ['a signed web token', '(?<![_-])eyJ', `${URLSAFE}{10,2000}\\.eyJ${URLSAFE}{10,8000}\\.${atLeast(20, URLSAFE)}`],
 ];

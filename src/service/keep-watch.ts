@@ -1,11 +1,13 @@
+import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import type { Night } from '../activities/night.js';
-import type { Nights } from '../activities/nights.js';
+import { isOpen } from '../domain/record.js';
 import { messageOf } from '../domain/refusal.js';
+import { fullFolder, MIN_BYTES, tendReserve } from '../home/disk.js';
+import { recordsDir } from '../home/paths.js';
 import { pruneNights } from '../home/prune.js';
-import { keepAwake } from './awake.js';
-import { watchDisk } from './full-disk.js';
+import type { Night } from '../night/night.js';
+import type { Nights } from '../night/nights.js';
 import { restoreSchedules } from './schedules.js';
 import { watchNights } from './watch-nights.js';
 
@@ -57,3 +59,36 @@ function onWaking(tell: (asleepMs: number) => void): void {
 }
 
 const report = (error: unknown): void => console.error(messageOf(error));
+
+/** Keeps the machine from sleeping until the result is called or this process ends, where the system allows it. */
+export function keepAwake(): () => void {
+  const [program, args] =
+    process.platform === 'darwin'
+      ? ['caffeinate', ['-i', '-s']]
+      : ['systemd-inhibit', ['--what=sleep:idle', '--who=Nightshift', '--why=A night has work']];
+  // `cat` ends when its input closes, which even kill -9 of this process brings about.
+  const child = spawn(program, [...args, 'cat'], { stdio: ['pipe', 'ignore', 'ignore'] });
+  child.on('error', () => {}).unref();
+  return () => child.stdin.destroy();
+}
+
+/** Says in the record that a full disk holds the night up, and that it no longer does. The steps wait by themselves. */
+async function watchDisk({ profile, store }: Night): Promise<void> {
+  const { record } = store;
+  if (!isOpen(record)) return;
+  tendReserve(recordsDir(profile.repo));
+  const folder = fullFolder(profile);
+  const sender = `disk:${Date.now()}`;
+  if (folder && !record.diskFull && record.status !== 'waiting') {
+    const text = `The disk that holds ${folder} filled up, which paused the night. Free some space: it goes on by itself with ${MIN_BYTES / 1e6} MB.`;
+    await store.add(
+      sender,
+      { type: 'note', text: 'Paused: the disk is full' },
+      { type: 'needsYou', topic: 'disk', text },
+      { type: 'disk', full: true },
+    );
+  } else if (!folder && record.diskFull) {
+    const text = record.pausedByUser ? 'The disk has room again' : 'Resumed: the disk has room again';
+    await store.add(sender, { type: 'note', text }, { type: 'resolved', topic: 'disk' }, { type: 'disk', full: false });
+  }
+}

@@ -5,7 +5,6 @@ import {
   WithStartWorkflowOperation,
   type WorkflowStartOptions,
 } from '@temporalio/client';
-import { z } from 'zod';
 import { agentKey } from '../agents/name.js';
 import type { SentRequest } from '../domain/request.js';
 import { rulesFor } from '../domain/rules.js';
@@ -16,20 +15,18 @@ import { belongingOf } from '../git/team.js';
 import type { Profile } from '../home/profile.js';
 import type { Opening } from '../preflight/opening.js';
 import { hasWork } from '../preflight/tonight.js';
-import { followUpUpdate, NIGHT_ATTRIBUTE, REPOSITORY_ATTRIBUTE, STATUS_ATTRIBUTE } from '../workflows/messages.js';
+import {
+  followUpUpdate,
+  type Memo,
+  NIGHT_ATTRIBUTE,
+  REPOSITORY_ATTRIBUTE,
+  STATUS_ATTRIBUTE,
+} from '../workflows/messages.js';
 import type { Temporal } from './connect.js';
 
 // From gRPC's status codes, and Temporal's IndexedValueType.
 const [INVALID_ARGUMENT, ALREADY_EXISTS, PERMISSION_DENIED] = [3, 6, 7];
 const KEYWORD = 2;
-
-export const memoSchema = z.object({
-  nightId: z.string(),
-  version: z.number(),
-  /** What another machine's worker needs to join. Absent where commits cannot pass through origin. */
-  invitation: z.object({ team: z.string(), branch: z.string(), commit: z.string() }).optional(),
-});
-export type Memo = z.infer<typeof memoSchema>;
 
 /** Starts a night's workflow. Its id is the lease, so this fails while another night runs. Gives its run id. */
 export async function startNightWorkflow(

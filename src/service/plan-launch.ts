@@ -1,5 +1,6 @@
+import { ensureTools } from '../home/install-tools.js';
 import { type Env, homeDir, packageFile, userHome } from '../home/paths.js';
-import { ensureTools, findTool, type Progress } from '../home/tools.js';
+import { findTool, type Progress } from '../home/tools.js';
 import { hasDatabase } from './database.js';
 import { externalServer } from './external.js';
 import type { Launch } from './files.js';

@@ -1,9 +1,11 @@
 import { rm, stat, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
+import { endProcess, type Identity, isSame } from '../home/identity.js';
 import { ifExists } from '../home/if-exists.js';
 import type { Env } from '../home/paths.js';
-import { type Part, serviceFile } from './files.js';
+import { type Part, type State, serviceFile } from './files.js';
+import { note } from './logs.js';
 
 // The worker touches one empty file to show that it runs, and another whenever the server has answered it.
 
@@ -40,3 +42,30 @@ export function answers(client: Client): Promise<boolean> {
 }
 
 const fileOf = (env: Env, part: Part): string => serviceFile(env, `${part}.pulse`);
+
+const PAUSE_MS = 15_000;
+// Counted, not timed, so that a sleep of the machine costs one at most.
+const MAX_MISSES = 3;
+
+/** Kills a worker or an embedded server that lives and has no pulse. It is then restarted like any that died. */
+export async function endHangs(env: Env, state: State): Promise<never> {
+  let suspect: Identity | undefined;
+  let killed: Part | undefined;
+  for (let misses = 0; ; ) {
+    const since = Date.now();
+    await sleep(PAUSE_MS, undefined, { ref: false });
+    const lives = async (part: Part): Promise<boolean> => ((await lastPulse(env, part)) ?? 0) >= since;
+    const workerLives = await lives('worker');
+    if (workerLives && (!state.embedded || (await lives('server')))) {
+      [suspect, killed] = [undefined, undefined];
+      continue;
+    }
+    // A new worker is silent until the server answers it.
+    const part: Part = state.embedded && (workerLives || killed === 'worker') ? 'server' : 'worker';
+    [suspect, misses] = [state[part], isSame(state[part], suspect) ? misses + 1 : 1];
+    if (misses < MAX_MISSES) continue;
+    note(`The ${part} hangs.`);
+    killed = part;
+    await endProcess(suspect);
+  }
+}

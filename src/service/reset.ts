@@ -3,8 +3,8 @@ import type { Client } from '@temporalio/client';
 import { ApplicationFailure, defaultPayloadConverter } from '@temporalio/common';
 import type { ActivityInterceptors, InjectedSinks } from '@temporalio/worker';
 import { z } from 'zod';
-import { sendMessage, terminate } from '../activities/workflows.js';
 import { RESET_REFUSED, RUN_HEADER } from '../domain/task.js';
+import { sendMessage, terminate } from '../night/temporal.js';
 import type { ResetSinks } from '../workflows/runtime.js';
 
 // The worker's half of refusing a Reset. The other is in workflows/runtime.ts.

@@ -6,10 +6,9 @@ import { ifExists } from '../home/if-exists.js';
 import type { Env } from '../home/paths.js';
 import { pinProgram } from './database.js';
 import { type Launch, readState, type State, saveState, serviceFile } from './files.js';
-import { endHangs } from './hangs.js';
 import { keepAlive, type Ledger } from './keep-alive.js';
 import { editionOf } from './launch.js';
-import { clearPulses } from './pulse.js';
+import { clearPulses, endHangs } from './pulse.js';
 import { choosePorts, loopback, serverCommand } from './server.js';
 
 /** Runs the service until `stop`, adopting whatever a dead supervisor left running. */

@@ -1,10 +1,10 @@
 import { closeNight } from '../activities/close.js';
-import type { Night } from '../activities/night.js';
-import type { Nights } from '../activities/nights.js';
-import { terminate, unlessEnded } from '../activities/workflows.js';
 import { messageOf } from '../domain/refusal.js';
 import { taskWorkflowId, WORKFLOW_VERSION } from '../domain/task.js';
 import { openNights } from '../home/open-nights.js';
+import type { Night } from '../night/night.js';
+import type { Nights } from '../night/nights.js';
+import { terminate, unlessEnded } from '../night/temporal.js';
 import type { Temporal } from './connect.js';
 import { startNightWorkflow } from './open-night.js';
 import { GO_ON } from './watch-nights.js';

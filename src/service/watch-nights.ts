@@ -1,9 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { closeNight } from '../activities/close.js';
-import type { Night } from '../activities/night.js';
-import type { Nights } from '../activities/nights.js';
-import { endOf, runsFor, sendMessage, unlessEnded } from '../activities/workflows.js';
 import { messageOf } from '../domain/refusal.js';
 import { RESET_REFUSED, taskWorkflowId } from '../domain/task.js';
 import { isPresent, mainCheckoutOf } from '../home/checkouts.js';
@@ -11,6 +8,9 @@ import { openNights } from '../home/open-nights.js';
 import type { NightPlace } from '../home/paths.js';
 import { loadProfile, type Profile, profileFile } from '../home/profile.js';
 import { moveNight } from '../home/running-nights.js';
+import type { Night } from '../night/night.js';
+import type { Nights } from '../night/nights.js';
+import { endOf, runsFor, sendMessage, unlessEnded } from '../night/temporal.js';
 
 const TERMINATED = { status: 'stopped', endedBy: 'a termination in Temporal' } as const;
 

@@ -98,3 +98,11 @@ export interface Envelope {
   nightId: string;
   message: NightMessage | TaskMessage;
 }
+
+export const memoSchema = z.object({
+  nightId: z.string(),
+  version: z.number(),
+  /** What another machine's worker needs to join. Absent where commits cannot pass through origin. */
+  invitation: z.object({ team: z.string(), branch: z.string(), commit: z.string() }).optional(),
+});
+export type Memo = z.infer<typeof memoSchema>;

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { nightDir, repoIdOf } from '../../src/home/paths.js';
-import { nameOfLog } from '../../src/home/record-files.js';
 import { jobsDir } from '../../src/jobs/stored.js';
+import { nameOfLog } from '../../src/record/files.js';
 import { renderLog } from '../../src/report/log.js';
 import { prepareNight } from '../support/night.js';
 

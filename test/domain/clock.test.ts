@@ -1,5 +1,4 @@
-import { limitsOfTime } from '../../src/domain/clock.js';
-import { clockFor, rulesFor } from '../../src/domain/rules.js';
+import { clockFor, limitsOfTime, rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
 
 const at = (day, hours, minutes = 0) => new Date(2030, 0, day, hours, minutes).getTime();

@@ -53,7 +53,7 @@ function play({ specs, parallel, guests, dice }, { answering }) {
     const answerable = state.tasks.filter(({ status, byParent }) => status === 'blocked' && !byParent);
     if (answering && answerable.length > 0 && (scheduler.phase(1) === 'over' || roll(5) === 0)) {
       failing.delete(answerable[0].number);
-      scheduler.amend({ errands: [{ number: answerable[0].number, errand: { why: 'an answer' } }] });
+      scheduler.amend({ followUps: [{ number: answerable[0].number, followUp: { why: 'an answer' } }] });
       continue;
     }
     if (scheduler.phase(1) === 'over') return { tasks: state.tasks, failing };

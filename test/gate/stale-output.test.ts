@@ -4,7 +4,7 @@ import { writePrompt } from '../../src/agents/prompt.js';
 import { runBaseline } from '../../src/gate/baseline.js';
 import { rehearse } from '../../src/gate/rehearse.js';
 import { verify } from '../../src/gate/verify.js';
-import { furnishedPaths, furnishWorktree } from '../../src/project/furnish.js';
+import { preparedPaths, prepareWorktree } from '../../src/project/prepare-worktree.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { openGate } from './support.js';
 
@@ -54,9 +54,9 @@ describe.each(['setup', 'prepare'])('with a build in %s', (key) => {
     const { commit } = gate.propose({ 'src/a': 'newer', 'src/b': null });
     const dir = worktreeOf(gate, commit);
     writeFiles(dir, { 'mine.txt': '' });
-    expect(await furnishWorktree(gate.profile, { id: 't9.work', project: gate.project, dir, commit })).toEqual({});
+    expect(await prepareWorktree(gate.profile, { id: 't9.work', project: gate.project, dir, commit })).toEqual({});
     expect([readFileSync(join(dir, 'out/a'), 'utf8'), existsSync(join(dir, 'out/b'))]).toEqual(['newer', false]);
-    expect(await furnishedPaths(gate.profile)).toEqual(['out']);
+    expect(await preparedPaths(gate.profile)).toEqual(['out']);
   });
 
   test('an agent is told what to run after its edits', async () => {
@@ -100,9 +100,9 @@ test("what `prepare` writes in a worktree, outside its known output, is not left
   const { commit } = gate.propose({ 'src/c': '' });
   const dir = worktreeOf(gate, commit);
   writeFiles(dir, { 'src/a': 'mine' });
-  await furnishWorktree(gate.profile, { id: 't1.work', project: gate.project, dir, commit });
+  await prepareWorktree(gate.profile, { id: 't1.work', project: gate.project, dir, commit });
   expect(gate.git('-C', dir, 'status', '--porcelain')).toBe(' M src/a');
-  expect(await furnishedPaths(gate.profile)).toEqual(['out']);
+  expect(await preparedPaths(gate.profile)).toEqual(['out']);
 });
 
 test('a build that breaks is red, with its output', async () => {

@@ -1,5 +1,5 @@
-import { declarationsIn } from '../../src/gate/declarations.js';
-import { goneOrSkipped } from '../../src/gate/test-edits.js';
+import { declarationsIn } from '../../src/boundary/declarations.js';
+import { goneOrSkipped } from '../../src/boundary/test-edits.js';
 import { oldTests } from '../../src/gate/test-swaps.js';
 
 function edit(path, old, now) {

@@ -1,4 +1,4 @@
-import { isTestFile } from '../../src/gate/test-files.js';
+import { isTestFile } from '../../src/boundary/test-files.js';
 
 test('tests and their fixtures are told in every common layout', () => {
   const paths =

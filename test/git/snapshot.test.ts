@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkOut } from '../../src/git/checkout.js';
 import { editedSince } from '../../src/git/edits.js';
-import { markFurnished } from '../../src/git/furnished.js';
+import { markPrepared } from '../../src/git/prepared.js';
 import { fillWorktreeSubmodules } from '../../src/git/submodule-edits.js';
 import { tempDir } from '../support/repo.js';
 import { ignoreGlobally, makeWorktree, touch, withSubmodule } from './worktrees.js';
@@ -229,7 +229,7 @@ describe('ignored files', () => {
   test("setup's files stay out, and new source among them is reported", async () => {
     const { sh, snapshot, worktree } = await makeWorktree(FILES);
     sh(touch('client/api.js node_modules/a.js local.ini'));
-    await markFurnished(worktree, { made: ['client', 'node_modules', 'docs'], copied: ['local.ini'] });
+    await markPrepared(worktree, { made: ['client', 'node_modules', 'docs'], copied: ['local.ini'] });
     sh(`${touch('client/api.js client/mine.js node_modules/b.js docs/a.md')}; echo '// Do not edit' > client/more.js`);
     expect(await snapshot()).toMatchObject({ changes: ['M docs/a.md'], leftOut: ['client/mine.js'] });
   });

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { markFurnished } from '../../src/git/furnished.js';
+import { markPrepared } from '../../src/git/prepared.js';
 import { fillWorktreeSubmodules } from '../../src/git/submodule-edits.js';
 import { unsavedWork } from '../../src/git/unsaved.js';
 import { ensureWorktree, moveBranch, removeWorktree, writeFiles } from '../../src/git/worktree.js';
@@ -21,7 +21,7 @@ test.each([
   const before = `${ignoreGlobally('*.sql .DS_Store')}; git config core.ignoreStat true`;
   const { sh, worktree } = await makeWorktree(FILES, before);
   sh(touch('.env made/out.txt'));
-  await markFurnished(worktree, { made: ['made'], copied: ['.env'] });
+  await markPrepared(worktree, { made: ['made'], copied: ['.env'] });
   sh(script);
   expect((await unsavedWork(worktree)).sort()).toEqual(expected);
 });

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
-import { downloadTemporal } from '../../src/home/temporal-release.js';
-import { ensureTools, findProgram, findTool } from '../../src/home/tools.js';
+import { downloadTemporal, ensureTools } from '../../src/home/install-tools.js';
+import { findProgram, findTool } from '../../src/home/tools.js';
 import { scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
 
 const script = '#!/bin/sh\necho hello\n';

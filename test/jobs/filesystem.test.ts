@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { repoDir, worktreesDir } from '../../src/home/paths.js';
-import { furnishWorktree } from '../../src/project/furnish.js';
+import { prepareWorktree } from '../../src/project/prepare-worktree.js';
 import { testOnLinux } from '../support/linux.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { makeSite } from './support.js';
@@ -149,7 +149,7 @@ test("setup's downloads serve every job, and nothing that an agent or a check wr
   const get = 'cat "$CARGO_HOME/entry" "$npm_config_cache/entry"';
   await site.sh(put('setup'), { kind: 'setup' });
   const project = { setup: [], prepare: [], format: [], checks: [] };
-  await furnishWorktree(site.profile, { id: 't1.furnish', project, dir: site.cwd, commit: site.base });
+  await prepareWorktree(site.profile, { id: 't1.furnish', project, dir: site.cwd, commit: site.base });
   await site.sh(put('agent'), { kind: 'agent' });
   await site.sh(put('check'));
   expect((await site.sh(get)).out).toBe('setup\n');

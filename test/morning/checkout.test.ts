@@ -73,7 +73,7 @@ test("a teammate's commit that main lacks here stays a commit of its own", async
 
 test('a failed fetch is not taken for an origin with nothing new', async () => {
   const morning = await withOrigin([A, B]);
-  renameSync(morning.origin, `${morning.origin}.away`);
+  renameSync(morning.origin, `${morning.origin}.unavailable`);
   await expect(morning.land()).rejects.toThrow('Origin could not be fetched');
   await expect(morning.undo('2')).rejects.toThrow(/Origin/);
   await openTask(morning.profile, '2', morning.user);

@@ -1,5 +1,5 @@
-import { saveRecord } from '../../src/home/records.js';
 import { openTask } from '../../src/morning/open.js';
+import { saveRecord } from '../../src/record/store.js';
 import { morningAfter, runRepair } from './support.js';
 
 const LEAK = { 'customers.csv': 'ada,ada@example.com\n' };

@@ -3,11 +3,11 @@ import { execaSync } from 'execa';
 import { readHistory } from '../../src/backlog/history.js';
 import { pullMarker, trailers } from '../../src/domain/markers.js';
 import { Refusal } from '../../src/domain/refusal.js';
-import { listNightPulls } from '../../src/github/pulls.js';
-import { readRecords } from '../../src/home/records.js';
+import { listNightPulls } from '../../src/forge/github/pulls.js';
 import { land } from '../../src/morning/land.js';
 import { undo } from '../../src/morning/undo.js';
-import { onGitHub } from '../github/setup.js';
+import { readRecords } from '../../src/record/store.js';
+import { onGitHub } from '../forge/github/setup.js';
 import { doneTask, sampleRecord } from '../support/record.js';
 import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
 

@@ -1,5 +1,5 @@
 import { TestWorkflowEnvironment } from '@temporalio/testing';
-import { ensureTools } from '../../src/home/tools.js';
+import { ensureTools } from '../../src/home/install-tools.js';
 import { eventually, runNight, serviceEnv } from '../support/night.js';
 import { beforeCleanup } from '../support/repo.js';
 

@@ -91,8 +91,8 @@ describe('with a private registry', () => {
       const night = await prepare(
         await locked(files, 'pnpm-lock.yaml', ['pnpm', 'install', '--lockfile-only'], env),
         {
-          'Store the weight': column('weight'),
-          'Store the height': column('height'),
+          'RecordWriter the weight': column('weight'),
+          'RecordWriter the height': column('height'),
           'Add a package': [
             { 'packages/extra/package.json': member('extra', { dependencies: { schema: 'workspace:*' } }) },
             'cat ~/.npmrc; env; pnpm install --no-frozen-lockfile && pnpm -r test',

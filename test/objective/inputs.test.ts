@@ -1,6 +1,6 @@
-import { changesToMeasure } from '../../src/activities/scope.js';
 import { openBase } from '../../src/boundary/base.js';
-import { measureFiles } from '../../src/boundary/measure-files.js';
+import { changesToMeasure } from '../../src/objective/measure-changes.js';
+import { measureFiles } from '../../src/objective/measure-files.js';
 import { makeRepo } from '../support/repo.js';
 
 const sample = makeRepo(

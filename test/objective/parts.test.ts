@@ -1,10 +1,10 @@
 import fc from 'fast-check';
-import { recallObjective } from '../../src/backlog/chase.js';
+import { recallObjective } from '../../src/backlog/objective.js';
 import { additionTo, asItems } from '../../src/backlog/promotion.js';
 import { openBase } from '../../src/boundary/base.js';
-import { measureFiles } from '../../src/boundary/measure-files.js';
 import { gainOf, isReached, objectiveSettingsSchema } from '../../src/domain/objective.js';
-import { numberIn } from '../../src/domain/reading.js';
+import { measureFiles } from '../../src/objective/measure-files.js';
+import { numberIn } from '../../src/objective/run-measure.js';
 import { encodings, itemsIn } from '../backlog/support.js';
 import { makeRepo } from '../support/repo.js';
 

@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
-import { apiUrlOf, hostOf, parseRemote } from '../../src/github/locate.js';
+import { apiUrlOf, hostOf, parseRemote } from '../../src/forge/github/locate.js';
 import { probeGitHub } from '../../src/preflight/github.js';
-import { onGitHub } from '../github/setup.js';
+import { onGitHub } from '../forge/github/setup.js';
 import { writeFiles } from '../support/repo.js';
 
 // Like the real one, it prefers a token in the environment to its stored login, whatever the host.

@@ -106,7 +106,7 @@ test('commits that were never pushed are not published', async () => {
 test('with origin out of reach, the night works locally from the last fetched commit', async () => {
   const { origin, commit, base, profile } = makeRepo();
   commit({ 'a.txt': '' });
-  renameSync(origin, `${origin}.away`);
+  renameSync(origin, `${origin}.unavailable`);
   const result = await probeRepository(profile());
   expect(result.origin).toMatchObject({ base: { branch: 'main', commit: base }, remote: true, push: false });
   expect(said(result, 'warn')).toContain('could not be fetched');

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Morning } from '../../src/activities/morning.js';
-import { Store } from '../../src/activities/store.js';
+import { Morning } from '../../src/night/reporter.js';
+import { RecordWriter } from '../../src/night/writer.js';
 import { isPageCurrent, pageFileOf } from '../../src/report/page/file.js';
 import { createRedactor } from '../../src/secrets/redact.js';
 import { eventually } from '../support/eventually.js';
@@ -14,7 +14,7 @@ async function openNight(notify) {
   const profile = repo.profile({ notify });
   const redactor = createRedactor(profile);
   const log = join(repo.root, 'LOG-2027-01-14.md');
-  const store = await Store.open({ ...richRecord(), status: 'running', log }, redactor, 'UTC', repo.root);
+  const store = await RecordWriter.open({ ...richRecord(), status: 'running', log }, redactor, 'UTC', repo.root);
   const morning = new Morning({ profile, redactor, store, opening: {} });
   store.onWritten = () => morning.changed();
   const become = (status) => store.add(status, { type: 'night', set: { status } });

@@ -4,7 +4,7 @@ import { execa, execaSync } from 'execa';
 import { stringify } from 'yaml';
 import { packageFile, repoIdOf } from '../../src/home/paths.js';
 import { profileFile } from '../../src/home/profile.js';
-import { latestRecord } from '../../src/home/records.js';
+import { latestRecord } from '../../src/record/store.js';
 import { eventually } from './eventually.js';
 import { startGitHub } from './github.js';
 import { beforeCleanup, makeRepo, scrubbedEnv, tempDir, writeFiles } from './repo.js';

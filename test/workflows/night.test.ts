@@ -92,7 +92,7 @@ test('of two answers at once, the second sees what the first did', async () => {
       takeRequest: ({ record }) =>
         record.blockers[0].lifted
           ? { amendment: {}, tasks: [], refusal: { text: 'It no longer blocks.' } }
-          : { amendment: { errands: [{ number: 2, errand: { why: 'an answer' } }] }, tasks: [2] },
+          : { amendment: { followUps: [{ number: 2, followUp: { why: 'an answer' } }] }, tasks: [2] },
     },
   });
   await eventually(async () => (await night.handle.query('status')).tasks[1]?.status === 'blocked');

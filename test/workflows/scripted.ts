@@ -4,13 +4,13 @@ import { Context } from '@temporalio/activity';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { failIfRed } from '../../src/activities/verify.js';
-import { awaitTask } from '../../src/activities/workflows.js';
 import { closingEvents, endingEvents } from '../../src/domain/endings.js';
-import { fold } from '../../src/domain/fold.js';
 import { newTask, stateOf } from '../../src/domain/roster.js';
 import { clockFor, rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
 import { packageFile } from '../../src/home/paths.js';
+import { awaitTask } from '../../src/night/temporal.js';
+import { applyBatch } from '../../src/record/reducer.js';
 import { serverFlags } from '../../src/service/server.js';
 import { eventually } from '../support/eventually.js';
 import { sampleRecord } from '../support/record.js';
@@ -72,7 +72,7 @@ function usual(night) {
   const size = { files: 1, added: 1, removed: 0 };
   return {
     record(_, batches) {
-      for (const batch of batches) fold(night.record, batch);
+      for (const batch of batches) applyBatch(night.record, batch);
     },
     plan: () => ({ tasks: night.record.tasks.map((task) => stateOf(night.record, task, true)) }),
     baseline() {},
@@ -122,7 +122,7 @@ export async function startNight({ tasks = [[]], settings = {}, script = {} } = 
     calls: [],
     endedJobs: [],
     add: (...events) =>
-      fold(night.record, {
+      applyBatch(night.record, {
         sender: randomUUID(),
         batch: 1,
         events: events.map((event) => ({ ...event, at: new Date().toISOString() })),

@@ -1,14 +1,15 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
-import { basename, dirname, extname, isAbsolute, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
 import type { Rule } from '../launch.js';
 import type { JobSpec } from '../spec.js';
+import { PATH_VARIABLES } from './environment.js';
 import type { SandboxSettings } from './network.js';
 import { credentialPaths, homesOf, nightPaths, socketPaths } from './private.js';
-import { entriesOf, resolveRules } from './resolve.js';
-import { programPaths, toolchainPaths } from './toolchains.js';
+import { entriesOf, lookAt, resolveRules, trace } from './resolve.js';
+import { words } from './text.js';
 
 interface Job {
   profile: Profile;
@@ -81,4 +82,40 @@ function create(path: string): void {
   if (existsSync(path)) return;
   mkdirSync(extname(path) ? dirname(path) : path, { recursive: true });
   if (extname(path)) appendFileSync(path, '');
+}
+
+const IN_HOME = words(`
+  .nvm .fnm .volta .nodenv .n .bun .deno/bin .yarn/bin .yarn/releases .asdf .tool-versions .pyenv .python-version .rbenv
+  .rvm .rustup .cargo/bin .sdkman .jenv .goenv .ghcup .opam .nix-profile .linuxbrew .local/bin .local/lib .local/pipx
+  .local/share/pipx .local/share/mise .local/share/fnm .local/share/pnpm .local/share/uv/python .local/share/uv/tools
+  .config/mise .cache/ms-playwright Library/pnpm Library/Python Library/Java Library/Developer`);
+
+// Not a program's whole parent folder: ~/.docker/bin lies beside a login.
+const BESIDE_PROGRAMS = ['lib', 'lib64', 'libexec', 'include', 'share', 'versions', 'pyvenv.cfg'];
+
+/** What the programs on PATH need, wherever they are installed. */
+function toolchainPaths(homes: string[], env: Record<string, string>): string[] {
+  const listed = (name: string): string[] => (env[name] ?? '').split(delimiter).filter(isAbsolute);
+  return [
+    ...homes.flatMap((home) => IN_HOME.map((name) => join(home, name))),
+    ...PATH_VARIABLES.flatMap(listed),
+    ...[...new Set(listed('PATH'))].flatMap((folder) => [folder, ...installation(folder)]),
+  ];
+}
+
+/** A program or script, with the installation that it belongs to. */
+function programPaths(program: string, PATH = ''): string[] {
+  const folders = program.includes('/') ? [] : PATH.split(delimiter).filter(isAbsolute);
+  const file = [program, ...folders.map((folder) => join(folder, program))]
+    .filter(isAbsolute)
+    .find((path) => lookAt(trace(path).real)?.isFile());
+  return file ? [file, ...installation(dirname(trace(file).real))] : [];
+}
+
+function installation(folder: string): string[] {
+  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
+  if (packages) return [packages];
+  const prefix = dirname(folder);
+  if (!['bin', 'shims'].includes(basename(folder)) || basename(prefix) === '.local') return [];
+  return [folder, ...BESIDE_PROGRAMS.map((name) => join(prefix, name))];
 }

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { isWithin, modeAt, type Rule } from '../launch.js';
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /**
  * Rules as the runner needs them: on real paths, shallowest first, and each making a difference. Of two on one path
@@ -57,7 +57,7 @@ export function trace(path: string, look = lookAt): { real: string; links: Rule[
   for (let name = rest.shift(); name !== undefined; name = rest.shift()) {
     const next = join(real, name);
     const stats = look(next);
-    if (!stats || links.length > MOST_LINKS) return { real: join(next, ...rest), links, exists: false };
+    if (!stats || links.length > MAX_LINKS) return { real: join(next, ...rest), links, exists: false };
     if (stats.isSymbolicLink()) {
       const target = readlinkSync(next);
       links.push({ path: next, mode: 'link', target });

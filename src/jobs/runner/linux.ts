@@ -3,10 +3,9 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Denial } from '../../domain/briefing.js';
 import { tempFiles } from '../folder.js';
-import type { Confinement, Launch, Rule } from '../launch.js';
+import type { Command, Confinement, Launch, Rule } from '../launch.js';
 import { holdPlaceholders } from '../temp.js';
 import { forwardTo, lazyProxy, proxyEnv } from './bridges.js';
-import type { Command } from './supervise.js';
 
 // Joins each port to its socket, waits until all listen, and becomes the job. `$3` is left unquoted: it is a list.
 const INIT = `for port in $3; do

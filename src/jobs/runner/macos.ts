@@ -3,10 +3,9 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import type { Denial } from '../../domain/briefing.js';
 import { tempFiles } from '../folder.js';
-import type { Confinement, Launch, Rule } from '../launch.js';
+import type { Command, Confinement, Launch, Rule } from '../launch.js';
 import { lazyProxy } from './bridges.js';
 import { quote, wrapCommandWithSandboxMacOS } from './sandbox-runtime.js';
-import type { Command } from './supervise.js';
 
 /** The job under Seatbelt, with the profile that sandbox-runtime writes from our rules. */
 export async function confineOnMac(

@@ -11,12 +11,12 @@ import {
   resolveParentProxy,
 } from './sandbox-runtime.js';
 
-const MOST_DENIALS = 50;
+const MAX_DENIALS = 50;
 
 /** An HTTP proxy that lets through the allowed hosts, and notes the others in `denials`. */
 export function createProxy({ allow, deny, parent }: Network, denials: Denial[], password?: string): Server {
   const note = (denial: Denial): false => {
-    if (denials.length < MOST_DENIALS && !denials.some(({ call }) => call === denial.call)) denials.push(denial);
+    if (denials.length < MAX_DENIALS && !denials.some(({ call }) => call === denial.call)) denials.push(denial);
     return false;
   };
   return createHttpProxyServer({

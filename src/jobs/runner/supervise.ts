@@ -4,17 +4,12 @@ import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Denial } from '../../domain/briefing.js';
 import { jobFiles, tempFiles } from '../folder.js';
-import type { Launch } from '../launch.js';
+import type { Command, Launch } from '../launch.js';
 import type { Outcome } from '../stored.js';
 import { kill, sweep } from '../sweep.js';
 import { confineOnLinux } from './linux.js';
 import { captureOutput, type Output } from './output.js';
 import { watchLimits } from './watch.js';
-
-export interface Command {
-  argv: string[];
-  env: Record<string, string>;
-}
 
 // Descriptor 3 closes when the runner dies, however it dies.
 const WATCHDOG = `( (trap '' HUP INT TERM; read _ <&3; /usr/bin/env -i "$1" "$2" "$3"; kill -9 0) >/dev/null 2>&1 & )

@@ -6,7 +6,7 @@ type Limit = 'answered' | 'timeout' | 'silent';
 const TICK_MS = 200;
 const GRACE_MS = 3000;
 // A longer gap between ticks means that the machine slept, which counts for no limit.
-const LONGEST_TICK_MS = 1500;
+const MAX_TICK_MS = 1500;
 
 /** Tells when a job has run, kept silent or lingered for too long. `stop` gives the time it ran, awake. */
 export function watchLimits(
@@ -23,7 +23,7 @@ export function watchLimits(
 
   function advance(): number {
     const now = process.uptime();
-    awake += Math.min((now - tickedAt) * 1000, LONGEST_TICK_MS);
+    awake += Math.min((now - tickedAt) * 1000, MAX_TICK_MS);
     tickedAt = now;
     return Math.round(awake);
   }

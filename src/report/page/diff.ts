@@ -3,32 +3,32 @@ import { clip } from '../text.js';
 import { plural } from '../words.js';
 import { Html, html } from './html.js';
 
-const MOST_FILES = 100;
+const MAX_FILES = 100;
 const FILE_LINES = 400;
-const LINE_SIGNS = 500;
-const TASK_SIGNS = 60_000;
+const LINE_CHARACTERS = 500;
+const TASK_CHARACTERS = 60_000;
 /** A secret that starts before a cut is recognised only with its end. */
 const OVERLAP = 10_000;
 
 /** A git patch, file by file, redacted and capped. It says what it leaves out. */
 export function renderDiff(patch: string, redact: (text: string) => string): Html {
   const files = patch.split(/\n(?=diff --git )/).filter(Boolean);
-  let room = TASK_SIGNS;
-  const shown = files.slice(0, MOST_FILES).map((file) => {
+  let room = TASK_CHARACTERS;
+  const shown = files.slice(0, MAX_FILES).map((file) => {
     const [parsed] = parseDiff(file);
     if (!parsed) return undefined;
     const hunks = parsed.chunks.flatMap(({ content, changes }) => [
       content,
       ...changes.map((change) => change.content),
     ]);
-    const lines = linesWithin(hunks.join('\n'), Math.min(room, TASK_SIGNS / 3), redact);
+    const lines = linesWithin(hunks.join('\n'), Math.min(room, TASK_CHARACTERS / 3), redact);
     room -= lines.reduce((sum, line) => sum + line.length + 1, 0);
     const cut = hunks.length - lines.length;
     return html`<details class="file" ${files.length <= 10 && 'open'}><summary><code>${visible(redact(nameOf(file, parsed)))}</code>
 <span class="size">${kindOf(file, parsed)} ${hunks.length > 0 && html`<ins>+${parsed.additions}</ins> <del>−${parsed.deletions}</del>`}</span></summary>
 ${lines.length > 0 && patchLines(lines)}${cut > 0 && html`<p class="cut">Not shown: ${plural(cut, 'more line')}.</p>`}</details>`;
   });
-  const rest = files.length - MOST_FILES;
+  const rest = files.length - MAX_FILES;
   return html`${shown}${rest > 0 && html`<p class="cut">Not shown: ${plural(rest, 'more file')}.</p>`}`;
 }
 
@@ -51,14 +51,14 @@ function linesWithin(hunks: string, room: number, redact: (text: string) => stri
       left -= line.length + 1;
       return left >= 0 || at === 0;
     })
-    .map((line) => clip(line, LINE_SIGNS));
+    .map((line) => clip(line, LINE_CHARACTERS));
 }
 
 /** A reviewer must see a character that hides or reorders code, so it is spelled out instead of dropped. */
 const visible = (text: string): string =>
   text.replace(
     /(?!\t)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029]/gu,
-    (sign) => `⟨U+${sign.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`,
+    (character) => `⟨U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`,
   );
 
 function nameOf(file: string, { from, to }: File): string {

@@ -2,7 +2,7 @@ import { stat, utimes } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { writeFile } from 'atomically';
 import type { NightRecord, TaskRecord } from '../../domain/record.js';
-import { taskDiff } from '../../git/patch.js';
+import { taskDiff } from '../../git/diff.js';
 import { type Repo, resolveCommit } from '../../git/run.js';
 import { ifExists } from '../../home/if-exists.js';
 import type { Redactor } from '../../secrets/redact.js';

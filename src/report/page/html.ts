@@ -59,5 +59,5 @@ function markupOf(part: Part): string {
   // Most of a long page is plain words.
   return /^[\w .,:;/#$%()+=@-]*$/.test(part)
     ? part
-    : plain(part).replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+    : plain(part).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

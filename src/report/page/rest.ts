@@ -5,13 +5,13 @@ import { firstOf, shortCommit } from '../words.js';
 import { taskAnchor } from './chips.js';
 import { anchor, chip, facts, grid, html, list, type Part, prose } from './html.js';
 
-const MOST_EVENTS = 300;
+const MAX_EVENTS = 300;
 
 /** What is only looked up: suggestions, items left for another night, the setup and the events. */
 export function theRest(record: NightRecord, clock: Clock): Part {
   const { suggestions, left, timeline, log, temporal } = record;
   const about = (task?: number): Part => task !== undefined && html`${taskAnchor(task)}: `;
-  const events = timeline.slice(-MOST_EVENTS);
+  const events = timeline.slice(-MAX_EVENTS);
   return html`<div class="panel">${[
     folded('Suggestions', suggestions.length, list(suggestions.map(({ task, text }) => [about(task), prose(text)]))),
     folded(
@@ -26,7 +26,7 @@ export function theRest(record: NightRecord, clock: Clock): Part {
     folded('Setup', undefined, setup(record)),
     folded('Events', timeline.length, [
       events.length < timeline.length &&
-        html`<p class="dim">These are the last ${MOST_EVENTS}; the log has them all.</p>`,
+        html`<p class="dim">These are the last ${MAX_EVENTS}; the log has them all.</p>`,
       list(
         events.map(
           ({ at, task, text }) =>

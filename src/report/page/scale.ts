@@ -11,9 +11,9 @@ export interface Scale {
 
 export const WAITS = /^(wait|pause)/i;
 
-const LONGEST_IDLE_MS = 30 * 60_000;
+const MAX_IDLE_MS = 30 * 60_000;
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 43_200, 86_400];
-const MOST_TICKS = 7;
+const MAX_TICKS = 7;
 
 /** The chart's time axis. A follow-up at noon, or a review days later, must not squeeze the night into a sliver. */
 export function scaleOf({ started, updated, finished, spans = [] }: NightRecord, clock: Clock): Scale {
@@ -25,18 +25,18 @@ export function scaleOf({ started, updated, finished, spans = [] }: NightRecord,
   const gaps: { from: number; to: number }[] = [];
   let reached = start;
   for (const [from, to] of [...work, [end, end] as const]) {
-    if (from - reached > 2 * LONGEST_IDLE_MS) gaps.push({ from: reached, to: from });
+    if (from - reached > 2 * MAX_IDLE_MS) gaps.push({ from: reached, to: from });
     reached = Math.max(reached, to);
   }
   const drawn = (time: number): number =>
     gaps.reduce(
-      (ms, { from, to }) => ms - Math.max(0, Math.min(time, to) - from) * (1 - LONGEST_IDLE_MS / (to - from)),
+      (ms, { from, to }) => ms - Math.max(0, Math.min(time, to) - from) * (1 - MAX_IDLE_MS / (to - from)),
       time - start,
     );
   const length = Math.max(1, drawn(reached));
   const percent = (time: number): number => Math.round(Math.min(1, Math.max(0, drawn(time) / length)) * 10_000) / 100;
 
-  const step = 1000 * (TICK_SECONDS.find((seconds) => length / (seconds * 1000) <= MOST_TICKS) ?? length / 1000);
+  const step = 1000 * (TICK_SECONDS.find((seconds) => length / (seconds * 1000) <= MAX_TICKS) ?? length / 1000);
   const ticks: Scale['ticks'] = [];
   for (let time = Math.ceil(start / step) * step; time <= reached; time += step) {
     const left = percent(time);

@@ -3,7 +3,7 @@ import type { Blocker, NightRecord, TaskRecord } from '../../domain/record.js';
 import type { Clock } from '../clock.js';
 import { taskCost } from '../cost.js';
 import { present } from '../markdown.js';
-import { BEYOND, MOST_RUNS, RUN_COLUMNS, runCells } from '../receipt.js';
+import { BEYOND, MAX_RUNS, RUN_COLUMNS, runCells } from '../receipt.js';
 import { awaitsReview, firstOf, goalOf, nextTry, plural, shortCommit, uncovered } from '../words.js';
 import { evidenceChip, pullAnchor, sizeMark, TONES, verdictChip } from './chips.js';
 import { patchLines } from './diff.js';
@@ -62,7 +62,7 @@ const blockerEntry = ({ id, symptom, cause, attempts, needs, patch, answer, lift
 function receipt(task: TaskRecord): Part {
   if (!task.receipt) return task.status === 'done' && html`<h4>Receipt</h4><p>No check result is on record.</p>`;
   const { commit, reason, runs, notVerified, evidence } = task.receipt;
-  const rows = runs.slice(0, MOST_RUNS).map((run) => [html`<code>${run.command}</code>`, ...runCells(run)]);
+  const rows = runs.slice(0, MAX_RUNS).map((run) => [html`<code>${run.command}</code>`, ...runCells(run)]);
   return html`<h4>Receipt for <code>${shortCommit(commit)}</code></h4><p>${evidenceChip({ ...task, evidence })} ${prose(reason)}</p>
 ${uncovered(task) && html`<p class="note warn">The branch is now at <code>${shortCommit(task.head ?? '')}</code>, which this receipt does not cover.</p>`}
 ${rows.length > 0 && grid(RUN_COLUMNS, rows)}${facts({ 'Not verified': list(firstOf(notVerified, 20, String).map((text) => prose(text, 400))) || BEYOND })}`;

@@ -117,10 +117,10 @@ export class Dispatcher {
     const { night, rules } = this.#input;
     const { graph } = this.#scheduler;
     const { number, slug, title, kind, runs: run, worker, progress } = task;
-    const errands = task.open?.errands ?? [];
-    const onlyReviews = task.status === 'done' && errands.length === 0;
+    const followUps = task.open?.followUps ?? [];
+    const onlyReviews = task.status === 'done' && followUps.length === 0;
     return {
-      ...{ night, number, slug, title, kind, run, slot, worker, stranded, progress, errands, ending },
+      ...{ night, number, slug, title, kind, run, slot, worker, stranded, progress, followUps, ending },
       nightWorkflowId: workflowInfo().workflowId,
       // Late reviews go on past the night's end.
       rules: onlyReviews ? { ...rules, endsAt: rules.endsAt + rules.waitingMs } : rules,

@@ -6,7 +6,7 @@ import {
   setWorkflowOptions,
   workflowInfo,
 } from '@temporalio/workflow';
-import { purposeOf } from '../../domain/errand.js';
+import { purposeOf } from '../../domain/follow-up.js';
 import type { NightInput, NightResult } from '../../domain/scheduler-state.js';
 import { showInList } from '../runtime.js';
 import { step } from '../steps.js';
@@ -59,11 +59,11 @@ async function runTasks(night: NightRun): Promise<void> {
 
 async function closeNight({ input, scheduler, dispatcher, journal, view }: NightRun): Promise<NightResult> {
   // The record keeps these for a retry or the next night.
-  for (const { number: task, status, errands = [] } of scheduler.graph.tasks) {
-    const left = errands.filter(({ stackOn }) => stackOn === undefined);
+  for (const { number: task, status, followUps = [] } of scheduler.graph.tasks) {
+    const left = followUps.filter(({ stackOn }) => stackOn === undefined);
     if (status !== 'done' || left.length === 0) continue;
     const text = `The night ended before it got to ${purposeOf(left)}. Run: \`nightshift retry ${task}\``;
-    journal.add({ type: 'needsYou', task, text }, { type: 'errands', task, left });
+    journal.add({ type: 'needsYou', task, text }, { type: 'followUps', task, left });
   }
   const result = scheduler.result();
   await condition(() => dispatcher.isQuiet && journal.isWritten && allHandlersFinished());

@@ -1,4 +1,4 @@
-import { MOVE_ERRAND } from '../../domain/errand.js';
+import { MOVE_FOLLOW_UP } from '../../domain/follow-up.js';
 import {
   dropFromOrder,
   dropUnmoved,
@@ -29,8 +29,8 @@ function nextAct(night: NightRun): (() => Promise<void> | void) | undefined {
   if (rehearsal?.key !== keyOf(lineUp)) return state.stopNow ? undefined : () => rehearse(night, lineUp);
   if (graph.tasks.some(({ open }) => open)) return undefined;
 
-  const mayRepair = scheduler.mayRunErrands(Date.now());
-  const awaitsRepair = ({ errands }: TaskState): boolean => mayRepair && errands !== undefined;
+  const mayRepair = scheduler.mayRunFollowUps(Date.now());
+  const awaitsRepair = ({ followUps }: TaskState): boolean => mayRepair && followUps !== undefined;
   const { withdrawn, trouble } = rehearsal;
   if (withdrawn) {
     // Those that are stacked on one of these follow it.
@@ -61,8 +61,8 @@ async function rehearse(night: NightRun, lineUp: LineUp): Promise<void> {
 function repair(night: NightRun, lineUp: LineUp, rehearsal: Rehearsal, task: TaskState, trouble: Trouble): void {
   const { scheduler, journal } = night;
   const { graph } = scheduler;
-  const errand = scheduler.mayRunErrands(Date.now()) && repairFor(graph, task, rehearsal, trouble);
-  if (errand) scheduler.send(task.number, errand);
+  const followUp = scheduler.mayRunFollowUps(Date.now()) && repairFor(graph, task, rehearsal, trouble);
+  if (followUp) scheduler.send(task.number, followUp);
   else journal.add(...dropFromOrder(graph, task, trouble), rehearsalEvent(graph, lineUp, rehearsal));
 }
 
@@ -70,8 +70,8 @@ function repair(night: NightRun, lineUp: LineUp, rehearsal: Rehearsal, task: Tas
 function move({ scheduler, journal }: NightRun, lineUp: LineUp, rehearsal: Rehearsal, tasks: TaskState[]): void {
   const { graph } = scheduler;
   for (const task of tasks) {
-    if (scheduler.mayRunErrands(Date.now()) && task.movedFor !== rehearsal.base)
-      scheduler.send(task.number, MOVE_ERRAND);
+    if (scheduler.mayRunFollowUps(Date.now()) && task.movedFor !== rehearsal.base)
+      scheduler.send(task.number, MOVE_FOLLOW_UP);
     else journal.add(...dropUnmoved(graph, task), rehearsalEvent(graph, lineUp, rehearsal));
     task.movedFor = rehearsal.base;
   }

@@ -38,10 +38,10 @@ export async function watchCi(night: NightRun): Promise<void> {
         : [],
     );
     const heard = await Promise.race([orNote(night, 'Asking CI', step('Ask CI').askCi(input.night, due)), over]);
-    for (const news of heard ?? due) {
-      const task = scheduler.graph.find(news.number);
-      const repair = task && hearCi(task, news, Date.now());
-      if (repair) scheduler.send(news.number, repair);
+    for (const report of heard ?? due) {
+      const task = scheduler.graph.find(report.number);
+      const repair = task && hearCi(task, report, Date.now());
+      if (repair) scheduler.send(report.number, repair);
     }
   }
 }

@@ -5,25 +5,25 @@ import { type Ending, reasonOf, type TaskOutcome } from '../../domain/task.js';
 import { causeOf } from '../steps.js';
 import { isBlockedByLeftOut } from './blocked.js';
 import { Ended } from './channel.js';
-import { answerThreads, giveUpErrands } from './errands.js';
+import { answerThreads, giveUpFollowUps } from './follow-ups.js';
 import { progressOf, type TaskRun } from './run.js';
 
 export async function publish(task: TaskRun): Promise<TaskOutcome> {
   const { input, branch, reviews, log, night } = task;
-  const { errands, dependsOn } = input;
+  const { followUps, dependsOn } = input;
   const wasPublished = input.progress?.done;
   night.throwIfHalted();
   const { receipt } = branch.gate ?? {};
   log.set({ receipt, evidence: receipt?.evidence, step: 'Publish' });
-  if (errands.some(({ stackOn }) => stackOn !== undefined)) log.set({ dependsOn });
+  if (followUps.some(({ stackOn }) => stackOn !== undefined)) log.set({ dependsOn });
   if (branch.hasMoved) log.set({ ci: null });
   const published = await announce(task, 'done', true);
   if (published) await answerThreads(task);
   if (published && !reviews.pending) await removeWorktree(task);
 
   log.set({ status: 'done', step: null, finished: new Date().toISOString() });
-  if (errands.length > 0 && branch.hasMoved) log.set({ errands: null });
-  else if (errands.length > 0) log.journal.add({ type: 'errands', task: input.number, left: [] });
+  if (followUps.length > 0 && branch.hasMoved) log.set({ followUps: null });
+  else if (followUps.length > 0) log.journal.add({ type: 'followUps', task: input.number, left: [] });
   if (!wasPublished) log.note(reviews.pending ? 'Done, with reviews pending' : 'Done');
   else if (!reviews.pending) log.note('Updated, and fully reviewed');
   else if (branch.hasMoved) log.note('Updated, with reviews pending');
@@ -36,8 +36,8 @@ export async function endShort(task: TaskRun, error: unknown): Promise<TaskOutco
   const failure = error instanceof Ended ? undefined : causeOf(error);
   const ending = night.halted ?? (error instanceof Ended ? error.ending : failedStep(task, causeOf(error)));
   await night.jobsEnded();
-  if (input.errands.length > 0 && ending.by !== 'parent') {
-    giveUpErrands(task, ending);
+  if (input.followUps.length > 0 && ending.by !== 'parent') {
+    giveUpFollowUps(task, ending);
     return leaveAsPublished(task);
   }
   // Only what was found out about a published task's work, or its parent's, takes anything away from it.

@@ -2,8 +2,8 @@ import { CancellationScope, setWorkflowOptions } from '@temporalio/workflow';
 import type { TaskInput, TaskOutcome } from '../../domain/task.js';
 import { blocked, blockedByBoundary, judgeTestEdits } from './blocked.js';
 import { challenge, reviewBranch } from './branch-review.js';
-import { runErrands } from './errands.js';
 import { endShort, publish } from './finish.js';
+import { runFollowUps } from './follow-ups.js';
 import { asLeversEnd, measureGain } from './lever.js';
 import { mergeIn, moveOffWithdrawn } from './merge.js';
 import { handToGuest, pushSoFar } from './remote.js';
@@ -17,7 +17,7 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
     try {
       await openWork(task);
       await buildUnits(task);
-      await runErrands(task);
+      await runFollowUps(task);
       await measureGain(task);
       await releaseDependents(task);
       await reviewBranch(task);

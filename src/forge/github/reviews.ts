@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import type { Thread } from '../../domain/follow-up.js';
+import type { GitHub } from './connect.js';
+import { graphql } from './graphql.js';
+import { allPages, PAGE_INFO } from './pages.js';
+import { byWriters, haveReplied, REMARK, type Remark, remarksSchema, replyBody } from './remarks.js';
+import type { CanWrite } from './trust.js';
+
+const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $repo) { pullRequest(number: $number) {
+    id
+    author { login }
+    reviews(first: 100, after: $after) { ${PAGE_INFO} nodes { state ${REMARK} } }
+  } }
+}`;
+const CONVERSATION = `query ($id: ID!, $after: String) { node(id: $id) { ... on PullRequest {
+  comments(first: 100, after: $after) { ${PAGE_INFO} nodes { ${REMARK} } }
+} } }`;
+const REVIEW = `query ($id: ID!) { node(id: $id) { ... on PullRequestReview { url pullRequest { id } } } }`;
+const COMMENT = `mutation ($id: ID!, $body: String!) {
+  addComment(input: { subjectId: $id, body: $body }) { clientMutationId }
+}`;
+
+const pullRequest = z.object({
+  id: z.string(),
+  author: z.object({ login: z.string() }).nullable(),
+  reviews: remarksSchema,
+});
+const reviewsSchema = z.object({ repository: z.object({ pullRequest }) });
+const conversationSchema = z.object({ node: z.object({ comments: remarksSchema }) });
+const reviewSchema = z.object({ node: z.object({ url: z.string(), pullRequest: z.object({ id: z.string() }) }) });
+
+export interface Summaries {
+  /** Those that ask for changes. */
+  open: Thread[];
+  /** The writers whose summaries only comment, or who wrote in the PR's conversation. */
+  commenters: string[];
+}
+
+/** The summaries of writers' reviews, until they are answered, dismissed or followed by an approval. */
+export async function listOpenReviews(github: GitHub, number: number, canWrite: CanWrite): Promise<Summaries> {
+  const read = async (after: string | null) =>
+    (await graphql(github, REVIEWS, { ...github.at, number, after }, reviewsSchema)).repository.pullRequest;
+  const { id: pull, author, reviews } = await read(null);
+  const all = await byWriters(await allPages(async (after) => (await read(after)).reviews, reviews), canWrite);
+  const approvedAt = new Map(all.flatMap(({ state, by }, at) => (state === 'APPROVED' ? [[by, at] as const] : [])));
+  const standing = all.filter(({ by, body }, at) => body.trim() && at > (approvedAt.get(by) ?? -1));
+  // GitHub lets a PR's author, who is usually the user, submit a review only as a comment.
+  const asks = ({ state, by }: (typeof all)[number]): boolean =>
+    state === 'CHANGES_REQUESTED' || (state === 'COMMENTED' && by === author?.login);
+  const asking = standing.filter(asks);
+  const said = await byWriters(await conversationOf(github, pull), canWrite);
+  const answered = new Set(said.map(({ answers }) => answers));
+  const commenting = [
+    ...standing.filter((review) => review.state === 'COMMENTED' && !asks(review)),
+    ...said.filter(({ answers }) => !answers),
+  ];
+  return {
+    open: asking
+      .filter(({ id }) => !answered.has(id))
+      .map(({ id, by, body }) => ({ id, last: id, comments: [{ by, body }] })),
+    commenters: [...new Set(commenting.map(({ by }) => by))],
+  };
+}
+
+/** Answers a summary once. It has no thread, so the reply goes in the PR's conversation. */
+export async function replyToReview(github: GitHub, id: string, text: string): Promise<void> {
+  const { url, pullRequest } = (await graphql(github, REVIEW, { id }, reviewSchema)).node;
+  if (haveReplied(await conversationOf(github, pullRequest.id), id)) return;
+  const body = replyBody(id, `In answer to [this review](${url}):\n\n${text}`);
+  await graphql(github, COMMENT, { id: pullRequest.id, body }, z.unknown());
+}
+
+const conversationOf = (github: GitHub, id: string): Promise<Remark[]> =>
+  allPages(async (after) => (await graphql(github, CONVERSATION, { id, after }, conversationSchema)).node.comments);

@@ -1,0 +1,100 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { writeFile } from 'atomically';
+import { z } from 'zod';
+import { projectSchema } from '../domain/evidence.js';
+import { type TaskRecord, taskOf } from '../domain/record.js';
+import { connect, type GitHub } from '../forge/github/connect.js';
+import { type NightPlace, nightDir } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import type { Opening } from '../preflight/opening.js';
+import { createRedactor, type Redactor } from '../secrets/redact.js';
+import { Ledger } from './ledger.js';
+import { Reporter } from './reporter.js';
+import { RecordWriter } from './writer.js';
+
+const assignmentSchema = z.object({
+  title: z.string(),
+  body: z.string(),
+  doneCheck: z.string().optional(),
+  command: z.string().optional(),
+  instruction: z.string().optional(),
+  /** Earlier nights' unmerged branches that it builds on. */
+  foundations: z.array(z.object({ branch: z.string(), head: z.string() })),
+});
+export type Assignment = z.infer<typeof assignmentSchema>;
+
+export const plannedSchema = z.object({ project: projectSchema, assignments: z.record(z.string(), assignmentSchema) });
+/** The plan's commands and task texts as they were written, which neither a payload nor the record may hold. */
+export type Planned = z.infer<typeof plannedSchema>;
+
+/** All that the activities know of one night on this machine. */
+export class Night {
+  readonly profile: Profile;
+  readonly opening: Opening;
+  readonly redactor: Redactor;
+  readonly store: RecordWriter;
+  readonly ledger: Ledger;
+  readonly reporter: Reporter;
+  readonly github: GitHub | undefined;
+  #planned: Planned | undefined;
+
+  private constructor(profile: Profile, opening: Opening, redactor: Redactor, store: RecordWriter) {
+    this.profile = profile;
+    this.opening = opening;
+    this.redactor = redactor;
+    this.store = store;
+    this.ledger = new Ledger(profile, opening.outages, store);
+    this.github = opening.github && connect(opening.github);
+    this.reporter = new Reporter(this);
+    store.onWritten = () => this.reporter.changed();
+  }
+
+  static async open(profile: Profile, opening: Opening): Promise<Night> {
+    const redactor = createRedactor({
+      ...profile,
+      env: { ...profile.env, NIGHTSHIFT_GITHUB_TOKEN: opening.github?.token ?? '' },
+    });
+    return new Night(
+      profile,
+      opening,
+      redactor,
+      await RecordWriter.open(opening.record, redactor, opening.timeZone, profile),
+    );
+  }
+
+  async savePlanned(planned: Planned): Promise<void> {
+    await writeFile(plannedFile(this.profile), JSON.stringify(planned), { mode: 0o600 });
+    this.#planned = planned;
+  }
+
+  /** Adds or replaces tasks' texts. */
+  async assign(assignments: Record<number, Assignment>): Promise<void> {
+    const planned = await this.planned();
+    Object.assign(planned.assignments, assignments);
+    await this.savePlanned(planned);
+  }
+
+  async planned(): Promise<Planned> {
+    this.#planned ??= plannedSchema.parse(JSON.parse(await readFile(plannedFile(this.profile), 'utf8')));
+    return this.#planned;
+  }
+
+  async assignment(number: number): Promise<Assignment> {
+    const assignment = assignmentSchema.parse((await this.planned()).assignments[number]);
+    const words = new Set([assignment.instruction, this.task(number).instruction].filter(Boolean));
+    return { ...assignment, instruction: [...words].join('\n\n') || undefined };
+  }
+
+  /** Commits whose changes the default branch may hold without their history. */
+  squashed(): string[] {
+    const merged = this.store.record.tasks.flatMap(({ settled, head }) => (settled === 'merged' && head ? head : []));
+    return [...merged, ...this.opening.tonight.carried.flatMap(({ squashed }) => squashed ?? [])];
+  }
+
+  task(number: number): TaskRecord {
+    return taskOf(this.store.record, number);
+  }
+}
+
+export const plannedFile = (place: NightPlace): string => join(nightDir(place), 'planned.json');

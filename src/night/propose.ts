@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import type { Answer } from '../domain/answers.js';
+import type { ProposeOrder } from '../domain/proposals.js';
+import type { Limit } from '../domain/task.js';
+import { checkOut } from '../git/checkout.js';
+import { repoDir } from '../home/paths.js';
+import type { Night } from './night.js';
+import { isCalledOff, nightsEnd, pauseUntil } from './pause.js';
+
+type Asked<Order> = Order extends unknown ? Omit<Order, 'checks' | 'allowed'> : never;
+
+const MAX_FAILURES = 2;
+
+/** The planner's proposals on a commit, however long its limits take to reset. Without any, the record says why. */
+export async function propose(
+  night: Night,
+  id: string,
+  commit: string,
+  order: Asked<ProposeOrder>,
+): Promise<{ answer?: Answer<'propose'>; limit?: Limit }> {
+  const { profile, ledger, store, redactor } = night;
+  const { agents, boundary } = profile.settings;
+  const checks = store.record.setup.project.checks.map(({ run }) => run);
+  const briefing = { step: 'propose' as const, checks, allowed: boundary.allow, ...order };
+  const cwd = await plannersTree(night, commit);
+  for (let tries = 1, failures = 0; !isCalledOff(profile, id); tries++) {
+    const { run, limit } = await ledger.run({ id: `${id}.try${tries}`, agent: agents.planner, cwd, briefing });
+    if (!run || limit) return { limit };
+    if (run.end === 'answered') return { answer: redactor.deep(run.answer) };
+    const backAt = run.end === 'unavailable' && !run.outage.repair ? Date.parse(run.outage.retryAt ?? '') : Number.NaN;
+    if (backAt < nightsEnd(night.opening)) await pauseUntil(profile, id, backAt);
+    else if (!isCalledOff(profile, id) && (run.end === 'unavailable' || ++failures === MAX_FAILURES)) {
+      const why = run.end === 'unavailable' ? run.outage.message : run.message;
+      await store.add(`${id}:failed`, { type: 'needsYou', text: `The planner proposed nothing: ${why}` });
+      break;
+    }
+  }
+  return {};
+}
+
+/** Where the planner reads a commit. */
+export async function plannersTree({ profile, opening }: Night, commit: string): Promise<string> {
+  const cwd = join(repoDir(profile), opening.record.log ? 'planner' : 'planner-preview');
+  await checkOut(profile, cwd, commit);
+  return cwd;
+}

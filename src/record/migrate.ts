@@ -1,0 +1,26 @@
+import { z } from 'zod';
+
+// Brings what format version 1 stored into today's form, before it is parsed.
+
+const version1Schema = z.looseObject({ status: z.string(), folded: z.record(z.string(), z.number()) });
+
+/** Parses a stored record, or a file that holds one, some of its tasks or its events. */
+export const parseStored = (json: string): unknown =>
+  // A reviver makes parsing several times slower.
+  /"(folded|errands)"/.test(json) ? JSON.parse(json, (_, value) => migrate(value)) : JSON.parse(json);
+
+function migrate(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if ('type' in value && value.type === 'errands') return { ...value, type: 'followUps' };
+  if ('errands' in value) {
+    const { errands, ...task } = value;
+    return { ...task, followUps: errands };
+  }
+  const { data } = 'folded' in value ? version1Schema.safeParse(value) : {};
+  if (!data) return value;
+  const { folded, ...record } = data;
+  const { B = 0, D = 0, N = 0, ...lastBatch } = folded;
+  // Pauses and resumptions for the disk took turns.
+  const diskFull = (folded.disk ?? 0) % 2 === 1;
+  return { ...record, lastId: { B, D, N }, lastBatch, diskFull, pausedByUser: record.status === 'paused' && !diskFull };
+}
