@@ -5,7 +5,10 @@ import { pathToFileURL } from 'node:url';
 import { cacheFile, fail } from './project.mjs';
 import { transpile } from './transpile.mjs';
 
-const { ensureTools, findProgram } = await import(pathToFileURL(await transpile('src/home/tools.ts')));
+const load = async (file) => import(pathToFileURL(await transpile(file)));
+const [{ ensureTools }, { findProgram }] = await Promise.all(
+  ['src/home/install-tools.ts', 'src/home/tools.ts'].map(load),
+);
 
 /** This environment plus Temporal and the sandbox's programs, which a test's fresh HOME would not find in our cache. */
 export async function envWithTools() {

@@ -9,7 +9,7 @@ import type { Outcome } from './outcome.js';
 import { oldTests } from './test-swaps.js';
 import { blocks, type Gate, runTrial, testCommands } from './trial.js';
 
-const MOST = 50;
+const MAX_TESTS = 50;
 
 /** Runs the base's version of the edited tests against the new code. */
 export async function runOldTests(gate: Gate, head: Snapshot, edits: Edit[], doneCheck = ''): Promise<Outcome[]> {
@@ -55,7 +55,7 @@ export function findWeakened(
   const fileOf = (test = '') =>
     (suspects.find((edit) => edit.old.tests.some(({ name }) => test.endsWith(name))) ?? suspects[0])?.before?.path;
   const each = (problem: WeakenedTest['problem'], names: string[], command: string): WeakenedTest[] =>
-    (names.length > 0 ? names.slice(0, MOST) : [undefined]).map((test) => ({
+    (names.length > 0 ? names.slice(0, MAX_TESTS) : [undefined]).map((test) => ({
       file: fileOf(test) ?? command,
       problem,
       test,
@@ -69,5 +69,5 @@ export function findWeakened(
     declared.length > 0
       ? []
       : checked.shortfalls.flatMap(({ problem, missing, command }) => each(problem, missing, command));
-  return { weakened: [...declared, ...failing, ...unseen].slice(0, MOST), runs };
+  return { weakened: [...declared, ...failing, ...unseen].slice(0, MAX_TESTS), runs };
 }

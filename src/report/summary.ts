@@ -32,7 +32,7 @@ import {
   whyPaused,
 } from './words.js';
 
-const MOST = 20;
+const MAX_LISTED = 20;
 
 /** The log's first section: the outcome, what to distrust, what to merge, and what is left behind. */
 export function morningSummary(record: NightRecord): string {
@@ -80,18 +80,18 @@ function caveats(record: NightRecord): Maybe[] {
       : labelled('Ended early', endedBy ? inline(endedBy) : status === 'stopped' && 'the night was stopped'),
     ...firstOf(
       blocked,
-      MOST,
+      MAX_LISTED,
       (task) => `**Blocked:** ${unfinished(task)}${reason(symptoms.get(task.number), 160)}`,
       ' blocked',
     ),
-    labelled('Finished but unverified', firstOf(unverified, MOST, named).join('; ')),
+    labelled('Finished but unverified', firstOf(unverified, MAX_LISTED, named).join('; ')),
     labelled(
       `Failing on ${inline(setup.base.branch)} before the night`,
-      firstOf(failedOnBase(record), MOST, code).join(', '),
+      firstOf(failedOnBase(record), MAX_LISTED, code).join(', '),
     ),
-    labelled('Flaky checks', firstOf(flakyChecks, MOST, String).join(', ')),
-    labelled('Review pending', firstOf(pending, MOST, named).join('; ') + owed),
-    labelled('Merged before its review', firstOf(unreviewed, MOST, named).join('; ')),
+    labelled('Flaky checks', firstOf(flakyChecks, MAX_LISTED, String).join(', ')),
+    labelled('Review pending', firstOf(pending, MAX_LISTED, named).join('; ') + owed),
+    labelled('Merged before its review', firstOf(unreviewed, MAX_LISTED, named).join('; ')),
     labelled('Machine asleep', asleepMs > 0 && `${duration(asleepMs)} while there was work`),
   ];
 }
@@ -115,7 +115,7 @@ function mergeOrder(record: NightRecord): Maybe {
   const settled = (state: TaskRecord['settled']): string =>
     firstOf(
       record.tasks.filter((task) => task.settled === state),
-      MOST,
+      MAX_LISTED,
       named,
     ).join('; ');
   return paragraphs([
@@ -150,13 +150,13 @@ function leftBehind({ tasks, left }: NightRecord): string[] {
   return [
     ...firstOf(
       dropped,
-      MOST,
+      MAX_LISTED,
       (task) => `${task.status === 'stopped' ? 'Stopped' : 'Skipped'}: ${unfinished(task)}${reason(task.note)}`,
       ' stopped or skipped',
     ),
     ...firstOf(
       kept,
-      MOST,
+      MAX_LISTED,
       (task) => `Worktree kept for task ${task.number}: ${code(task.worktree ?? '')}`,
       ' worktrees',
     ),
