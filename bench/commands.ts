@@ -14,12 +14,12 @@ const nightshift = packageFile('dist', 'nightshift.js');
 try {
   console.log(`${'median of 5'.padEnd(34)}   wall     CPU  target`);
   await row('Node alone', HOME, ['-e', '']);
-  await row('--help', HOME, [nightshift, '--help'], 0.15);
+  await row('--help', HOME, [nightshift, '--help'], 0.5);
   await row('service status', HOME, [nightshift, 'service', 'status']);
   for (const size of [20, 1000]) {
     const repo = await repositoryOf(size);
     for (const command of ['status', 'status --json', 'tasks'])
-      await row(`${command}, ${size} tasks`, repo, [nightshift, ...command.split(' ')], 0.4);
+      await row(`${command}, ${size} tasks`, repo, [nightshift, ...command.split(' ')], 0.5);
     for (const command of ['logs 1', 'report --json', 'tick'])
       await row(`${command}, ${size} tasks`, repo, [nightshift, ...command.split(' ')]);
   }

@@ -1,13 +1,4 @@
-import {
-  copyFileSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
@@ -20,7 +11,6 @@ export const BIN = packageFile('dist', 'nightshift.js');
 
 export interface Timed {
   seconds: number;
-  untilPlanner: number;
   agentRuns: number;
   record: NightRecord;
 }
@@ -79,7 +69,6 @@ export class Stage {
     const agent = join(repo, '..', 'agent');
     return {
       seconds,
-      untilPlanner: (statSync(join(agent, 'planner-started')).mtimeMs - began) / 1000,
       agentRuns: readFileSync(join(agent, 'calls'), 'utf8').trim().split('\n').length,
       record,
     };

@@ -57,7 +57,10 @@ const GOES_ON = /^npm .*--workspaces|--no-bail|--continue/;
 function unreached(steps: Step[]): string | undefined {
   const first = steps.findIndex(({ line }) => !NO_TESTS.test(line) && !PREPARES.test(line));
   const [tests, next] = steps.slice(Math.max(0, first));
-  const quoted = ({ text }: Step): string => `\`${text.replace(GAPS, '…').replaceAll(`${ROOT}/`, '').slice(0, 200)}\``;
+  const quoted = ({ text }: Step): string => {
+    const shown = text.replace(GAPS, '…').replaceAll(`${ROOT}/`, '').slice(0, 200);
+    return shown === '…' ? 'a command that it works out as it runs' : `\`${shown}\``;
+  };
   if (next) return quoted(next);
   return tests?.opaque ? `the rest of ${quoted(tests)}` : undefined;
 }

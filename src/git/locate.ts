@@ -16,6 +16,11 @@ export async function locateRepo(folder: string, env: Env): Promise<{ repo: stri
   const [repo, gitDir] = stdout.split('\n');
   if (exitCode === 0 && repo && gitDir) return { repo, gitDir };
   if (exitCode === undefined) throw new Refusal('git could not be run.', 'Install git 2.38 or later, on PATH.');
+  if (stderr.includes('not a git repository: '))
+    throw new Refusal(
+      `${path} is a worktree whose repository has moved.`,
+      'In that repository, run: git worktree repair',
+    );
   throw stderr.includes('not a git repository')
     ? new Refusal(`${path} is not a git repository.`, 'Name one with --repo DIR, or run: git init')
     : new Refusal(`git cannot use ${path}: ${stderr.trim()}`, 'Name a checkout with --repo DIR.');

@@ -4,6 +4,7 @@ import { branchOf } from '../domain/task.js';
 import { git } from '../git/run.js';
 import { takeStock } from '../git/unsaved.js';
 import type { Worktree } from '../git/worktree.js';
+import { isAnothers } from '../git/worktree-folder.js';
 import type { Profile } from '../home/profile.js';
 
 export const worktreeOf = (profile: Profile, { slug }: Pick<TaskRecord, 'slug'>): Worktree => ({
@@ -29,7 +30,7 @@ export interface Checkout {
 /** Every checkout of the repository, the user's own too. */
 export async function listWorktrees(profile: Profile): Promise<Checkout[]> {
   const listing = await git(profile, ['worktree', 'list', '--porcelain', '-z']);
-  return listing
+  const listed = listing
     .split('\0\0')
     .filter(Boolean)
     .map((block) => {
@@ -42,4 +43,6 @@ export async function listWorktrees(profile: Profile): Promise<Checkout[]> {
         locked: field('locked') !== undefined,
       };
     });
+  const foreign = await Promise.all(listed.map(({ dir }) => isAnothers(profile, dir)));
+  return listed.filter((_, at) => !foreign[at]);
 }
