@@ -6,7 +6,6 @@ step=${step%%\"*}
 task=${PWD##*-}
 [ "$step" = ping ] && echo '{}' && exit
 echo "$step" >> "$1/calls"
-[ "$step" = plan ] && : > "$1/planner-started"
 file=$1/times/$step
 [ -e "$file-$task" ] && file=$file-$task
 read -r seconds < "$file"

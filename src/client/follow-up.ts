@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, REFUSAL, Refusal } from '../domain/refusal.js';
-import { MAX_REQUEST_LENGTH, type Request, reopeningsOf, requestSchema, type SentRequest } from '../domain/request.js';
+import { MAX_REQUEST_LENGTH, type Request, reopeningsOf, requestSchema } from '../domain/request.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { runnerOf } from '../home/running-nights.js';
@@ -18,6 +18,12 @@ import { withTemporal } from './temporal.js';
 
 const RETRY_MS = 200;
 const CLOSING_MS = 120_000;
+
+/** A request that is sent again under the same id is carried out once. */
+interface SentRequest {
+  id: string;
+  request: Request;
+}
 
 export interface FollowUpOptions extends StartOptions {
   /** Hears the numbers of the tasks that the request made or reopened. */
@@ -61,15 +67,11 @@ async function deliver(
 
   const working = latest.status === 'running' || latest.status === 'paused';
   const runner = working ? await runnerOf(profile, latest, profile.home) : undefined;
-  if (runner?.is === 'service')
-    return withTemporal(await shellOfService(profile.env, runner.profile.home), ({ client }) =>
-      client.workflow
-        .getHandle(latest.temporal.workflowId)
-        .executeUpdate(followUpUpdate, { args: [request], updateId }),
-    );
-  const { workflowId, runId } = (await startNight(night, { ...options, reopenFor: sent })).temporal;
-  return withTemporal(profile.env, ({ client }) =>
-    client.workflow.getHandle(workflowId, runId).getUpdateHandle<number[]>(updateId).result(),
+  const served = runner?.is === 'service';
+  const env = served ? await shellOfService(profile.env, runner.profile.home) : profile.env;
+  const { temporal } = served ? latest : await startNight(night, { ...options, reopen: true });
+  return withTemporal(env, ({ client }) =>
+    client.workflow.getHandle(temporal.workflowId).executeUpdate(followUpUpdate, { args: [request], updateId }),
   );
 }
 

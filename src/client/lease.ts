@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import type { SentRequest } from '../domain/request.js';
 import { shellWord } from '../domain/shell-word.js';
 import { isSameFolder } from '../home/checkouts.js';
 import type { Profile } from '../home/profile.js';
@@ -59,9 +58,9 @@ export class Lease {
   }
 
   /** Starts the night, whose profile and opening are saved, and gives its run id. */
-  async take(opening: Opening, reopenFor?: SentRequest): Promise<string> {
+  async take(opening: Opening): Promise<string> {
     try {
-      return await startNightWorkflow(this.#temporal, this.#profile, opening, { reopenFor });
+      return await startNightWorkflow(this.#temporal, this.#profile, opening);
     } catch (error) {
       if (error instanceof WorkflowExecutionAlreadyStartedError) throw await this.#held();
       // No refusal, which would have its files deleted.

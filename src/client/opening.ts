@@ -1,5 +1,4 @@
 import type { NightRecord } from '../domain/record.js';
-import type { SentRequest } from '../domain/request.js';
 import { refusalOf, type Verdict, warn } from '../domain/verdict.js';
 import { excludeRecords } from '../git/locate.js';
 import { belongingOf } from '../git/team.js';
@@ -24,7 +23,7 @@ import { Lease, refuseOtherHome } from './lease.js';
 export async function openNight(
   profile: Profile,
   connecting: Promise<Temporal>,
-  { progress = () => {}, onPreflight, reopenFor }: StartOptions,
+  { progress = () => {}, onPreflight, reopen }: StartOptions,
 ): Promise<NightRecord> {
   const [open, { damaged }] = await Promise.all([openRecord(profile, profile.env), readNights(profile)]);
   if (open) await refuseOtherHome(profile, open);
@@ -36,9 +35,7 @@ export async function openNight(
   // No ping is paid for by a start that is bound to be refused.
   if (open) await (await leasing).awaitFree({ handOver: false });
 
-  const preflight = await withJobsUntilInterrupt(profile, () =>
-    runPreflight(profile, progress, { always: reopenFor !== undefined }),
-  );
+  const preflight = await withJobsUntilInterrupt(profile, () => runPreflight(profile, progress, { always: reopen }));
   const { opening } = preflight;
   const warnings = damaged.map(({ message, repair }) => warn(message, repair));
   const verdicts = [...preflight.verdicts, ...warnings];
@@ -50,14 +47,14 @@ export async function openNight(
     // The night before may have got further since its record was read.
     opening.tonight = (await gatherTonight(profile, opening.origin, opening.github)).tonight;
   }
-  const earlier = reopenFor && (await recordToFollow(profile));
+  const earlier = reopen ? await recordToFollow(profile) : undefined;
   if (earlier) opening.record = reopened(earlier, opening.record);
   // After nights with no task, it goes on in new files, so that it is the latest again.
   if (!earlier || earlier.id !== (await latestRecord(profile))?.id)
     opening.record.log = await nextLogFile(profile, new Date().toLocaleDateString('sv'));
   Object.assign(opening.record, { temporal: lease.address(), home: profile.home });
   await Promise.all([excludeRecords(profile.gitDir), saveProfile(profile), saveOpening(profile, opening)]);
-  const runId = await lease.take(opening, reopenFor);
+  const runId = await lease.take(opening);
   return { ...opening.record, temporal: withRun(opening.record.temporal, runId) };
 }
 
@@ -75,6 +72,6 @@ async function workflowIdOf(profile: Profile): Promise<string> {
 export interface StartOptions {
   progress?: Progress;
   onPreflight?: (verdicts: Verdict[]) => void;
-  /** Opens the latest record again for this, in place of a new one. */
-  reopenFor?: SentRequest;
+  /** Opens the latest record again for a request, in place of a new one. */
+  reopen?: boolean;
 }

@@ -17,12 +17,6 @@ export const requestSchema = z.discriminatedUnion('is', [
 ]);
 export type Request = z.infer<typeof requestSchema>;
 
-/** A request that is sent again under the same id is carried out once. */
-export interface SentRequest {
-  id: string;
-  request: Request;
-}
-
 export interface Reopening {
   task: TaskRecord;
   followUps: FollowUp[];

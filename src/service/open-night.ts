@@ -1,12 +1,5 @@
-import {
-  Connection,
-  isGrpcServiceError,
-  ServiceError,
-  WithStartWorkflowOperation,
-  type WorkflowStartOptions,
-} from '@temporalio/client';
+import { Connection, isGrpcServiceError, ServiceError, type WorkflowStartOptions } from '@temporalio/client';
 import { agentKey } from '../agents/name.js';
-import type { SentRequest } from '../domain/request.js';
 import { rulesFor } from '../domain/rules.js';
 import type { NightInput } from '../domain/scheduler-state.js';
 import type { Agent } from '../domain/settings.js';
@@ -15,13 +8,7 @@ import { belongingOf } from '../git/team.js';
 import type { Profile } from '../home/profile.js';
 import type { Opening } from '../preflight/opening.js';
 import { hasWork } from '../preflight/tonight.js';
-import {
-  followUpUpdate,
-  type Memo,
-  NIGHT_ATTRIBUTE,
-  REPOSITORY_ATTRIBUTE,
-  STATUS_ATTRIBUTE,
-} from '../workflows/messages.js';
+import { type Memo, NIGHT_ATTRIBUTE, REPOSITORY_ATTRIBUTE, STATUS_ATTRIBUTE } from '../workflows/messages.js';
 import type { Temporal } from './connect.js';
 
 // From gRPC's status codes, and Temporal's IndexedValueType.
@@ -33,7 +20,7 @@ export async function startNightWorkflow(
   temporal: Temporal,
   profile: Profile,
   opening: Opening,
-  { reopenFor, upgradedFrom }: { reopenFor?: SentRequest; upgradedFrom?: string },
+  upgradedFrom?: string,
 ): Promise<string> {
   const { client, service } = temporal;
   const { repoId, nightId, settings, choices } = profile;
@@ -66,17 +53,7 @@ export async function startNightWorkflow(
     typedSearchAttributes: searchable ? attributes : [],
     staticSummary: `Night in ${record.repository}`,
   } satisfies WorkflowStartOptions;
-  if (!reopenFor) return (await client.workflow.start('night', options)).firstExecutionRunId;
-
-  // In one call, so that the night cannot end before its request is there.
-  const startWorkflowOperation = new WithStartWorkflowOperation('night', options);
-  const { workflowRunId = '' } = await client.workflow.startUpdateWithStart(followUpUpdate, {
-    startWorkflowOperation,
-    args: [reopenFor.request],
-    updateId: reopenFor.id,
-    waitForStage: 'ACCEPTED',
-  });
-  return workflowRunId;
+  return (await client.workflow.start('night', options)).firstExecutionRunId;
 }
 
 /** The embedded server gets them here. Another one has them if its owner has added them. */

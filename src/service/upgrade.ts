@@ -37,7 +37,7 @@ async function upgrade({ profile, opening, store }: Night, temporal: Temporal, r
   // The tasks go first, so that a crash here leaves the old night for the next try. Their jobs run on.
   for (const { slug } of tasks)
     await terminate(temporal.client, taskWorkflowId(address.workflowId, slug), 'Nightshift was upgraded.');
-  await startNightWorkflow(temporal, profile, opening, { upgradedFrom: runId });
+  await startNightWorkflow(temporal, profile, opening, runId);
   await store.add(`upgrade:${runId}`, {
     type: 'note',
     text: 'Nightshift was upgraded; the night goes on from its record',

@@ -13,6 +13,7 @@ export async function openNight(night: NightRun): Promise<void> {
   if (state.opened) return;
   if (input.upgradedFrom) await takeOverSteering(night, input.upgradedFrom);
   view.show('working');
+  if (input.reopened && !input.upgradedFrom) await awaitRequest(night);
   inBackground(() => endJobsOnStop(night));
   try {
     await planAndRunBaseline(night);
@@ -34,6 +35,12 @@ async function takeOverSteering(night: NightRun, runId: string): Promise<void> {
   if (asked.stop) stop(night, asked.stop.now, asked.stop.by);
   scheduler.state.earlySkips.push(...asked.skips);
   requests.unshift(...asked.requests);
+}
+
+/** The command that reopened the night sends its request next, and the night must not end before that. */
+async function awaitRequest({ requests, scheduler: { state } }: NightRun): Promise<void> {
+  const isThere = (): boolean => requests.length > 0 || state.stopped === true;
+  if (!isThere()) await condition(isThere, '30s', { summary: 'Until your request is here' });
 }
 
 async function endJobsOnStop({ input, scheduler: { state } }: NightRun): Promise<void> {
