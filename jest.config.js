@@ -9,6 +9,8 @@ export default {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   // Tests mostly wait on real processes, which need the remaining cores.
   maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  // Starting a program takes longer the larger its parent is, and tests start thousands.
+  workerIdleMemoryLimit: '120MB',
   // Jest's cleanup of globals makes signal-exit overflow the stack when two files run in one process.
   testEnvironmentOptions: { globalsCleanup: 'off' },
   // Only a hang reaches this: no test may fail for running slowly.

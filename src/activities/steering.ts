@@ -43,9 +43,9 @@ export async function readSteering(night: Night, client: Client, runId: string):
   };
   const ask = (asked: unknown): void => {
     const { data } = signalledSchema.safeParse(asked);
-    if (data) steering.requests.push(data);
     // The night got as far as this, so it has seen to each skip before it. The request may have undone one.
     if (data && night.store.has(data.id)) steering.skips = [];
+    else if (data) steering.requests.push(data);
   };
   if (state?.stopped) stop(state.stopNow !== undefined, state.stopNow);
   for (const asked of input.requests ?? []) ask(asked);
@@ -53,6 +53,8 @@ export async function readSteering(night: Night, client: Client, runId: string):
   for (const event of events) {
     const update = event.workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest;
     if (update) ask({ id: `request:${update.meta?.updateId}`, request: firstOf(update.input?.args) });
+    const answered = event.workflowExecutionUpdateCompletedEventAttributes?.meta?.updateId;
+    if (answered) steering.requests = steering.requests.filter(({ id }) => id !== `request:${answered}`);
     if (event.workflowExecutionCancelRequestedEventAttributes) stop(true, 'a cancellation in Temporal');
     const { signalName: name, input: payloads } = event.workflowExecutionSignaledEventAttributes ?? {};
     const value = firstOf(payloads);
@@ -69,7 +71,6 @@ export async function readSteering(night: Night, client: Client, runId: string):
   return {
     ...steering,
     skips: steering.skips.filter((name) => !hasEnded(name)),
-    requests: steering.requests.filter(({ id }) => !night.store.has(id)),
   };
 }
 

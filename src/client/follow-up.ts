@@ -18,11 +18,15 @@ import { withTemporal } from './temporal.js';
 
 const RETRY_MS = 200;
 const CLOSING_MS = 120_000;
+/** Temporal's name for the failure of an update whose workflow ended first. */
+const RUN_ENDED = 'AcceptedUpdateCompletedWorkflow';
 
 /** A request that is sent again under the same id is carried out once. */
 interface SentRequest {
   id: string;
   request: Request;
+  /** A night that fails on it is not reopened again and again. */
+  reopened?: boolean;
 }
 
 export interface FollowUpOptions extends StartOptions {
@@ -38,7 +42,7 @@ export async function followUp(night: NightRequest, asked: Request, options?: Fo
   const profile = await openProfile(night);
   const { data: request } = requestSchema.safeParse(createRedactor(profile).deep(asked));
   if (!request) throw new Refusal(`The text must have 1 to ${MAX_REQUEST_LENGTH} characters.`, 'Say it in quotes.');
-  const sent = { id: randomUUID(), request };
+  const sent: SentRequest = { id: randomUUID(), request };
   // The night may close or be replaced under a request, and another command may reopen it first.
   for (let deadline: number | undefined; ; await sleep(RETRY_MS)) {
     try {
@@ -68,8 +72,10 @@ async function deliver(
   const working = latest.status === 'running' || latest.status === 'paused';
   const runner = working ? await runnerOf(profile, latest, profile.home) : undefined;
   const served = runner?.is === 'service';
+  if (!served && sent.reopened) throw new Refusal('The night ended before it answered.', 'See: nightshift status');
   const env = served ? await shellOfService(profile.env, runner.profile.home) : profile.env;
   const { temporal } = served ? latest : await startNight(night, { ...options, reopen: true });
+  sent.reopened ||= !served;
   return withTemporal(env, ({ client }) =>
     client.workflow.getHandle(temporal.workflowId).executeUpdate(followUpUpdate, { args: [request], updateId }),
   );
@@ -79,7 +85,9 @@ const failureOf = (error: unknown): ApplicationFailure | undefined =>
   error instanceof WorkflowUpdateFailedError && error.cause instanceof ApplicationFailure ? error.cause : undefined;
 
 const missedTheNight = (error: unknown): boolean =>
-  error instanceof LeaseHeld || error instanceof WorkflowNotFoundError || failureOf(error)?.type === NIGHT_CLOSING;
+  error instanceof LeaseHeld ||
+  error instanceof WorkflowNotFoundError ||
+  [NIGHT_CLOSING, RUN_ENDED].includes(failureOf(error)?.type ?? '');
 
 function asRefusal(error: unknown): unknown {
   const failure = failureOf(error);

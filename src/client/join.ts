@@ -9,7 +9,7 @@ import { type NightRequest, openProfile } from '../home/open.js';
 import { nightDir } from '../home/paths.js';
 import { withJobsUntilInterrupt } from '../jobs/clear-up.js';
 import { runPreflight } from '../preflight/run.js';
-import { RemoteWorker } from '../remote/worker.js';
+import { RemoteWorker } from '../remote/index.js';
 import { checkExternal } from '../service/connect.js';
 import { credentials, externalServer } from '../service/external.js';
 import type { StartOptions } from './opening.js';

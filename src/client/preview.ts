@@ -12,7 +12,7 @@ import { withJobs } from '../jobs/clear-up.js';
 import { bringServices } from '../jobs/services.js';
 import { baseline as baselineOf } from '../night/baseline.js';
 import { Night } from '../night/night.js';
-import { probeMeasure } from '../objective/measure.js';
+import { probeMeasure } from '../objective/index.js';
 import { baselineVerdicts } from '../preflight/baseline.js';
 import { runPreflight } from '../preflight/run.js';
 import type { StartOptions } from './opening.js';

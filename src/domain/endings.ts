@@ -30,9 +30,10 @@ export function closingEvents(
       return endingEvents(number, { status: 'stopped', note: set.endedBy ?? 'The night ended.' }, finished);
     return step ? [{ type: 'task', task: number, set: { step: null } }] : [];
   };
+  const ending = set.status === 'complete' ? 'The night is complete' : 'The night has ended, with work left';
   return [
     ...tasks.flatMap(endTask),
-    { type: 'note', text: set.endedBy ? `The night was ended by ${set.endedBy}` : 'The night is complete' },
+    { type: 'note', text: set.endedBy ? `The night was ended by ${set.endedBy}` : ending },
     { type: 'night', set: { ...set, finished } },
   ];
 }

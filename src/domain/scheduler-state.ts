@@ -38,6 +38,8 @@ export interface SchedulerState {
   refusal?: Refused;
   /** The tasks that the user skipped before the plan was in. */
   earlySkips: (string | number)[];
+  /** The latest signals that had no effect, each with its reason. */
+  ignored: string[];
   paused: boolean;
   /** Why no more tasks start. After a `hard` one the night waits for no reviews either. */
   limit?: Limit;
@@ -67,6 +69,7 @@ export const newSchedulerState = (now: number): SchedulerState => ({
   tasks: [],
   opened: false,
   earlySkips: [],
+  ignored: [],
   paused: false,
   blockedInARow: 0,
   durations: [],

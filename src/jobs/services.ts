@@ -6,6 +6,7 @@ import { execa } from 'execa';
 import pLimit from 'p-limit';
 import * as z from 'zod/mini';
 import { Refusal } from '../domain/refusal.js';
+import { bounded } from '../home/current-step.js';
 import { type Identity, identify, identitySchema, isAlive, signal } from '../home/identity.js';
 import { ifExists } from '../home/if-exists.js';
 import { readNote, writeNote } from '../home/note.js';
@@ -28,11 +29,13 @@ export async function bringServices(profile: Profile, way: 'up' | 'down'): Promi
   if (!command || (way === 'down' && !existsSync(fileOf(profile, 'up.log'))) || (await lastRun(stem)).succeeded) return;
   // `doctor` beside a running night uses that night's services, and must not take them down.
   if ((await hostsOf(profile)).some(holdsServices)) return;
-  await inTurn(async () => {
+  const turn = inTurn(async () => {
     const { shell } = await lastRun(stem);
     for (const end = Date.now() + profile.settings.limits.check; isAlive(shell) && Date.now() < end; ) await sleep(100);
     if (!(await lastRun(stem)).succeeded) await run(profile, way, command);
   });
+  // It may wait for an earlier run of the command, and then for its own.
+  await bounded(turn, 2 * profile.settings.limits.check, { shared: true });
 }
 
 async function run(profile: Profile, way: 'up' | 'down', command: string): Promise<void> {

@@ -10,11 +10,15 @@ export type Failure = { kind: 'terminated' | 'reset' } | { kind: 'fault'; messag
 
 /** Waits for the end of the latest run of a workflow. */
 export async function endOf<T>(client: Client, workflowId: string): Promise<{ result: T } | Failure> {
+  const latestRun = async (): Promise<string> => (await client.workflow.getHandle(workflowId).describe()).runId;
+  const runId = await latestRun();
   try {
-    return { result: await client.workflow.getHandle(workflowId).result() };
+    return { result: await client.workflow.getHandle(workflowId, runId).result() };
   } catch (error) {
     if (!(error instanceof WorkflowFailedError)) throw error;
     const { cause = error } = error;
+    // A Reset terminates one run and makes another.
+    if (cause instanceof TerminatedFailure && (await latestRun()) !== runId) return endOf(client, workflowId);
     if (cause instanceof TerminatedFailure) return { kind: cause.message === RESET_REFUSED ? 'reset' : 'terminated' };
     return { kind: 'fault', message: messageOf(cause.cause ?? cause) };
   }

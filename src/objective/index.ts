@@ -1,6 +1,6 @@
-// All that the activities know of objectives. The schema and pure rules are in domain/, and the rendering in report/.
+// All that the rest knows of objectives. The schema and pure rules are in domain/, and the rendering in report/.
 export { measureGain } from './gain.js';
 export { proposeLevers } from './levers.js';
-export { openObjective } from './measure.js';
+export { openObjective, probeMeasure } from './measure.js';
 export { changesToMeasure } from './measure-changes.js';
 export { inTurn } from './turns.js';

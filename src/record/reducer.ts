@@ -30,7 +30,9 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       break;
     case 'ignored':
       addNote(record, event);
-      record.ignored = [...(record.ignored ?? []), event.text].slice(-MAX_IGNORED);
+      record.ignored = [...(record.ignored ?? []), `${event.task ? `Task ${event.task}: ` : ''}${event.text}`].slice(
+        -MAX_IGNORED,
+      );
       break;
     case 'run':
       record.temporal = withRun(record.temporal, event.runId);

@@ -2,9 +2,9 @@ import type { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import { ApplicationFailure, defaultPayloadConverter } from '@temporalio/common';
 import type { ActivityInterceptors, InjectedSinks } from '@temporalio/worker';
-import { z } from 'zod';
 import { RESET_REFUSED, RUN_HEADER } from '../domain/task.js';
-import { sendMessage, terminate } from '../night/temporal.js';
+import { sendMessage, terminate, unlessEnded } from '../night/temporal.js';
+import { memoSchema } from '../workflows/messages.js';
 import type { ResetSinks } from '../workflows/runtime.js';
 
 // The worker's half of refusing a Reset. The other is in workflows/runtime.ts.
@@ -14,10 +14,13 @@ export const resetSinks = (client: Client): InjectedSinks<ResetSinks> => ({
   reset: {
     refuse: {
       callDuringReplay: true,
-      async fn({ workflowId, runId, parent, memo }) {
+      async fn({ workflowId, runId, parent }) {
         await terminate(client, workflowId, RESET_REFUSED, runId);
-        const nightId = z.string().safeParse(memo?.nightId).data;
-        if (parent && nightId)
+        if (!parent) return;
+        // It may be an earlier night's task, whose Reset has ended tonight's of the same name.
+        const night = await unlessEnded(client.workflow.getHandle(parent.workflowId).describe());
+        const nightId = memoSchema.safeParse(night?.memo).data?.nightId;
+        if (nightId)
           await sendMessage(client, parent.workflowId, { nightId, message: { type: 'taskReset', workflowId } });
       },
     },

@@ -2,7 +2,7 @@ import { condition, workflowInfo } from '@temporalio/workflow';
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import type { Limit, NightRef } from '../domain/task.js';
 import { inBackground } from './runtime.js';
-import { step } from './steps.js';
+import { PATIENT, step } from './steps.js';
 
 const MAX_EVENTS = 50;
 const MAX_BATCHES = 10;
@@ -54,7 +54,7 @@ export class Journal {
     // Events that are added in one go travel together.
     await Promise.resolve();
     while (this.#unsent.length > 0) {
-      const limit = await step('Log').record(this.#night, this.#unsent.splice(0, MAX_BATCHES));
+      const limit = await step('Log', PATIENT).record(this.#night, this.#unsent.splice(0, MAX_BATCHES));
       if (limit) this.#onLimit?.(limit);
     }
     this.#sending = false;

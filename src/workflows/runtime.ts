@@ -1,6 +1,7 @@
 import { defaultPayloadConverter } from '@temporalio/common';
 import {
   CancellationScope,
+  ContinueAsNew,
   proxySinks,
   type Sinks,
   setDefaultSignalHandler,
@@ -28,7 +29,7 @@ export const interceptors: WorkflowInterceptorsFactory = () => ({
     {
       execute(input, next) {
         const { runId, originalExecutionRunId } = workflowInfo();
-        if (runId === originalExecutionRunId) return Promise.race([next(input), fault]);
+        if (runId === originalExecutionRunId) return Promise.race([next(input), fault]).catch(showFault);
         // A Reset rewinds the history, but not the worktree, the branch or the agent. A workflow cannot end itself
         // where its history says otherwise, so the worker does that.
         proxySinks<ResetSinks>().reset.refuse();
@@ -47,6 +48,11 @@ export const interceptors: WorkflowInterceptorsFactory = () => ({
     },
   ],
 });
+
+function showFault(error: unknown): never {
+  if (!(error instanceof ContinueAsNew)) showInList('stopped');
+  throw error;
+}
 
 /** For work that nothing awaits. Its failure ends the workflow, where an unhandled one would hang it. */
 export function inBackground(work: () => Promise<unknown>): void {
@@ -85,3 +91,6 @@ export const asPlainText = (text: string): string =>
     .replace(/\s+/g, ' ')
     .slice(0, 300)
     .replace(/[\\[<`*_~&]/g, '\\$&');
+
+/** The same as code, whose quotes the Web UI leaves straight. */
+export const asCode = (text: string): string => `\`${text.replace(/[\s`]+/g, ' ')}\``;

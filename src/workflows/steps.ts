@@ -15,7 +15,7 @@ export const USUAL: ActivityOptions = {
   retry: { initialInterval: '50ms', maximumInterval: '2s' },
 };
 
-/** For origin and the forge, whose outages and rate limits are waited out. */
+/** For origin, the forge and the record, whose outages are waited out. */
 export const PATIENT: ActivityOptions = {
   scheduleToCloseTimeout: '8h',
   heartbeatTimeout: '6s',

@@ -70,6 +70,7 @@ describe('in the sandbox', () => {
   });
 
   test('a later night runs setup only if a manifest changed', async () => {
+    const gate = await openGate(FILES, SETTINGS);
     const roles = async (nightId, changes) => {
       const request = { ...gate.propose(changes), id: 'baseline' };
       return (await runBaseline({ ...gate.profile, nightId }, request)).runs.map(({ role }) => role);

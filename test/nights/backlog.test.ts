@@ -4,11 +4,12 @@ import { nightshift, prepareNight } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
 import { noise } from '../support/secrets.js';
 import { noted } from '../support/steering.js';
+import { story } from '../support/story.js';
 
 const titled = (night, title) => night.record.tasks.find((task) => task.title === title);
 const reasons = ({ left }) => Object.fromEntries(left.map(({ title, reason }) => [title, reason]));
 
-describe('a night from issues', () => {
+story('a night from issues', (scene) => {
   let night;
   let hub;
   let working;
@@ -42,30 +43,30 @@ describe('a night from issues', () => {
     await night.ended();
   });
 
-  test('an issue has the working label while it runs, and not after', () => {
+  scene('an issue has the working label while it runs, and not after', () => {
     expect(working).toEqual(['ready-for-agent', 'nightshift:working']);
     expect(hub.issue(1).labels).toEqual(['ready-for-agent']);
     expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'proven', source: '#1' });
   });
 
-  test('a blocked-by link stacks its task, or holds it', () => {
+  scene('a blocked-by link stacks its task, or holds it', () => {
     expect(night.pull(2).base).toBe(night.task(1).branch);
     expect(reasons(night.record)['Wait for another']).toContain('#5');
   });
 
-  test("a stranger's text reaches no agent and no log", () => {
+  scene("a stranger's text reaches no agent and no log", () => {
     expect(JSON.stringify(night.calls()) + night.log).not.toMatch(/words of a stranger/i);
     expect(night.log).toContain('Left out #4');
   });
 
-  test('a merge closes its own issue, and none that the agent named', () => {
+  scene('a merge closes its own issue, and none that the agent named', () => {
     expect(night.originGit('log', '--format=%B', night.task(1).branch)).not.toMatch(/fixes #5/i);
     expect(night.pull(1).body).not.toMatch(/(?<!`)@owner/);
     hub.mergePull(night.pull(1).number, { squash: true });
     expect([hub.issue(1).state, hub.issue(5).state]).toEqual(['closed', 'open']);
   });
 
-  test('a blocked issue is parked with one comment, and is requeued once the label is removed', async () => {
+  scene('a blocked issue is parked with one comment, and is requeued once the label is removed', async () => {
     const issue = hub.issue(3);
     expect(issue.labels).toEqual(['ready-for-agent', 'nightshift:parked']);
     expect(issue.comments.map(({ body }) => body)).toEqual([expect.stringContaining('Name the format.')]);
@@ -82,7 +83,7 @@ describe('a night from issues', () => {
   });
 });
 
-describe('a planned night, and those after it', () => {
+story('a planned night, and those after it', (scene) => {
   const SECRET = noise(20);
   const LINES = [
     '- [ ] Add the lexer\n',
@@ -124,7 +125,7 @@ describe('a planned night, and those after it', () => {
     first = (await night.run()).record;
   });
 
-  test('the planner drops, merges, splits, parks and stacks, and invents nothing', () => {
+  scene('the planner drops, merges, splits, parks and stacks, and invents nothing', () => {
     expect(first.tasks.map(({ title, status }) => [title, status])).toEqual([
       ['Add the lexer', 'done'],
       ['Already there', 'skipped'],
@@ -143,13 +144,13 @@ describe('a planned night, and those after it', () => {
     for (const text of ['It exists.', 'Try a cache', 'task 99']) expect(night.log).toContain(text);
   });
 
-  test('a secret in a title reaches no key, branch, commit or PR', () => {
+  scene('a secret in a title reaches no key, branch, commit or PR', () => {
     const commits = night.originGit('log', '--all', '--format=%B %D');
     const all = JSON.stringify([first, night.hub.pulls, commits]).toLowerCase();
     expect(all.includes(SECRET.toLowerCase())).toBe(false);
   });
 
-  test('a second night with the lines moved opens no second PR, though GitHub is away as it starts', async () => {
+  scene('a second night with the lines moved opens no second PR, though GitHub is away as it starts', async () => {
     night.hub.closePull(night.pull(6).number);
     night.originGit('branch', '-D', night.task(6).branch);
     writeFiles(night.repo, { 'TODO.md': `# Tonight\n\n${LINES.toReversed().join('')}` });
@@ -167,7 +168,7 @@ describe('a planned night, and those after it', () => {
     expect(night.hub.pulls).toHaveLength(5);
   });
 
-  test('tick marks what has merged, with what was merged into it, and a split item only when whole', async () => {
+  scene('tick marks what has merged, with what was merged into it, and a split item only when whole', async () => {
     night.record = first;
     for (const number of [1, 10]) night.hub.mergePull(night.pull(number).number);
     const file = join(night.repo, 'TODO.md');
@@ -176,41 +177,39 @@ describe('a planned night, and those after it', () => {
     expect(readFileSync(file, 'utf8')).toBe(before.replace(/\[ \](?= Add the lexer| Name the tokens)/g, '[x]'));
   });
 
-  describe('a fresh clone', () => {
-    const inClone = async (...args) => {
-      const { stdout } = await nightshift([...args, '--json'], { env: night.env, cwd: join(night.root, 'clone') });
-      return JSON.parse(stdout);
-    };
-    const prepare = (settings) => {
-      night.configure(settings);
-      writeFiles(join(night.root, 'clone'), {
-        'nightshift.yaml': readFileSync(join(night.repo, 'nightshift.yaml')),
-        'TODO.md': LINES.toSpliced(4, 1).toReversed().join(''),
-      });
-    };
-    beforeAll(() => night.git('clone', '-q', night.origin, join(night.root, 'clone')));
-
-    test('opens no second PR', async () => {
-      prepare({});
-      const built = () => night.steps().filter((step) => step === 'implement').length;
-      const before = built();
-      const { tasks } = await inClone('start', '--wait');
-      // The PR whose parent has merged is only brought up to date.
-      expect(tasks.map(({ title, pr }) => [title, pr])).toEqual([
-        ['Look into speed', night.task(7).pr],
-        ['Already there', undefined],
-      ]);
-      expect(built()).toBe(before);
-      expect(night.hub.pulls).toHaveLength(5);
+  const inClone = async (...args) => {
+    const { stdout } = await nightshift([...args, '--json'], { env: night.env, cwd: join(night.root, 'clone') });
+    return JSON.parse(stdout);
+  };
+  const prepare = (settings) => {
+    night.configure(settings);
+    writeFiles(join(night.root, 'clone'), {
+      'nightshift.yaml': readFileSync(join(night.repo, 'nightshift.yaml')),
+      'TODO.md': LINES.toSpliced(4, 1).toReversed().join(''),
     });
+  };
 
-    test('starts nothing if GitHub never says what was done', async () => {
-      prepare({ limits: { night: '2s' } });
-      night.hub.fail('pulls/list', { status: 503, times: Infinity });
-      const record = await inClone('start', '--wait');
-      expect(record.tasks).toEqual([]);
-      expect(record.needsYou[0].text).toContain('GitHub did not answer');
-    });
+  scene('a fresh clone opens no second PR', async () => {
+    night.git('clone', '-q', night.origin, join(night.root, 'clone'));
+    prepare({});
+    const built = () => night.steps().filter((step) => step === 'implement').length;
+    const before = built();
+    const { tasks } = await inClone('start', '--wait');
+    // The PR whose parent has merged is only brought up to date.
+    expect(tasks.map(({ title, pr }) => [title, pr])).toEqual([
+      ['Look into speed', night.task(7).pr],
+      ['Already there', undefined],
+    ]);
+    expect(built()).toBe(before);
+    expect(night.hub.pulls).toHaveLength(5);
+  });
+
+  scene('a fresh clone starts nothing if GitHub never says what was done', async () => {
+    prepare({ limits: { night: '2s' } });
+    night.hub.fail('pulls/list', { status: 503, times: Infinity });
+    const record = await inClone('start', '--wait');
+    expect(record.tasks).toEqual([]);
+    expect(record.needsYou[0].text).toContain('GitHub did not answer');
   });
 });
 

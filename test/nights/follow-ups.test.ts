@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prepareNight, runNight } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
+import { story } from '../support/story.js';
 
 const DECISION = {
   question: 'Which colour?',
@@ -22,7 +23,7 @@ async function act(night, ...args) {
   return Object.assign(night, { exitCode, record: JSON.parse(stdout) });
 }
 
-describe('after a night has ended', () => {
+story('after a night has ended', (scene) => {
   let night;
   beforeAll(async () => {
     night = await runNight({
@@ -48,7 +49,7 @@ describe('after a night has ended', () => {
     expect(night.statuses).toEqual(['blocked', 'blocked', 'done', 'blocked']);
   });
 
-  test.each([
+  scene.each([
     [['answer', 'B9', 'x'], 'no blocker B9'],
     [['answer', 'B1', ' '], 'must have 1 to'],
     [['overrule', 'D1', 'x'], 'about the whole night'],
@@ -62,7 +63,7 @@ describe('after a night has ended', () => {
     expect(night.log).toContain('Status: complete');
   });
 
-  test('an answer unblocks a task and its dependent, in the same record', async () => {
+  scene('an answer unblocks a task and its dependent, in the same record', async () => {
     const { id } = night.record.blockers.find(({ task }) => task === 1);
     const { log } = night.record;
     await act(night, 'answer', id.toLowerCase(), 'Use version two');
@@ -75,33 +76,36 @@ describe('after a night has ended', () => {
     expect(night.steps(3)).toHaveLength(3);
   });
 
-  test("an overruled decision waits for the user's own work, then is redone on top of it and challenged again", async () => {
-    const { id } = night.record.decisions.find(({ task }) => task === 3);
-    const [pulls, { branch, slug }] = [night.hub.pulls.length, night.task(3)];
-    const dir = join(`${night.repo}.nightshift`, slug);
-    night.git('worktree', 'add', dir, branch);
-    writeFiles(dir, { 'mine.txt': 'by hand\n' });
-    await act(night, 'overrule', id, 'Go for blue');
-    expect(night.record.needsYou.find(({ task }) => task === 3).text).toContain('edits that are not committed');
-    expect(readFileSync(join(dir, 'mine.txt'), 'utf8')).toBe('by hand\n');
+  scene(
+    "an overruled decision waits for the user's own work, then is redone on top of it and challenged again",
+    async () => {
+      const { id } = night.record.decisions.find(({ task }) => task === 3);
+      const [pulls, { branch, slug }] = [night.hub.pulls.length, night.task(3)];
+      const dir = join(`${night.repo}.nightshift`, slug);
+      night.git('worktree', 'add', dir, branch);
+      writeFiles(dir, { 'mine.txt': 'by hand\n' });
+      await act(night, 'overrule', id, 'Go for blue');
+      expect(night.record.needsYou.find(({ task }) => task === 3).text).toContain('edits that are not committed');
+      expect(readFileSync(join(dir, 'mine.txt'), 'utf8')).toBe('by hand\n');
 
-    for (const args of [
-      ['add', '-A'],
-      ['commit', '-m', 'By hand'],
-      ['push', 'origin', branch],
-    ])
-      night.git('-C', dir, ...args);
-    const before = night.git('rev-parse', branch);
-    night.git('-C', dir, 'reset', '--hard', 'HEAD^');
-    await act(night, 'retry', '3');
-    expect(show(night, 3, 'colour.txt')).toBe('blue');
-    expect(night.originGit('rev-parse', `${night.task(3).branch}^`)).toBe(before);
-    expect(night.steps(3).slice(3)).toEqual(['implement', 'review', 'challenge']);
-    expect(night.hub.pulls).toHaveLength(pulls);
-    expect(night.pull(3).body).toContain(night.task(3).head);
-  });
+      for (const args of [
+        ['add', '-A'],
+        ['commit', '-m', 'By hand'],
+        ['push', 'origin', branch],
+      ])
+        night.git('-C', dir, ...args);
+      const before = night.git('rev-parse', branch);
+      night.git('-C', dir, 'reset', '--hard', 'HEAD^');
+      await act(night, 'retry', '3');
+      expect(show(night, 3, 'colour.txt')).toBe('blue');
+      expect(night.originGit('rev-parse', `${night.task(3).branch}^`)).toBe(before);
+      expect(night.steps(3).slice(3)).toEqual(['implement', 'review', 'challenge']);
+      expect(night.hub.pulls).toHaveLength(pulls);
+      expect(night.pull(3).body).toContain(night.task(3).head);
+    },
+  );
 
-  test('a retry runs under the settings as they are now, and leaves what has merged out of the order', async () => {
+  scene('a retry runs under the settings as they are now, and leaves what has merged out of the order', async () => {
     night.hub.mergePull(night.pull(3).number, { squash: true });
     night.configure({ checks: ['test ! -e flag.txt || test -n "$FLAG"'], env: { FLAG: 'on' } });
     await act(night, 'retry', '--blocked');

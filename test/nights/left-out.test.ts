@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { withSubmodule } from '../git/worktrees.js';
 import { eventually, prepareNight } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
+import { story } from '../support/story.js';
 
 const dirOf = (night, number) => join(`${night.repo}.nightshift`, night.task(number).slug);
 const needsOf = (night, number) => night.record.needsYou.filter(({ task }) => task === number).map(({ text }) => text);
 const pushedFiles = (night, number) =>
   night.originGit('diff', '--name-only', 'main', night.task(number).branch).split('\n');
 
-describe("a night under the user's own git settings", () => {
+story("a night under the user's own git settings", (scene) => {
   let night;
   const TASKS = ['Ordinary', 'Edits a submodule', 'Nests a repository', 'Hides and mends', 'Edited', 'Committed'];
 
@@ -56,13 +57,13 @@ describe("a night under the user's own git settings", () => {
     await night.closed();
   });
 
-  test('all of the work is pushed, and nothing else', () => {
+  scene('all of the work is pushed, and nothing else', () => {
     expect(pushedFiles(night, 1)).toEqual(['db/001.sql', 'docs/b.md', 'src/a.js', 'task-1.txt', 'tool/main.js']);
     expect([night.task(1).status, night.hasWorktree(1), needsOf(night, 1)]).toEqual(['done', false, []]);
     expect(night.log).toContain('removed with the worktree: .env');
   });
 
-  test.each([
+  scene.each([
     [2, 'libs/one/lib.c'],
     [3, 'app'],
   ])('task %i, of which no commit can take %s, is blocked and keeps its worktree', (number, path) => {
@@ -71,13 +72,13 @@ describe("a night under the user's own git settings", () => {
     expect(existsSync(join(dirOf(night, number), path))).toBe(true);
   });
 
-  test('an agent is told of source that is ignored, and can put that right', () => {
+  scene('an agent is told of source that is ignored, and can put that right', () => {
     expect(night.calls(4).find(({ step }) => step === 'fix').prompt).toContain('src/lib/util.js is ignored by `lib/`');
     expect(pushedFiles(night, 4)).toContain('src/lib/util.js');
     expect(needsOf(night, 4)).toEqual([]);
   });
 
-  test("the user's edits and commits during the last review stay, and are named", () => {
+  scene("the user's edits and commits during the last review stay, and are named", () => {
     expect(needsOf(night, 5)).toEqual([expect.stringContaining('src/a.js, .env')]);
     expect(needsOf(night, 6)).toEqual([expect.stringContaining('src/b.js')]);
     expect(readFileSync(join(dirOf(night, 5), 'src/a.js'), 'utf8')).toBe('mine\n');
@@ -85,7 +86,7 @@ describe("a night under the user's own git settings", () => {
     expect([5, 6].map((number) => pushedFiles(night, number))).toEqual([['task-5.txt'], ['task-6.txt']]);
   });
 
-  test('doing what the entries say clears them', async () => {
+  scene('doing what the entries say clears them', async () => {
     rmSync(join(dirOf(night, 3), 'app/.git'), { recursive: true });
     rmSync(join(dirOf(night, 5), '.env'));
     night.git('-C', dirOf(night, 5), 'checkout', 'src/a.js');

@@ -1,7 +1,8 @@
 import { prepareNight } from '../support/night.js';
 import { fates, flags, PROJECT } from '../support/objective.js';
+import { story } from '../support/story.js';
 
-describe('a night that reaches its target', () => {
+story('a night that reaches its target', (scene) => {
   let night;
   const task = (title) => night.record.tasks.find((each) => each.title === title).number;
   beforeAll(async () => {
@@ -43,7 +44,7 @@ describe('a night that reaches its target', () => {
     await night.ended();
   });
 
-  test('it gets there through kept and dead levers and a kill, and stops', () => {
+  scene('it gets there through kept and dead levers and a kill, and stops', () => {
     expect(night.record.objective).toMatchObject({ state: 'reached', current: 180, noise: 0, round: 2 });
     expect(fates(night.record)).toEqual([
       ['Shrink a', 'kept', 250],
@@ -59,7 +60,7 @@ describe('a night that reaches its target', () => {
     expect(night.record).toMatchObject({ status: 'complete', blockers: [], needsYou: [] });
   });
 
-  test('winners are stacked, and a dead lever gets no PR and no challenge', () => {
+  scene('winners are stacked, and a dead lever gets no PR and no challenge', () => {
     expect(night.hub.pulls.map(({ branch, base }) => [branch, base])).toEqual([
       ['nightshift/shrink-a', 'main'],
       ['nightshift/shrink-b', 'nightshift/shrink-a'],
@@ -71,42 +72,47 @@ describe('a night that reaches its target', () => {
     expect(night.steps(task('Grow b'))).not.toContain('challenge');
   });
 
-  test('an agent that edits the measure is told so, and gains nothing', () => {
+  scene('an agent that edits the measure is told so, and gains nothing', () => {
     expect(night.calls(task('Cheat')).at(-1)).toMatchObject({ step: 'fix', reason: 'boundary' });
     expect(night.record.objective.levers[2].reason).toContain('part of the measure');
   });
 
-  test('the map heads the log', () => {
+  scene('the map heads the log', () => {
     const head = night.log.split('## Needs you')[0];
     for (const text of ['Make it small', 'Now 180, from 300', '█', '-20 (300 → 320)', 'Is c needed?', 'b grows back'])
       expect(head).toContain(text);
   });
 
-  test('the next night starts from the map, retries no dead lever, changes direction, and stops after four rounds', async () => {
-    night.script(({ step, objective, write }) => {
-      const lever = (title, direction) => ({ title, direction, predicted: 5, killTest: 'Weigh it' });
-      if (step === 'propose') {
-        const rounds = [[lever('grow B!')], [lever('Tidy', 'tidying')], [lever('Tidy more', 'Tidying')], []];
-        return { levers: rounds[objective.round - 2] };
-      }
-      if (step !== 'implement') return;
-      write('notes.txt', 'Tidy.');
-      return { outcome: 'complete' };
-    });
-    const before = night.calls().length;
-    await night.run(...flags('<= 100'));
-    const asked = night
-      .calls()
-      .slice(before)
-      .filter(({ step }) => step === 'propose');
-    expect(asked.map(({ prompt }) => prompt.includes('change direction'))).toEqual([false, false, true, true]);
-    expect(asked[0].prompt).toContain('b grows back');
-    expect(night.record.tasks.map(({ title }) => title)).toEqual(['Tidy']);
-    expect(night.record.objective).toMatchObject({ state: 'stalled', current: 180, stalledRounds: 4 });
-    expect(fates(night.record).at(-1)).toEqual(['Tidy', 'dead', 180]);
-    expect(night.record.needsYou).toEqual([expect.objectContaining({ text: expect.stringContaining('its ceiling') })]);
-    expect([night.exitCode, night.hub.pulls.length]).toEqual([0, 3]);
-  });
+  scene(
+    'the next night starts from the map, retries no dead lever, changes direction, and stops after four rounds',
+    async () => {
+      night.script(({ step, objective, write }) => {
+        const lever = (title, direction) => ({ title, direction, predicted: 5, killTest: 'Weigh it' });
+        if (step === 'propose') {
+          const rounds = [[lever('grow B!')], [lever('Tidy', 'tidying')], [lever('Tidy more', 'Tidying')], []];
+          return { levers: rounds[objective.round - 2] };
+        }
+        if (step !== 'implement') return;
+        write('notes.txt', 'Tidy.');
+        return { outcome: 'complete' };
+      });
+      const before = night.calls().length;
+      await night.run(...flags('<= 100'));
+      const asked = night
+        .calls()
+        .slice(before)
+        .filter(({ step }) => step === 'propose');
+      expect(asked.map(({ prompt }) => prompt.includes('change direction'))).toEqual([false, false, true, true]);
+      expect(asked[0].prompt).toContain('b grows back');
+      expect(night.record.tasks.map(({ title }) => title)).toEqual(['Tidy']);
+      expect(night.record.objective).toMatchObject({ state: 'stalled', current: 180, stalledRounds: 4 });
+      expect(fates(night.record).at(-1)).toEqual(['Tidy', 'dead', 180]);
+      expect(night.record.needsYou).toEqual([
+        expect.objectContaining({ text: expect.stringContaining('its ceiling') }),
+      ]);
+      expect([night.exitCode, night.hub.pulls.length]).toEqual([0, 3]);
+    },
+  );
 });
 
 test('a measure that fails or prints no number is refused with its output, before any agent works', async () => {

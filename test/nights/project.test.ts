@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, prepareNight } from '../support/night.js';
 import { beforeCleanup, makeRepo, tempDir, writeFiles } from '../support/repo.js';
+import { story } from '../support/story.js';
 
 /** A plain TCP server that takes a line and answers once `reply` has, and the shell text that sends it one. */
 async function listen(reply = () => {}) {
@@ -119,7 +120,7 @@ describe('a project with generated code, a formatter, local files, a submodule a
   });
 });
 
-describe('a project whose tests the sandbox breaks', () => {
+story('a project whose tests the sandbox breaks', (scene) => {
   let night;
   let port;
 
@@ -131,7 +132,7 @@ describe('a project whose tests the sandbox breaks', () => {
     night.env.LICENCE = 'from the shell';
   });
 
-  test('start refuses it before any task, and goes on with --force', async () => {
+  scene('start refuses it before any task, and goes on with --force', async () => {
     const refused = await night.cli('start');
     expect(refused.exitCode).toBe(1);
     expect(refused.stderr).toMatch(/No check and no test passes[\s\S]*LICENCE[\s\S]*nightshift doctor.*--force/);
@@ -141,7 +142,7 @@ describe('a project whose tests the sandbox breaks', () => {
     expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'unverified' });
   });
 
-  test('doctor prints one block, and with that pasted all passes', async () => {
+  scene('doctor prints one block, and with that pasted all passes', async () => {
     const { exitCode, stdout } = await night.cli('doctor');
     expect(exitCode).toBe(1);
     const block = stdout.split('same name:\n\n')[1];

@@ -7,12 +7,13 @@ import { serviceFile } from '../../src/service/files.js';
 import { handleOf } from '../../src/service/schedules.js';
 import { eventually, nightshift, prepareNight } from '../support/night.js';
 import { startReceiver } from '../support/receiver.js';
+import { story } from '../support/story.js';
 
 const HOUR = 3_600_000;
 const ZONE = 'Asia/Kolkata';
 const clock = (ms) => new Date(ms).toLocaleTimeString('sv', { timeZone: ZONE }).slice(0, 5);
 
-describe('a schedule', () => {
+story('a schedule', (scene) => {
   const due = Math.floor((Date.now() - HOUR) / 60_000) * 60_000;
   let night;
   let id;
@@ -49,19 +50,22 @@ describe('a schedule', () => {
     });
   });
 
-  test("is added in the shell's time zone, once for each time, and keeps that shell's environment to itself", async () => {
-    expect(await schedule('add', '--at', '25:00')).toMatch(/time of day/);
-    const first = await schedule('add', '--at', clock(due), '--days', 'sat');
-    expect(new Date(first.next).toLocaleDateString('en', { timeZone: ZONE, weekday: 'short' })).toBe('Sat');
-    const added = await schedule('add', '--at', clock(due), '--only', '1');
-    id = added.id;
-    expect(added).toMatchObject({ id: first.id, replaced: true, next: new Date(due + 24 * HOUR).toISOString() });
-    expect(statSync(join(night.env.NIGHTSHIFT_HOME, 'schedules', `${id}.json`)).mode & 0o777).toBe(0o600);
-    const { action, policies } = await withHandle((handle) => handle.describe());
-    expect([action.args, policies.catchupWindow]).toEqual([[id], 23 * HOUR]);
-  });
+  scene(
+    "is added in the shell's time zone, once for each time, and keeps that shell's environment to itself",
+    async () => {
+      expect(await schedule('add', '--at', '25:00')).toMatch(/time of day/);
+      const first = await schedule('add', '--at', clock(due), '--days', 'sat');
+      expect(new Date(first.next).toLocaleDateString('en', { timeZone: ZONE, weekday: 'short' })).toBe('Sat');
+      const added = await schedule('add', '--at', clock(due), '--only', '1');
+      id = added.id;
+      expect(added).toMatchObject({ id: first.id, replaced: true, next: new Date(due + 24 * HOUR).toISOString() });
+      expect(statSync(join(night.env.NIGHTSHIFT_HOME, 'schedules', `${id}.json`)).mode & 0o777).toBe(0o600);
+      const { action, policies } = await withHandle((handle) => handle.describe());
+      expect([action.args, policies.catchupWindow]).toEqual([[id], 23 * HOUR]);
+    },
+  );
 
-  test('starts nothing a day late, and says so in `status`, beside the logs and in a notification', async () => {
+  scene('starts nothing a day late, and says so in `status`, beside the logs and in a notification', async () => {
     expect(await fire(due - 24 * HOUR)).toMatch(/did not start.*too late/s);
     const { stdout, stderr } = await night.cli('status');
     expect(stdout + stderr).toMatch(/did not start/);
@@ -70,7 +74,7 @@ describe('a schedule', () => {
     expect(notices()).toEqual([expect.stringMatching(/could not start.*too late/)]);
   });
 
-  test('catches up an hour late, with its flags and its time zone', async () => {
+  scene('catches up an hour late, with its flags and its time zone', async () => {
     expect(await fire(due)).toBe('Started.');
     await night.until(({ underWay }) => underWay);
     expect(night.record.tasks.map(({ title }) => title)).toEqual(['Do this']);
@@ -78,7 +82,7 @@ describe('a schedule', () => {
     expect(await readNotStarted(night.repo, night.record.started)).toBeUndefined();
   });
 
-  test('respects the lease', async () => {
+  scene('respects the lease', async () => {
     expect(await fire()).toMatch(/already running/);
     expect((await night.cli('status')).stdout).toMatch(/did not start.*already running/s);
     night.raise('go');
@@ -86,21 +90,21 @@ describe('a schedule', () => {
     expect(night.statuses).toEqual(['done']);
   });
 
-  test('that finds nothing says so in a log and a notification', async () => {
+  scene('that finds nothing says so in a log and a notification', async () => {
     const earlier = night.record.id;
     expect(await fire()).toBe('Started.');
     await night.until((record) => record.id !== earlier && record.status === 'complete');
     await eventually(() => notices().at(-1).includes('no tasks'));
   });
 
-  test('is still told of when the settings themselves are broken', async () => {
+  scene('is still told of when the settings themselves are broken', async () => {
     writeFileSync(join(night.repo, 'nightshift.yaml'), 'parallel: many\n');
     await fire();
     expect(notices().at(-1)).toMatch(/could not start.*parallel/);
     expect(readFileSync(join(night.repo, '.nightshift', 'NOT-STARTED.txt'), 'utf8')).toMatch(/Correct nightshift.yaml/);
   });
 
-  test("outlives Temporal's database, as the records do", async () => {
+  scene("outlives Temporal's database, as the records do", async () => {
     await night.cli('service', 'stop');
     rmSync(serviceFile(night.env, 'temporal'), { recursive: true });
     await withHandle((handle) => eventually(() => handle.describe().catch(() => {})));
@@ -108,7 +112,7 @@ describe('a schedule', () => {
     expect((await night.cli('status')).exitCode).toBe(0);
   });
 
-  test('is removed', async () => {
+  scene('is removed', async () => {
     expect(await schedule('remove', '../service/state')).toMatch(/no schedule/);
     expect(await schedule('remove')).toEqual({ removed: id });
     expect(await schedule('list')).toEqual([]);

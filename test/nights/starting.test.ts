@@ -3,10 +3,11 @@ import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { nightshift, prepareNight, runNight, serviceEnv } from '../support/night.js';
 import { tempDir, writeFiles } from '../support/repo.js';
+import { story } from '../support/story.js';
 
 const decided = (night) => night.record.decisions.map(({ question, chose, why }) => `${question} ${chose} ${why}`);
 
-describe('two starts at once, with no service and no remote', () => {
+story('two starts at once, with no service and no remote', (scene) => {
   let night;
   let starts;
   beforeAll(async () => {
@@ -21,21 +22,21 @@ describe('two starts at once, with no service and no remote', () => {
     starts = await Promise.all(running);
   });
 
-  test('one runs, and shows preflight, the plan, the baseline and the Web UI', () => {
+  scene('one runs, and shows preflight, the plan, the baseline and the Web UI', () => {
     expect(starts.map(({ exitCode }) => exitCode).sort()).toEqual([0, 1]);
     expect(starts.find(({ exitCode }) => exitCode === 0).stdout).toMatch(
       /^ok .*Plan: 1 task.*Add the parser.*Baseline at.*Web UI {2}http:\/\/127\.0\.0\.1:\d+\/.*The night is running/s,
     );
   });
 
-  test('it also asks the user about a check that is red on the base for no named test', async () => {
+  scene('it also asks the user about a check that is red on the base for no named test', async () => {
     const { stdout } = starts.find(({ exitCode }) => exitCode === 0);
     const { needsYou } = await night.latest();
     expect(needsYou).toMatchObject([{ text: expect.stringMatching(/exit 3`.*unverified.*`checks`/) }]);
     expect(stdout.split('\n').filter((line) => line.startsWith(`  ${needsYou[0].id}`))).toHaveLength(1);
   });
 
-  test('the other, and any later one, is refused with a pointer to the first', async () => {
+  scene('the other, and any later one, is refused with a pointer to the first', async () => {
     const { temporal, log } = await night.latest();
     const later = await night.cli('start');
     expect(later.exitCode).toBe(1);
@@ -46,12 +47,12 @@ describe('two starts at once, with no service and no remote', () => {
     }
   });
 
-  test('so is one from another NIGHTSHIFT_HOME, whose server knows nothing of it', async () => {
+  scene('so is one from another NIGHTSHIFT_HOME, whose server knows nothing of it', async () => {
     const { exitCode, stderr } = await nightshift(['start'], { env: serviceEnv(), cwd: night.repo });
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`NIGHTSHIFT_HOME=${night.env.NIGHTSHIFT_HOME} `)]);
   });
 
-  test('the task runs once, its branch stays local, and that is a logged decision', async () => {
+  scene('the task runs once, its branch stays local, and that is a logged decision', async () => {
     night.raise('go');
     await night.ended();
     expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);

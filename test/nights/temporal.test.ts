@@ -14,8 +14,8 @@ const blocksUntilAnswered = async ({ step, title, prompt, until }) => {
 
 const idOf = (night, number) =>
   [night.record.temporal.workflowId, number && night.task(number).slug].filter(Boolean).join('/');
-const reset = (night, number, type) =>
-  temporal(night, 'reset', '-w', idOf(night, number), '--type', type, '--reason', 'Try');
+const reset = (night, number, type, ...more) =>
+  temporal(night, 'reset', '-w', idOf(night, number), '--type', type, '--reason', 'Try', ...more);
 const noneRuns = (night) =>
   eventually(async () => {
     const query = `ExecutionStatus = 'Running' AND WorkflowId STARTS_WITH '${idOf(night)}'`;
@@ -95,6 +95,20 @@ describe('a Reset', () => {
     },
   );
 
+  test("of an earlier night's task ends tonight's of the same name, and tonight hears of it", async () => {
+    const night = await prepareNight({ todo: ['Be running'], agent: holdsOn });
+    await night.start();
+    await holding(night, 1);
+    const { runId } = (await temporal(night, 'describe', '-w', idOf(night, 1))).workflowExecutionInfo.execution;
+    await night.cli('stop', '--now');
+    await night.closed();
+    await night.start();
+    await eventually(() => night.steps(1).length === 2);
+    await reset(night, 1, 'FirstWorkflowTask', '-r', runId);
+    await night.ended();
+    expect(night.task(1).note).toContain('Reset is not supported');
+  });
+
   test('of a terminated night leaves the repository free for the next', async () => {
     const night = await prepareNight({ todo: ['Be running'], agent: holdsOn });
     await night.start();
@@ -158,9 +172,13 @@ test('a skip ends a push that is under way', async () => {
   expect([night.statuses, night.pushed(), night.hub.pulls]).toEqual([['skipped'], [], []]);
 });
 
-test('a step that hangs blocks its task, with the cause', async () => {
-  const night = await prepareNight({ env: serviceEnv(), todo: ['Hang'], settings: { limits: { stall: '5s' } } });
-  await changedRelease([/"The baseline has not run\."\);/, '$& await new Promise(() => {});'])(night, 'start');
+test('a step that hangs blocks its task, and one that waits for a slow service does not', async () => {
+  const night = await prepareNight({
+    env: serviceEnv(),
+    todo: ['Hang'],
+    settings: { limits: { stall: '5s' }, services: { up: 'sleep 7' } },
+  });
+  await changedRelease(['prove: true', 'prove: await new Promise(() => {})'])(night, 'start');
   await night.ended();
   expect(night.record.blockers).toMatchObject([{ task: 1, symptom: expect.stringContaining('hung') }]);
 });

@@ -64,3 +64,23 @@ test('an upgrade that fails closes the night, says why, and frees the lease', as
   night.raise('go-1');
   expect((await night.run()).statuses).toEqual(['done']);
 });
+
+test('a request that is under way as the upgrade comes is carried out once, and its command says so', async () => {
+  const night = await prepareNight({
+    env: serviceEnv(),
+    todo: ['Be planned'],
+    agent: ({ step, until }) => (step === 'plan' ? until('go') : undefined),
+  });
+  const earlier = earlierRelease();
+  const started = earlier(night, 'start');
+  await night.until(() => night.steps().includes('plan'));
+  const adding = earlier(night, 'add', 'Be added');
+  const history = () => temporal(night, 'show', '-w', night.record.temporal.workflowId);
+  await eventually(async () => JSON.stringify(await history()).includes('UPDATE_ACCEPTED'));
+  await night.cli('service', 'start');
+  await noted(night, 'Nightshift was upgraded');
+  night.raise('go');
+  expect(await adding).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Added as task 2') });
+  await Promise.all([started, night.ended()]);
+  expect(night.statuses).toEqual(['done', 'done']);
+});

@@ -10,9 +10,10 @@ import { readState, saveState, serviceFile } from '../../src/service/files.js';
 import { serviceStatus } from '../../src/service/status.js';
 import { stopService } from '../../src/service/stop.js';
 import { eventually } from '../support/eventually.js';
-import { isLinux, testOnLinux } from '../support/linux.js';
+import { isLinux } from '../support/linux.js';
 import { openFilesOf } from '../support/processes.js';
 import { tempDir, writeFiles } from '../support/repo.js';
+import { story } from '../support/story.js';
 import { makeBuild, newHome, pidsOf, processesOf, stopAll, workerNote } from './support.js';
 
 const build = makeBuild('one');
@@ -32,7 +33,7 @@ function program(text) {
   return join(folder, 'program');
 }
 
-describe('one service, through its life', () => {
+story('one service, through its life', (scene) => {
   const env = newHome({ GH_TOKEN: 'not-for-the-service', TEMPORAL_DEBUG: '1' });
   let service = null;
   const keptWorkflow = async (now = service) =>
@@ -47,7 +48,7 @@ describe('one service, through its life', () => {
 
   afterAll(stopAll);
 
-  test('ten starts at once make one service, which takes a workflow at once', async () => {
+  scene('ten starts at once make one service, which takes a workflow at once', async () => {
     const services = await Promise.all(Array.from({ length: 10 }, () => build.start(env)));
     service = services[0];
     expect(services).toEqual(Array(10).fill(service));
@@ -56,7 +57,7 @@ describe('one service, through its life', () => {
     await expectNoOthers(await pidsOf(env));
   });
 
-  test('it keeps histories for 90 days in a private file, and serves the Web UI but not the HTTP API', async () => {
+  scene('it keeps histories for 90 days in a private file, and serves the Web UI but not the HTTP API', async () => {
     const { config } = await withClient(service, env, (client) =>
       client.workflowService.describeNamespace({ namespace: service.namespace }),
     );
@@ -66,25 +67,26 @@ describe('one service, through its life', () => {
     expect((await fetch(`http://127.0.0.1:${(await readState(env)).ports[2]}/api/v1/namespaces`)).status).toBe(403);
   });
 
-  testOnLinux('the server listens on loopback only', async () => {
-    const open = openFilesOf((await pidsOf(env)).server);
-    const hosts = ['tcp', 'tcp6']
-      .filter((table) => readdirSync('/proc/net').includes(table))
-      .flatMap((table) => readFileSync(`/proc/net/${table}`, 'utf8').split('\n'))
-      .map((line) => line.trim().split(/\s+/))
-      .filter((row) => row[3] === '0A' && open.includes(`socket:[${row[9]}]`))
-      .map((row) => row[1].split(':')[0]);
-    expect([...new Set(hosts)]).toEqual(['0100007F']);
-  });
+  if (isLinux)
+    scene('the server listens on loopback only', async () => {
+      const open = openFilesOf((await pidsOf(env)).server);
+      const hosts = ['tcp', 'tcp6']
+        .filter((table) => readdirSync('/proc/net').includes(table))
+        .flatMap((table) => readFileSync(`/proc/net/${table}`, 'utf8').split('\n'))
+        .map((line) => line.trim().split(/\s+/))
+        .filter((row) => row[3] === '0A' && open.includes(`socket:[${row[9]}]`))
+        .map((row) => row[1].split(':')[0]);
+      expect([...new Set(hosts)]).toEqual(['0100007F']);
+    });
 
-  test("the worker learns the service and keeps the user's umask, but gets none of the shell's tokens", async () => {
+  scene("the worker learns the service and keeps the user's umask, but gets none of the shell's tokens", async () => {
     const note = await workerNote(env);
     expect(note.service).toEqual({ ...service, connection: { address: service.address } });
     expect(note.umask).toBe(process.umask());
     expect(JSON.stringify(note.env) + readFileSync(serviceFile(env, 'launch.json'))).not.toContain(env.GH_TOKEN);
   });
 
-  test('a link to the home reaches the same service', async () => {
+  scene('a link to the home reaches the same service', async () => {
     const NIGHTSHIFT_HOME = join(tempDir(), 'link');
     symlinkSync(env.NIGHTSHIFT_HOME, NIGHTSHIFT_HOME);
     const pids = await pidsOf(env);
@@ -92,13 +94,13 @@ describe('one service, through its life', () => {
     expect(await pidsOf(env)).toEqual(pids);
   });
 
-  test('a killed worker is restarted beside the same server', async () => {
+  scene('a killed worker is restarted beside the same server', async () => {
     const old = await pidsOf(env);
     process.kill(old.worker, 'SIGKILL');
     expect(await replaced('worker', old)).toMatchObject({ server: old.server, supervisor: old.supervisor });
   });
 
-  test('a killed supervisor comes back with no help, and adopts the server and the worker', async () => {
+  scene('a killed supervisor comes back with no help, and adopts the server and the worker', async () => {
     await workerNote(env);
     const old = await pidsOf(env);
     process.kill(old.supervisor, 'SIGKILL');
@@ -107,7 +109,7 @@ describe('one service, through its life', () => {
     await expectNoOthers(pids);
   });
 
-  test('a killed server returns on the same ports with its workflows and a new worker', async () => {
+  scene('a killed server returns on the same ports with its workflows and a new worker', async () => {
     const old = await pidsOf(env);
     process.kill(old.server, 'SIGKILL');
     expect((await replaced('server', old)).worker).not.toBe(old.worker);
@@ -115,7 +117,7 @@ describe('one service, through its life', () => {
     expect(await keptWorkflow()).toBe('RUNNING');
   });
 
-  test('another build replaces the supervisor and the worker, and leaves the server running', async () => {
+  scene('another build replaces the supervisor and the worker, and leaves the server running', async () => {
     const old = await pidsOf(env);
     await makeBuild('two').start(env);
     const pids = await pidsOf(env);
@@ -127,7 +129,7 @@ describe('one service, through its life', () => {
     await expectNoOthers(pids);
   });
 
-  test("with TEMPORAL_* a home runs only a worker, on its own queue of that server's namespace", async () => {
+  scene("with TEMPORAL_* a home runs only a worker, on its own queue of that server's namespace", async () => {
     const guest = newHome({ TEMPORAL_ADDRESS: service.address, TEMPORAL_GRPC_META_TEAM: 'a' });
     const shared = await build.start(guest);
     expect(shared).toEqual({ address: service.address, namespace: 'default', queue: expect.any(String) });
@@ -144,7 +146,7 @@ describe('one service, through its life', () => {
     if (isLinux) await eventually(() => processesOf(guest).length === 0);
   });
 
-  test('a worker that keeps crashing is reported with the end of its log', async () => {
+  scene('a worker that keeps crashing is reported with the end of its log', async () => {
     const guest = newHome({ TEMPORAL_ADDRESS: service.address });
     const worker = program('setTimeout(() => { throw new Error("no luck") }, 100)');
     await build.start(guest, { worker }).catch(() => {});
@@ -156,7 +158,7 @@ describe('one service, through its life', () => {
     await stopService(guest);
   });
 
-  test('stop ends everything, also when the supervisor has just been killed', async () => {
+  scene('stop ends everything, also when the supervisor has just been killed', async () => {
     process.kill((await pidsOf(env)).supervisor, 'SIGKILL');
     await stopService(env);
     await expectNoOthers({});
@@ -166,30 +168,33 @@ describe('one service, through its life', () => {
     });
   });
 
-  test('after a reboot, strangers on its pids and ports are left alone, and a new Temporal never opens its database', async () => {
-    const stranger = spawn('sleep', ['600']);
-    const squatter = createServer().listen(Number(service.address.split(':')[1]), '127.0.0.1');
-    await once(squatter, 'listening');
-    try {
-      const reused = { pid: stranger.pid, started: 'before the reboot' };
-      await saveState(env, { ...(await readState(env)), supervisor: reused, server: reused, worker: reused });
-      symlinkSync(JSON.stringify(reused), serviceFile(env, 'claims', '999'));
-      const alive = identify(stranger.pid);
-      await stopService(env);
+  scene(
+    'after a reboot, strangers on its pids and ports are left alone, and a new Temporal never opens its database',
+    async () => {
+      const stranger = spawn('sleep', ['600']);
+      const squatter = createServer().listen(Number(service.address.split(':')[1]), '127.0.0.1');
+      await once(squatter, 'listening');
+      try {
+        const reused = { pid: stranger.pid, started: 'before the reboot' };
+        await saveState(env, { ...(await readState(env)), supervisor: reused, server: reused, worker: reused });
+        symlinkSync(JSON.stringify(reused), serviceFile(env, 'claims', '999'));
+        const alive = identify(stranger.pid);
+        await stopService(env);
 
-      const newer = program('#!/bin/sh\necho temporal version 99.0.0');
-      const moved = await build.start({ ...env, NIGHTSHIFT_TEMPORAL_BIN: newer });
-      expect(moved).toMatchObject({ ui: service.ui, queue: service.queue });
-      expect(moved.address).not.toBe(service.address);
-      expect(await keptWorkflow(moved)).toBe('RUNNING');
-      expect(isAlive(alive)).toBe(true);
-    } finally {
-      stranger.kill();
-      squatter.close();
-    }
-  });
+        const newer = program('#!/bin/sh\necho temporal version 99.0.0');
+        const moved = await build.start({ ...env, NIGHTSHIFT_TEMPORAL_BIN: newer });
+        expect(moved).toMatchObject({ ui: service.ui, queue: service.queue });
+        expect(moved.address).not.toBe(service.address);
+        expect(await keptWorkflow(moved)).toBe('RUNNING');
+        expect(isAlive(alive)).toBe(true);
+      } finally {
+        stranger.kill();
+        squatter.close();
+      }
+    },
+  );
 
-  test('if the program that made the database is gone, only the same version takes its place', async () => {
+  scene('if the program that made the database is gone, only the same version takes its place', async () => {
     await stopService(env);
     rmSync(pinnedProgram(env));
     const newer = program('#!/bin/sh\necho temporal version 99.0.0');

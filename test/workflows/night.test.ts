@@ -139,3 +139,11 @@ test.each([
   const night = await startNight({ script });
   expect((await causeOf(night.handle.result())).type).toBe('TypeError');
 });
+
+test('a record that cannot be written is waited for', async () => {
+  const night = await runNight({ tasks: [] });
+  const { events } = await night.handle.fetchHistory();
+  const steps = events.flatMap((event) => event.activityTaskScheduledEventAttributes ?? []);
+  const { scheduleToCloseTimeout } = steps.find(({ activityType }) => activityType.name === 'record');
+  expect(Number(scheduleToCloseTimeout.seconds)).toBe(8 * 3600);
+});

@@ -6,6 +6,7 @@ import {
   ParentClosePolicy,
   sleep,
   startChild,
+  TemporalFailure,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { Activities } from '../../activities/index.js';
@@ -39,6 +40,7 @@ export class Dispatcher {
   readonly #onChange: () => void;
   /** By task number: settles once its latest run has started, or could not. */
   readonly #starts = new Map<number, Promise<unknown>>();
+  readonly #ending = new WeakSet<object>();
   #unconfirmed = 0;
 
   constructor(input: NightInput, scheduler: Scheduler, journal: Journal, onChange: () => void) {
@@ -142,7 +144,8 @@ export class Dispatcher {
     this.#follow(task, () => starting.then(resultOf));
   }
 
-  #awaitTask(task: TaskState): Promise<Result> {
+  async #awaitTask(task: TaskState): Promise<Result> {
+    await this.#starts.get(task.number);
     return step(`Follow ${labelOf(task)}`).awaitTask(this.#input.night, idOf(task));
   }
 
@@ -151,10 +154,10 @@ export class Dispatcher {
     const { open } = task;
     const follow = async (): Promise<void> => {
       const result = await ending().catch((error): Result => ({ failure: causeOf(error), ours: true }));
-      if (task.open !== open) return;
+      if (!open || task.open !== open || this.#ending.has(open)) return;
+      this.#ending.add(open);
       const outcome =
         'outcome' in result ? result.outcome : task.stranded ? undefined : await this.#salvage(task, result);
-      if (task.open !== open) return;
       if (!outcome || (task.stranded && outcome.ending?.status === 'stopped'))
         this.dispatch(...this.#scheduler.requeue(task));
       else this.#scheduler.ended(task, outcome, Date.now());
@@ -182,10 +185,16 @@ export class Dispatcher {
     this.#command(task, () => getExternalWorkflowHandle(idOf(task)).signal(internalSignal, { nightId, message }));
   }
 
-  /** It fails only for a task that has ended meanwhile, which needs no word. */
+  /** A command fails when the task's workflow has ended, which Temporal does not always tell its parent. */
   #command(task: TaskState, command: () => Promise<void>): void {
+    const { open } = task;
     const started = this.#starts.get(task.number) ?? Promise.resolve();
-    inBackground(() => this.#confirmed(started.then(command)).catch(causeOf));
+    inBackground(() =>
+      this.#confirmed(started.then(command)).catch((error) => {
+        if (!(error instanceof TemporalFailure)) throw error;
+        if (task.open === open) this.#follow(task, () => this.#awaitTask(task));
+      }),
+    );
   }
 
   async #confirmed<T>(command: Promise<T>): Promise<T> {

@@ -19,8 +19,11 @@ export async function takeRequests(night: NightRun): Promise<void> {
     description: 'Takes {"is": "add", "text": "…"}, or an answer, overrule or retry',
   });
 
+  // After an upgrade a request comes both from the old run's history and from its caller.
+  const outcomes = new Map<string, number[] | Refused>();
   for await (const queued of loops.whenever(() => requests.shift())) {
-    const outcome = await take(night, queued);
+    const outcome = outcomes.get(queued.id) ?? (await take(night, queued));
+    outcomes.set(queued.id, outcome);
     if (Array.isArray(outcome)) queued.reply?.resolve(outcome);
     else if (queued.reply) queued.reply.reject(failureOf(outcome));
     else journal.add({ type: 'needsYou', text: `Your request was not carried out. ${outcome.text}` });
@@ -39,7 +42,10 @@ function validate({ scheduler, loops }: NightRun, request: unknown): void {
 async function take(night: NightRun, { id, request }: QueuedRequest): Promise<number[] | Refused> {
   const { input, scheduler, dispatcher, journal } = night;
   const closed = scheduler.whyNoMoreWork(Date.now());
-  if (closed) return closed;
+  if (closed) {
+    journal.note(`Your ${request.is} was refused: ${closed.text}`);
+    return closed;
+  }
   // The request is judged by the record, which must show what the one before it did.
   await journal.written();
   try {

@@ -4,7 +4,7 @@ import type { Scheduler } from '../../domain/scheduler.js';
 import type { TaskState } from '../../domain/task-graph.js';
 import type { Journal } from '../journal.js';
 import { type NightStatus, nightStatusQuery } from '../messages.js';
-import { asPlainText, showInList } from '../runtime.js';
+import { asCode, asPlainText, showInList } from '../runtime.js';
 
 const MAX_ROWS = 100;
 const MAX_IGNORED = 5;
@@ -14,7 +14,6 @@ export class NightView {
   readonly #scheduler: Scheduler;
   readonly #journal: Journal;
   #status: NightRecord['status'] | undefined;
-  #ignored: string[] = [];
 
   constructor(scheduler: Scheduler, journal: Journal) {
     this.#scheduler = scheduler;
@@ -48,7 +47,7 @@ export class NightView {
   /** Says why a signal had no effect. */
   ignore(signal: string, why: string): void {
     const text = `Signal ${signal} was ignored: ${why}`;
-    this.#ignored = [...this.#ignored, text].slice(-MAX_IGNORED);
+    this.#scheduler.state.ignored = [...this.#scheduler.state.ignored, text].slice(-MAX_IGNORED);
     if (this.#status !== 'complete' && this.#status !== 'stopped') this.#journal.add({ type: 'ignored', text });
     this.#draw();
   }
@@ -60,7 +59,7 @@ export class NightView {
       planning: !opened,
       limit: limit?.text,
       tasks: tasks.map(({ number, slug, title, status, why }) => ({ number, slug, title, status, why })),
-      ignored: this.#ignored,
+      ignored: this.#scheduler.state.ignored,
     };
   }
 
@@ -71,7 +70,7 @@ export class NightView {
     const paragraphs = [
       `The night is **${this.#status ?? 'running'}**${opened ? '' : ': planning, and running the baseline'}.`,
       limit && `No more tasks start, because of ${asPlainText(limit.text)}.`,
-      ...this.#ignored.map(asPlainText),
+      ...this.#scheduler.state.ignored.map(asCode),
       rows.join('\n'),
     ];
     setCurrentDetails(paragraphs.filter(Boolean).join('\n\n'));

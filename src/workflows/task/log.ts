@@ -6,7 +6,7 @@ import type { TaskStatus } from '../../domain/record.js';
 import type { Limit, TaskInput } from '../../domain/task.js';
 import { Journal } from '../journal.js';
 import { type TaskReport, taskStatusQuery } from '../messages.js';
-import { asPlainText, showInList } from '../runtime.js';
+import { asCode, asPlainText, showInList } from '../runtime.js';
 
 const MAX_IGNORED = 5;
 
@@ -106,7 +106,7 @@ export class TaskLog {
       steps.length > 0 && `Step: ${steps.join(', and ')}`,
       waitsFor && `Waits for: ${waitsFor}`,
       lastFailure && `Last failure: ${asPlainText(lastFailure)}`,
-      ...ignored.map(asPlainText),
+      ...ignored.map(asCode),
     ];
     setCurrentDetails(lines.filter(Boolean).join('\n\n'));
   }
