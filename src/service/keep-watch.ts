@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { isOpen } from '../domain/record.js';
@@ -8,6 +7,7 @@ import { recordsDir } from '../home/paths.js';
 import { pruneNights } from '../home/prune.js';
 import type { Night } from '../night/night.js';
 import type { Nights } from '../night/nights.js';
+import { keepAwake } from './awake.js';
 import { restoreSchedules } from './schedules.js';
 import { watchNights } from './watch-nights.js';
 
@@ -59,18 +59,6 @@ function onWaking(tell: (asleepMs: number) => void): void {
 }
 
 const report = (error: unknown): void => console.error(messageOf(error));
-
-/** Keeps the machine from sleeping until the result is called or this process ends, where the system allows it. */
-export function keepAwake(): () => void {
-  const [program, args] =
-    process.platform === 'darwin'
-      ? ['caffeinate', ['-i', '-s']]
-      : ['systemd-inhibit', ['--what=sleep:idle', '--who=Nightshift', '--why=A night has work']];
-  // `cat` ends when its input closes, which even kill -9 of this process brings about.
-  const child = spawn(program, [...args, 'cat'], { stdio: ['pipe', 'ignore', 'ignore'] });
-  child.on('error', () => {}).unref();
-  return () => child.stdin.destroy();
-}
 
 /** Says in the record that a full disk holds the night up, and that it no longer does. The steps wait by themselves. */
 async function watchDisk({ profile, store }: Night): Promise<void> {
