@@ -7,7 +7,7 @@ import type { Source } from '../domain/proposals.js';
 import { Refusal } from '../domain/refusal.js';
 import { type Limit, NIGHT_JOBS, type TaskStep } from '../domain/task.js';
 import { writeFiles } from '../git/worktree.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { addTasks } from '../night/add-tasks.js';
 import type { Night } from '../night/night.js';
 import { propose } from '../night/propose.js';

@@ -14,7 +14,7 @@ import { inTurn, measureGain } from '../objective/index.js';
 import { packTask, unpackTask } from '../remote/index.js';
 import { askAgent } from './agent.js';
 import { attempt } from './attempt.js';
-import { advance, snapshot } from './candidate.js';
+import { advance, failIfRed, snapshot, verify } from './candidate.js';
 import { closeNight, salvage } from './close.js';
 import { closeWork } from './close-work.js';
 import { writeIdeas } from './ideas.js';
@@ -31,7 +31,6 @@ import { takeRequest } from './request.js';
 import { nextRound } from './round.js';
 import { startScheduled } from './scheduled.js';
 import { readSteering } from './steering.js';
-import { failIfRed, verify } from './verify.js';
 
 export type { Candidate } from './candidate.js';
 export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };

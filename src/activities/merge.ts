@@ -1,8 +1,7 @@
 import type { TaskStep } from '../domain/task.js';
-import { snapshotTree, treeOf } from '../git/commit.js';
+import { scratchCommit, snapshotTree, treeOf } from '../git/commit.js';
 import { mergeTrees } from '../git/merge.js';
 import { isAncestor } from '../git/run.js';
-import { scratchCommit } from '../git/scratch.js';
 import { moveBranch, writeFiles } from '../git/worktree.js';
 import type { Night } from '../night/night.js';
 import { withdrawnIn } from '../night/withdrawn.js';

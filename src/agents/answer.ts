@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { answerSchemas, type Step } from '../domain/answers.js';
+import { type AgentStep, answerSchemas } from '../domain/answers.js';
 import type { RunEnd } from '../domain/briefing.js';
 import { parseObject } from './lines.js';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-const schemas: Partial<Record<Step, Schema>> = {};
+const schemas: Partial<Record<AgentStep, Schema>> = {};
 
-export function answerSchema(step: Step): Schema {
+export function answerSchema(step: AgentStep): Schema {
   schemas[step] ??= z.toJSONSchema(answerSchemas[step], { target: 'draft-7', io: 'input' });
   return schemas[step];
 }
 
 /** A model is not asked what it cost: its CLI says. */
-export function modelSchema(step: Step): Schema {
+export function modelSchema(step: AgentStep): Schema {
   const { $schema: _, properties: { cost: _cost, ...properties } = {}, ...schema } = answerSchema(step);
   return { ...schema, properties };
 }
@@ -45,7 +45,7 @@ export function answerIn(message: string): object | undefined {
   return undefined;
 }
 
-export function checkAnswer<S extends Step>(step: S, answer: unknown): RunEnd<S> {
+export function checkAnswer<S extends AgentStep>(step: S, answer: unknown): RunEnd<S> {
   if (answer === undefined) return { end: 'failed', cause: 'invalid', message: 'It ended with no JSON answer.' };
   const { data, error } = answerSchemas[step].safeParse(withoutNulls(answer));
   if (!error) return { end: 'answered', answer: data } as RunEnd<S>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Step } from '../domain/answers.js';
+import type { AgentStep } from '../domain/answers.js';
 import type { Agent } from '../domain/settings.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
@@ -14,7 +14,7 @@ const WORK = '^\\s*\\{.*"outcome"\\s*:\\s*"(unit|complete|blocked)".*\\}\\s*$';
 const REVIEW = '^\\s*\\{.*"verdict"\\s*:\\s*"(approve|changes)".*\\}\\s*$';
 const COST = '"cost"\\s*:\\s*[\\d.eE+-]+\\s*';
 /** Lines that can only be the step's answer, so that a line of progress never ends a job. */
-const LAST_LINES: Record<Step, string> = {
+const LAST_LINES: Record<AgentStep, string> = {
   ping: `^\\s*\\{\\s*(${COST})?\\}\\s*$`,
   plan: `^\\s*\\{\\s*((${COST},\\s*)?"(tasks|decisions|checks|setup|suggestions)"\\s*:\\s*\\[.*)?\\}\\s*$`,
   propose: '^\\s*\\{.*"(levers|ideas)"\\s*:\\s*\\[.*\\}\\s*$',

@@ -1,7 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { digest } from '../home/digest.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import type { BuiltIn } from './adapter.js';
 

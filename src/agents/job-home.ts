@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { runJob } from '../jobs/run.js';

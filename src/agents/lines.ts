@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { z } from 'zod';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 
 const MAX_LINE_LENGTH = 64 * 1024 * 1024;
 

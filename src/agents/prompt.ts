@@ -69,7 +69,7 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
       diff.length > MAX_DIFF_LENGTH ? `${diff.slice(0, MAX_DIFF_LENGTH)}\n[cut: read the rest with git diff]` : diff,
     ),
     decisions: listed(briefing.decisions),
-    settled: listed(briefing.settled),
+    dismissed: listed(briefing.dismissed),
     refused: listed(briefing.refused ?? []),
   };
 }

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import prettyMs from 'pretty-ms';
-import type { Step } from '../domain/answers.js';
+import type { AgentStep } from '../domain/answers.js';
 import type { AgentRun, Briefing, RunEnd, Session, Spend } from '../domain/briefing.js';
 import type { Agent } from '../domain/settings.js';
 import type { Profile } from '../home/profile.js';
@@ -19,7 +19,7 @@ import { renewLogin } from './renew.js';
 import { installRepair } from './repairs.js';
 import { BadConfig } from './user-config.js';
 
-export interface AgentCall<S extends Step = Step> {
+export interface AgentCall<S extends AgentStep = AgentStep> {
   id: string;
   agent: Agent;
   cwd: string;
@@ -38,7 +38,7 @@ const MAX_JOBS = 10;
  * Runs an agent for one step. A job that was lost, could not resume or outlived its access token is followed by
  * another, `<id>.2` and so on. The ids follow from the results, so a repeated call attaches to the same jobs.
  */
-export async function runAgent<S extends Step>(profile: Profile, call: AgentCall<S>): Promise<AgentRun<S>> {
+export async function runAgent<S extends AgentStep>(profile: Profile, call: AgentCall<S>): Promise<AgentRun<S>> {
   try {
     return await runJobs(profile, call);
   } catch (error) {
@@ -48,7 +48,7 @@ export async function runAgent<S extends Step>(profile: Profile, call: AgentCall
   }
 }
 
-async function runJobs<S extends Step>(profile: Profile, call: AgentCall<S>): Promise<AgentRun<S>> {
+async function runJobs<S extends AgentStep>(profile: Profile, call: AgentCall<S>): Promise<AgentRun<S>> {
   const { agent, cwd, briefing } = call as AgentCall;
   const open = () => openAdapter(profile, agent);
   let { session } = call;
@@ -138,7 +138,7 @@ async function runTurn(
 const NOT_FOUND = 127;
 
 /** How a run ended, from what its CLI printed and how its job did. */
-export async function endOf<S extends Step>(
+export async function endOf<S extends AgentStep>(
   agent: Agent,
   step: S,
   job: JobResult,

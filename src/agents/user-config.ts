@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { z } from 'zod';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { type Env, userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { expand } from '../jobs/policy/environment.js';

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { type Verdict, warn } from '../domain/verdict.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { pathIn } from './file.js';
 

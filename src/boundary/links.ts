@@ -1,6 +1,6 @@
 import { type Change, type Entry, readBlobs, SYMLINK } from '../git/diff.js';
 import type { Repo } from '../git/run.js';
-import { fold } from './places.js';
+import { caseless } from './places.js';
 
 /** Each symlink's target, by its folded path. */
 export type Links = Map<string, string>;
@@ -11,12 +11,12 @@ export async function readLinks(repo: Repo, entries: Entry[]): Promise<Links> {
     repo,
     links.map(({ id }) => id),
   );
-  return new Map(links.map(({ path, id }) => [fold(path), String(blobs.get(id))]));
+  return new Map(links.map(({ path, id }) => [caseless(path), String(blobs.get(id))]));
 }
 
 export async function linksAfter(repo: Repo, before: Links, changes: Change[]): Promise<Links> {
   const links = new Map(before);
-  for (const change of changes) if (change.before?.mode === SYMLINK) links.delete(fold(change.before.path));
+  for (const change of changes) if (change.before?.mode === SYMLINK) links.delete(caseless(change.before.path));
   const entries = changes.flatMap(({ after }) => after ?? []);
   return new Map([...links, ...(await readLinks(repo, entries))]);
 }
@@ -34,7 +34,7 @@ export function resolveLinks(links: Links, path: string): string | undefined {
       if (done.pop() === undefined) return undefined;
       continue;
     }
-    const target = links.size === 0 ? undefined : links.get(fold([...done, step].join('/')));
+    const target = links.size === 0 ? undefined : links.get(caseless([...done, step].join('/')));
     if (target === undefined) done.push(step);
     else if (++hops > MAX_HOPS || /^([/\\]|[a-z]:[/\\])/i.test(target)) return undefined;
     else todo.push(...target.split('/').reverse());

@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import type { Violation } from '../domain/evidence.js';
 import { type Change, GITLINK, SYMLINK } from '../git/diff.js';
 import { type Links, resolveLinks } from './links.js';
-import { fold, happened, show } from './places.js';
+import { caseless, happened, show } from './places.js';
 import type { Protection } from './protection.js';
 
 /** Changes to protected paths and task files. Both ends of a move are judged. */
@@ -11,7 +11,7 @@ export function forbiddenChanges(changes: Change[], protection: Protection, task
     const { before, after } = change;
     return [...new Set([before?.path ?? [], after?.path ?? []].flat())].flatMap((path): Violation[] => {
       const fact = `${show(path)} ${happened(change, path)}`;
-      if (taskFiles.has(fold(path)))
+      if (taskFiles.has(caseless(path)))
         return [{ kind: 'task-file', path, text: `${fact}, but a branch never changes a task file.` }];
       const what = protection(path, before?.mode === GITLINK || after?.mode === GITLINK);
       return what
@@ -27,7 +27,7 @@ export const taskFilePaths = (repo: string, taskFiles: string[], links: Links): 
     taskFiles
       .map((file) => relative(repo, resolve(repo, file)))
       .flatMap((path) => [path, resolveLinks(links, path) ?? path])
-      .map(fold),
+      .map(caseless),
   );
 
 export function badSymlinks(changes: Change[], links: Links, protection: Protection): Violation[] {

@@ -4,7 +4,7 @@ import type { Change, Entry } from '../git/diff.js';
 export type Files = Map<string, Entry>;
 
 /** One spelling for all the names that macOS or Windows takes to be the same file. */
-export const fold = (path: string): string =>
+export const caseless = (path: string): string =>
   path
     .normalize('NFKC')
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')

@@ -6,7 +6,7 @@ import type { Base } from './base.js';
 import { resolveLinks } from './links.js';
 import { installedFolders, matchFolders } from './manifests.js';
 import { ANY_DEPTH, EVERYWHERE, type Names, OUTSIDE_SOURCE, PROJECT_TOP } from './names.js';
-import { fold, foldersOf, isFixture, isInSource, isProjectTop, show } from './places.js';
+import { caseless, foldersOf, isFixture, isInSource, isProjectTop, show } from './places.js';
 import { reachOf } from './scripts.js';
 import { isTestFile } from './test-files.js';
 
@@ -21,10 +21,10 @@ export async function protectionOf(
   env: Record<string, string> = {},
 ): Promise<Protection> {
   const reach = await reachOf(base, commandsIn(project), { doneCheck, env });
-  const scripts = new Set([...reach.paths].map(fold));
-  const sourced = [...reach.sourced].map((glob) => matcherOf(fold(glob)));
+  const scripts = new Set([...reach.paths].map(caseless));
+  const sourced = [...reach.sourced].map((glob) => matcherOf(caseless(glob)));
   const suspects = new Map(
-    [...reach.suspects].map(([path, why]) => [fold(path), `a file that the checks may run (${why})`]),
+    [...reach.suspects].map(([path, why]) => [caseless(path), `a file that the checks may run (${why})`]),
   );
   const isRun = (folded: string): boolean => scripts.has(folded) || sourced.some((matches) => matches(folded));
   const isInstalled = await installedFolders(base);
@@ -32,21 +32,21 @@ export async function protectionOf(
     isFixture(path) &&
     !foldersOf(path).some((folder) => isFixture(`${folder}/`) && (reach.folders.has(folder) || isInstalled(folder)));
   const direct = (path: string): string | undefined =>
-    everywhere(fold(path)) ??
+    everywhere(caseless(path)) ??
     (isInert(path) ? undefined : byName(base, path)) ??
-    (isRun(fold(path)) ? 'part of what the checks run' : suspects.get(fold(path)));
+    (isRun(caseless(path)) ? 'part of what the checks run' : suspects.get(caseless(path)));
 
   // Where a protected name is a symlink, what it points at is the real thing.
   const linked = new Map<string, string>();
   for (const link of base.links.keys()) {
     const [what, target] = [direct(link), resolveLinks(base.links, link)];
-    if (what && target && target !== '.' && !link.includes('node_modules/')) linked.set(fold(target), what);
+    if (what && target && target !== '.' && !link.includes('node_modules/')) linked.set(caseless(target), what);
   }
 
-  const settings = [SETTINGS, fold(resolveLinks(base.links, SETTINGS) ?? SETTINGS)];
+  const settings = [SETTINGS, caseless(resolveLinks(base.links, SETTINGS) ?? SETTINGS)];
   const isAllowed = matchFolders(allow);
   return (path, isSubmodule) => {
-    const folded = fold(path);
+    const folded = caseless(path);
     if (settings.includes(folded)) return "Nightshift's settings";
     if (isAllowed(path) && posix.basename(folded) !== SETTINGS) return undefined;
     if (isSubmodule) return 'a submodule';
@@ -77,7 +77,7 @@ const SETTINGS = 'nightshift.yaml';
 const PROSE = /\.(md|mdx|rst|adoc|png|jpe?g|gif|svg)$/;
 
 function byName({ files }: Base, path: string): string | undefined {
-  const folded = fold(path);
+  const folded = caseless(path);
   const named = anyDepth(folded);
   if (named) return named;
   // Only its capitals tell Bazel's file from a script named build.
@@ -85,7 +85,7 @@ function byName({ files }: Base, path: string): string | undefined {
   if (/(^|\/)\.github(\/(?!issue_template\/)|$)/.test(folded) && !PROSE.test(folded)) return 'CI configuration';
   for (const step of [path, ...foldersOf(path).slice(0, -1)]) {
     const folder = posix.dirname(step);
-    const rest = fold(folder === '.' ? path : path.slice(folder.length + 1));
+    const rest = caseless(folder === '.' ? path : path.slice(folder.length + 1));
     const atTop = projectTop(rest);
     if (atTop && isProjectTop(files, folder)) return atTop;
     const outside = outsideSource(rest);

@@ -1,6 +1,6 @@
 import { checkoutOf } from '../client/watch.js';
 import type { NightRecord } from '../domain/record.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { homeDir, type NightPlace } from '../home/paths.js';
 import { loadProfile } from '../home/profile.js';
 import { placesOf } from '../home/running-nights.js';

@@ -1,6 +1,6 @@
 import type { GitHub } from '../forge/github/connect.js';
 import { parseRemote } from '../forge/github/locate.js';
-import { originUrls } from '../git/config.js';
+import { originUrls } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 import { sayVerdicts } from './output.js';
 

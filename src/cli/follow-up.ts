@@ -3,9 +3,9 @@ import { followUp } from '../client/follow-up.js';
 import { findTask } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Request } from '../domain/request.js';
+import { waitForEnd } from './follow.js';
 import { type Options, print } from './output.js';
 import { showingPreflight } from './preflight.js';
-import { waitForEnd } from './wait.js';
 
 type FollowUpOptions = Options & { wait?: boolean };
 

@@ -66,7 +66,7 @@ function backlogCommands(command: Define): void {
     .option('--left-out', 'show only what they leave out, and why')
     .action(async (files, options) => (await import('./tasks.js')).tasks(files, options));
   nightFlags(command('plan', 'Show what a night would do, and do none of it', 'plan --only 2,5')).action(
-    async (options) => (await import('./plan.js')).plan(options),
+    async (options) => (await import('./preview.js')).plan(options),
   );
 }
 
@@ -91,7 +91,7 @@ function followUpCommands(define: Define): void {
 function morningCommands(define: Define): void {
   const command: Define = (...definition) =>
     define(...definition).hook('preAction', async (self) => {
-      self.setOptionValue('repo', await (await import('./own-checkout.js')).ownCheckout(self.opts().repo));
+      self.setOptionValue('repo', await (await import('./morning.js')).ownCheckout(self.opts().repo));
     });
   define('report', "Open the latest night's page: what needs you, the PRs, a chart and the diffs", 'report').action(
     async (options) => (await import('./report.js')).report(options),
@@ -103,15 +103,15 @@ function morningCommands(define: Define): void {
     )
     .option('--offline', 'without GitHub: land what is here, and do not fetch from origin')
     .option('--timeout <duration>', "how long to wait for one PR's checks, or for the merge queue", '1h')
-    .action(async (names, options) => (await import('./land.js')).land(names, options));
+    .action(async (names, options) => (await import('./morning.js')).land(names, options));
   command('undo <task>', "Close a task's PR, and delete its branch and worktree", 'undo 3')
     .option('--yes', 'do not ask first')
-    .action(async (name, options) => (await import('./undo.js')).undo(name, options));
+    .action(async (name, options) => (await import('./morning.js')).undo(name, options));
   command('open <task>', "Set up a task's worktree, and print how to resume its agent's conversation", 'open 3').action(
-    async (name, options) => (await import('./open.js')).open(name, options),
+    async (name, options) => (await import('./morning.js')).open(name, options),
   );
   command('clean', 'Remove the worktrees and caches that hold no unpushed work', 'clean').action(async (options) =>
-    (await import('./clean.js')).clean(options),
+    (await import('./morning.js')).clean(options),
   );
   command('tick', 'Tick the tasks that have merged, in your task files', 'tick').action(async (options) =>
     (await import('./tick.js')).tick(options),
@@ -127,7 +127,7 @@ function setupCommands(command: Define): void {
   );
   command('doctor', 'Check that a night could run: preflight, setup and baseline', 'doctor --repo ~/code/app')
     .option('--base <branch>', 'check this branch in place of the default one')
-    .action(async (options) => (await import('./doctor.js')).doctor(options));
+    .action(async (options) => (await import('./preview.js')).doctor(options));
   command('login', "Keep a long-lived Claude token for Claude's jobs", 'login').action(async (options) =>
     (await import('./login.js')).login(options),
   );

@@ -6,9 +6,9 @@ import { paragraphs, present } from '../report/markdown.js';
 import { needsYouLines } from '../report/status.js';
 import { renderBaseline, renderPlan } from '../report/terminal.js';
 import { type NightOptions, requestOf } from './flags.js';
+import { detachOnInterrupt, waitForEnd } from './follow.js';
 import { print, show } from './output.js';
 import { showingPreflight } from './preflight.js';
-import { detachOnInterrupt, waitForEnd } from './wait.js';
 
 export async function start(options: NightOptions & { wait?: boolean }): Promise<void> {
   let record = await startNight(requestOf(options), showingPreflight(options));

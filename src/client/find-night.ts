@@ -4,7 +4,7 @@ import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { locateRepo } from '../git/locate.js';
 import { type Checkout, isSameFolder } from '../home/checkouts.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { readNotStarted } from '../home/not-started.js';
 import type { NightRequest } from '../home/open.js';
 import { type Env, homeDir } from '../home/paths.js';

@@ -6,7 +6,7 @@ import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { locateRepo } from '../git/locate.js';
 import { type Checkout, isPresent } from '../home/checkouts.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { type Env, homeDir } from '../home/paths.js';
 import { runnerOf } from '../home/running-nights.js';
 import { type RecordFile, recordFileFor } from '../record/files.js';

@@ -130,5 +130,5 @@ export const answerSchemas = {
   review,
   challenge: review,
 };
-export type Step = keyof typeof answerSchemas;
-export type Answer<S extends Step> = z.infer<(typeof answerSchemas)[S]>;
+export type AgentStep = keyof typeof answerSchemas;
+export type Answer<S extends AgentStep> = z.infer<(typeof answerSchemas)[S]>;

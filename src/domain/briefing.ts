@@ -1,4 +1,4 @@
-import type { Answer, Finding, Step } from './answers.js';
+import type { AgentStep, Answer, Finding } from './answers.js';
 import type { Outage } from './outage.js';
 import type { ProposeOrder } from './proposals.js';
 
@@ -42,7 +42,7 @@ export interface ReviewOrder {
   /** For a fix: the titles of the findings that it was to cure. */
   fixing?: string[];
   /** Earlier findings that did not reproduce or were decided. */
-  settled: string[];
+  dismissed: string[];
   /** The calls that the implementer was refused. */
   refused?: string[];
 }
@@ -74,7 +74,7 @@ interface Briefings {
   review: TaskFacts & ReviewOrder;
   challenge: TaskFacts & ReviewOrder;
 }
-export type Briefing<S extends Step = Step> = { [K in S]: { step: K } & Briefings[K] }[S];
+export type Briefing<S extends AgentStep = AgentStep> = { [K in S]: { step: K } & Briefings[K] }[S];
 
 export interface Spend {
   /** Dollars for this run alone; absent when the agent prices nothing. */
@@ -104,12 +104,12 @@ export interface Denial {
   setting?: string;
 }
 
-export type RunEnd<S extends Step> =
+export type RunEnd<S extends AgentStep> =
   | { end: 'answered'; answer: Answer<S> }
   | { end: 'unavailable'; outage: Outage }
   | { end: 'failed'; cause: 'timeout' | 'silent' | 'invalid' | 'crashed' | 'budget' | 'killed'; message: string };
 
-export type AgentRun<S extends Step = Step> = RunEnd<S> & {
+export type AgentRun<S extends AgentStep = AgentStep> = RunEnd<S> & {
   spend: Spend;
   ms: number;
   session?: Session;

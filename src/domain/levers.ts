@@ -9,7 +9,7 @@ export const STOP_AFTER = 4;
 export type ProposedLever = NonNullable<Answer<'propose'>['levers']>[number];
 
 /** Makes the map say what became of tonight's levers. A lever is kept for as long as its task is done. */
-export function settleLevers(map: ObjectiveMap, tasks: TaskRecord[]): void {
+export function updateLevers(map: ObjectiveMap, tasks: TaskRecord[]): void {
   let current = map.points.findLast(({ is }) => is === 'base')?.value ?? map.current;
   for (const lever of map.levers) {
     const task = tasks.find(({ number }) => number === lever.task);

@@ -13,18 +13,18 @@ import { cargoTargets } from '../project/cargo-target.js';
 import { copyInto, madePaths } from '../project/copy.js';
 import { saveInstallSnapshot } from '../project/install-snapshot.js';
 import { remove } from '../project/mirror.js';
+import { once, remembered, shared } from '../project/once.js';
 import { usefulOutput } from '../project/output.js';
 import { sortUntracked } from '../project/outputs.js';
 import { findSeed, saveSeed } from '../project/seed.js';
 import { howItEnded } from '../project/shell.js';
-import { once, remembered, shared } from '../project/steps.js';
+import { runGateCommand } from './command.js';
 import { Ended } from './ended.js';
 import { install } from './install.js';
 import { judge, ranToEnd } from './judge.js';
 import { type Outcome, outcomeSchema, passed } from './outcome.js';
 import type { Bench } from './pool.js';
 import { keepResult } from './results.js';
-import { runStep } from './step.js';
 
 export interface BaselineRequest {
   id: string;
@@ -83,7 +83,7 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
   if (!outcomes.every(passed)) return outcomes;
   const run = async (role: Outcome['role'], at: number, command: string, exclusive?: boolean) => {
     const step = { role, command, exclusive, timeoutMs: profile.settings.limits.check, again: ranToEnd };
-    const outcome = await runStep(profile, bench, commit, `${role}${at + 1}`, step);
+    const outcome = await runGateCommand(profile, bench, commit, `${role}${at + 1}`, step);
     await keepResult(profile, tree, outcome);
     outcomes.push(outcome);
   };

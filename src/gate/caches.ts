@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { baseGoCache, setupCaches } from '../jobs/policy/caches.js';
 import type { JobSpec } from '../jobs/spec.js';

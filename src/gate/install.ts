@@ -6,12 +6,12 @@ import type { Profile } from '../home/profile.js';
 import { madePaths } from '../project/copy.js';
 import { fingerprintOf, firstStale } from '../project/inputs.js';
 import { installKey, setupTimeout } from '../project/install.js';
+import { once, remembered } from '../project/once.js';
 import { findSeed, plantSeed, saveSeed } from '../project/seed.js';
-import { once, remembered } from '../project/steps.js';
-import { type Observed, observe, observedSchema, settleSources, watchSources } from '../project/trace.js';
+import { ageSources, type Observed, observe, observedSchema, watchSources } from '../project/trace.js';
+import { restoreTracked } from './command.js';
 import { type Outcome, passed, runCommand } from './outcome.js';
 import type { Bench } from './pool.js';
-import { restoreTracked } from './step.js';
 
 /** Runs setup on the base and keeps what it made under `key`, unless an earlier run read the very same files. */
 export async function install(
@@ -30,7 +30,7 @@ export async function install(
     async () => {
       const key = await keyFor(profile, await installKey(profile, project, commit), files);
       const seed = await findSeed(profile, key);
-      await (seed ? plantSeed(profile, seed, dir) : settleSources(profile, dir));
+      await (seed ? plantSeed(profile, seed, dir) : ageSources(profile, dir));
       return { key, reused: seed !== undefined };
     },
   );

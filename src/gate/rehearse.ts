@@ -1,6 +1,6 @@
 import type { Baseline, CheckRun, GateResult, Project } from '../domain/evidence.js';
 import type { Trouble } from '../domain/rehearsal.js';
-import { scratchCommit } from '../git/scratch.js';
+import { scratchCommit } from '../git/commit.js';
 import { mergeSeries, type Series } from '../git/series.js';
 import type { Profile } from '../home/profile.js';
 import { Ended, throwIfEnded } from './ended.js';

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { checkOut, refreshIndex } from '../git/checkout.js';
 import type { Change } from '../git/diff.js';
 import { digest } from '../home/digest.js';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent } from '../home/files.js';
 import { readNote, writeNote } from '../home/note.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';

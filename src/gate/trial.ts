@@ -4,15 +4,15 @@ import type { Snapshot } from '../git/overlay.js';
 import type { Profile } from '../home/profile.js';
 import { setupTimeout } from '../project/install.js';
 import { loadBareInstallSnapshot } from '../project/install-snapshot.js';
+import { once } from '../project/once.js';
 import { planRerun, type Rerun, rerunSetup } from '../project/rerun.js';
-import { once } from '../project/steps.js';
 import { slowestCheckMs } from './baseline.js';
 import { resetCaches } from './caches.js';
+import { type GateCommand, restoreTracked, runGateCommand } from './command.js';
 import { type Outcome, passed } from './outcome.js';
 import { type Bench, withBench } from './pool.js';
 import { resetCheckout } from './reset.js';
 import { keepResult, recallResult } from './results.js';
-import { restoreTracked, runStep, type Step } from './step.js';
 
 /** One call of the gate. */
 export interface Gate {
@@ -30,7 +30,7 @@ export interface Trial {
   on: Snapshot;
   role: Outcome['role'];
   commands: string[];
-  again?: Step['again'];
+  again?: GateCommand['again'];
 }
 
 const SLOW_MS = 60_000;
@@ -78,7 +78,7 @@ export async function runTrial(gate: Gate, trial: Trial): Promise<Outcome[]> {
     const outcomes = rerun ? await setUp(profile, bench, commit, rerun) : [];
     if (outcomes.some((outcome) => blocks(gate, outcome))) return outcomes;
     for (const [at, step] of steps.entries()) {
-      const outcome = await runStep(profile, bench, commit, String(at + 1), step);
+      const outcome = await runGateCommand(profile, bench, commit, String(at + 1), step);
       await keepResult(profile, tree, outcome);
       outcomes.push(outcome);
       if (blocks(gate, outcome)) break;
@@ -95,7 +95,7 @@ async function setUp(profile: Profile, bench: Bench, commit: string, rerun: Reru
     dir: bench.dir,
     async run(name, command, round) {
       const step = { ...command, role: 'setup', timeoutMs: setupTimeout(profile) } as const;
-      const outcome = await runStep(profile, bench, commit, name, step);
+      const outcome = await runGateCommand(profile, bench, commit, name, step);
       rounds[round] = (rounds[round] ?? new Map()).set(outcome.command, outcome);
       return passed(outcome);
     },
@@ -104,7 +104,7 @@ async function setUp(profile: Profile, bench: Bench, commit: string, rerun: Reru
   return [...(rounds.at(-1)?.values() ?? [])];
 }
 
-function stepOf(gate: Gate, command: string, role: Outcome['role'], again: Step['again']): Step {
+function stepOf(gate: Gate, command: string, role: Outcome['role'], again: GateCommand['again']): GateCommand {
   const { profile, project, baseline } = gate;
   const check = project.checks.find(({ run }) => run === command);
   const ms = baseline.runs.find((run) => run.command === command)?.ms ?? slowestCheckMs(baseline);
@@ -120,7 +120,7 @@ export const blocks = ({ baseline }: Gate, outcome: Outcome): boolean =>
   !passed(outcome) &&
   !baseline.runs.some(({ command, result }) => command === outcome.command && result === 'red');
 
-async function recallAll(gate: Gate, tree: string, steps: Step[]): Promise<Outcome[] | undefined> {
+async function recallAll(gate: Gate, tree: string, steps: GateCommand[]): Promise<Outcome[] | undefined> {
   const outcomes: Outcome[] = [];
   for (const { command, role, again } of steps) {
     const known = await recallResult(gate.profile, tree, command);

@@ -17,13 +17,13 @@ import { unwrap } from '../shell/wrappers.js';
 
 /**
  * What a check may have left out when its tests failed, as `b` in `a && b`, also behind package scripts, make and
- * shell scripts. Nothing if those tests are its last step and run to their end.
+ * shell scripts. Nothing if those tests are its last command and run to their end.
  */
 export async function unreachedIn(files: Base, command: string): Promise<string | undefined> {
   return unreached(await stepsOf({ files, depth: 0, caller: command }, command, Scope.start()));
 }
 
-interface Step {
+interface ScriptCommand {
   /** As it is written. */
   text: string;
   /** With its variables filled in. */
@@ -54,10 +54,10 @@ const STOPS_EARLY =
 const TAP_PLAN = /["'`\s]1\.\.[$%\d"'`]/;
 const GOES_ON = /^npm .*--workspaces|--no-bail|--continue/;
 
-function unreached(steps: Step[]): string | undefined {
-  const first = steps.findIndex(({ line }) => !NO_TESTS.test(line) && !PREPARES.test(line));
-  const [tests, next] = steps.slice(Math.max(0, first));
-  const quoted = ({ text }: Step): string => {
+function unreached(commands: ScriptCommand[]): string | undefined {
+  const first = commands.findIndex(({ line }) => !NO_TESTS.test(line) && !PREPARES.test(line));
+  const [tests, next] = commands.slice(Math.max(0, first));
+  const quoted = ({ text }: ScriptCommand): string => {
     const shown = text.replace(GAPS, '…').replaceAll(`${ROOT}/`, '').slice(0, 200);
     return shown === '…' ? 'a command that it works out as it runs' : `\`${shown}\``;
   };
@@ -65,54 +65,55 @@ function unreached(steps: Step[]): string | undefined {
   return tests?.opaque ? `the rest of ${quoted(tests)}` : undefined;
 }
 
-const opaque = (text: string): Step[] => [{ text, line: text, opaque: true }];
+const opaque = (text: string): ScriptCommand[] => [{ text, line: text, opaque: true }];
 
-async function stepsOf(place: Place, script: string, scope: Scope, sourced = false): Promise<Step[]> {
+async function stepsOf(place: Place, script: string, scope: Scope, sourced = false): Promise<ScriptCommand[]> {
   if (place.depth > DEEPEST) return opaque(place.caller);
-  const steps: Step[] = [];
+  const commands: ScriptCommand[] = [];
   for (const event of walk(script, scope, { sourced })) {
-    if ('unread' in event) return [...steps, ...opaque(place.caller)];
-    const ways: Step[][] = [];
+    if ('unread' in event) return [...commands, ...opaque(place.caller)];
+    const ways: ScriptCommand[][] = [];
     for (const call of event.calls) if (!call.scope.deferred) ways.push(await stepsOfCall(place, call));
-    steps.push(...worstOf(ways));
+    commands.push(...worstOf(ways));
   }
-  return steps;
+  return commands;
 }
 
 /** Of the ways in which one command may run, one that hides the most. */
-const worstOf = (ways: Step[][]): Step[] => ways.find(unreached) ?? ways.find((steps) => steps.length > 0) ?? [];
+const worstOf = (ways: ScriptCommand[][]): ScriptCommand[] =>
+  ways.find(unreached) ?? ways.find((commands) => commands.length > 0) ?? [];
 
-async function stepsOfCall(outer: Place, call: Call): Promise<Step[]> {
+async function stepsOfCall(outer: Place, call: Call): Promise<ScriptCommand[]> {
   const { words } = unwrap(call.words);
   const line = words.join(' ');
   const written = unwrap(call.written).words;
   const text = written[0]?.includes('$') ? line : written.join(' ');
   if (IDLE.test(words[0] ?? ':') || ASKS.test(line)) return [];
   const place = { ...outer, depth: outer.depth + 1, caller: text };
-  const inner: Step[] = [];
+  const inner: ScriptCommand[] = [];
   if (!STOPS_EARLY.test(line)) for (const use of usesOf(call)) inner.push(...(await follow(place, use, call)));
-  const steps = inner.length > 0 ? inner : [{ text, line, opaque: STOPS_EARLY.test(line) }];
+  const commands = inner.length > 0 ? inner : [{ text, line, opaque: STOPS_EARLY.test(line) }];
   // A loop's next round comes after this one.
-  return call.scope.looping ? [...steps, ...steps.slice(0, 1)] : steps;
+  return call.scope.looping ? [...commands, ...commands.slice(0, 1)] : commands;
 }
 
-async function follow(place: Place, use: Use, call: Call): Promise<Step[]> {
+async function follow(place: Place, use: Use, call: Call): Promise<ScriptCommand[]> {
   const { files, caller } = place;
   const { scope } = call;
   if (use.kind === 'computed') return opaque(caller);
   if (use.kind === 'shell') return stepsOf(place, use.text, scope.spawn(use));
   if (use.kind === 'package') return packageSteps(place, use, call);
   if (use.kind === 'make') {
-    const steps: Step[] = [];
+    const commands: ScriptCommand[] = [];
     for (const { folder, scripts, env, unread } of await runsOf(files, use)) {
       for (const choices of scripts) {
-        const ways: Step[][] = [];
+        const ways: ScriptCommand[][] = [];
         for (const text of choices) ways.push(await stepsOf(place, text, scope.spawn({ cwd: absolute(folder), env })));
-        steps.push(...worstOf(ways));
+        commands.push(...worstOf(ways));
       }
-      if (unread) steps.push(...opaque(caller));
+      if (unread) commands.push(...opaque(caller));
     }
-    return steps.length > 0 ? steps : opaque(caller);
+    return commands.length > 0 ? commands : opaque(caller);
   }
   if (use.kind !== 'script') return [];
   const path = inRepository(resolve(use.cwd, use.path))[0] ?? '';
@@ -125,8 +126,8 @@ async function follow(place: Place, use: Use, call: Call): Promise<Step[]> {
   return stepsOf(place, source, use.sourced ? scope : scope.spawn({ ...use, script: absolute(path) }), use.sourced);
 }
 
-async function packageSteps(place: Place, use: Use & { kind: 'package' }, call: Call): Promise<Step[]> {
-  const stepsIn = async (manifest: string): Promise<Step[]> => {
+async function packageSteps(place: Place, use: Use & { kind: 'package' }, call: Call): Promise<ScriptCommand[]> {
+  const stepsIn = async (manifest: string): Promise<ScriptCommand[]> => {
     const { scripts } = await readManifest(place.files, manifest);
     const name = use.names.find((each) => scripts[each]);
     if (!name) return [];
@@ -135,13 +136,13 @@ async function packageSteps(place: Place, use: Use & { kind: 'package' }, call: 
       [scripts[name], ...use.args.map(shellWord)].join(' '),
       scripts[`post${name}`],
     ];
-    const steps: Step[] = [];
+    const commands: ScriptCommand[] = [];
     for (const text of lines)
       if (text)
-        steps.push(
+        commands.push(
           ...(await stepsOf(place, text, call.scope.spawn({ cwd: absolute(posix.dirname(manifest)), env: use.env }))),
         );
-    return steps;
+    return commands;
   };
   if (!use.everywhere) return stepsIn(inRepository(resolve(use.cwd, `${use.folder}/${use.manifest}`))[0] ?? '');
   if (!GOES_ON.test(unwrap(call.words).words.join(' '))) return opaque(place.caller);
@@ -149,8 +150,8 @@ async function packageSteps(place: Place, use: Use & { kind: 'package' }, call: 
   const members = [...place.files.files.keys()].filter((path) => path.endsWith(`/${use.manifest}`) && !isFixture(path));
   await place.files.load(members);
   for (const member of members) {
-    const steps = await stepsIn(member);
-    if (unreached(steps)) return steps;
+    const commands = await stepsIn(member);
+    if (unreached(commands)) return commands;
   }
   return [];
 }

@@ -2,7 +2,7 @@ import { readdir, readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { git, type Repo } from './run.js';
 import { isAnothers } from './worktree-folder.js';
 

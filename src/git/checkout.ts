@@ -1,8 +1,7 @@
 import { copyFile, mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
-import { ifExists } from '../home/if-exists.js';
-import { ifPresent } from '../home/inside.js';
+import { ifExists, ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { git } from './run.js';
 import { gitIn } from './settings.js';

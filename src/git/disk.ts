@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, type Dirent } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { isNotFound } from '../home/if-exists.js';
+import { isNotFound } from '../home/files.js';
 
 // A file's name is bytes that need not be UTF-8. These paths hold one byte in each character, as `latin1` reads them.
 

@@ -1,6 +1,6 @@
+import { scratchCommit } from './commit.js';
 import { mergeBases, mergeTrees } from './merge.js';
 import { git, type Repo } from './run.js';
-import { scratchCommit } from './scratch.js';
 
 /** Those of the ids that this clone has. */
 export async function existingCommits(repo: Repo, ids: (string | undefined)[]): Promise<string[]> {

@@ -2,8 +2,7 @@ import { statSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { ifExists } from '../home/if-exists.js';
-import { namesIn } from '../home/inside.js';
+import { ifExists, namesIn } from '../home/files.js';
 
 // What git leaves behind when it is killed or the power goes.
 

@@ -1,5 +1,5 @@
+import { scratchCommit } from './commit.js';
 import { askGit, type Repo, tryGit } from './run.js';
-import { scratchCommit } from './scratch.js';
 
 export interface Merged {
   tree: string;

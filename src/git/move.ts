@@ -1,10 +1,9 @@
 import type { Profile } from '../home/profile.js';
-import { treeOf, writeCommit } from './commit.js';
+import { scratchCommit, treeOf, writeCommit } from './commit.js';
 import { type Merged, mergeTrees } from './merge.js';
 import { overlay } from './overlay.js';
 import type { Origin } from './remote.js';
 import { git, type Repo } from './run.js';
-import { scratchCommit } from './scratch.js';
 
 export interface MoveOrder {
   head: string;

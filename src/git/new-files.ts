@@ -1,7 +1,7 @@
 import { lstat, open, readdir } from 'node:fs/promises';
 import { posix } from 'node:path';
 import type { LeftOut } from '../domain/left-out.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { GITLINK } from './diff.js';
 import { fieldsOf, listFiles, onDisk, parentsOf, toText, withPaths } from './disk.js';
 import { fileKinds, isCommonName, isOutputFolder, saysGenerated, soundsSensitive } from './file-kinds.js';

@@ -3,9 +3,8 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { treeOf } from './commit.js';
+import { scratchCommit, treeOf } from './commit.js';
 import { git } from './run.js';
-import { scratchCommit } from './scratch.js';
 
 /** A path takes a blob or a text, or is removed when it has neither. */
 export interface Replacement {

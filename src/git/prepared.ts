@@ -2,7 +2,7 @@ import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { digestOf, listFiles, toBytes } from './disk.js';
 import { isOutputFolder } from './file-kinds.js';
 import type { Foreign } from './new-files.js';

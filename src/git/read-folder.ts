@@ -74,12 +74,12 @@ async function makeViews(folder: Folder, scratch: string): Promise<Views> {
 function respell({ dir }: Folder, tracked: Entries, { present, added }: Survey, missing: string[]) {
   const result = { present: new Set<string>(), added, deleted: missing };
   if (!fileSystemOf(dir).foldsCase || missing.length === 0) return result;
-  const fold = (path: string): string => toText(path).normalize().toLowerCase();
+  const caseless = (path: string): string => toText(path).normalize().toLowerCase();
   const nameOf = (path: string): string => toText(path.slice(path.lastIndexOf('/') + 1)).normalize();
-  const listed = new Map([...present, ...added].map((path) => [fold(path), path]));
+  const listed = new Map([...present, ...added].map((path) => [caseless(path), path]));
   const [aliases, deleted] = [new Set<string>(), [] as string[]];
   for (const path of missing) {
-    const other = listed.get(fold(path));
+    const other = listed.get(caseless(path));
     // Two tracked names share one file, and the edits go to the one that is listed.
     if (other !== undefined && tracked.has(other)) continue;
     if (other === undefined || nameOf(other) !== nameOf(path)) deleted.push(path);

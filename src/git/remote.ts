@@ -2,8 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { z } from 'zod';
 import { baseSchema } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import { withRepoLock } from './lock.js';
-import { askGit, type GitResult, isAncestor, type Repo, resolveCommit, tryGit } from './run.js';
+import { askGit, type GitResult, isAncestor, type Repo, resolveCommit, tryGit, withRepoLock } from './run.js';
 import { complaint, unattendedGit } from './unattended.js';
 
 /** What preflight learned of the repository and its origin. */

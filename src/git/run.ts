@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { bounded } from '../home/current-step.js';
 import type { Env } from '../home/paths.js';
 
@@ -157,3 +158,22 @@ function runProgram({ args, input, ...options }: Order): Promise<GitResult> {
 }
 
 const trimmed = (text: string): string => (text.endsWith('\n') ? text.slice(0, text.endsWith('\r\n') ? -2 : -1) : text);
+
+export async function readConfig(repo: Repo, key: string): Promise<string | undefined> {
+  return (await askGit(repo, ['config', '--get', key])) || undefined;
+}
+
+/** Origin's address as git uses it, then as it is written: `insteadOf` can expand a shorthand or name a mirror. */
+export async function originUrls(repo: Repo): Promise<string[]> {
+  const written = await readConfig(repo, 'remote.origin.url');
+  return written ? [await git(repo, ['remote', 'get-url', 'origin']), written] : [];
+}
+
+const locks = new Map<string, LimitFunction>();
+
+/** Fetches and worktree changes in one repository fail when they overlap, so they take turns. */
+export function withRepoLock<T>({ repo }: Repo, action: () => Promise<T>): Promise<T> {
+  const lock = locks.get(repo) ?? pLimit(1);
+  locks.set(repo, lock);
+  return lock(action);
+}

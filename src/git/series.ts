@@ -1,7 +1,6 @@
-import { treeOf } from './commit.js';
+import { scratchCommit, treeOf } from './commit.js';
 import { type Merged, mergeTrees } from './merge.js';
 import { git, type Repo } from './run.js';
-import { scratchCommit } from './scratch.js';
 
 /** Heads merged one after another onto a base. */
 export interface Series {

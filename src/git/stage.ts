@@ -1,7 +1,7 @@
 import { lstat, mkdtemp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { LeftOut } from '../domain/left-out.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { digestOf, fieldsOf, onDisk, toText, withPaths } from './disk.js';
 import { type Entries, type IndexEntry, isSame, readIndex, setEntries } from './index-file.js';
 import { type Folder, gitIn, tryGitIn } from './settings.js';

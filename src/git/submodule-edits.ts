@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digest } from '../home/digest.js';
-import { ifPresent, namesIn } from '../home/inside.js';
+import { ifPresent, namesIn } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { fieldsOf, toBytes, toText, withPaths } from './disk.js';
 import { fileKinds } from './file-kinds.js';

@@ -1,10 +1,9 @@
 import { join, posix } from 'node:path';
 import { digest } from '../home/digest.js';
-import { ifPresent, makeParents } from '../home/inside.js';
+import { ifPresent, makeParents } from '../home/files.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { withRepoLock } from './lock.js';
-import { askGit, git, tryGit } from './run.js';
+import { askGit, git, tryGit, withRepoLock } from './run.js';
 import { type TreeTarget, writeTree } from './write-tree.js';
 
 export type Parent = Omit<TreeTarget, 'index'> & {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { explain, namePaths } from '../domain/left-out.js';
-import { ifPresent, namesIn } from '../home/inside.js';
+import { ifPresent, namesIn } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { fieldsOf } from './disk.js';
 import { readFolder } from './read-folder.js';

@@ -1,7 +1,6 @@
 import { lstat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifExists } from '../home/if-exists.js';
-import { ifPresent, namesIn } from '../home/inside.js';
+import { ifExists, ifPresent, namesIn } from '../home/files.js';
 import { fieldsOf, onDisk, toText } from './disk.js';
 import { editedCopies } from './prepared.js';
 import { gitIn } from './settings.js';

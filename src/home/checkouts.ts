@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { writeFile } from 'atomically';
-import { ifExists } from './if-exists.js';
-import { namesIn } from './inside.js';
+import { ifExists, namesIn } from './files.js';
 import { repoIdOf, worktreesDir } from './paths.js';
 
 /** A checkout, and the git folder that all of its repository's worktrees share. */

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
-import { ifExists } from './if-exists.js';
+import { ifExists } from './files.js';
 import { recordsDir } from './paths.js';
 
 /** Leaves word, beside the logs, of a scheduled night that did not start and so has no log. */

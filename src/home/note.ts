@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { writeFileSync } from 'atomically';
-import { isNotFound } from './if-exists.js';
+import { isNotFound } from './files.js';
 
 // Notes are small, so the thread pool's round trips would take longer than the reading and writing.
 

@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { namesIn } from './inside.js';
+import { namesIn } from './files.js';
 import type { NightPlace } from './paths.js';
 
 // One empty file for each night that has not been closed, so that the worker can watch over it after any restart.

@@ -1,6 +1,6 @@
 import { lstat, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { namesIn } from './inside.js';
+import { namesIn } from './files.js';
 import { openNights } from './open-nights.js';
 import { type NightPlace, nightDir, repoDir } from './paths.js';
 

@@ -4,7 +4,7 @@ import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { DAYS } from '../domain/days.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { namesIn } from './inside.js';
+import { namesIn } from './files.js';
 import { storedProfileSchema } from './profile.js';
 
 const optional = z.number().optional();

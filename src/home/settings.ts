@@ -5,7 +5,7 @@ import { isPair, isScalar, parseDocument, visit } from 'yaml';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { readFromDefaultBranch } from '../git/locate.js';
 import type { Repo } from '../git/run.js';
-import { ifExists } from './if-exists.js';
+import { ifExists } from './files.js';
 import { packageFile } from './paths.js';
 import { findFaults } from './settings-schema.js';
 

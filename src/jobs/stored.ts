@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import { jobFiles } from './folder.js';
 

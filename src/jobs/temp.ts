@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isNotFound } from '../home/if-exists.js';
+import { isNotFound } from '../home/files.js';
 import { tempFiles } from './folder.js';
 
 const PLACEHOLDER_MODE = 0o400;

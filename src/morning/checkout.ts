@@ -7,7 +7,7 @@ import { existingCommits } from '../git/history.js';
 import { mergeTrees } from '../git/merge.js';
 import { git, isAncestor } from '../git/run.js';
 import { complaint, unattendedGit } from '../git/unattended.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { uninterrupted } from '../jobs/interrupt.js';
 import { mergeCommit, squashCommit } from './commits.js';
 import { nameOf } from './held.js';

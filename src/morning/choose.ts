@@ -1,9 +1,8 @@
 import { type NightRecord, taskOf } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { firstOf } from '../report/words.js';
-import { allHeld, findHeld, type Held, latestWithTasks, nameOf } from './held.js';
+import { allHeld, findHeld, type Held, latestWithTasks, nameOf, stackedOn } from './held.js';
 import type { Entry, Landing } from './landing.js';
-import { stackedOn } from './stack.js';
 
 /** The named tasks, or else the merge order of the latest night that had tasks. Either way in the rehearsed order. */
 export function chooseTasks(records: NightRecord[], names: string[]): Held[] {

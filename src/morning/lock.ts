@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { Refusal } from '../domain/refusal.js';
+import { ifExists, namesIn } from '../home/files.js';
 import { identify, identitySchema, isAlive } from '../home/identity.js';
-import { ifExists } from '../home/if-exists.js';
-import { namesIn } from '../home/inside.js';
 import type { Profile } from '../home/profile.js';
 import { interruptible } from '../jobs/interrupt.js';
 

@@ -37,7 +37,7 @@ export interface Wait {
   leastMs?: number;
 }
 
-type Step = 'merged' | 'again' | Wait;
+type Outcome = 'merged' | 'again' | Wait;
 
 // GitHub works out a PR's head and whether it can merge some time after each change.
 const LAG: Wait = { reason: 'GitHub to see that it can merge', patienceMs: 120_000 };
@@ -59,7 +59,7 @@ export class PullLander {
     this.#method = site.method;
   }
 
-  async step(): Promise<Step> {
+  async step(): Promise<Outcome> {
     const { landing, site, entry } = this;
     const { github } = site;
     const live = await readPull(github, this.#pull.number);
@@ -135,7 +135,7 @@ export class PullLander {
       : undefined;
   }
 
-  async #merge(live: LivePull, queued = false): Promise<Step> {
+  async #merge(live: LivePull, queued = false): Promise<Outcome> {
     const { landing, entry } = this;
     const { github, pulls } = this.site;
     // A PR whose base is deleted gets closed, and one that merges into a merged branch lands nowhere.

@@ -1,9 +1,8 @@
 import type { TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
-import { originUrls } from '../git/config.js';
 import { listCommits } from '../git/history.js';
 import { fetchBranches } from '../git/remote.js';
-import { git, isAncestor, type Repo, resolveCommit } from '../git/run.js';
+import { git, isAncestor, originUrls, type Repo, resolveCommit } from '../git/run.js';
 import { complaint } from '../git/unattended.js';
 
 /** A branch's commit here, and on origin as of the last fetch. */

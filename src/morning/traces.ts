@@ -10,9 +10,8 @@ import { isAncestor } from '../git/run.js';
 import type { Worktree } from '../git/worktree.js';
 import type { Profile } from '../home/profile.js';
 import { hasCommits } from '../report/words.js';
-import { allHeld, type Held, nameOf } from './held.js';
+import { allHeld, type Held, nameOf, stackedOn } from './held.js';
 import { whyNotIn } from './merged.js';
-import { stackedOn } from './stack.js';
 import { fetchTips, tipsOf } from './tips.js';
 import { unsavedIn, worktreeOf } from './worktrees.js';
 

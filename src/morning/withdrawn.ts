@@ -9,10 +9,9 @@ import { heldBy, nameWithdrawn, withdrawnCommits } from '../git/withdrawn.js';
 import { firstOf } from '../report/words.js';
 import { amend } from './amend.js';
 import { mergeCommit } from './commits.js';
-import { allHeld, latestWithTasks, nameOf } from './held.js';
+import { allHeld, latestWithTasks, nameOf, stackedOn } from './held.js';
 import type { Entry, Landing } from './landing.js';
 import { baseOf, wasTakenOff } from './merged.js';
-import { stackedOn } from './stack.js';
 import { formerTips, tipsOf } from './tips.js';
 import { listWorktrees } from './worktrees.js';
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { agentName, outageKey, outagesOf } from '../agents/name.js';
 import { isBilled } from '../agents/open.js';
 import { type AgentCall, runAgent } from '../agents/run.js';
-import type { Step } from '../domain/answers.js';
+import type { AgentStep } from '../domain/answers.js';
 import type { AgentRun } from '../domain/briefing.js';
 import { limitReached, shareOfBudget } from '../domain/budget.js';
 import type { NightEvent } from '../domain/events.js';
@@ -16,7 +16,7 @@ import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
 import type { RecordWriter } from './writer.js';
 
-export interface Metered<S extends Step> {
+export interface Metered<S extends AgentStep> {
   /** Absent when a limit let no run start. */
   run?: AgentRun<S>;
   limit?: Limit;
@@ -42,7 +42,7 @@ export class Ledger {
     this.#known = readNote(this.#file(), knownSchema).then((known) => known ?? { outages });
   }
 
-  async run<S extends Step>(call: AgentCall<S>, task?: number): Promise<Metered<S>> {
+  async run<S extends AgentStep>(call: AgentCall<S>, task?: number): Promise<Metered<S>> {
     const { settings } = this.#profile;
     const { record } = this.#store;
     const known = await this.#known;
@@ -71,13 +71,13 @@ export class Ledger {
   }
 
   /** Why an agent is not to be asked now. */
-  async outageOf(agent: Agent, step: Step = 'review'): Promise<Outage | undefined> {
+  async outageOf(agent: Agent, step: AgentStep = 'review'): Promise<Outage | undefined> {
     const { outages } = await this.#known;
     const known = [...outagesOf(outages, agent, dutyOf(agent, step)), ...outagesOf(outages, agent)];
     return known.find(({ retryAt = '' }) => Date.now() < Date.parse(retryAt));
   }
 
-  async #runWithinBudget<S extends Step>(call: AgentCall<S>): Promise<AgentRun<S>> {
+  async #runWithinBudget<S extends AgentStep>(call: AgentCall<S>): Promise<AgentRun<S>> {
     const { settings } = this.#profile;
     const { record } = this.#store;
     const counts = settings.limits.cost !== undefined || (await isBilled(this.#profile, call.agent));
@@ -103,7 +103,7 @@ const opensTask = ({ briefing, session }: AgentCall): boolean =>
   !briefing.interrupted &&
   briefing.units.length + briefing.attempts.length === 0;
 
-const DUTIES: Record<Step, string> = {
+const DUTIES: Record<AgentStep, string> = {
   ping: 'ping',
   plan: 'plan',
   propose: 'plan',
@@ -114,7 +114,7 @@ const DUTIES: Record<Step, string> = {
 };
 
 // One program may pass its steps on to different models, so a review's outage says nothing of its implementer.
-const dutyOf = (agent: Agent, step: Step): string => (agent.kind === 'command' ? ` ${DUTIES[step]}` : '');
+const dutyOf = (agent: Agent, step: AgentStep): string => (agent.kind === 'command' ? ` ${DUTIES[step]}` : '');
 
 // Worded without the agent's own message, so that every run that meets it makes the same one entry.
 function repairOf(agent: Agent, { cause, repair }: Outage): NightEvent[] {

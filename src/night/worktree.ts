@@ -5,7 +5,7 @@ import { branchOf, type TaskStep } from '../domain/task.js';
 import { markPrepared } from '../git/prepared.js';
 import { resolveCommit } from '../git/run.js';
 import { ensureWorktree, setRef, type Worktree } from '../git/worktree.js';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent } from '../home/files.js';
 import { writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import { copiedPaths } from '../project/copy.js';

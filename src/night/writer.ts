@@ -6,7 +6,7 @@ import { writeFile } from 'atomically';
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import type { NightRecord } from '../domain/record.js';
 import { isPresent } from '../home/checkouts.js';
-import { ifPresent, namesIn } from '../home/inside.js';
+import { ifPresent, namesIn } from '../home/files.js';
 import { recordsDir, storeDir } from '../home/paths.js';
 import { type Profile, profileFile } from '../home/profile.js';
 import { appendEvents, applyStoredEvents } from '../record/event-file.js';

@@ -1,6 +1,5 @@
 // All that the rest knows of objectives. The schema and pure rules are in domain/, and the rendering in report/.
 export { measureGain } from './gain.js';
 export { proposeLevers } from './levers.js';
-export { openObjective, probeMeasure } from './measure.js';
-export { changesToMeasure } from './measure-changes.js';
+export { changesToMeasure, openObjective, probeMeasure } from './measure.js';
 export { inTurn } from './turns.js';

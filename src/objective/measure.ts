@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { openBase } from '../boundary/base.js';
+import { matchFolders } from '../boundary/manifests.js';
+import { caseless, foldersOf } from '../boundary/places.js';
 import type { Baseline } from '../domain/evidence.js';
 import { measuredBy, type ObjectiveMap, rounded } from '../domain/objective.js';
 import { Refusal } from '../domain/refusal.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import { ok, type Verdict } from '../domain/verdict.js';
+import { type Change, pathsOf } from '../git/diff.js';
 import { snapshotOf } from '../git/overlay.js';
 import type { Night } from '../night/night.js';
-import { remembered } from '../project/steps.js';
+import { remembered } from '../project/once.js';
 import { measureFiles } from './measure-files.js';
 import { median, runMeasure } from './run-measure.js';
 import { inTurn } from './turns.js';
@@ -87,4 +90,22 @@ async function take(night: Night, id: string, commit: string): Promise<Taken> {
     return { values };
   };
   return remembered(profile, `measure-${on.tree}`, takenSchema, () => inTurn(night, id, 'alone', repeat));
+}
+
+export function changesToMeasure(
+  changes: Change[],
+  { files, fixtures = [] }: Pick<ObjectiveMap, 'files' | 'fixtures'>,
+): string[] {
+  const isFreed = matchFolders(files.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1) : [])));
+  const [isOwn, isFixture] = [matcherOf(files), matcherOf(fixtures)];
+  const existing = new Set(changes.flatMap(({ before }) => before?.path ?? []));
+  return pathsOf(changes).filter((path) => !isFreed(path) && (isOwn(path) || (existing.has(path) && isFixture(path))));
+}
+
+/** An entry is a glob, or a plain name that may well hold a glob's characters. */
+function matcherOf(entries: string[]): (path: string) => boolean {
+  const wanted = entries.filter((entry) => !entry.startsWith('!'));
+  const matches = matchFolders(wanted.filter((entry) => /[*?[{]|^\.?\//.test(entry)));
+  const names = new Set(wanted.map((entry) => caseless(entry.replace(/\/$/, ''))));
+  return (path) => matches(path) || [path, ...foldersOf(path)].some((step) => names.has(caseless(step)));
 }

@@ -1,9 +1,8 @@
 import { shellWord } from '../domain/shell-word.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import { type Branches, countAhead, fetchedBranches, fetchForNight, originBranches } from '../git/branches.js';
-import { readConfig } from '../git/config.js';
 import type { Origin } from '../git/remote.js';
-import { resolveCommit } from '../git/run.js';
+import { readConfig, resolveCommit } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 
 export interface BaseFinding {

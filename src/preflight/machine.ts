@@ -6,8 +6,7 @@ import { execa } from 'execa';
 import { messageOf } from '../domain/refusal.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import { foldersOf, freeBytes } from '../home/disk.js';
-import { ifExists } from '../home/if-exists.js';
-import { namesIn } from '../home/inside.js';
+import { ifExists, namesIn } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 
 const gigabyte = 1e9;

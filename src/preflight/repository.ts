@@ -1,8 +1,8 @@
 import { ok, refuse, refuses, type Verdict, warn } from '../domain/verdict.js';
 import { type Branches, localBranches } from '../git/branches.js';
-import { readConfig } from '../git/config.js';
 import { hasIdentity, trySigning, wantsSigning } from '../git/identity.js';
 import { type Origin, tryPush } from '../git/remote.js';
+import { readConfig } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 import { probeBase, pushCommand } from './base.js';
 

@@ -2,8 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
 import { untrackedPaths } from '../git/checkout.js';
 import type { Change } from '../git/diff.js';
-import { ifExists } from '../home/if-exists.js';
-import { ifPresent } from '../home/inside.js';
+import { ifExists, ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
 

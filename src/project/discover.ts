@@ -1,11 +1,10 @@
 import { openBase } from '../boundary/base.js';
 import type { Project } from '../domain/evidence.js';
 import type { Profile } from '../home/profile.js';
-import { cargo, go } from './ecosystems/compiled.js';
 import type { Base } from './ecosystems/ecosystem.js';
 import { node } from './ecosystems/node.js';
+import { cargo, go, makeChecks, preCommit, verifyScript } from './ecosystems/others.js';
 import { python } from './ecosystems/python.js';
-import { makeChecks, preCommit, verifyScript } from './ecosystems/scripts.js';
 
 /** The project's commands: each list as the settings have it, or else as the files of `commit` suggest. */
 export async function discoverProject(profile: Profile, commit: string): Promise<Project> {

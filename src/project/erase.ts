@@ -1,7 +1,7 @@
 import { readdir, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { trackedFiles } from '../git/checkout.js';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { foldersOf } from './inputs.js';
 import { installedFiles } from './local-packages.js';

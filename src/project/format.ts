@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../domain/evidence.js';
 import { editedSince, undoEdits } from '../git/edits.js';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
+import { remembered, shared } from './once.js';
 import { preparedPaths } from './prepare-worktree.js';
 import { runShell } from './shell.js';
-import { remembered, shared } from './steps.js';
 
 export interface FormatRequest {
   id: string;

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { trackedFiles } from '../git/checkout.js';
 import { type Change, SYMLINK } from '../git/diff.js';
-import { ifPresent, makeParents } from '../home/inside.js';
+import { ifPresent, makeParents } from '../home/files.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';

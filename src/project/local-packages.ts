@@ -3,8 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { ifExists } from '../home/if-exists.js';
-import { ifPresent } from '../home/inside.js';
+import { ifExists, ifPresent } from '../home/files.js';
 import { isWithin } from '../jobs/launch.js';
 
 /** One of the repository's own packages, installed among its dependencies. */

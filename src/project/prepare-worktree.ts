@@ -18,12 +18,12 @@ import { eraseOutputs } from './erase.js';
 import { isManifest, setupTimeout } from './install.js';
 import { dateSources, loadBareInstallSnapshot, loadInstallSnapshot, outdatedBuilds } from './install-snapshot.js';
 import { mirror, mirrorAgain } from './mirror.js';
+import { once, remembered, shared } from './once.js';
 import { usefulOutput } from './output.js';
 import { sortUntracked } from './outputs.js';
 import { planRerun, type Rerun, rerunSetup } from './rerun.js';
 import { plantSeed } from './seed.js';
 import { howItEnded, runShell, type ShellCommand, succeeded } from './shell.js';
-import { once, remembered, shared } from './steps.js';
 
 export interface PrepareRequest {
   id: string;

@@ -1,6 +1,6 @@
 import { lutimes, open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent } from '../home/files.js';
 
 // A file system notes the next read of a file whose access time is older than its content.
 const UNREAD = new Date('2000-01-01T00:00:00Z');

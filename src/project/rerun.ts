@@ -2,15 +2,15 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Project } from '../domain/evidence.js';
 import { type Change, filesAt } from '../git/diff.js';
-import { ifPresent } from '../home/inside.js';
+import { ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { eraseOutputs } from './erase.js';
 import { firstStale, startFor, type Trace } from './inputs.js';
 import { changesDependencies, overInstalled, withoutScripts } from './install.js';
 import type { InstallSnapshot } from './install-snapshot.js';
+import { once, remembered } from './once.js';
 import { markUnread, readSinceMarked } from './reads.js';
 import type { ShellCommand } from './shell.js';
-import { once, remembered } from './steps.js';
 
 /** What of setup must run again in a checkout that starts from the base's. */
 export interface Rerun {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, rename, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { makeParents } from '../home/inside.js';
+import { makeParents } from '../home/files.js';
 import { readNote, writeNote } from '../home/note.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';

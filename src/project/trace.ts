@@ -44,7 +44,7 @@ const MAKEFILE = /(^|\/)(GNUm|M|m)akefile$/;
 const FROM_GIT = /\bgit (archive|checkout-index|worktree add|(show|cat-file) .*HEAD:|clone( \S+)* \.\/? )|\bgit\+file:/;
 
 /** Keeps a `git describe --dirty` in setup from reading every file, as git does when it doubts their dates. */
-export async function settleSources(profile: Profile, dir: string): Promise<void> {
+export async function ageSources(profile: Profile, dir: string): Promise<void> {
   await dateSources(profile, dir, []);
   await refreshIndex(profile, dir);
   await git(profile, ['config', '--file', join(dir, '.git', 'config'), 'core.trustctime', 'false']);

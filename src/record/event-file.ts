@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { EventBatch } from '../domain/events.js';
 import type { NightRecord } from '../domain/record.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import { parseStored } from './migrate.js';
 import { applyBatch } from './reducer.js';

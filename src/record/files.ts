@@ -3,8 +3,7 @@ import { copyFile, mkdir, readFile, rename } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { type Checkout, userCheckouts } from '../home/checkouts.js';
-import { ifExists } from '../home/if-exists.js';
-import { namesIn } from '../home/inside.js';
+import { ifExists, namesIn } from '../home/files.js';
 import { recordsDir, storeDir } from '../home/paths.js';
 
 /** Where one night's record is. */

@@ -1,6 +1,6 @@
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import { byNumber } from '../domain/item.js';
-import { settleLevers } from '../domain/levers.js';
+import { updateLevers } from '../domain/levers.js';
 import { type Base, distinctBases, type NightRecord, type TaskRecord, taskOf } from '../domain/record.js';
 
 const MAX_IGNORED = 5;
@@ -15,7 +15,7 @@ export function applyBatch(record: NightRecord, { sender, batch, events }: Event
   }
   if (record.status === 'running' || record.status === 'paused')
     record.status = record.pausedByUser || record.diskFull ? 'paused' : 'running';
-  if (record.objective) settleLevers(record.objective, record.tasks);
+  if (record.objective) updateLevers(record.objective, record.tasks);
   const dropped = new Set(record.rehearsal?.dropped.map(({ task }) => task));
   record.mergeOrder = record.tasks
     .filter(({ status, number, settled }) => status === 'done' && !settled && !dropped.has(number))
@@ -189,3 +189,30 @@ const has = (entries: Entry[], { task, text }: Entry): boolean =>
   entries.some((entry) => entry.task === task && entry.text === text);
 
 const dollars = (amount: number): number => Math.round(amount * 1e6) / 1e6;
+
+/** A finished record, open again under a new preflight's id and setup. Its tasks, entries and their ids stay. */
+export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord {
+  const { cost, billed, tokens } = earlier;
+  const record: NightRecord = {
+    ...earlier,
+    ...{ status: 'running', endedBy: undefined, finished: undefined, refusal: undefined, underWay: undefined },
+    id: fresh.id,
+    earlierIds: [...(earlier.earlierIds ?? []), earlier.id],
+    agents: fresh.agents,
+    setup: fresh.setup,
+    earlierBases: distinctBases([...(earlier.earlierBases ?? []), earlier.setup.base]),
+    spentBefore: { cost, billed },
+    cost: cost + fresh.cost,
+    estimated: (earlier.estimated ?? 0) + (fresh.estimated ?? 0) || undefined,
+    billed: billed + fresh.billed,
+    tokens: tokens + fresh.tokens,
+    // Senders' names are unique only within one opening.
+    lastBatch: {},
+    lastId: { ...earlier.lastId },
+    ...{ pausedByUser: undefined, diskFull: undefined, ignored: undefined },
+    // What stopped the whole night is found again if it still holds.
+    needsYou: earlier.needsYou.filter(({ id, task }) => task !== undefined || !id.startsWith('N')),
+  };
+  applyBatch(record, { sender: 'reopened', batch: 1, events: [{ type: 'note', text: 'Reopened', at: fresh.started }] });
+  return record;
+}

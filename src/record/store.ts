@@ -6,7 +6,7 @@ import { isOpen, type NightRecord, recordSchema } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { type Checkout, userCheckouts } from '../home/checkouts.js';
-import { ifExists } from '../home/if-exists.js';
+import { ifExists } from '../home/files.js';
 import { recordsDir } from '../home/paths.js';
 import { copyIn, type RecordFile, recordFileFor, recordFiles } from './files.js';
 import { parseStored } from './migrate.js';

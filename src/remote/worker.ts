@@ -6,7 +6,7 @@ import type { Client } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import { messageOf } from '../domain/refusal.js';
 import { WORKFLOW_VERSION } from '../domain/task.js';
-import { namesIn } from '../home/inside.js';
+import { namesIn } from '../home/files.js';
 import { type NightPlace, nightDir, repoIdOf } from '../home/paths.js';
 import { profileFile } from '../home/profile.js';
 import { Nights } from '../night/nights.js';

@@ -1,4 +1,4 @@
-import { defuseBare } from './defuse.js';
+import { defuseBare } from './escape.js';
 import { clip, oneLine, plain } from './text.js';
 
 const SUBJECT = 72;

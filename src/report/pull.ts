@@ -1,9 +1,8 @@
 import { pullMarker } from '../domain/markers.js';
 import { issueKey } from '../domain/names.js';
 import { type NightRecord, type TaskRecord, taskOf } from '../domain/record.js';
-import { defuse, defuseBare } from './defuse.js';
 import { blockerEntry, decisionEntry, pullLink, whereabouts } from './entries.js';
-import { code, inline, opening } from './escape.js';
+import { code, defuse, defuseBare, inline, opening } from './escape.js';
 import { bullets, heading, type Maybe, paragraphs, present, quotation } from './markdown.js';
 import { isStacked, stackedOn } from './merging.js';
 import { leverResult } from './objective.js';

@@ -1,7 +1,6 @@
 import { mkdir, readlink, rm, symlink } from 'node:fs/promises';
+import { ifExists, namesIn } from '../home/files.js';
 import { type Identity, identitySchema, isAlive } from '../home/identity.js';
-import { ifExists } from '../home/if-exists.js';
-import { namesIn } from '../home/inside.js';
 import type { Env } from '../home/paths.js';
 import { serviceFile } from './files.js';
 

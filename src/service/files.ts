@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import * as z from 'zod/mini';
+import { ifExists } from '../home/files.js';
 import { identitySchema } from '../home/identity.js';
-import { ifExists } from '../home/if-exists.js';
 import { type Env, homeDir } from '../home/paths.js';
 
 const variables = z.record(z.string(), z.string());

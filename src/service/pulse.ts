@@ -1,8 +1,8 @@
 import { rm, stat, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
+import { ifExists } from '../home/files.js';
 import { endProcess, type Identity, isSame } from '../home/identity.js';
-import { ifExists } from '../home/if-exists.js';
 import type { Env } from '../home/paths.js';
 import { type Part, type State, serviceFile } from './files.js';
 import { note } from './logs.js';

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { writeFile } from 'atomically';
+import { ifExists } from '../home/files.js';
 import { endProcess, type Identity, isAlive } from '../home/identity.js';
-import { ifExists } from '../home/if-exists.js';
 import type { Env } from '../home/paths.js';
 import { pinProgram } from './database.js';
 import { type Launch, readState, type State, saveState, serviceFile } from './files.js';

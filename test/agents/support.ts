@@ -14,7 +14,7 @@ export const work = (more = {}) => ({ step: 'implement', ...facts, base: 'main',
 export const review = (more = {}) => ({
   step: 'review',
   ...facts,
-  ...{ base: 'main', taskBase: 'main', head: 'main', scope: 'unit', editedTests: [], decisions: [], settled: [] },
+  ...{ base: 'main', taskBase: 'main', head: 'main', scope: 'unit', editedTests: [], decisions: [], dismissed: [] },
   ...more,
 });
 

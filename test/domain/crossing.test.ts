@@ -1,4 +1,4 @@
-import { gistOf } from '../../src/domain/crossing.js';
+import { gistOf } from '../../src/domain/decisions.js';
 
 test('the gist of a patch quotes short changes and leaves out long ones', () => {
   const file = (path, range, lines) =>

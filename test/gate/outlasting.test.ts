@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { awaitLastExclusive } from '../../src/gate/step.js';
+import { awaitLastExclusive } from '../../src/gate/command.js';
 import { listJobs } from '../../src/jobs/list.js';
 import { runJob } from '../../src/jobs/run.js';
 import { eventually } from '../support/eventually.js';

@@ -1,5 +1,5 @@
 import { openBase } from '../../src/boundary/base.js';
-import { changesToMeasure } from '../../src/objective/measure-changes.js';
+import { changesToMeasure } from '../../src/objective/measure.js';
 import { measureFiles } from '../../src/objective/measure-files.js';
 import { makeRepo } from '../support/repo.js';
 

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { Context } from '@temporalio/activity';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { failIfRed } from '../../src/activities/verify.js';
+import { failIfRed } from '../../src/activities/candidate.js';
 import { closingEvents, endingEvents } from '../../src/domain/endings.js';
 import { newTask, stateOf } from '../../src/domain/roster.js';
 import { clockFor, rulesFor } from '../../src/domain/rules.js';

@@ -37,7 +37,7 @@ test('a finding keeps its id through every round, and stands after the last', as
   expect(night.record.tasks[0]).toMatchObject({ status: 'done', standing: ['Off by one'] });
 });
 
-test('two findings of one title are told apart, and only the disproved one is settled', async () => {
+test('two findings of one title are told apart, and only the disproved one is dismissed', async () => {
   const night = await runNight({
     script: {
       askAgent({ steps }, _, { order }) {
@@ -50,7 +50,7 @@ test('two findings of one title are told apart, and only the disproved one is se
     { id: 'F1', title: 'Off by one' },
     { id: 'F2', title: 'Off by one', outcome: 'disproved' },
   ]);
-  expect(night.orders().at(-1).settled).toEqual(['Off by one (did not reproduce)']);
+  expect(night.orders().at(-1).dismissed).toEqual(['Off by one (did not reproduce)']);
 });
 
 test('a fix that breaks the checks is given up for the last green commit', async () => {

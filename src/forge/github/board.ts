@@ -3,7 +3,7 @@ import type { TaskStatus } from '../../domain/record.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { GitHub } from './connect.js';
 import { refusedWith } from './errors.js';
-import { graphql } from './graphql.js';
+import { graphql } from './requests.js';
 
 const BOARD = `query ($owner: String!, $repo: String!, $issue: Int!, $login: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) { issue(number: $issue) { id } }

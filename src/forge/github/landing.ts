@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { GitHub } from './connect.js';
 import { refusedWith } from './errors.js';
-import { graphql } from './graphql.js';
 import type { Method } from './merge-rules.js';
+import { graphql } from './requests.js';
 
 // What only the user's own commands may do to a PR. No workflow or activity imports this file.
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { fitBody } from './fit.js';
-import { pageOf } from './pages.js';
+import { pageOf } from './requests.js';
 import type { CanWrite } from './trust.js';
 
 /** A comment or a review, from the fields in `REMARK`. */

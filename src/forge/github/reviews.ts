@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import type { Thread } from '../../domain/follow-up.js';
 import type { GitHub } from './connect.js';
-import { graphql } from './graphql.js';
-import { allPages, PAGE_INFO } from './pages.js';
 import { byWriters, haveReplied, REMARK, type Remark, remarksSchema, replyBody } from './remarks.js';
+import { allPages, graphql, PAGE_INFO } from './requests.js';
 import type { CanWrite } from './trust.js';
 
 const REVIEWS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import type { Thread } from '../../domain/follow-up.js';
 import type { GitHub } from './connect.js';
-import { graphql } from './graphql.js';
-import { allPages, PAGE_INFO, pageOf } from './pages.js';
 import { byWriters, haveReplied, REMARK, type Remark, remarksSchema, replyBody } from './remarks.js';
+import { allPages, graphql, PAGE_INFO, pageOf } from './requests.js';
 import { replyToReview } from './reviews.js';
 import type { CanWrite } from './trust.js';
 

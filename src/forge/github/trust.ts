@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { GitHub } from './connect.js';
 import { optional } from './errors.js';
-import { graphql } from './graphql.js';
 import { sameName, userSchema } from './repository.js';
+import { graphql } from './requests.js';
 
 export type CanWrite = (login: string | undefined) => Promise<boolean>;
 

@@ -4,7 +4,7 @@ import { writeFile } from 'atomically';
 import type { NightRecord, TaskRecord } from '../../domain/record.js';
 import { taskDiff } from '../../git/diff.js';
 import { type Repo, resolveCommit } from '../../git/run.js';
-import { ifExists } from '../../home/if-exists.js';
+import { ifExists } from '../../home/files.js';
 import type { Redactor } from '../../secrets/redact.js';
 import { renderDiff } from './diff.js';
 import type { Html } from './html.js';

@@ -13,8 +13,8 @@ export function theRest(record: NightRecord, clock: Clock): Part {
   const about = (task?: number): Part => task !== undefined && html`${taskAnchor(task)}: `;
   const events = timeline.slice(-MAX_EVENTS);
   return html`<div class="panel">${[
-    folded('Suggestions', suggestions.length, list(suggestions.map(({ task, text }) => [about(task), prose(text)]))),
-    folded(
+    collapsed('Suggestions', suggestions.length, list(suggestions.map(({ task, text }) => [about(task), prose(text)]))),
+    collapsed(
       'Not tonight',
       left.length,
       list(
@@ -23,8 +23,8 @@ export function theRest(record: NightRecord, clock: Clock): Part {
         ),
       ),
     ),
-    folded('Setup', undefined, setup(record)),
-    folded('Events', timeline.length, [
+    collapsed('Setup', undefined, setup(record)),
+    collapsed('Events', timeline.length, [
       events.length < timeline.length &&
         html`<p class="dim">These are the last ${MAX_EVENTS}; the log has them all.</p>`,
       list(
@@ -37,7 +37,7 @@ export function theRest(record: NightRecord, clock: Clock): Part {
   ]}</div><p class="dim foot">Log: <code>${log}</code> ${temporal.ui && anchor('Temporal Web UI', temporal.ui)}</p>`;
 }
 
-const folded = (title: string, count: number | undefined, body: Part): Part =>
+const collapsed = (title: string, count: number | undefined, body: Part): Part =>
   count !== 0 &&
   html`<details><summary><span class="title">${title} <small>${count}</small></span></summary><div class="body">${body}</div></details>`;
 

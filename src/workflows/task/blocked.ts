@@ -1,7 +1,6 @@
 import type { Candidate } from '../../activities/index.js';
 import type { Answer, Finding } from '../../domain/answers.js';
-import { gistOf } from '../../domain/crossing.js';
-import { boundaryDecision } from '../../domain/decisions.js';
+import { boundaryDecision, gistOf } from '../../domain/decisions.js';
 import type { Inspection } from '../../domain/evidence.js';
 import { explain, namePaths } from '../../domain/left-out.js';
 import type { Ending } from '../../domain/task.js';

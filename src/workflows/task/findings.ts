@@ -33,13 +33,13 @@ export class Findings {
   }
 
   /** Those that a reviewer is not to raise again without new evidence, one line each. */
-  settledLines(): string[] {
+  dismissedLines(): string[] {
     return this.all().flatMap(({ title, outcome }) =>
       outcome ? `${title}${outcome === 'disproved' ? ' (did not reproduce)' : ''}` : [],
     );
   }
 
-  /** Gives a reviewer's findings their ids, and leaves out those that are settled. */
+  /** Gives a reviewer's findings their ids, and leaves out those that were dismissed. */
   raise(raised: Omit<Finding, 'id'>[]): Finding[] {
     const taken = new Set<string>();
     return raised.flatMap((finding) => {
@@ -64,11 +64,11 @@ export class Findings {
       if (how) this.#reproductions.set(finding.id, how);
       if (finding.kind === 'approach') {
         if (ownDecisions-- <= 0) this.#log.decide(approachDecision(finding, reproduced && changed, how));
-        this.#settle(finding, 'setAside');
+        this.#conclude(finding, 'setAside');
       } else if (reproduced) return true;
       else {
         this.#log.note(`Finding did not reproduce: ${finding.title}${how ? ` (${how})` : ''}`);
-        this.#settle(finding, 'disproved');
+        this.#conclude(finding, 'disproved');
       }
       return false;
     });
@@ -81,10 +81,10 @@ export class Findings {
       const how = this.reproductionOf(finding.id);
       this.#log.suggest(`${describe(finding)}${how ? ` To reproduce: ${how}` : ''}`);
     }
-    this.#settle(finding, finding.kind === 'approach' ? 'setAside' : outcome);
+    this.#conclude(finding, finding.kind === 'approach' ? 'setAside' : outcome);
   }
 
-  #settle({ id, title }: Finding, outcome: TrackedFinding['outcome']): void {
+  #conclude({ id, title }: Finding, outcome: TrackedFinding['outcome']): void {
     const before = this.outcomeOf(id);
     if (before === 'standing' && outcome === 'setAside') return;
     this.#track({ id, title, outcome });

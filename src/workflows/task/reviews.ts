@@ -11,7 +11,7 @@ import type { Steps } from './steps.js';
 export interface Review {
   by: 'reviewer' | 'standIn';
   verdict: 'approve' | 'changes';
-  /** Without those that are settled. */
+  /** Without those that are dismissed. */
   findings: Finding[];
 }
 
@@ -144,7 +144,7 @@ export class Reviews {
       scope: whole || point === 'challenge' ? 'branch' : point,
       editedTests: subject.editedTests,
       decisions: [...log.decisions],
-      settled: findings.settledLines(),
+      dismissed: findings.dismissedLines(),
       fixing,
       refused: denials.map(({ call }) => call),
     };

@@ -1,7 +1,6 @@
 import type { Stats } from 'node:fs';
 import { lstat, mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ifExists } from './if-exists.js';
 
 /** What is at a path, without following a link there. */
 export const ifPresent = (path: string): Promise<Stats | undefined> => ifExists(lstat(path));
@@ -20,3 +19,18 @@ export async function makeParents(root: string, path: string): Promise<boolean> 
 
 /** The names in a folder, or none if it is not there. */
 export const namesIn = async (folder: string): Promise<string[]> => (await ifExists(readdir(folder))) ?? [];
+
+/** What a file operation gives, or undefined when its path is not there. Any other failure stays one. */
+export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}
+
+export function isNotFound(error: unknown): boolean {
+  const code = (error as NodeJS.ErrnoException | undefined)?.code;
+  return code === 'ENOENT' || code === 'ENOTDIR';
+}

@@ -7,15 +7,15 @@ import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
 import { bringServices } from '../jobs/services.js';
+import { once } from '../project/once.js';
 import type { ShellCommand } from '../project/shell.js';
-import { once } from '../project/steps.js';
 import { cachesOf } from './caches.js';
 import { throwIfEnded } from './ended.js';
 import { type Outcome, passed, runCommand } from './outcome.js';
 import type { Bench } from './pool.js';
 import { type Company, takeTurn } from './turns.js';
 
-export interface Step extends ShellCommand {
+export interface GateCommand extends ShellCommand {
   timeoutMs: number;
   role: Outcome['role'];
   exclusive?: boolean;
@@ -24,12 +24,12 @@ export interface Step extends ShellCommand {
 }
 
 /** Runs a step in a checkout of `commit`, and if it is red, once more with no other check running. */
-export async function runStep(
+export async function runGateCommand(
   profile: Profile,
   bench: Bench,
   commit: string,
   name: string,
-  step: Step,
+  step: GateCommand,
 ): Promise<Outcome> {
   const { command, env, prelude, timeoutMs, role } = step;
   const id = `${bench.id}.${name}`;
