@@ -6,8 +6,9 @@ import { shellWord } from '../domain/shell-word.js';
 import { isSameFolder } from '../home/checkouts.js';
 import type { Profile } from '../home/profile.js';
 import { runnerOf } from '../home/running-nights.js';
-import { runsFor, sendMessage } from '../night/temporal.js';
+import { runsFor, sendMessage, unlessEnded } from '../night/temporal.js';
 import type { Opening } from '../preflight/opening.js';
+import { withRun } from '../record/reducer.js';
 import { latestRecord, unlessDamaged } from '../record/store.js';
 import type { Temporal } from '../service/connect.js';
 import { startNightWorkflow } from '../service/open-night.js';
@@ -81,9 +82,9 @@ export class Lease {
 
   async #held(): Promise<Refusal> {
     const record = await this.#latest();
-    const where = [`workflow ${this.#workflowId}`, this.address().ui, record && isOpen(record) && record.log].filter(
-      Boolean,
-    );
+    const run = await unlessEnded(this.#temporal.client.workflow.getHandle(this.#workflowId).describe());
+    const { ui } = run ? withRun(this.address(), run.runId) : this.address();
+    const where = [`workflow ${this.#workflowId}`, ui, record && isOpen(record) && record.log].filter(Boolean);
     return new LeaseHeld(
       `A night is already running in this repository: ${where.join('\n  ')}`,
       'Follow it with `nightshift status --watch`, or end it with `nightshift stop`.',

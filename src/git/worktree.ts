@@ -123,11 +123,12 @@ async function inIndex(worktree: Worktree, args: string[]): Promise<void> {
   await gitIn(folder, args, { config: args.includes('-u') ? [] : AS_RECORDED });
 }
 
-/** Refuses a folder that has files and is not this repository's worktree. */
+/** Refuses anything but an empty folder or this repository's worktree. */
 async function ownEntry(worktree: Worktree): Promise<string | undefined> {
   const { dir } = worktree;
   const entry = await entryOf(worktree);
-  if (entry || (await namesIn(dir)).length === 0) return entry;
+  const found = await ifPresent(dir);
+  if (entry || !found || (found.isDirectory() && (await namesIn(dir)).length === 0)) return entry;
   const repair = `Move it away. If the checkout has moved, run: git worktree repair ${shellWord(dir)}`;
   throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
 }

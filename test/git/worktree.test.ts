@@ -82,3 +82,11 @@ test("a folder of the user's in the worktree's place is left alone", async () =>
   await expect(ensureWorktree(worktree)).rejects.toThrow(/in the way/);
   expect(readdirSync(worktree.dir)).toEqual(['mine.txt']);
 });
+
+test("a file in the worktree's place is refused, and kept", async () => {
+  const { worktree } = project();
+  writeFiles(join(worktree.dir, '..'), { x: 'Mine' });
+  await expect(ensureWorktree(worktree)).rejects.toThrow('in the way');
+  await expect(removeWorktree(worktree, { withBranch: false })).rejects.toThrow('in the way');
+  expect(readFileSync(worktree.dir, 'utf8')).toBe('Mine');
+});

@@ -10,7 +10,6 @@ import { serviceStatus } from '../../src/service/status.js';
 import { describeOnLinux } from '../support/linux.js';
 import { eventually, prepareNight } from '../support/night.js';
 import { expectNoStrays, processesOf, reboot, runnersOf, servicePids } from '../support/processes.js';
-import { writeFiles } from '../support/repo.js';
 import { story } from '../support/story.js';
 
 // Its first run for each task leaves a file and a child, and talks until the test lets it go on.
@@ -24,7 +23,7 @@ async function patient({ step, number, nth, write, sh, raised, sleep }) {
 const atWork = async (night, count) => {
   await night.start();
   await eventually(async () => (await processesOf(night, night.root)).filter(isChild).length === count);
-  await night.until(({ tasks }) => tasks.every(({ worktree }) => worktree));
+  await night.until(({ tasks }) => tasks.filter(({ worktree }) => worktree).length === count);
 };
 const isChild = ({ command }) => command.startsWith('sleep 600');
 
@@ -43,7 +42,7 @@ describeOnLinux('recovery', () =>
       const todo = ['Lose the worktree', 'Meet a push', 'Meet an outage', 'Fail for good'];
       world = await prepareNight({ github: true, todo, settings, agent: patient });
       doomed = await prepareNight({ todo: ['End alone', 'End with the night'], settings, agent: patient });
-      writeFiles(`${world.repo}.nightshift`, { 'fail-for-good': 'A file, where its worktree belongs.' });
+      world.git('branch', 'nightshift/fail-for-good/in-its-way');
       await Promise.all([atWork(world, 3), atWork(doomed, 2)]);
     });
 
@@ -148,7 +147,7 @@ describeOnLinux('recovery', () =>
     });
 
     scene('a step that always fails blocks its task in the end', () => {
-      expect(world.record.blockers).toMatchObject([{ task: 4, symptom: expect.stringContaining('ENOTDIR') }]);
+      expect(world.record.blockers).toMatchObject([{ task: 4, symptom: expect.stringContaining('cannot lock ref') }]);
     });
 
     scene('a dropped network, 502s, a rate limit and a lost answer are waited out, with one PR each', async () => {
