@@ -79,7 +79,7 @@ describeOnLinux('recovery', () =>
 
     scene('Terminate on a night leaves no process, keeps the work and finishes the log', async () => {
       await withClient(doomed, (client) => client.workflow.getHandle(doomed.record.temporal.workflowId).terminate());
-      await doomed.ended();
+      await doomed.closed();
       expect(doomed.record).toMatchObject({ status: 'stopped', endedBy: 'a termination in Temporal' });
       expect(doomed.statuses).toEqual(['stopped', 'stopped']);
       expect(doomed.git('show', `${doomed.task(2).branch}:early-2.txt`)).toBe('run 1');
