@@ -12,15 +12,17 @@ import { runningNights } from '../home/running-nights.js';
 import { applyStoredEvents } from '../record/event-file.js';
 import { latestRecord, recordToFollow, unlessDamaged } from '../record/store.js';
 
+type Found = Promise<NightRecord | undefined>;
+
 /** The latest night's record. It needs no service. */
-export const nightStatus = (request: NightRequest): Promise<NightRecord> => findNight(request, latestRecord);
+export const nightStatus = (request: NightRequest): Promise<NightRecord> => findNight(request, (_, latest) => latest);
 
 /** The record that a task's number, or an entry's id, refers to. */
 export const nightToFollow = (request: NightRequest): Promise<NightRecord> => findNight(request, recordToFollow);
 
 /** The repository's open night, if it has one. */
-export async function openRecord(checkout: Checkout, env: Env): Promise<NightRecord | undefined> {
-  const latest = await latestRecord(checkout).catch(unlessDamaged);
+export async function openRecord(checkout: Checkout, env: Env, reading = latestRecord(checkout)): Found {
+  const latest = await reading.catch(unlessDamaged);
   if (latest && isOpen(latest)) return latest;
   // A running night's record may be deleted, damaged or not yet written. Its state folder has all that it is made from.
   for (const profile of await runningNights(homeDir(env))) {
@@ -33,9 +35,13 @@ export async function openRecord(checkout: Checkout, env: Env): Promise<NightRec
   return undefined;
 }
 
-async function findNight({ repo: folder, env }: NightRequest, choose: typeof latestRecord): Promise<NightRecord> {
+async function findNight(
+  { repo: folder, env }: NightRequest,
+  choose: (checkout: Checkout, latest: Found) => Found,
+): Promise<NightRecord> {
   const checkout = await locateRepo(folder, env);
-  const record = (await openRecord(checkout, env)) ?? (await choose(checkout));
+  const latest = latestRecord(checkout);
+  const record = (await openRecord(checkout, env, latest)) ?? (await choose(checkout, latest));
   if (!record) {
     const cause = [await readNotStarted(checkout.repo), `No night has run in ${checkout.repo} yet.`];
     throw new Refusal(cause.filter(Boolean).join('\n'), 'Run: nightshift start');
