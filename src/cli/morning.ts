@@ -1,11 +1,8 @@
-import { dirname } from 'node:path';
 import { preview } from '../client/preview.js';
 import { Refusal } from '../domain/refusal.js';
 import { duration } from '../domain/settings.js';
 import { shellWord } from '../domain/shell-word.js';
 import type { Method } from '../forge/github/merge-rules.js';
-import { locateRepo } from '../git/locate.js';
-import { mainCheckoutOf, worktreesFolderOf } from '../home/checkouts.js';
 import { openProfile } from '../home/open.js';
 import { clean as cleanUp } from '../morning/clean.js';
 import { type Landed, land as landTasks } from '../morning/land.js';
@@ -91,14 +88,4 @@ export async function undo(name: string, options: Options & { yes?: boolean }): 
   );
   print(options, undone, [`Task ${undone.task} is undone.`, ...backs, ...stacked].join('\n'));
   await refreshPage(options);
-}
-
-/** The user's checkout for a folder. In a task's worktree, where `open` sends them, that is the main one. */
-export async function ownCheckout(folder: string): Promise<string> {
-  const checkout = await locateRepo(folder, process.env);
-  const main = mainCheckoutOf(checkout);
-  if (!main || dirname(checkout.repo) !== (await worktreesFolderOf(checkout))) return checkout.repo;
-  // The command may delete the folder that it was typed in.
-  process.chdir(main);
-  return main;
 }

@@ -91,7 +91,7 @@ function followUpCommands(define: Define): void {
 function morningCommands(define: Define): void {
   const command: Define = (...definition) =>
     define(...definition).hook('preAction', async (self) => {
-      self.setOptionValue('repo', await (await import('./morning.js')).ownCheckout(self.opts().repo));
+      self.setOptionValue('repo', await (await import('./own-checkout.js')).ownCheckout(self.opts().repo));
     });
   define('report', "Open the latest night's page: what needs you, the PRs, a chart and the diffs", 'report').action(
     async (options) => (await import('./report.js')).report(options),
