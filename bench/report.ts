@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { makeProfile } from '../src/home/profile.js';
+import { dirname, join } from 'node:path';
+import { makeProfile, saveProfile } from '../src/home/profile.js';
 import { RecordWriter } from '../src/night/writer.js';
 import { renderLog } from '../src/report/log.js';
 import { PageWriter, pageFileOf } from '../src/report/page/file.js';
@@ -38,13 +38,15 @@ async function oneChange(size: number): Promise<void> {
   };
   git('init', '-qb', 'main');
   const range = { baseCommit: commit(0), head: commit(300) };
-  const first = { ...largeRecord(size), log: join(repo, 'LOG-2027-01-14.md') };
+  const first = { ...largeRecord(size), log: join(repo, '.nightshift', 'LOG-2027-01-14.md') };
   for (const task of first.tasks) Object.assign(task, range);
 
   const place = { home: repo, repoId: 'bench', nightId: 'bench', repo, gitDir: join(repo, '.git') };
   const profile = makeProfile({ ...place, env, written: {}, choices: {} });
+  await saveProfile(profile);
+  mkdirSync(dirname(first.log));
   const redactor = createRedactor(profile);
-  const [store, page] = [await RecordWriter.open(first, redactor, 'UTC', repo), new PageWriter(profile, redactor)];
+  const [store, page] = [await RecordWriter.open(first, redactor, 'UTC', profile), new PageWriter(profile, redactor)];
   await row(`first page, ${size} diffs`, () => page.write(store.record), 1);
   await row(`log, record and page, ${size} tasks`, async (run) => {
     await store.add(`run ${run}`, { type: 'note', text: 'One more step.' });
