@@ -8,10 +8,30 @@ export type Rule =
   /** `replace` shows another file in its place, and `swap` another folder, which is writable. */
   | { path: string; mode: 'link' | 'replace' | 'swap'; target: string };
 
+/** In PEM: the authority that jobs trust, and what it signed. */
+export interface Certificate {
+  authority: string;
+  cert: string;
+  key: string;
+}
+
+/** The hosts that a job can only download from. The proxy reads their requests, inside TLS too. */
+export interface Registries {
+  /** The public ones, on any port. */
+  public: string[];
+  /** The user's own, as `host:port`. They are reached only if `allow` has them. */
+  private: string[];
+  certificate: Certificate;
+  /** Files and folders of the user's own certificate authorities. */
+  roots: string[];
+}
+
 export interface Network {
   allow: string[];
+  /** Absent for the base's setup, which runs nothing of an agent's. */
+  registries?: Registries;
   deny: string[];
-  /** Loopback ports of the machine that the job reaches as plain TCP. */
+  /** Loopback ports of the machine that the job reaches as its own: as plain TCP, unless one is a registry's. */
   ports: number[];
   /** The user's own proxy, which allowed connections go through. */
   parent: { http?: string; https?: string; noProxy?: string };
@@ -33,6 +53,14 @@ export interface Launch extends Omit<JobSpec, 'access' | 'caches' | 'slot' | 're
   env: Record<string, string>;
   sandbox?: Confinement;
 }
+
+/** Each names a file of certificate authorities to some client. */
+export const CA_VARIABLES = [
+  ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'CURL_CA_BUNDLE', 'REQUESTS_CA_BUNDLE', 'GIT_SSL_CAINFO', 'PIP_CERT'],
+  ...['CARGO_HTTP_CAINFO', 'NIX_SSL_CERT_FILE', 'DENO_CERT', 'HEX_CACERTS_PATH', 'NPM_CONFIG_CAFILE'],
+];
+
+export const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);

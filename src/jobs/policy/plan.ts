@@ -51,7 +51,7 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
     ...launch,
     sandbox: {
       rules: rulesFor({ profile, sandbox, spec, env, temp, socat: tools?.socat, granted, git: git.rules }),
-      network: networkFor(profile, sandbox, [...registries.hosts, ...(spec.access?.network ?? [])]),
+      network: await networkFor(profile, sandbox, { ...spec, env }, registries.hosts),
       listen: sandbox.listen ?? false,
       tools,
     },

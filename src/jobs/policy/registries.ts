@@ -9,7 +9,7 @@ import { readText, words } from './text.js';
 const IN_HOME = words('.npmrc .yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .gemrc .bundle/config');
 const IN_CONFIG = words('pnpm/rc pnpm/auth.ini pip/pip.conf uv/uv.toml pypoetry/config.toml pypoetry/auth.toml go/env');
 const IN_PROJECT = words('.npmrc .yarnrc .yarnrc.yml bunfig.toml uv.toml pip.conf .cargo/config.toml');
-const IN_SYSTEM = ['/etc/pip.conf', '/etc/npmrc', '/etc/uv/uv.toml'];
+const IN_SYSTEM = ['/etc/pip.conf', '/etc/npmrc', '/etc/uv/uv.toml', join(process.execPath, '../../etc/npmrc')];
 const FILE_VARIABLES = words('NPM_CONFIG_USERCONFIG PIP_CONFIG_FILE UV_CONFIG_FILE');
 
 const LOCKFILES = words(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock uv.lock poetry.lock
@@ -41,9 +41,40 @@ const DOWNLOAD_HOSTS: Record<string, string[]> = {
 
 /** What setup alone gets: the package managers' configuration, the variables that it names, and their hosts. */
 export function registryAccess(
-  { env: shell }: Profile,
+  profile: Profile,
   cwd: string,
 ): { env: Record<string, string>; read: string[]; hosts: string[] } {
+  const configuration = readConfiguration(profile, cwd);
+  const { env, userFiles, userText } = configuration;
+  const forTools = Object.entries(DOWNLOAD_HOSTS).flatMap(([file, hosts]) => (existsSync(join(cwd, file)) ? hosts : []));
+  return {
+    env,
+    read: [...userFiles, ...certificateFiles(userText), env.NPM_CONFIG_CAFILE ?? ''].filter(isAbsolute),
+    hosts: [...registryHosts(configuration, cwd), ...forTools],
+  };
+}
+
+/** The registries that the user's configuration and checkout, or a job's variables, name. No agent can edit those. */
+export function userRegistries(profile: Profile, jobEnv: Record<string, string>): string[] {
+  const chosen = Object.values(pick(jobEnv, (name) => MANAGER_VARIABLE.test(name.toUpperCase())));
+  const configured = registryHosts(readConfiguration(profile, profile.repo), profile.repo);
+  return [...new Set([...configured, ...hostsIn(chosen.join('\n'))])];
+}
+
+/** The files of certificate authorities that the user has told their package managers of. */
+export const userAuthorities = (profile: Profile): string[] =>
+  certificateFiles(readConfiguration(profile, profile.repo).text);
+
+interface Configuration {
+  userFiles: string[];
+  /** Of the user's and the system's files. */
+  userText: string;
+  /** Of the project's files too. */
+  text: string;
+  env: Record<string, string>;
+}
+
+function readConfiguration({ env: shell }: Profile, cwd: string): Configuration {
   const home = userHome(shell);
   const userFiles = [
     ...IN_HOME.map((name) => join(home, name)),
@@ -56,22 +87,20 @@ export function registryAccess(
     .join('\n')
     .replace(/^[ \t]*[#;].*/gm, '');
   const named = new Set(Array.from(text.matchAll(/\$\{?([A-Za-z_]\w*)/g), ([, name]) => name));
-  const env = pick(shell, (name) => named.has(name) || MANAGER_VARIABLE.test(name));
+  return { userFiles, userText, text, env: pick(shell, (name) => named.has(name) || MANAGER_VARIABLE.test(name)) };
+}
+
+function registryHosts({ text, env }: Configuration, cwd: string): Set<string> {
   const downloads = LOCKFILES.flatMap((name) => readText(join(cwd, name)).split('\n')).filter((line) =>
     DOWNLOAD_LINE.test(line),
   );
-  const certificates = Array.from(userText.matchAll(/^(?:cafile|cert) *= *(.+)/gm), ([, path = '']) => path.trim());
-  return {
-    env,
-    read: [...userFiles, ...certificates, env.NPM_CONFIG_CAFILE ?? ''].filter(isAbsolute),
-    hosts: [
-      ...hostsIn([expand(text, env), ...Object.values(env), ...downloads].join('\n')),
-      ...Object.entries(DOWNLOAD_HOSTS).flatMap(([file, hosts]) => (existsSync(join(cwd, file)) ? hosts : [])),
-    ],
-  };
+  return hostsIn([expand(text, env), ...Object.values(env), ...downloads].join('\n'));
 }
+
+const certificateFiles = (text: string): string[] =>
+  Array.from(text.matchAll(/^(?:cafile|cert|cainfo) *= *"?([^"\r\n]+)/gm), ([, path = '']) => path.trim());
 
 function hostsIn(text: string): Set<string> {
   const urls = text.matchAll(/http(s?):\/\/(?:[^\s/@"']{0,500}@)?([\w.-]+)(?::(\d+))?/g);
-  return new Set(Array.from(urls, ([, secure, host, port]) => `${host}:${port ?? (secure ? 443 : 80)}`));
+  return new Set(Array.from(urls, ([, secure, host, port]) => `${host?.toLowerCase()}:${port ?? (secure ? 443 : 80)}`));
 }

@@ -1,19 +1,29 @@
-import { connect, createServer, type Server } from 'node:net';
+import { connect, createServer, type Server, type Socket } from 'node:net';
 import type { Denial } from '../../domain/briefing.js';
-import type { Network } from '../launch.js';
+import { LOOPBACK_NAMES, type Network } from '../launch.js';
 
-/** The filtering proxy, loaded with the first connection: most jobs never make one. */
-export function lazyProxy(network: Network, denials: Denial[], password?: string): Server {
-  let proxy: Promise<Server> | undefined;
+/** The filtering proxy. */
+export const lazyProxy = (network: Network, denials: Denial[], password?: string): Server =>
+  lazyServer(() => import('./proxy.js').then(({ createProxy }) => createProxy(network, denials, password)));
+
+/** Loads its handler with the first connection: most jobs never make one. */
+function lazyServer(load: () => Promise<(socket: Socket) => void>): Server {
+  let handler: ReturnType<typeof load> | undefined;
   return createServer({ allowHalfOpen: true }, async (socket) => {
     socket.on('error', () => {});
-    proxy ??= import('./proxy.js').then(({ createProxy }) => createProxy(network, denials, password));
-    (await proxy).emit('connection', socket);
+    handler ??= load();
+    (await handler)(socket);
   });
 }
 
-/** Passes each connection on to a loopback port of the machine. */
-export function forwardTo(port: number): Server {
+/** Passes each connection on to a loopback port of the machine, or only its downloads if that is a registry's. */
+export function forwardTo(port: number, network: Network, denials: Denial[]): Server {
+  const { registries } = network;
+  if (registries && LOOPBACK_NAMES.some((name) => registries.private.includes(`${name}:${port}`))) {
+    const load = () =>
+      import('./proxy.js').then(({ createRegistryPort }) => createRegistryPort(port, network, registries, denials));
+    return lazyServer(load);
+  }
   return createServer({ allowHalfOpen: true }, (inside) => {
     const outside = connect({ port, host: 'localhost', autoSelectFamily: true, allowHalfOpen: true, noDelay: true });
     inside.on('error', () => outside.destroy()).pipe(outside);

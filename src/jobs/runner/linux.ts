@@ -29,7 +29,7 @@ export async function confineOnLinux(
   while (network.ports.includes(proxyPort)) proxyPort++;
   const ports = [proxyPort, ...network.ports];
   for (const port of ports) {
-    const server = port === proxyPort ? lazyProxy(network, denials) : forwardTo(port);
+    const server = port === proxyPort ? lazyProxy(network, denials) : forwardTo(port, network, denials);
     await once(server.listen(join(bridges, String(port))), 'listening');
   }
 

@@ -5,8 +5,14 @@ export { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbo
 export { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 export {
   canonicalizeHost,
+  connectViaParentProxy,
+  dialDirect,
   isValidHost,
+  proxyAuthHeader,
   resolveParentProxy,
+  selectParentProxyUrl,
+  shouldBypassParentProxy,
+  stripHopByHop,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 export { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
 export { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';

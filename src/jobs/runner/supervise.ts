@@ -9,6 +9,7 @@ import type { Outcome } from '../stored.js';
 import { kill, sweep } from '../sweep.js';
 import { confineOnLinux } from './linux.js';
 import { captureOutput, type Output } from './output.js';
+import { withJavaProxy, withTrust } from './trust.js';
 import { watchLimits } from './watch.js';
 
 // Descriptor 3 closes when the runner dies, however it dies.
@@ -19,9 +20,9 @@ shift 3; exec "$@" 3<&-`;
 export async function supervise(launch: Launch, ending: AbortSignal): Promise<Outcome> {
   const denials: Denial[] = [];
   writeInputs(launch);
-  const command = await confine(launch, denials);
+  const command = await confine(withTrust(launch), denials);
   const output = captureOutput(launch);
-  const child = start(launch, command, output);
+  const child = start(launch, { ...command, env: launch.sandbox ? withJavaProxy(command.env) : command.env }, output);
   const limits = watchLimits(launch, output);
   const exited = exitOf(child, launch);
   const ended = await Promise.race([
