@@ -27,7 +27,7 @@ test('a certificate that the shell names is readable inside a hidden folder', as
   const site = makeSite();
   writeFiles(site.home, { '.certs/ca.pem': 'certificate' });
   const profile = { ...site.profile, env: { ...site.env, CURL_CA_BUNDLE: join(site.home, '.certs/ca.pem') } };
-  expect((await site.sh('cat "$CURL_CA_BUNDLE"', {}, profile)).out).toBe('certificate');
+  expect((await site.sh('cat "$CURL_CA_BUNDLE"', { kind: 'setup' }, profile)).out).toBe('certificate');
 });
 
 test('a value is put in as it is, and any text can be written with doubled dollar signs', () => {
