@@ -27,8 +27,8 @@ export function ciDueAt(task: TaskState, now: number): number | undefined {
 /** Takes in what CI said, and gives the repair to make. */
 export function hearCi({ ci }: TaskState, { head, state, repair }: CiReport, now: number): FollowUp | undefined {
   if (ci?.head !== head) return undefined;
-  // CI takes a while to show up at all.
-  const final = state === 'green' || state === 'red' || (state === 'none' && ci.waitMs === MAX_WAIT_MS);
+  // CI takes a while to show up at all, and a quick check may have passed by then.
+  const final = state === 'red' || (state !== undefined && state !== 'pending' && ci.waitMs === MAX_WAIT_MS);
   ci.waitMs = Math.min(Math.round(ci.waitMs * 1.5), MAX_WAIT_MS);
   ci.at = final ? undefined : after(now, ci.waitMs);
   if (!repair || ci.repaired) return undefined;

@@ -104,7 +104,7 @@ export const taskRecordSchema = z.object({
   /** Its work has since merged, or its PR was closed or undone. */
   settled: z.enum(['merged', 'closed']).optional(),
   /** What its PR's CI last said of its head. */
-  ci: z.enum(['none', 'pending', 'green', 'red']).optional(),
+  ci: z.enum(['none', 'pending', 'green', 'red', 'skipped', 'unknown']).optional(),
   /** The name of the worker that holds it, where that is not the night's own. */
   worker: z.string().optional(),
   /** How many times its workflow has run. */

@@ -1,6 +1,7 @@
 import { Refusal } from '../domain/refusal.js';
 import type { GitHub } from '../forge/github/connect.js';
-import { closePull, type LivePull } from '../forge/github/landing.js';
+import { closePull } from '../forge/github/landing.js';
+import type { LivePull } from '../forge/github/live-pull.js';
 import type { NightPull } from '../forge/github/pulls.js';
 import { upsertPull } from '../forge/github/upsert-pull.js';
 import { commitsBeyond, hasEditedMerge } from '../git/history.js';
@@ -29,6 +30,14 @@ export async function catchUp(landing: Landing, entry: Entry, tree: string): Pro
   const commit = await mergeCommit(landing, tree, [entry.head, landing.base], `chore: merge ${landing.branch}`);
   await push(landing, entry, commit, entry.pull?.branch ?? '');
   landing.user.tell(`Merged ${landing.branch} into ${entry.pull?.branch}.`);
+}
+
+/** A push is what starts CI. It brings in the base, whose workflows may be newer, or else changes nothing. */
+export async function pushForCi(landing: Landing, entry: Entry, tree: string): Promise<void> {
+  if (!(await isAncestor(landing.profile, landing.base, entry.head))) return catchUp(landing, entry, tree);
+  const commit = await mergeCommit(landing, tree, [entry.head], 'chore: run CI');
+  await push(landing, entry, commit, entry.pull?.branch ?? '');
+  landing.user.tell(`Pushed an empty commit to ${entry.pull?.branch}.`);
 }
 
 /** A rebase would apply a merged parent's commits again, and drop what was resolved in a merge. */
@@ -62,7 +71,7 @@ export async function replacePull(
     title: old.title,
     body: `Replaces #${old.number}, which ${why}.\n\n${old.body}`,
   };
-  const link = await upsertPull(github, draft);
+  const link = await upsertPull(github, { ...draft, ready: true });
   entry.pull = { ...old, ...draft, ...link, head: commit };
   const note = {
     type: 'note',

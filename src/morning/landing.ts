@@ -1,6 +1,6 @@
 import type { NightRecord } from '../domain/record.js';
 import type { GitHub } from '../forge/github/connect.js';
-import type { Method } from '../forge/github/merge-rules.js';
+import type { MergeRules, Method } from '../forge/github/merge-rules.js';
 import type { NightPull } from '../forge/github/pulls.js';
 import type { Origin } from '../git/remote.js';
 import type { Profile } from '../home/profile.js';
@@ -65,4 +65,22 @@ export interface Venue {
   mergeNext(entry: Entry): Promise<string>;
   /** Brings `base` and the queue's tips up to date. */
   look(): Promise<void>;
+}
+
+/** What landing on GitHub goes by. */
+export interface Site {
+  github: GitHub;
+  /** All of the nights' PRs. */
+  pulls: NightPull[];
+  rules: MergeRules;
+  method: Method;
+  timeoutMs: number;
+  how: string;
+  look(): Promise<void>;
+}
+
+export interface Wait {
+  reason: string;
+  patienceMs: number;
+  leastMs?: number;
 }

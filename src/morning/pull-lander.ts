@@ -1,41 +1,16 @@
 import { Refusal } from '../domain/refusal.js';
-import { type Check, listChecks } from '../forge/github/ci.js';
-import type { GitHub } from '../forge/github/connect.js';
 import { refusedWith } from '../forge/github/errors.js';
-import {
-  enqueue,
-  type LivePull,
-  markReady,
-  mergePull,
-  readPull,
-  readQueue,
-  retarget,
-} from '../forge/github/landing.js';
-import type { MergeRules, Method } from '../forge/github/merge-rules.js';
+import { enqueue, markReady, mergePull, readQueue, retarget } from '../forge/github/landing.js';
+import { type LivePull, readPull } from '../forge/github/live-pull.js';
+import type { Method } from '../forge/github/merge-rules.js';
 import type { NightPull } from '../forge/github/pulls.js';
 import { mergeTrees } from '../git/merge.js';
 import { uninterrupted } from '../jobs/interrupt.js';
 import { canRebase, catchUp, needsCatchUp, replacePull } from './catch-up.js';
+import { CiGate } from './ci-gate.js';
 import { squashCommit } from './commits.js';
-import type { Entry, Landing } from './landing.js';
+import type { Entry, Landing, Site, Wait } from './landing.js';
 import { isReady } from './rehearsal.js';
-
-export interface Site {
-  github: GitHub;
-  /** All of the nights' PRs. */
-  pulls: NightPull[];
-  rules: MergeRules;
-  method: Method;
-  timeoutMs: number;
-  how: string;
-  look(): Promise<void>;
-}
-
-export interface Wait {
-  reason: string;
-  patienceMs: number;
-  leastMs?: number;
-}
 
 type Outcome = 'merged' | 'again' | Wait;
 
@@ -48,8 +23,8 @@ export class PullLander {
   /** What the base should hold once it has merged. */
   tree = '';
   #queued = false;
-  #hadChecks = false;
   #method: Method;
+  readonly #ci: CiGate;
 
   constructor(
     private readonly landing: Landing,
@@ -57,6 +32,7 @@ export class PullLander {
     private readonly entry: Entry,
   ) {
     this.#method = site.method;
+    this.#ci = new CiGate(landing, site, entry);
   }
 
   async step(): Promise<Outcome> {
@@ -76,18 +52,17 @@ export class PullLander {
     if (!(await isReady(landing, site))) return 'again';
     if (entry.head !== entry.tip) {
       const why = `holds ${entry.without}`;
-      await uninterrupted(() => replacePull(landing, github, entry, { commit: entry.head, why }));
+      await uninterrupted(() =>
+        this.#ci.pushing(() => replacePull(landing, github, entry, { commit: entry.head, why })),
+      );
       return 'again';
     }
     if (live.head.sha !== entry.head) return LAG;
     this.tree = (await mergeTrees(landing.profile, entry.head, landing.base, landing.merged)).tree;
-    const checks = await listChecks(github, entry.head);
-    // A catch-up commit has no checks for a moment, which must not pass for a repository without CI.
-    this.#hadChecks ||= checks.length > 0;
     if (await uninterrupted(() => this.#prepare(live, queue?.isMergeQueueEnabled))) return 'again';
     // An admin's token could merge past the protection, so only a queue is left to refuse by itself.
     const blocked = live.mergeable_state === 'blocked' && !queue?.isMergeQueueEnabled;
-    const wait = this.#awaitChecks(checks) ?? (blocked ? BLOCKED : undefined);
+    const wait = (await this.#ci.check(live, this.tree)) ?? (blocked ? BLOCKED : undefined);
     if (wait) return wait;
     if (live.mergeable === null || live.mergeable === false || live.mergeable_state === 'behind') return LAG;
     return uninterrupted(() => this.#merge(live, queue?.isMergeQueueEnabled));
@@ -101,38 +76,19 @@ export class PullLander {
   async #prepare(live: LivePull, queued = false): Promise<boolean> {
     const { landing, site, entry, tree } = this;
     if (live.base.ref !== landing.branch) await retarget(site.github, this.#pull.number, landing.branch);
+    // Before any push, so that the CI which that starts sees a PR that is ready.
+    else if (live.draft) await markReady(site.github, live);
     else if (this.#method === 'rebase' && !queued && !(await canRebase(landing, entry, live))) {
       if (site.rules.methods.includes('squash')) this.#method = 'squash';
       else {
         const commit = await squashCommit(landing, entry, tree);
-        await replacePull(landing, site.github, entry, { commit, why: 'cannot be rebased' });
+        await this.#ci.pushing(() => replacePull(landing, site.github, entry, { commit, why: 'cannot be rebased' }));
       }
       landing.user.tell(`Task ${entry.task.number} cannot be rebased commit by commit, so it lands as one commit.`);
-    } else if (await needsCatchUp(landing, entry, live, tree)) await catchUp(landing, entry, tree);
-    else if (live.draft) await markReady(site.github, live);
+    } else if (await needsCatchUp(landing, entry, live, tree))
+      await this.#ci.pushing(() => catchUp(landing, entry, tree));
     else return false;
     return true;
-  }
-
-  // Where the repository requires no check, all that run are waited for.
-  #awaitChecks(all: Check[]): Wait | undefined {
-    const { rules, timeoutMs } = this.site;
-    if (all.length === 0 && this.#hadChecks && rules.required.length === 0)
-      return { reason: 'its checks to start', patienceMs: timeoutMs };
-    const checks = rules.required.length > 0 ? all.filter(({ name }) => rules.required.includes(name)) : all;
-    const named = (state: string) => checks.filter((check) => check.state === state).map(({ name }) => name);
-    if (named('red').length > 0)
-      throw new Refusal(
-        `CI failed on ${this.entry.task.pr}: ${named('red').join(', ')}.`,
-        'Run it again once CI passes. The next night repairs failed CI.',
-      );
-    const awaited = [
-      ...named('pending'),
-      ...rules.required.filter((name) => !checks.some((check) => check.name === name)),
-    ];
-    return awaited.length > 0
-      ? { reason: `its checks (${[...new Set(awaited)].sort().join(', ')})`, patienceMs: timeoutMs }
-      : undefined;
   }
 
   async #merge(live: LivePull, queued = false): Promise<Outcome> {

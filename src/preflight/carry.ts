@@ -142,8 +142,9 @@ async function withPull(
   const squashed = pulls.filter((other) => other.state === 'merged' && own.has(other.head)).map((other) => other.head);
   const parent = pulls.find(({ branch }) => branch === pull.base);
   const onDefault = pull.base === base.branch || parent?.state === 'merged';
+  const [from = base.commit] = await existingCommits(profile, [each.task.baseCommit]);
   const [{ ci, threads, passedOver, unread }, moves, withdrawn, forks] = await Promise.all([
-    readFeedback(github, pull),
+    readFeedback(profile, github, pull, { base: from, into: base.branch }),
     moveFollowUps(survey, { ...each.task, head }),
     survey.findWithdrawn(pull.branch, head),
     mergeBases(profile, head, base.commit),
@@ -172,7 +173,7 @@ async function withPull(
     ...each.task,
     head,
     pushedHead,
-    ci: head === pull.head ? ci?.state : undefined,
+    ci: head === pull.head ? (ci?.state ?? 'unknown') : undefined,
     base: onDefault ? base.branch : pull.base,
     baseCommit: (head === each.task.head && baseCommit) || (await ownBase(profile, head, below)),
     followUps: followUps.length > 0 ? followUps : undefined,

@@ -2,13 +2,14 @@ import { setTimeout } from 'node:timers/promises';
 import type { Thread } from '../domain/follow-up.js';
 import { Refusal } from '../domain/refusal.js';
 import { type Verdict, warn } from '../domain/verdict.js';
-import { type Ci, readCi } from '../forge/github/ci.js';
+import { type Ci, type CiQuestion, readCi } from '../forge/github/ci.js';
 import type { GitHub } from '../forge/github/connect.js';
 import { GitHubUnavailable } from '../forge/github/errors.js';
 import type { NightPull } from '../forge/github/pulls.js';
 import { listOpenReviews } from '../forge/github/reviews.js';
 import { listOpenThreads } from '../forge/github/threads.js';
 import { writers } from '../forge/github/trust.js';
+import type { Repo } from '../git/run.js';
 
 /** What CI and people have said on a PR. */
 export interface Feedback {
@@ -24,7 +25,12 @@ export interface Feedback {
 const PAUSES_MS = [500, 2000];
 
 /** A part that cannot be read is named, and the others are still taken up. */
-export async function readFeedback(github: GitHub, { number, head, url }: NightPull): Promise<Feedback> {
+export async function readFeedback(
+  repo: Repo,
+  github: GitHub,
+  { number, head, url }: NightPull,
+  onto: Pick<CiQuestion, 'base' | 'into'>,
+): Promise<Feedback> {
   const unread: Verdict[] = [];
   const read = async <T>(what: string, request: () => Promise<T>): Promise<T | undefined> => {
     try {
@@ -39,7 +45,7 @@ export async function readFeedback(github: GitHub, { number, head, url }: NightP
   const unknown = new Set<string>();
   const canWrite = () => writers(github, (login) => unknown.add(login));
   const [ci, threads = [], summaries] = await Promise.all([
-    read('The CI', () => readCi(github, head)),
+    read('The CI', () => readCi(repo, github, { number, head, ...onto })),
     read('The review threads', () => listOpenThreads(github, number, canWrite())),
     read('The review summaries', () => listOpenReviews(github, number, canWrite())),
   ]);
@@ -50,6 +56,7 @@ export async function readFeedback(github: GitHub, { number, head, url }: NightP
   const { open = [], commenters = [] } = summaries ?? {};
   const text = `The comments of ${commenters.join(', ')} on ${url} are not taken up, since they are in no thread and no request for changes.`;
   const passedOver = commenters.length > 0 ? [warn(text, 'To have one done, quote it in a review of yours.')] : [];
+  if (ci?.state === 'unknown' && ci.why) passedOver.push(warn(`The CI of ${url} is unknown. ${ci.why}`, ci.repair));
   return { ci, threads: [...threads, ...open], passedOver, unread };
 }
 

@@ -59,7 +59,14 @@ export function outOfOrder({ tasks, mergeOrder }: NightRecord): TaskRecord[] {
 export const whyDropped = ({ rehearsal }: NightRecord, { number }: TaskRecord): string | undefined =>
   rehearsal?.dropped.find(({ task }) => task === number)?.why;
 
-const CI_WORDS = { none: '', pending: 'CI pending', green: 'CI passed', red: 'CI failed' };
+const CI_WORDS = {
+  none: '',
+  pending: 'CI pending',
+  green: 'CI passed',
+  red: 'CI failed',
+  skipped: 'CI not run',
+  unknown: 'CI unknown',
+};
 
 /** Empty when its CI has said nothing. */
 export const ciOf = ({ ci }: TaskRecord): string => CI_WORDS[ci ?? 'none'];

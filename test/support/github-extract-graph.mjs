@@ -4,7 +4,7 @@ import { buildSchema, getNamedType, parse, print, TypeInfo, visit, visitWithType
 // Types that the fake answers with, and no query names.
 const ANSWERS = ['User', 'Bot', 'Organization'];
 
-/** GitHub's GraphQL schema, cut down to the fields that the queries in src/github use. */
+/** GitHub's GraphQL schema, cut down to the fields that the queries in src/forge/github use. */
 export function pruneGraph(source) {
   const schema = buildSchema(source, { assumeValid: true });
   const types = new Set(ANSWERS);
@@ -37,7 +37,7 @@ export function pruneGraph(source) {
 }
 
 function queries() {
-  const folder = new URL('../../src/github/', import.meta.url);
+  const folder = new URL('../../src/forge/github/', import.meta.url);
   const source = readdirSync(folder)
     .map((file) => readFileSync(new URL(file, folder), 'utf8'))
     .join('\n');

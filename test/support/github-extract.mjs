@@ -9,12 +9,13 @@ const OPERATIONS = `users/get-authenticated repos/get repos/get-branch repos/get
   pulls/list pulls/create pulls/update issues/list-for-repo issues/list-events issues/list-dependencies-blocked-by
   issues/add-labels issues/remove-label issues/list-comments issues/create-comment issues/update-comment
   issues/get pulls/get pulls/merge repos/get-branch-rules checks/list-for-ref repos/get-combined-status-for-ref
-  actions/download-job-logs-for-workflow-run`.split(/\s+/);
+  actions/download-job-logs-for-workflow-run actions/list-workflow-runs-for-repo actions/list-jobs-for-workflow-run
+  actions/list-repo-workflows`.split(/\s+/);
 
 // A response keeps its required fields, and these optional ones.
 const OPTIONAL = `body draft parent archived pull_request assignee assignees issue_dependencies_summary label rename
   name author_association permissions slug rebaseable allow_merge_commit allow_squash_merge allow_rebase_merge
-  protection required_status_checks parameters allowed_merge_methods`.split(/\s+/);
+  protection required_status_checks parameters allowed_merge_methods check_suite_id`.split(/\s+/);
 
 const KEYWORDS = ['type', 'enum', 'format', 'required', 'minItems', 'minimum', 'maximum', 'maxLength'];
 

@@ -48,6 +48,11 @@ export function makeGraph(hub) {
     repository: { viewerDefaultMergeMethod: hub.methods[0].toUpperCase() },
     reviewThreads: paged(onPull(hub.threads, pull), threadNode),
   });
+  const setDraft = (pull, draft) => {
+    pull.draft = draft;
+    pull.events.push({ event: draft ? 'convert_to_draft' : 'ready_for_review', by: hub.login, at: hub.now() });
+    hub.actions.emit(draft ? 'converted_to_draft' : 'ready_for_review', pull);
+  };
 
   return {
     repository: {
@@ -83,7 +88,10 @@ export function makeGraph(hub) {
       hub.reply(threadOf(input.pullRequestReviewThreadId), input.body);
     },
     markPullRequestReadyForReview({ input }) {
-      pullOf(input.pullRequestId).draft = false;
+      setDraft(pullOf(input.pullRequestId), false);
+    },
+    convertPullRequestToDraft({ input }) {
+      setDraft(pullOf(input.pullRequestId), true);
     },
     // The test plays the queue: it merges a `queued` PR, or takes it out.
     enqueuePullRequest({ input }) {

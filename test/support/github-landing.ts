@@ -3,38 +3,22 @@ import { Answer, found } from './github-routes.js';
 /** A PR's `mergeable_state`. */
 export function mergeState(hub, pull) {
   const { required = [], upToDate, approval } = pull.base === hub.defaultBranch() ? hub.protection : {};
-  const checks = hub.checks.filter(({ head }) => head === pull.head);
-  const passes = (wanted) => checks.some(({ name, state }) => name === wanted && state === 'success');
+  const reported = hub.checks.filter(({ head }) => head === pull.head);
+  const checks = [...new Map(reported.map((check) => [check.name, check])).values()];
+  // A job that was skipped satisfies the protection.
+  const isFine = ({ state }) => ['success', 'skipped', 'neutral'].includes(state);
+  const passes = (wanted) => checks.some((check) => check.name === wanted && isFine(check));
   if (!hub.mergedTree(pull)) return 'dirty';
   if (pull.draft) return 'draft';
   if (upToDate && !hub.contains(pull.branch, hub.tip(pull.base))) return 'behind';
   if (!required.every(passes) || (approval && !pull.approved)) return 'blocked';
-  return checks.every(({ state }) => state === 'success') ? 'clean' : 'unstable';
+  return checks.every(isFine) ? 'clean' : 'unstable';
 }
 
-/** CI and merging, as `makeRoutes` has the rest. */
+/** Merging, as `makeRoutes` has the rest. */
 export function makeLandingRoutes(hub, { pullJson }) {
-  const checksOf = (ref, status) => hub.checks.filter((check) => check.head === ref && check.status === status);
   const pullAt = ({ pull_number }) => hub.refresh(found(hub.pull(pull_number)));
   return {
-    'checks/list-for-ref'({ ref }) {
-      const runs = checksOf(ref, false).map(({ id, name, state, log, summary }) => ({
-        ...{ id, name, head_sha: ref, output: { summary } },
-        status: state === 'pending' ? 'in_progress' : 'completed',
-        conclusion: state === 'pending' ? null : state,
-        app: { slug: log === undefined ? 'other-ci' : 'github-actions' },
-      }));
-      return { total_count: runs.length, check_runs: runs };
-    },
-    'repos/get-combined-status-for-ref'({ ref }) {
-      const statuses = checksOf(ref, true).map(({ name, state, summary }) => ({
-        context: name,
-        state,
-        description: summary,
-      }));
-      return { state: 'pending', total_count: statuses.length, statuses };
-    },
-    'actions/download-job-logs-for-workflow-run': ({ job_id }) => `/logs/${found(hub.checks[job_id - 1]).id}`,
     'repos/get-branch-rules': () => hub.rules,
 
     'pulls/get'(request) {

@@ -129,7 +129,11 @@ export function makeRoutes(hub) {
         .map(issueJson),
     'issues/get': ({ issue_number }) => issueJson(found(hub.issue(issue_number) ?? hub.pull(issue_number))),
     'issues/list-events': (request) =>
-      issueAt(request).events.map(({ by, at, ...event }) => ({ ...event, actor: user(by), created_at: at })),
+      (hub.pull(request.issue_number) ?? issueAt(request)).events.map(({ by, at, ...event }) => ({
+        ...event,
+        actor: user(by),
+        created_at: at,
+      })),
     'issues/list-dependencies-blocked-by': (request) =>
       issueAt(request).blockedBy.map((blocker) => {
         const [repo, number] = String(blocker).split('#');

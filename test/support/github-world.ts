@@ -47,6 +47,12 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
     /** The one project: `{number, columns: [name], cards: {issue: column}}`. */
     board: undefined,
     checks: [],
+    /** See github-actions.ts. */
+    workflows: [],
+    runs: [],
+    /** Of `checks`, `statuses` and `actions`. No fine-grained token has `checks`. */
+    tokenLacks: [],
+    now,
     threads: [],
     reviews: [],
     /** The comments on PRs that are in no review. */
@@ -85,10 +91,10 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
     },
 
     /** CI reports on a commit. `state` is `pending` or a conclusion; with `status` it is a commit status. */
-    setCheck(head, { name = 'test', state, log = undefined, summary = null, status = false }) {
-      const earlier = world.checks.find((check) => check.head === head && check.name === name);
+    setCheck(head, { name = 'test', state, log = undefined, summary = null, status = false, run = undefined }) {
+      const earlier = world.checks.find((check) => check.head === head && check.name === name && check.run === run);
       const check = earlier ?? world.checks[world.checks.push({ id: world.checks.length + 1 }) - 1];
-      return Object.assign(check, { head, name, state, log, summary, status });
+      return Object.assign(check, { head, name, state, log, summary, status, run });
     },
     /** Starts a review thread. Set its `resolved` to resolve it. */
     addThread(number, { body, by = login, path = 'README.md', line = 1 }) {
@@ -114,7 +120,7 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
       const number = ++lastNumber;
       const url = `https://github.invalid/${repo}/pull/${number}`;
       const defaults = { from: repo, base: 'main', head: '', title: '', body: '', draft: false, state: 'open' };
-      world.pulls.push(world.refresh({ number, url, ...defaults, ...fields }));
+      world.pulls.push(world.refresh({ number, url, events: [], ...defaults, ...fields }));
       return world.pull(number);
     },
     closePull: (number) => end(number, 'closed'),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { makeActions, makeCiRoutes } from './github-actions.js';
 import { makeGraph } from './github-graph.js';
 import { makeLandingRoutes } from './github-landing.js';
 import { Answer, makeRoutes } from './github-routes.js';
@@ -15,7 +16,7 @@ import { makeWorld } from './github-world.js';
 export async function startGitHub({ repo = 'owner/name', prefix = '', ...options }) {
   const hub = makeWorld({ repo, ...options });
   const usual = makeRoutes(hub);
-  const routes = { ...usual, ...makeLandingRoutes(hub, usual) };
+  const routes = { ...usual, ...makeLandingRoutes(hub, usual), ...makeCiRoutes(hub) };
   const faults = [];
   const server = createServer((request, response) => {
     serve(request, response).catch((error) => {
@@ -42,6 +43,7 @@ export async function startGitHub({ repo = 'owner/name', prefix = '', ...options
       return reply(new Answer(404, 'Not Found'));
     }
     hub.requests.push(operation.id);
+    hub.actions.look();
     hub.onRequest?.(operation.id);
     const fault = faults.find(({ id, times }) => times > 0 && (id === '*' || id === operation.id));
     if (fault) fault.times -= 1;
@@ -77,6 +79,7 @@ export async function startGitHub({ repo = 'owner/name', prefix = '', ...options
   }
 
   return Object.assign(hub, {
+    actions: makeActions(hub),
     token: `fake-${randomUUID()}`,
     /** The `github:` block of the settings. */
     settings: { repo, apiUrl: address + prefix },
@@ -108,6 +111,11 @@ export async function startGitHub({ repo = 'owner/name', prefix = '', ...options
 }
 
 function pageOf(value, url) {
+  const counted = value?.total_count !== undefined && Object.keys(value).find((key) => Array.isArray(value[key]));
+  if (counted) {
+    const page = pageOf(value[counted], url);
+    return { ...page, value: { ...value, [counted]: page.value } };
+  }
   if (!Array.isArray(value)) return { value };
   const size = Math.min(Number(url.searchParams.get('per_page') ?? 30), 100);
   const page = Number(url.searchParams.get('page') ?? 1);

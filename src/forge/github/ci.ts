@@ -1,131 +1,96 @@
-import { stripVTControlCharacters } from 'node:util';
-import { z } from 'zod';
-import { messageOf, Refusal } from '../../domain/refusal.js';
+import type { TaskRecord } from '../../domain/record.js';
+import { messageOf } from '../../domain/refusal.js';
+import type { Repo } from '../../git/run.js';
+import type { Check } from './checks.js';
+import { hiddenCi, unconfirmedCi } from './ci-hidden.js';
+import { type CiSurvey, surveyCi } from './ci-survey.js';
 import type { GitHub } from './connect.js';
-import { refusedWith } from './errors.js';
-
-type CiState = 'none' | 'pending' | 'green' | 'red';
-
-/** A check run or a commit status. */
-export interface Check {
-  name: string;
-  state: Exclude<CiState, 'none'>;
-  /** What it says of itself. */
-  said: string;
-  /** Its job, when GitHub Actions ran it. */
-  job?: number;
-}
+import { jobLogTail } from './job-log.js';
+import { readPull } from './live-pull.js';
+import { readMergeRules } from './merge-rules.js';
 
 export interface Ci {
-  state: CiState;
+  state: NonNullable<TaskRecord['ci']>;
+  /** What the state alone does not tell, and what to do about it. */
+  why?: string;
+  repair?: string;
   /** Not yet redacted. Only the first few have their job's log. */
   failed: { name: string; log: string }[];
 }
 
+export interface CiQuestion {
+  /** The PR's. */
+  number: number;
+  head: string;
+  /** The commit that its own changes are measured from. */
+  base: string;
+  /** The branch that it is to merge into in the end. */
+  into: string;
+  /** It was pushed so lately that CI may still be starting. */
+  fresh?: boolean;
+}
+
+/** What CI says of a PR's head, with the end of each failing check's log. Refuses a token that cannot know. */
+export async function readCi(repo: Repo, github: GitHub, question: CiQuestion): Promise<Ci> {
+  const pull = await readPull(github, question.number);
+  const survey = await surveyCi(repo, github, pull, { ...question, pushedOnto: pull.base.ref });
+  const failed = survey.checks.filter(({ state }) => state === 'red');
+  if (failed.length > 0) return { state: 'red', failed: await withLogs(github, failed) };
+  return { ...(await judge(github, survey, question)), failed: [] };
+}
+
+export const namesOf = (named: { name: string }[]): string =>
+  [...new Set(named.map(({ name }) => name))].sort().join(', ');
+
+const EXCUSES = { draft: 'does not run in full on a draft', stacked: 'does not run on a stacked PR' };
+
+async function judge(github: GitHub, survey: CiSurvey, { head, fresh }: CiQuestion): Promise<Omit<Ci, 'failed'>> {
+  const { pull, checks, missing, silent, tested } = survey;
+  const hidden = hiddenCi(survey);
+  if (hidden) throw hidden;
+  if (pull.head.sha !== head && survey.hidden.includes('checks')) return { state: fresh ? 'pending' : 'unknown' };
+  if (checks.some(({ state }) => state === 'pending')) return { state: 'pending' };
+  const held = checks.filter(({ state }) => state === 'held');
+  if (held.length > 0) return { state: 'pending', why: `${namesOf(held)} waits for a person on GitHub.` };
+
+  const late = missing.filter(({ because }) => !because);
+  if (missing.length === 0) late.push(...(await unreportedRequired(github, survey)));
+  if (fresh && late.length + silent.length > 0) return { state: 'pending' };
+  if (late.length > 0) {
+    const repair = '`nightshift land` tries to start it, and merges only once it has passed.';
+    return { state: 'unknown', why: `${namesOf(late)} did not start.`, repair };
+  }
+  if (missing.length > 0) {
+    const reasons = missing.flatMap(({ name, because }) => (because ? `${name} ${EXCUSES[because]}.` : []));
+    return {
+      state: 'skipped',
+      why: [...new Set(reasons)].join(' '),
+      repair: '`nightshift land` runs it before merging.',
+    };
+  }
+  const unconfirmed = unconfirmedCi(survey);
+  if (unconfirmed) return { state: 'unknown', why: unconfirmed.message, repair: unconfirmed.repair };
+  if (checks.length === 0) return { state: 'none' };
+  const why = silent.length > 0 ? `${silent.join(', ')} has a file here, and reported nothing.` : undefined;
+  return { state: tested ? 'green' : 'skipped', why };
+}
+
+async function unreportedRequired(github: GitHub, { pull, checks, hidden }: CiSurvey): Promise<{ name: string }[]> {
+  if (hidden.includes('checks')) return [];
+  const { required } = await readMergeRules(github, pull.base.ref);
+  return required.filter((name) => !checks.some((check) => check.name === name)).map((name) => ({ name }));
+}
+
 const LOGS = 3;
 
-/** What CI says of a commit, with the end of each failing check's log. */
-export async function readCi(github: GitHub, head: string): Promise<Ci> {
-  const checks = await listChecks(github, head);
-  const failed = checks
-    .filter(({ state }) => state === 'red')
-    .map(async ({ name, said, job }, at) => ({
+const withLogs = (github: GitHub, failed: Check[]): Promise<Ci['failed']> =>
+  Promise.all(
+    failed.map(async ({ name, said, job }, at) => ({
       name,
       log: job && at < LOGS ? await jobLogTail(github, job).then((log) => log || said, withoutLog(said)) : said,
-    }));
-  return { state: stateOf(checks), failed: await Promise.all(failed) };
-}
+    })),
+  );
 
 // Logs expire, need a permission of their own and come from another host. The failure is worth telling without.
 const withoutLog = (said: string) => (error: unknown) =>
   `${said}\nIts log could not be read: ${messageOf(error)}`.trim();
-
-/** One failure makes it red, even while others run. */
-export const stateOf = (checks: Pick<Check, 'state'>[]): CiState =>
-  (['red', 'pending', 'green'] as const).find((worst) => checks.some(({ state }) => state === worst)) ?? 'none';
-
-/** Refuses when a failure could be hidden from the token. */
-export async function listChecks(github: GitHub, ref: string): Promise<Check[]> {
-  let hidden: Refusal | undefined;
-  const unlessHidden = (error: unknown): Check[] => {
-    if (refusedWith(error, 403))
-      hidden = new Refusal(error.message, 'Give the token read access to checks and commit statuses.');
-    // An older server has no such endpoint.
-    else if (!refusedWith(error, 404, 405, 410)) throw error;
-    return [];
-  };
-  const lists = await Promise.all(
-    [checkRuns(github, ref), statuses(github, ref)].map((list) => list.catch(unlessHidden)),
-  );
-  if (hidden && stateOf(lists.flat()) !== 'red') throw hidden;
-  return lists.flat();
-}
-
-const text = z.string().nullish();
-const runSchema = z.object({
-  id: z.number(),
-  name: z.string(),
-  conclusion: text,
-  app: z.object({ slug: text }).nullish(),
-  output: z.object({ title: text, summary: text, text }).nullish(),
-});
-
-// `action_required` waits for a person, and no repair of the code would help.
-const STATES: Record<string, Check['state']> = {
-  ...{ success: 'green', neutral: 'green', skipped: 'green' },
-  ...{ failure: 'red', error: 'red', timed_out: 'red', startup_failure: 'red', cancelled: 'red' },
-};
-
-async function checkRuns({ octokit, at }: GitHub, ref: string): Promise<Check[]> {
-  const listed = octokit.paginate(octokit.checks.listForRef, { ...at, ref, per_page: 100 });
-  const runs = z.array(runSchema).parse(await listed);
-  // A workflow that starts twice for one commit often cancels its first run.
-  const rerun = new Set(runs.filter(({ conclusion }) => conclusion !== 'cancelled').map(({ name }) => name));
-  return runs
-    .filter(({ name, conclusion }) => conclusion !== 'cancelled' || !rerun.has(name))
-    .map(({ id, name, conclusion, app, output }) => ({
-      name,
-      state: STATES[conclusion ?? ''] ?? 'pending',
-      said: [output?.title, output?.summary, output?.text].filter(Boolean).join('\n').slice(0, 4000),
-      job: app?.slug === 'github-actions' ? id : undefined,
-    }));
-}
-
-const statusesSchema = z.object({
-  statuses: z.array(z.object({ context: z.string(), state: z.string(), description: text })),
-});
-
-// The combined state is no use: it is `pending` when there is no status at all.
-async function statuses(github: GitHub, ref: string, page = 1): Promise<Check[]> {
-  const response = await github.octokit.repos.getCombinedStatusForRef({ ...github.at, ref, page, per_page: 100 });
-  const checks = statusesSchema.parse(response.data).statuses.map(
-    ({ context, state, description }): Check => ({
-      name: context,
-      state: STATES[state] ?? 'pending',
-      said: description ?? '',
-    }),
-  );
-  return checks.length < 100 ? checks : [...checks, ...(await statuses(github, ref, page + 1))];
-}
-
-const KEPT = 1_000_000;
-const SHOWN = 8000;
-
-/** The lines of an Actions job's log that lead up to its last error. */
-async function jobLogTail({ octokit, at }: GitHub, job: number): Promise<string> {
-  let log = '';
-  const request = { parseSuccessResponseBody: false };
-  const { data } = await octokit.actions.downloadJobLogsForWorkflowRun({ ...at, job_id: job, request });
-  for await (const chunk of (data as ReadableStream).pipeThrough(new TextDecoderStream())) {
-    log += chunk;
-    if (log.length > 2 * KEPT) log = log.slice(-KEPT);
-  }
-  const lines = stripVTControlCharacters(log)
-    .replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '')
-    .split(/\r?\n/);
-  // After the error comes only the runner's cleanup.
-  const end = lines.findLastIndex((line) => line.startsWith('##[error]')) + 1 || lines.length;
-  const tail = lines.slice(Math.max(0, end - 150), end).join('\n');
-  // A cut line could hold half a secret, which no redactor would know.
-  return tail.length > SHOWN ? tail.slice(-SHOWN).replace(/^.*\n?/, '') : tail;
-}

@@ -1,28 +1,11 @@
 import { z } from 'zod';
 import type { GitHub } from './connect.js';
 import { refusedWith } from './errors.js';
+import type { LivePull } from './live-pull.js';
 import type { Method } from './merge-rules.js';
 import { graphql } from './requests.js';
 
 // What only the user's own commands may do to a PR. No workflow or activity imports this file.
-
-const pullSchema = z.object({
-  node_id: z.string(),
-  state: z.string(),
-  merged: z.boolean(),
-  draft: z.boolean().optional(),
-  /** Null while GitHub works it out. */
-  mergeable: z.boolean().nullish(),
-  rebaseable: z.boolean().nullish(),
-  mergeable_state: z.string().optional(),
-  head: z.object({ sha: z.string() }),
-  base: z.object({ ref: z.string() }),
-});
-export type LivePull = z.infer<typeof pullSchema>;
-
-export async function readPull({ octokit, at }: GitHub, number: number): Promise<LivePull> {
-  return pullSchema.parse((await octokit.pulls.get({ ...at, pull_number: number })).data);
-}
 
 export async function retarget({ octokit, at }: GitHub, number: number, base: string): Promise<void> {
   await octokit.pulls.update({ ...at, pull_number: number, base });
@@ -38,6 +21,7 @@ export async function mergePull({ octokit, at }: GitHub, number: number, sha: st
 }
 
 const READY = `mutation ($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }`;
+const DRAFT = `mutation ($id: ID!) { convertPullRequestToDraft(input: { pullRequestId: $id }) { clientMutationId } }`;
 const ENQUEUE = `mutation ($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId }
 }`;
@@ -47,6 +31,10 @@ const QUEUE = `query ($id: ID!) { node(id: $id) { ... on PullRequest {
 
 export async function markReady(github: GitHub, pull: LivePull): Promise<void> {
   await graphql(github, READY, { id: pull.node_id }, z.unknown());
+}
+
+export async function markDraft(github: GitHub, pull: LivePull): Promise<void> {
+  await graphql(github, DRAFT, { id: pull.node_id }, z.unknown());
 }
 
 export async function enqueue(github: GitHub, pull: LivePull): Promise<void> {

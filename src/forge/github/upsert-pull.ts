@@ -12,6 +12,8 @@ export interface PullDraft {
   body: string;
   /** The commit that was pushed, for when GitHub no longer has the branch. */
   head?: string;
+  /** A new PR is opened ready for review. */
+  ready?: boolean;
 }
 
 export interface PullLink {
@@ -45,7 +47,7 @@ async function upsert(github: GitHub, draft: PullDraft): Promise<PullLink> {
   const open = pulls.find(({ state }) => state === 'open');
   if (open) await update(github, open, draft);
   const found = open ?? (await endedAtHead(github, pulls, draft));
-  return found ? { url: found.url, number: found.number } : create(github, draft, true);
+  return found ? { url: found.url, number: found.number } : create(github, draft, !draft.ready);
 }
 
 async function update({ octokit, at }: GitHub, pull: NightPull, { title, body, base }: PullDraft): Promise<void> {

@@ -23,8 +23,16 @@ export function verdictChip({ reviewsPending, settled, standing, challenge }: Ta
   return challenge ? chip('good', 'approved') : chip('quiet', 'not challenged');
 }
 
-export const ciChip = (task: TaskRecord): Part =>
-  ciOf(task) && chip(task.ci === 'green' ? 'good' : task.ci === 'red' ? 'bad' : 'quiet', ciOf(task));
+const CI_TONES = {
+  none: 'quiet',
+  pending: 'quiet',
+  green: 'good',
+  red: 'bad',
+  skipped: 'warn',
+  unknown: 'warn',
+} as const;
+
+export const ciChip = (task: TaskRecord): Part => ciOf(task) && chip(CI_TONES[task.ci ?? 'none'], ciOf(task));
 
 export const sizeMark = ({ size }: TaskRecord): Part =>
   size && html`${plural(size.files, 'file')} <ins>+${size.added}</ins> <del>−${size.removed}</del>`;

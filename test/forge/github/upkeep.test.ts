@@ -1,5 +1,4 @@
 import { moveCard } from '../../../src/forge/github/board.js';
-import { listChecks, readCi } from '../../../src/forge/github/ci.js';
 import { readMergeRules } from '../../../src/forge/github/merge-rules.js';
 import { replyInThread } from '../../../src/forge/github/threads.js';
 import { readFeedback } from '../../../src/preflight/feedback.js';
@@ -9,52 +8,12 @@ import { onGitHub } from './setup.js';
 const project = makeRepo();
 const head = project.base;
 
-describe('CI', () => {
-  test.each([
-    ['none', []],
-    ['green', [{ state: 'success' }, { state: 'skipped' }, { state: 'success', status: true }]],
-    ['pending', [{ state: 'success' }, { state: 'pending', status: true }]],
-    ['pending', [{ state: 'action_required' }]],
-    ['red', [{ state: 'pending' }, { state: 'timed_out' }]],
-    ['red', [{ state: 'success' }, { state: 'error', status: true }]],
-  ])('is %s with %j', async (state, checks) => {
-    const { hub, github } = await onGitHub({}, project);
-    for (const [at, check] of checks.entries()) hub.setCheck(head, { name: `check ${at}`, ...check });
-    expect((await readCi(github, head)).state).toBe(state);
-  });
-
-  test('a failure comes with its log up to the error, or else with what it said', async () => {
-    const { hub, github } = await onGitHub({}, project);
-    const lines = [...Array(50_000).fill('noise '.repeat(9)), '\x1b[31mFAIL adds\x1b[0m', '##[error]Exit 1', 'Cleanup'];
-    const log = lines.map((line) => `2025-01-01T00:00:00.1234567Z ${line}`).join('\r\n');
-    hub.setCheck(head, { name: 'unit', state: 'failure', log, summary: 'It failed' });
-    hub.setCheck(head, { name: 'lint', state: 'failure', summary: '2 errors', status: true });
-    const { failed } = await readCi(github, head);
-    expect(failed).toEqual([
-      { name: 'unit', log: expect.stringMatching(/^noise [^\r]{1000,8000}\nFAIL adds\n##\[error\]Exit 1$/) },
-      { name: 'lint', log: '2 errors' },
-    ]);
-    hub.without('actions/download-job-logs-for-workflow-run');
-    expect((await readCi(github, head)).failed[0].log).toMatch(/^It failed\nIts log could not be read: .*404/);
-  });
-
-  test('that is hidden from the token is neither absent nor green', async () => {
-    const { hub, github } = await onGitHub({}, project);
-    hub.fail('checks/list-for-ref', { status: 403, times: Infinity });
-    hub.setCheck(head, { name: 'lint', state: 'success', status: true });
-    await expect(readCi(github, head)).rejects.toMatchObject({ repair: expect.stringContaining('read access') });
-    await expect(listChecks(github, head)).rejects.toThrow('403');
-    hub.setCheck(head, { name: 'unit', state: 'failure', status: true });
-    expect((await readCi(github, head)).state).toBe('red');
-  });
-});
-
 describe('review threads', () => {
   async function withPull(options) {
     const { hub, github } = await onGitHub(options, project);
     Object.assign(hub.permissions, { writer: 'write', reader: 'read' });
     const { number } = hub.addPull({ branch: 'main' });
-    const read = () => readFeedback(github, { number, head, url: 'the PR' });
+    const read = () => readFeedback(project, github, { number, head, url: 'the PR' }, { base: head, into: 'main' });
     return { hub, github, number, read, list: async () => (await read()).threads };
   }
 

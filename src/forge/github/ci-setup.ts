@@ -1,0 +1,49 @@
+import { changesBetween, filesAt, pathsOf, readBlobs } from '../../git/diff.js';
+import { mergeBases } from '../../git/merge.js';
+import type { Repo } from '../../git/run.js';
+import { type ExpectedRun, expectedRuns, type Proposal } from './workflows.js';
+
+/** CI other than GitHub Actions, known by its file and by the word in its checks' names. */
+export interface Provider {
+  name: string;
+  file: RegExp;
+  checks: RegExp;
+}
+
+const PROVIDERS: Provider[] = [
+  { name: 'AppVeyor', file: /^\.?appveyor\.yml$/, checks: /appveyor/i },
+  { name: 'Azure Pipelines', file: /^\.?azure-pipelines(\.ya?ml$|\/)/, checks: /azure/i },
+  { name: 'Buildkite', file: /^\.buildkite\//, checks: /buildkite/i },
+  { name: 'CircleCI', file: /^\.circleci\/config\.yml$/, checks: /circleci/i },
+  { name: 'Cirrus CI', file: /^\.cirrus\.(yml|star)$/, checks: /cirrus/i },
+  { name: 'Drone', file: /^\.drone\.yml$/, checks: /drone/i },
+  { name: 'Jenkins', file: /^Jenkinsfile$/, checks: /jenkins/i },
+  { name: 'Semaphore', file: /^\.semaphore\//, checks: /semaphore/i },
+  { name: 'Travis CI', file: /^\.travis\.yml$/, checks: /travis/i },
+  { name: 'Woodpecker', file: /^\.woodpecker(\.ya?ml$|\/)/, checks: /woodpecker/i },
+];
+
+export interface CiSubject extends Omit<Proposal, 'files'> {
+  head: string;
+  /** A commit of the branch that its changes are measured from. */
+  base: string;
+  /** The tree that merging gives, where that is known. A PR's workflows are read from there. */
+  merged?: string;
+}
+
+/** The CI that a repository's own files promise a PR. */
+export async function readCiSetup(
+  repo: Repo,
+  subject: CiSubject,
+): Promise<{ expected: ExpectedRun[]; providers: Provider[] }> {
+  const { head, base, merged = head } = subject;
+  const entries = [...(await filesAt(repo, merged)).values()];
+  const providers = PROVIDERS.filter(({ file }) => entries.some(({ path }) => file.test(path)));
+  const workflows = entries.filter(({ path }) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path));
+  if (workflows.length === 0) return { expected: [], providers };
+  const ids = workflows.map(({ id }) => id);
+  const [blobs, [fork = base]] = await Promise.all([readBlobs(repo, ids), mergeBases(repo, base, head)]);
+  const sources = new Map(workflows.map(({ path, id }) => [path, String(blobs.get(id))]));
+  const files = pathsOf(await changesBetween(repo, fork, head));
+  return { expected: expectedRuns(sources, { ...subject, files }), providers };
+}

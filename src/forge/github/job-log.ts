@@ -1,0 +1,24 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { GitHub } from './connect.js';
+
+const KEPT = 1_000_000;
+const SHOWN = 8000;
+
+/** The lines of an Actions job's log that lead up to its last error. */
+export async function jobLogTail({ octokit, at }: GitHub, job: number): Promise<string> {
+  let log = '';
+  const request = { parseSuccessResponseBody: false };
+  const { data } = await octokit.actions.downloadJobLogsForWorkflowRun({ ...at, job_id: job, request });
+  for await (const chunk of (data as ReadableStream).pipeThrough(new TextDecoderStream())) {
+    log += chunk;
+    if (log.length > 2 * KEPT) log = log.slice(-KEPT);
+  }
+  const lines = stripVTControlCharacters(log)
+    .replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '')
+    .split(/\r?\n/);
+  // After the error comes only the runner's cleanup.
+  const end = lines.findLastIndex((line) => line.startsWith('##[error]')) + 1 || lines.length;
+  const tail = lines.slice(Math.max(0, end - 150), end).join('\n');
+  // A cut line could hold half a secret, which no redactor would know.
+  return tail.length > SHOWN ? tail.slice(-SHOWN).replace(/^.*\n?/, '') : tail;
+}

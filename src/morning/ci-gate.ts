@@ -1,0 +1,157 @@
+import { Refusal } from '../domain/refusal.js';
+import { type Check, readReports } from '../forge/github/checks.js';
+import { namesOf } from '../forge/github/ci.js';
+import { hiddenCi, unconfirmedCi } from '../forge/github/ci-hidden.js';
+import { type CiSurvey, type Missing, surveyCi } from '../forge/github/ci-survey.js';
+import { markDraft } from '../forge/github/landing.js';
+import type { LivePull } from '../forge/github/live-pull.js';
+import { uninterrupted } from '../jobs/interrupt.js';
+import { pushForCi } from './catch-up.js';
+import type { Entry, Landing, Site, Wait } from './landing.js';
+
+/** How long CI may take to show up, once nothing else is running. */
+const START_MS = 120_000;
+
+/** Holds one PR back until all the CI that is due has passed on its head, and starts what has not run. */
+export class CiGate {
+  /** The commit that the night left, or the last one before `land` pushed its own. */
+  #before: { head: string; checks?: Check[] };
+  #pushed: string | undefined;
+  #quietSince = Date.now();
+  /** The PR was made a draft and ready again, on this head. */
+  #toggled = false;
+
+  constructor(
+    private readonly landing: Landing,
+    private readonly site: Site,
+    private readonly entry: Entry,
+  ) {
+    this.#before = { head: entry.task.head ?? entry.tip };
+  }
+
+  /** For whatever gives the PR a new head. It is no draft by then, and targets the default branch. */
+  async pushing(push: () => Promise<void>): Promise<void> {
+    if (this.entry.tip !== this.#pushed) this.#before = { head: this.entry.tip };
+    await push();
+    this.#pushed = this.entry.head;
+    this.#toggled = false;
+    this.#quietSince = Date.now();
+  }
+
+  /** Gives nothing once the PR may merge. `tree` is what merging gives. */
+  async check(live: LivePull, tree: string): Promise<Wait | 'again' | undefined> {
+    const { landing, site, entry } = this;
+    const { head, task } = entry;
+    const pushedReady = head === this.#pushed;
+    const pushedOnto = (!pushedReady && task.base) || landing.branch;
+    const subject = { head, base: landing.base, into: landing.branch, merged: tree, pushedOnto, pushedReady };
+    const survey = await surveyCi(landing.profile, site.github, live, subject);
+    const { required } = site.rules;
+    const { checks, missing, likely, unconfirmed } =
+      required.length > 0 ? onlyRequired(survey, required) : await this.#all(survey);
+    const inState = (state: Check['state']): Check[] => checks.filter((check) => check.state === state);
+    this.#refuseIfStuck(survey, inState('red'), inState('held'));
+    const startsOnReady = pushedReady && !this.#toggled && missing.some(({ onlyOnReady }) => onlyOnReady);
+    if (startsOnReady || missing.some(({ because }) => because)) return this.#start(live, tree, missing);
+
+    const wait = (what: string): Wait => ({ reason: what, patienceMs: site.timeoutMs });
+    if (inState('pending').length > 0) {
+      this.#quietSince = Date.now();
+      return wait(`its checks (${namesOf(inState('pending'))})`);
+    }
+    const patient = Date.now() - this.#quietSince < START_MS;
+    if (missing.length > 0 && !patient) return this.#start(live, tree, missing);
+    if (missing.length + likely.length > 0 && patient)
+      return wait(`its checks to start (${namesOf([...missing, ...likely])})`);
+    if (unconfirmed && patient) return wait('GitHub to say that its other checks have passed');
+    if (unconfirmed) throw this.#unknown(unconfirmed);
+    if (likely.length > 0)
+      landing.user.tell(`${namesOf(likely)} reported nothing on task ${task.number} in two minutes.`);
+    if (!survey.tested && survey.checks.length > 0)
+      landing.user.tell(`CI skipped task ${task.number}, though its PR is ready.`);
+    return undefined;
+  }
+
+  /** A new head has no checks for a moment, which must neither pass for having no CI nor hide a failure. */
+  async #all(survey: CiSurvey): Promise<Due> {
+    const { checks, missing, silent, tested, expectsActions } = survey;
+    const before = this.#before;
+    if (before.head !== this.entry.head) before.checks ??= (await readReports(this.site.github, before.head)).checks;
+    const notAgain = (before.checks ?? [])
+      .filter(({ run, state }) => (run ? state === 'red' && run.conclusion !== 'cancelled' : state !== 'skipped'))
+      .filter(({ name }) => !checks.some((check) => check.name === name || check.run?.name === name));
+    // A bot that passed may have nothing to say of a merge or an empty commit.
+    const excused = notAgain.filter(({ state }) => state === 'green' && tested && expectsActions);
+    return {
+      checks,
+      missing: [...missing, ...notAgain.filter((check) => !excused.includes(check))],
+      likely: [...excused, ...silent.map((name) => ({ name }))],
+      unconfirmed: unconfirmedCi(survey),
+    };
+  }
+
+  #refuseIfStuck(survey: CiSurvey, failed: Check[], held: Check[]): void {
+    const { pr } = this.entry.task;
+    if (failed.length > 0)
+      throw new Refusal(
+        `CI failed on ${pr}: ${namesOf(failed)}.`,
+        'Run it again once CI passes. The next night repairs failed CI.',
+      );
+    const hidden = hiddenCi(survey);
+    if (hidden) throw this.#unknown(hidden);
+    if (held.length > 0)
+      throw new Refusal(
+        `CI on ${pr} waits for a person: ${namesOf(held)}.`,
+        `Approve or re-run it at ${pr}/checks, and run it again.`,
+      );
+  }
+
+  #unknown({ message, repair }: Refusal): Refusal {
+    return new Refusal(`It is not known how CI went on ${this.entry.task.pr}. ${message}`, repair);
+  }
+
+  /** Retargeting a PR starts nothing, and marking it ready starts only the workflows that ask for that. */
+  async #start(live: LivePull, tree: string, missing: Missing[]): Promise<'again'> {
+    const { landing, site, entry } = this;
+    const how = entry.head === this.#pushed || missing.every(({ onlyOnReady }) => onlyOnReady) ? 'ready' : 'push';
+    if (how === 'ready' && (this.#toggled || !missing.some(({ onlyOnReady }) => onlyOnReady)))
+      throw new Refusal(
+        `CI did not start on ${entry.task.pr}: ${namesOf(missing)}.`,
+        'Close and reopen the PR to start it. If it is not meant to run, merge the PR on GitHub yourself. Then run it again.',
+      );
+    this.#toggled = how === 'ready';
+    landing.user.tell(`Starting ${namesOf(missing)}, which has not run for task ${entry.task.number} as it is now.`);
+    // The next step marks a draft ready.
+    if (how === 'ready') await markDraft(site.github, live);
+    else await uninterrupted(() => this.pushing(() => pushForCi(landing, entry, tree)));
+    this.#quietSince = Date.now();
+    return 'again';
+  }
+}
+
+/** What decides the merge. */
+interface Due {
+  checks: Check[];
+  missing: Missing[];
+  /** These get time to start, and hold up no merge after that. */
+  likely: { name: string }[];
+  unconfirmed?: Refusal;
+}
+
+function onlyRequired(survey: CiSurvey, required: string[]): Due {
+  const { checks, missing, hidden } = survey;
+  const named = checks.filter(({ name }) => required.includes(name));
+  const absent = required.filter((name) => !named.some((check) => check.name === name)).map((name) => ({ name }));
+  // GitHub lets a skipped job pass, even if it was skipped because one that it needs has failed.
+  const skippedIn = named.flatMap(({ state, run }) => (state === 'skipped' && run) || []);
+  const causes = checks.filter(({ run, state }) => state === 'red' && run && skippedIn.includes(run));
+  if (absent.length === 0) return { checks: [...named, ...causes], missing: [], likely: [] };
+  // Whatever still runs may lead to it, and a run that waits or could not start has no jobs to name.
+  const leads = checks.filter(({ state, run, job }) => state === 'pending' || (run && !job));
+  return {
+    checks: [...named, ...causes, ...leads],
+    missing: [...missing, ...(hidden.includes('checks') || missing.length > 0 ? [] : absent)],
+    likely: [],
+    unconfirmed: unconfirmedCi(survey, 'required'),
+  };
+}
