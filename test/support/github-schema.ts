@@ -12,7 +12,7 @@ const options = {
   formats: { 'repo.nwo': /^[\w.-]+\/[\w.-]+$/, 'uri-template': true },
 };
 const strict = addFormats(new Ajv(options), ['uri', 'date-time', 'email', 'int64']);
-const coercing = addFormats(new Ajv({ ...options, coerceTypes: true }), ['date-time']);
+const coercing = addFormats(new Ajv({ ...options, coerceTypes: true }), ['date-time', 'int64']);
 for (const ajv of [strict, coercing]) ajv.addSchema({ operations, definitions }, 'api');
 
 /** The documented operation that a request is, with its path's parameters. */
