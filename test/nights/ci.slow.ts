@@ -31,7 +31,7 @@ test('a night says whose CI has passed, has not run or is unknown, and land runs
   await night.closed();
   expect(night.log).toContain('CI not run: ci.yml does not run on a stacked PR.');
   expect(night.log).toContain('CI unknown: The token may not read Actions.');
-  expect(readFileSync(night.record.log.replace(/LOG-(.*)\.md$/, 'report-$1.html'), 'utf8')).toContain('>CI not run<');
+  expect(readFileSync(night.record.log.replace(/LOG-(.*)\.md$/, 'REPORT-$1.html'), 'utf8')).toContain('>CI not run<');
 
   hub.onRequest = hub.actions.start;
   expect(await night.cli('land', '--yes', '1', '2').then(({ exitCode }) => exitCode)).toBe(0);
