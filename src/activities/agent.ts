@@ -42,6 +42,6 @@ export async function askAgent(
   const { baseline } = store.record.setup;
   return night.ledger.run(
     { id, agent, cwd: dir, slot, briefing, session, minTimeoutMs: baseline && 3 * slowestCheckMs(baseline) },
-    number,
+    { task: number, role },
   );
 }

@@ -7,6 +7,7 @@ import type { Limit, NightRef, TaskStep } from '../domain/task.js';
 import { endJobsAndAdopted } from '../night/adopt.js';
 import { wasRewritten } from '../night/base.js';
 import { baseline } from '../night/baseline.js';
+import { markTasksIssue } from '../night/issues.js';
 import type { Night } from '../night/night.js';
 import type { Nights } from '../night/nights.js';
 import { assertStillOurs, awaitTask, terminate } from '../night/temporal.js';
@@ -62,6 +63,7 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     awaitTask: ofNight((_, workflowId: string) => awaitTask(client, workflowId)),
     terminateTask: ofNight((_, workflowId: string) => terminate(client, workflowId, 'Its worker is gone.')),
     salvage: ofNight(salvage),
+    releaseIssue: ofNight((night, number: number) => markTasksIssue(night, number, 'stopped')),
     closeNight: (ref: NightRef, set: Pick<NightRecord, 'status' | 'endedBy'>) =>
       attempt(client, () => closeNight(nights, ref, set)),
     startScheduled: (id: string, dueAt: number) => attempt(client, () => startScheduled(nights.home, id, dueAt)),

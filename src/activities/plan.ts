@@ -7,6 +7,7 @@ import { localDecision } from '../domain/decisions.js';
 import type { NightEvent } from '../domain/events.js';
 import type { Project } from '../domain/evidence.js';
 import { leave } from '../domain/item.js';
+import { isRejection } from '../domain/outage.js';
 import { applyPlan, forPlanner } from '../domain/plan.js';
 import { plannedEvents, stateOf } from '../domain/roster.js';
 import { NIGHT_JOBS } from '../domain/task.js';
@@ -79,7 +80,9 @@ async function askPlanner(night: Night): Promise<{ answer?: Answer<'plan'>; fail
     checks: opening.project.checks.map(({ run }) => run),
     allowed: settings.boundary.allow,
   };
-  const { run, limit } = await ledger.run({ id: `${NIGHT_JOBS}plan`, agent: settings.agents.planner, cwd, briefing });
+  const ask = (id: string) => ledger.run({ id, agent: settings.agents.planner, cwd, briefing });
+  const first = await ask(ID);
+  const { run, limit } = first.run?.end === 'failed' && isRejection(first.run.cause) ? await ask(`${ID}.again`) : first;
   if (run?.end === 'answered') return { answer: run.answer };
   return { failure: run?.end === 'unavailable' ? run.outage.message : (run?.message ?? limit?.text) };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Briefing, Denial, Session, Spend } from '../domain/briefing.js';
+import type { Briefing, Denial, Failure, Session, Spend } from '../domain/briefing.js';
 import type { Outage } from '../domain/outage.js';
 import type { Agent } from '../domain/settings.js';
 import type { Access, JobResult } from '../jobs/spec.js';
@@ -53,8 +53,10 @@ export interface Reading {
   /** The CLI ended its turn in good order. */
   finished?: boolean;
   answer?: unknown;
+  /** The model's last message, which holds the answer where the CLI gives none. */
+  message?: string;
   outage?: Outage;
-  failure?: { cause: 'budget' | 'invalid' | 'crashed'; message: string };
+  failure?: Failure;
   /** The conversation could not be resumed. */
   forgotten?: boolean;
   session?: Session;

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { type AgentStep, answerSchemas } from '../domain/answers.js';
 import type { RunEnd } from '../domain/briefing.js';
-import { parseObject } from './lines.js';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -32,17 +31,6 @@ export function strictSchema({ type, enum: values, items, properties, required =
     required: Object.keys(properties),
     additionalProperties: false,
   };
-}
-
-/** The JSON object that a model's last message is or ends with, fenced or not. */
-export function answerIn(message: string): object | undefined {
-  const text = message.slice(0, message.lastIndexOf('}') + 1);
-  const starts = [...text.matchAll(/^\{/gm)].map(({ index }) => index).slice(-10);
-  for (const start of [text.indexOf('{'), ...starts]) {
-    const answer = parseObject(text.slice(start));
-    if (answer) return answer;
-  }
-  return undefined;
 }
 
 export function checkAnswer<S extends AgentStep>(step: S, answer: unknown): RunEnd<S> {

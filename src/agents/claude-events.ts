@@ -48,6 +48,8 @@ const resultSchema = z.object({
   usage: usageSchema.optional(),
   model_usage_since_last_result: z.record(z.string(), z.object({ costUSD: count })).optional(),
   permission_denials: z.array(z.object({ tool_name: z.string(), tool_input: z.unknown() })).catch([]),
+  stop_reason: z.string().nullish(),
+  terminal_reason: z.string().nullish(),
   startup_failure_reason: z.string().optional(),
 });
 export type ClaudeResult = z.infer<typeof resultSchema>;
@@ -65,6 +67,7 @@ export const claudeEventSchema = z.discriminatedUnion('type', [
     type: z.literal('assistant'),
     message: messageSchema,
     error: z.string().nullish(),
+    api_error: z.string().optional().catch(undefined),
     api_error_status: z.number().nullish(),
   }),
   z.object({ type: z.literal('user'), message: messageSchema }),

@@ -4,11 +4,10 @@ import { z } from 'zod';
 import type { Session } from '../domain/briefing.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Reading } from './adapter.js';
-import { answerIn } from './answer.js';
+import { type ApiError, classify } from './api-error.js';
 import { conversationsIn } from './conversations.js';
 import { estimate } from './estimate.js';
 import { readEvents } from './lines.js';
-import { outageOf } from './repairs.js';
 
 /** The turn's end, or a wait for the network that would have none. */
 export const CODEX_LAST_LINE =
@@ -70,18 +69,18 @@ export async function readCodex(
       if (status === 'declined') reading.denials?.push({ call: command ?? type });
     }
   }
+  const saved = id && !usage ? await readSaved(conversations, id) : {};
   if (error) {
-    reading.outage = outageOf(error, loginRepair);
-    reading.failure = { cause: 'crashed', message: error };
+    Object.assign(reading, classify(apiErrorOf(error, saved.error), loginRepair));
     if (reading.outage?.cause === 'limit') {
       reading.outage.retryAt = resetTime(error, (await stat(stdout)).mtimeMs, timeZone);
     }
   }
   return {
     ...reading,
-    answer: answerIn(message),
+    message,
     forgotten: Boolean(resumed && !reading.outage && (error || (!id && end === 'exited'))),
-    ...(id && codexSpend(id, usage ?? (await savedUsage(conversations, id)), resumed, billedModel)),
+    ...(id && codexSpend(id, usage ?? saved.usage, resumed, billedModel)),
   };
 }
 
@@ -102,18 +101,40 @@ export function resetTime(message: string, printedAt: number, timeZone?: string)
   return (reset > now ? reset : reset.plus({ minutes: 1 })).toUTC().toISO() ?? undefined;
 }
 
-/** A thread's usage from its start. `input_tokens` includes the cached ones. */
-const countSchema = z.object({
-  payload: z.object({ type: z.literal('token_count'), info: z.object({ total_token_usage: codexUsageSchema }) }),
+/** A code, or one with a status: `{"http_connection_failed": {"http_status_code": 502}}`. */
+const savedErrorSchema = z.object({
+  message: z.string(),
+  codex_error_info: z.union([z.string(), z.record(z.string(), z.object({ http_status_code: z.number().nullish() }))]),
+});
+type SavedError = z.infer<typeof savedErrorSchema>;
+
+const savedSchema = z.object({
+  payload: z.discriminatedUnion('type', [
+    // A thread's usage from its start. `input_tokens` includes the cached ones.
+    z.object({ type: z.literal('token_count'), info: z.object({ total_token_usage: codexUsageSchema }) }),
+    z.object({ type: z.literal('task_complete'), error: savedErrorSchema }),
+  ]),
 });
 
-/** Codex prints its usage only when a turn completes, but saves it with the conversation after each model call. */
-async function savedUsage(conversations: string, thread: string): Promise<CodexUsage | undefined> {
-  const saved = (await conversationsIn(conversations, 'codex')).find(({ id }) => id === thread);
+/** What Codex saves with the conversation and does not print: an unfinished turn's usage, and its error's code. */
+async function readSaved(conversations: string, thread: string): Promise<{ usage?: CodexUsage; error?: SavedError }> {
+  const conversation = (await conversationsIn(conversations, 'codex')).find(({ id }) => id === thread);
+  if (!conversation) return {};
   let usage: CodexUsage | undefined;
-  if (saved)
-    for await (const { payload } of readEvents(saved.file, countSchema)) usage = payload.info.total_token_usage;
-  return usage;
+  let error: SavedError | undefined;
+  for await (const { payload } of readEvents(conversation.file, savedSchema)) {
+    if (payload.type === 'token_count') usage = payload.info.total_token_usage;
+    else error = payload.error;
+  }
+  return { usage, error };
+}
+
+function apiErrorOf(message: string, saved: SavedError | undefined): ApiError {
+  // Another message is an earlier turn's.
+  const info = saved?.message === message ? saved.codex_error_info : 'other';
+  if (typeof info !== 'string') return { message, status: Object.values(info)[0]?.http_status_code };
+  // Of a 400, and no other status, Codex prints the bare body.
+  return { message, codes: [info], status: info === 'bad_request' || message.startsWith('{') ? 400 : undefined };
 }
 
 /** What a run added to its thread. Codex reports no dollars, so those of a `billedModel` are estimated. */

@@ -7,13 +7,12 @@ const NAMES = { claude: 'Claude', codex: 'Codex', pi: 'pi' };
 export const agentName = (agent: Agent): string =>
   agent.kind === 'command' ? basename(agent.run[0] ?? '') : NAMES[agent.kind];
 
-/** Equal for the agents that an outage holds for. A model that does not exist says nothing of the CLI's others. */
+/** Equal for the agents that an outage holds for. A model that does not exist, or fails for no known cause, says nothing of the CLI's others. */
 export const outageKey = (agent: Agent, cause: Outage['cause']): string =>
-  cause === 'missing' ? `${agentKey(agent)} ${agent.model}` : agentKey(agent);
+  cause === 'missing' || cause === 'unknown' ? `${agentKey(agent)} ${agent.model}` : agentKey(agent);
 
-/** Those of the outages, kept by `outageKey`, that hold for an agent. */
-export const outagesOf = (outages: Record<string, Outage>, agent: Agent, suffix = ''): Outage[] =>
-  (['missing', 'limit'] as const).flatMap((cause) => outages[outageKey(agent, cause) + suffix] ?? []);
+/** The keys of the outages that hold for an agent. */
+export const outageKeys = (agent: Agent): string[] => [outageKey(agent, 'missing'), outageKey(agent, 'limit')];
 
 /** Equal for agents that share a login and its limit. */
 export function agentKey(agent: Agent): string {

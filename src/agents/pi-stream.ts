@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Session } from '../domain/briefing.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Reading } from './adapter.js';
-import { answerIn } from './answer.js';
+import { classify } from './api-error.js';
 import { estimate } from './estimate.js';
 import { readEvents, readTail } from './lines.js';
-import { LOGIN_REPAIRS, outageOf } from './repairs.js';
+import { LOGIN_REPAIRS } from './repairs.js';
 
 export const PI_LAST_LINE = '^\\{"type":"(agent_end"|agent_settled"|auto_retry_end","success":false)';
 
@@ -53,13 +53,16 @@ export async function readPi(
   }
   const error = last?.stopReason === 'error' ? (last.errorMessage ?? 'The request failed.') : undefined;
   // With no key or no such model, pi stops before its first request.
-  const early = !last && exitCode ? outageOf(await readTail(stderr, 1000), LOGIN_REPAIRS.pi) : undefined;
-  const outage = error ? outageOf(error, LOGIN_REPAIRS.pi) : early?.repair ? early : undefined;
+  const early =
+    !last && exitCode ? classify({ message: await readTail(stderr, 1000) }, LOGIN_REPAIRS.pi).outage : undefined;
+  const { outage, failure } = error
+    ? classify({ message: error }, LOGIN_REPAIRS.pi)
+    : { outage: early?.repair ? early : undefined, failure: undefined };
   return {
     finished: last?.stopReason === 'stop',
-    answer: answerIn(last?.content.map(({ text = '' }) => text).join('\n') ?? ''),
+    message: last?.content.map(({ text = '' }) => text).join('\n'),
     outage,
-    failure: error ? { cause: 'crashed', message: error } : undefined,
+    failure,
     forgotten: Boolean(resumed && !outage && (error || (!id && exitCode !== undefined))),
     session: id && last ? { id, cost: (resumed?.cost ?? 0) + cost } : undefined,
     spend: { cost: cost + estimated || undefined, estimated: estimated || undefined, tokens },

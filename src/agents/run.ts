@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import prettyMs from 'pretty-ms';
 import type { AgentStep } from '../domain/answers.js';
-import type { AgentRun, Briefing, RunEnd, Session, Spend } from '../domain/briefing.js';
+import type { AgentRun, Briefing, Failure, RunEnd, Session, Spend } from '../domain/briefing.js';
 import type { Agent } from '../domain/settings.js';
 import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
@@ -9,6 +9,7 @@ import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
 import { checkAnswer } from './answer.js';
 import { conversationsDir } from './conversations.js';
+import { findAnswer } from './find-answer.js';
 import { jobHome, runLaunch } from './job-home.js';
 import { readTail } from './lines.js';
 import { agentName } from './name.js';
@@ -144,15 +145,20 @@ export async function endOf<S extends AgentStep>(
   job: JobResult,
   reading: Reading,
 ): Promise<RunEnd<S>> {
-  const { finished, answer, outage, failure } = reading;
-  const failed = (cause: Extract<RunEnd<S>, { end: 'failed' }>['cause'], message: string): RunEnd<S> => ({
+  const { finished, answer, message, outage, failure } = reading;
+  const failed = (cause: Failure['cause'], message: string): RunEnd<S> => ({
     end: 'failed',
     cause,
     message: brief(message),
   });
   if (job.end === 'killed') return failed('killed', 'It was stopped.');
-  if (finished) return checkAnswer(step, step === 'ping' && agent.kind !== 'command' ? {} : answer);
-  if (outage) return { end: 'unavailable', outage: { ...outage, message: brief(outage.message) } };
+  if (finished && step === 'ping' && agent.kind !== 'command') return checkAnswer(step, {});
+  if (finished) return answer === undefined && message ? findAnswer(step, message) : checkAnswer(step, answer);
+  if (outage && (!failure || step === 'ping'))
+    return { end: 'unavailable', outage: { ...outage, message: brief(outage.message) } };
+  // With no status, it may be a passing fault of the network in words that are new to us.
+  if (step === 'ping' && failure?.cause === 'unknown' && !failure.status)
+    return { end: 'unavailable', outage: { cause: 'unknown', message: brief(failure.message) } };
   if (failure) return failed(failure.cause, failure.message);
   if (job.end === 'timeout') return failed('timeout', `It outran its time limit, after ${prettyMs(job.ms)}.`);
   if (job.end === 'silent') return failed('silent', `It went silent, and was ended after ${prettyMs(job.ms)}.`);

@@ -104,10 +104,16 @@ export interface Denial {
   setting?: string;
 }
 
+/** `refused` and `unknown` are errors of the model's service: one that names the prompt as its cause, and any other. */
+export interface Failure {
+  cause: 'timeout' | 'silent' | 'invalid' | 'crashed' | 'budget' | 'killed' | 'refused' | 'unknown';
+  message: string;
+  /** The HTTP status of an `unknown` error. */
+  status?: number;
+}
+
 export type RunEnd<S extends AgentStep> =
-  | { end: 'answered'; answer: Answer<S> }
-  | { end: 'unavailable'; outage: Outage }
-  | { end: 'failed'; cause: 'timeout' | 'silent' | 'invalid' | 'crashed' | 'budget' | 'killed'; message: string };
+  { end: 'answered'; answer: Answer<S> } | { end: 'unavailable'; outage: Outage } | ({ end: 'failed' } & Failure);
 
 export type AgentRun<S extends AgentStep = AgentStep> = RunEnd<S> & {
   spend: Spend;

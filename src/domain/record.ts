@@ -25,6 +25,10 @@ const pendingReviewSchema = z.object({
   /** The reviewer named that time itself. */
   named: z.boolean().optional(),
   since: time.optional(),
+  /** How often in a row the reviewer was there, and gave no verdict on it. */
+  failures: z.number().optional(),
+  /** It is not asked for again tonight. */
+  givenUp: z.boolean().optional(),
   lastReviewed: z.string(),
 });
 export type PendingReview = z.infer<typeof pendingReviewSchema>;

@@ -82,7 +82,12 @@ export function stateOf(record: NightRecord, task: TaskRecord, reviewerIsBack: b
     challenged: done
       ? task.challenge !== undefined && pendingReview?.point !== 'challenge'
       : running && task.challenge === 'approve',
-    pending: pendingReview && { ...pendingReview, retryAt: reviewerIsBack ? record.started : pendingReview.retryAt },
+    pending: pendingReview && {
+      ...pendingReview,
+      failures: undefined,
+      givenUp: undefined,
+      retryAt: reviewerIsBack ? record.started : pendingReview.retryAt,
+    },
     decisions: record.decisions
       .filter((decision) => decision.task === number && !decision.overruled && (done || running))
       .map(decisionLine),

@@ -111,6 +111,7 @@ export function learnOfReviewer(
   pending: PendingReview | undefined,
   { caughtUp, now, retryMs }: { caughtUp: boolean; now: number; retryMs: number },
 ): void {
+  if (pending?.givenUp) return;
   if (!pending) {
     if (caughtUp || state.reviewerAt <= now) Object.assign(state, { reviewerAt: 0, misses: 0 });
     return;

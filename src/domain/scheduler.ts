@@ -21,6 +21,7 @@ export type Move =
   | { move: 'grant'; task: TaskState; slot: number }
   | { move: 'tellParents'; task: TaskState }
   | { move: 'halt'; task: TaskState; ending: Ending }
+  | { move: 'unblock'; task: TaskState; ending: Ending }
   | { move: 'close'; task: TaskState; ending: Ending };
 
 const MANY_TASKS = 100;
@@ -57,6 +58,7 @@ export class Scheduler {
     const moves: Move[] = [];
     const made = (move: Move | undefined): boolean => move !== undefined && moves.push(move) > 0;
     for (const task of this.graph.tasks) {
+      made(this.#unblock(task));
       made(this.#reopen(task));
       made(this.#steer(task, now));
     }
@@ -187,6 +189,7 @@ export class Scheduler {
     task.dependsOn = task.dependsOn.filter((parent) => !unstacked.includes(parent));
     Object.assign(task, { status: ending?.status ?? 'done', byParent: ending?.by === 'parent', open: undefined });
     Object.assign(task, { progress, parents, why: ending && whyOf(ending), head: ending ? undefined : progress?.head });
+    task.failure = ending?.failure;
     // The whole state must fit in one payload when the night continues as new.
     if (progress && this.graph.tasks.length > MANY_TASKS) {
       progress.decisions = progress.decisions.slice(-2).map((line) => line.slice(0, 100));
@@ -197,8 +200,10 @@ export class Scheduler {
 
     if (followUp) return;
     if (!ending) state.blockedInARow = 0;
-    if (ending?.status === 'blocked' && ending.by === 'work' && ++state.blockedInARow >= this.#rules.blockedInARow) {
-      this.reach({ text: `limits.blockedInARow: ${state.blockedInARow} tasks in a row ended blocked`, hard: false });
+    const counts = ending?.failure !== undefined || (ending?.status === 'blocked' && ending.by === 'work');
+    if (counts && ++state.blockedInARow >= this.#rules.blockedInARow) {
+      const how = ending?.failure === undefined ? 'ended blocked' : 'failed';
+      this.reach({ text: `limits.blockedInARow: ${state.blockedInARow} tasks in a row ${how}`, hard: false });
     }
   }
 
@@ -233,10 +238,25 @@ export class Scheduler {
     return Math.min(...times.filter((time) => time > now));
   }
 
+  /** An error that ends several tasks is the agent's, so it blocks none of them, nor those that build on them. */
+  #unblock(task: TaskState): Move | undefined {
+    if (task.open || (task.status !== 'blocked' && task.status !== 'skipped')) return undefined;
+    const { failure } = task;
+    const shared =
+      failure !== undefined && this.graph.tasks.some((other) => other !== task && other.failure === failure);
+    const own = shared
+      ? ({ status: 'stopped', note: 'the agent fails on other tasks in the same way' } as const)
+      : undefined;
+    const ending = task.byParent && task.status === 'blocked' ? this.graph.fateOf(task) : own;
+    if (ending?.status !== 'stopped') return undefined;
+    Object.assign(task, { status: ending.status, why: whyOf(ending) });
+    return { move: 'unblock', task, ending };
+  }
+
   #reopen(task: TaskState): Move | undefined {
     if (task.open || task.status === 'done' || task.status === 'todo') return undefined;
     if (!task.followUps && !(task.byParent && !this.graph.fateOf(task))) return undefined;
-    Object.assign(task, { status: 'todo', why: undefined, byParent: false, followUps: undefined });
+    Object.assign(task, { status: 'todo', why: undefined, failure: undefined, byParent: false, followUps: undefined });
     return { move: 'reopen', task };
   }
 

@@ -14,6 +14,8 @@ export interface TaskState {
   status: TaskStatus;
   /** Why it is blocked, skipped or stopped. */
   why?: string;
+  /** The signature of the agent's error that ended it. */
+  failure?: string;
   /** It ended only because a parent did, and goes on when that parent does. */
   byParent?: boolean;
   /** It was running when an upgrade ended its workflow, so it goes on under a pause or a plain stop. */
@@ -138,7 +140,9 @@ export class TaskGraph {
 
   /** Published tasks that still wait for the reviewer. */
   awaitingReview(): TaskState[] {
-    return this.tasks.filter(({ status, progress }) => status === 'done' && progress?.pending);
+    return this.tasks.filter(
+      ({ status, progress }) => status === 'done' && progress?.pending && !progress.pending.givenUp,
+    );
   }
 
   /** How a task must end because a parent did not finish. */

@@ -4,7 +4,7 @@ import type { Kind } from './names.js';
 import { blockerSchema, type PendingReview } from './record.js';
 
 /** Raised with every change that an earlier history would not replay under. */
-export const WORKFLOW_VERSION = 3;
+export const WORKFLOW_VERSION = 4;
 
 /** The header in which an activity is told the run that asked for it. */
 export const RUN_HEADER = 'nightshift-run';
@@ -61,14 +61,18 @@ export interface Progress {
   findings: TrackedFinding[];
 }
 
+/** The signature of the agent's error that ended it. */
+const failure = z.string().optional();
+
 /** Why a task ends short of done. */
 export const endingSchema = z.union([
-  z.object({ status: z.enum(['skipped', 'stopped']), note: z.string(), by: z.literal('parent').optional() }),
+  z.object({ status: z.enum(['skipped', 'stopped']), note: z.string(), by: z.literal('parent').optional(), failure }),
   z.object({
     status: z.literal('blocked'),
     blocker: blockerSchema.omit({ id: true, task: true }),
     /** `boundary` and `parent` blocks keep their work local, and are no sign of a night going wrong. */
     by: z.enum(['work', 'boundary', 'parent']),
+    failure,
   }),
 ]);
 export type Ending = z.infer<typeof endingSchema>;

@@ -1,19 +1,28 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { agentName, outageKey, outagesOf } from '../agents/name.js';
+import { outageKey, outageKeys } from '../agents/name.js';
 import { isBilled } from '../agents/open.js';
 import { type AgentCall, runAgent } from '../agents/run.js';
 import type { AgentStep } from '../domain/answers.js';
 import type { AgentRun } from '../domain/briefing.js';
 import { limitReached, shareOfBudget } from '../domain/budget.js';
-import type { NightEvent } from '../domain/events.js';
-import { type Outage, outageSchema, withRetryTime } from '../domain/outage.js';
-import type { Agent } from '../domain/settings.js';
+import { isGivenUp, isRejection, type Outage, outageSchema, withRetryTime } from '../domain/outage.js';
+import type { Agent, Role } from '../domain/settings.js';
 import type { Limit } from '../domain/task.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
+import {
+  DUTIES,
+  promptSubject,
+  SEE_TO_AGENT,
+  type Trouble,
+  troubleEvents,
+  troubleOfOutage,
+  troubleOfPrompt,
+  troubleSchema,
+} from './troubles.js';
 import type { RecordWriter } from './writer.js';
 
 export interface Metered<S extends AgentStep> {
@@ -24,9 +33,16 @@ export interface Metered<S extends AgentStep> {
 
 const knownSchema = z.object({
   outages: z.record(z.string(), outageSchema),
+  troubles: z.array(troubleSchema).default([]),
   limit: z.object({ text: z.string(), hard: z.boolean() }).optional(),
 });
 type Known = z.infer<typeof knownSchema>;
+
+/** Empty for the planner. */
+interface Asker {
+  task?: number;
+  role?: Role;
+}
 
 /** Every agent run of a night goes through here: what one run learns of a limit, no other pays to learn. */
 export class Ledger {
@@ -39,10 +55,10 @@ export class Ledger {
   constructor(profile: Profile, outages: Known['outages'], store: RecordWriter) {
     this.#profile = profile;
     this.#store = store;
-    this.#known = readNote(this.#file(), knownSchema).then((known) => known ?? { outages });
+    this.#known = readNote(this.#file(), knownSchema).then((known) => known ?? { outages, troubles: [] });
   }
 
-  async run<S extends AgentStep>(call: AgentCall<S>, task?: number): Promise<Metered<S>> {
+  async run<S extends AgentStep>(call: AgentCall<S>, { task, role }: Asker = {}): Promise<Metered<S>> {
     const { settings } = this.#profile;
     const { record } = this.#store;
     const known = await this.#known;
@@ -52,29 +68,69 @@ export class Ledger {
     // A run that began before a restart is paid for already.
     if ((spent || away) && (await listJobs(this.#profile, call.id)).length === 0) {
       if (spent || !away) return { limit: spent };
-      await this.#store.add(`${call.id}:away`, ...repairOf(call.agent, away));
-      return { run: { end: 'unavailable', outage: away, spend: { billed: false }, ms: 0, denials: [] } };
+      const run = { end: 'unavailable', outage: away, spend: { billed: false }, ms: 0, denials: [] } as AgentRun<S>;
+      await this.#report(call as AgentCall, run, { task, role });
+      return { run };
     }
 
-    const run = await this.#runWithinBudget(call);
-    if (run.end === 'unavailable') {
-      run.outage = withRetryTime(run.outage, Date.now(), settings.limits.retry);
-      known.outages[outageKey(call.agent, run.outage.cause) + dutyOf(call.agent, call.briefing.step)] = run.outage;
-    }
-    const repair = run.end === 'unavailable' ? repairOf(call.agent, run.outage) : [];
-    const written = this.#store.add(`${call.id}:spent`, { type: 'spent', task, spend: run.spend }, ...repair);
+    const began = Date.now();
+    const run = await this.#withCause(call, await this.#runWithinBudget(call), task);
+    if (run.end === 'unavailable') run.outage = this.#noteOutage(known, call as AgentCall, run.outage);
+    // An outage that was met while this run went on may be the later news.
+    if (run.end === 'answered')
+      for (const key of keysOf(call.agent, call.briefing.step))
+        if (Date.parse(known.outages[key]?.retryAt ?? '') <= began) delete known.outages[key];
+    const written = this.#store.add(`${call.id}:spent`, { type: 'spent', task, spend: run.spend });
     const limit = limitReached(settings, record, run.spend);
     if (limit && !known.limit?.hard) known.limit = limit;
-    if (limit || run.end === 'unavailable') await writeNote(this.#file(), known);
-    await written;
+    await Promise.all([written, this.#report(call as AgentCall, run, { task, role })]);
     return { run, limit };
   }
 
   /** Why an agent is not to be asked now. */
   async outageOf(agent: Agent, step: AgentStep = 'review'): Promise<Outage | undefined> {
     const { outages } = await this.#known;
-    const known = [...outagesOf(outages, agent, dutyOf(agent, step)), ...outagesOf(outages, agent)];
+    const known = keysOf(agent, step).flatMap((key) => outages[key] ?? []);
     return known.find(({ retryAt = '' }) => Date.now() < Date.parse(retryAt));
+  }
+
+  /** A ping tells whose fault an error is: if the agent cannot answer that either, it is not the prompt's. */
+  async #withCause<S extends AgentStep>(call: AgentCall<S>, run: AgentRun<S>, task?: number): Promise<AgentRun<S>> {
+    if (run.end !== 'failed' || !(isRejection(run.cause) || run.cause === 'crashed')) return run;
+    const { agent, cwd, slot } = call;
+    const id = `${call.id}.ping`;
+    const ping = await this.#runWithinBudget({ id, agent, cwd, slot, briefing: { step: 'ping' } });
+    await this.#store.add(`${id}:spent`, { type: 'spent', task, spend: ping.spend });
+    if (ping.end === 'answered' || (ping.end === 'failed' && ['killed', 'budget'].includes(ping.cause))) return run;
+    const { spend, ms, session, denials } = run;
+    const outage: Outage =
+      ping.end === 'unavailable' ? ping.outage : { cause: 'unknown', message: run.message, repair: SEE_TO_AGENT };
+    return { end: 'unavailable', outage, spend, ms, session, denials };
+  }
+
+  #noteOutage({ outages }: Known, { agent, briefing: { step } }: AgentCall, met: Outage): Outage {
+    const key = outageKey(agent, met.cause) + dutyOf(agent, step);
+    const earlier = outages[key]?.cause === met.cause ? outages[key] : undefined;
+    // Runs that fail side by side are one try.
+    const waited = !earlier || Date.now() >= Date.parse(earlier.retryAt ?? '');
+    const tries = Math.max((earlier?.tries ?? 0) + Number(waited), 1);
+    const pause = this.#profile.settings.limits.retry * (met.cause === 'unknown' ? 2 ** (tries - 1) : 1);
+    const outage = withRetryTime({ ...met, tries }, Date.now(), pause);
+    if (isGivenUp(outage)) outage.repair = SEE_TO_AGENT;
+    outages[key] = outage;
+    return outage;
+  }
+
+  /** Brings Needs you in line with what a run has shown, and saves all that is known. */
+  async #report(call: AgentCall, run: AgentRun, { task, role }: Asker): Promise<void> {
+    const known = await this.#known;
+    const before = known.troubles;
+    // A stand-in's reviews replace none, so how they go says nothing of the task's.
+    const subject = role === 'standIn' ? '' : promptSubject(call.briefing.step, task);
+    known.troubles = troublesAfter(known, call, run, subject, task);
+    const events = troubleEvents(this.#store.record, subject, before, known.troubles);
+    const written = events.length > 0 && this.#store.add(`${call.id}:troubles`, ...events);
+    await Promise.all([written, writeNote(this.#file(), known)]);
   }
 
   async #runWithinBudget<S extends AgentStep>(call: AgentCall<S>): Promise<AgentRun<S>> {
@@ -103,26 +159,45 @@ const opensTask = ({ briefing, session }: AgentCall): boolean =>
   !briefing.interrupted &&
   briefing.units.length + briefing.attempts.length === 0;
 
-const DUTIES: Record<AgentStep, string> = {
-  ping: 'ping',
-  plan: 'plan',
-  propose: 'plan',
-  implement: 'work',
-  fix: 'work',
-  review: 'review',
-  challenge: 'review',
-};
-
 // One program may pass its steps on to different models, so a review's outage says nothing of its implementer.
 const dutyOf = (agent: Agent, step: AgentStep): string => (agent.kind === 'command' ? ` ${DUTIES[step]}` : '');
 
-// Worded without the agent's own message, so that every run that meets it makes the same one entry.
-function repairOf(agent: Agent, { cause, repair }: Outage): NightEvent[] {
-  const state = {
-    login: 'is not logged in',
-    missing: 'cannot run',
-    limit: 'is at its limit',
-    outage: 'is unavailable',
-  }[cause];
-  return repair ? [{ type: 'needsYou', text: `${agentName(agent)} ${state}. ${repair}` }] : [];
+/** Preflight's outages have no duty. */
+const keysOf = (agent: Agent, step: AgentStep): string[] => [
+  ...new Set(outageKeys(agent).flatMap((key) => [key + dutyOf(agent, step), key])),
+];
+
+function troublesAfter(
+  { troubles, outages }: Known,
+  { id, agent, briefing: { step } }: AgentCall,
+  run: AgentRun,
+  subject: string,
+  task: number | undefined,
+): Trouble[] {
+  const keys = keysOf(agent, step);
+  if (run.end === 'answered') {
+    const over = [subject, ...keys.filter((key) => !outages[key])];
+    return troubles.filter((trouble) => !over.includes(trouble.subject));
+  }
+  if (run.end === 'unavailable') {
+    const key = keys.find((key) => outages[key] === run.outage) ?? '';
+    const met = troubleOfOutage(key, agent, run.outage);
+    if (!met) return troubles;
+    const outdated = keys.filter((other) => other !== key);
+    return withTrouble(troubles, met).filter((trouble) => !outdated.includes(trouble.subject));
+  }
+  const counts = DUTIES[step] === 'review' || isRejection(run.cause) || run.cause === 'crashed';
+  if (!subject || !counts || run.cause === 'killed' || run.cause === 'budget') return troubles;
+  const earlier = troubles.find((trouble) => trouble.subject === subject)?.prompt?.runs ?? [];
+  const runs = [...new Set([...earlier, id])].slice(-2);
+  return withTrouble(troubles, troubleOfPrompt({ agent, step, task, runs }, run));
+}
+
+/** The first wording of a cause stands, so that its entry keeps its id. */
+function withTrouble(troubles: Trouble[], met: Trouble): Trouble[] {
+  if (!troubles.some(({ subject }) => subject === met.subject)) return [...troubles, met];
+  return troubles.map((old) => {
+    if (old.subject !== met.subject) return old;
+    return old.cause === met.cause ? { ...met, advice: old.advice } : met;
+  });
 }

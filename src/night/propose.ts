@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Answer } from '../domain/answers.js';
+import { isRejection } from '../domain/outage.js';
 import type { ProposeOrder } from '../domain/proposals.js';
 import type { Limit } from '../domain/task.js';
 import { checkOut } from '../git/checkout.js';
@@ -31,7 +32,12 @@ export async function propose(
     if (backAt < nightsEnd(night.opening)) await pauseUntil(profile, id, backAt);
     else if (!isCalledOff(profile, id) && (run.end === 'unavailable' || ++failures === MAX_FAILURES)) {
       const why = run.end === 'unavailable' ? run.outage.message : run.message;
-      await store.add(`${id}:failed`, { type: 'needsYou', text: `The planner proposed nothing: ${why}` });
+      const hasEntry =
+        run.end === 'unavailable' ? run.outage.repair || run.outage.cause === 'unknown' : isRejection(run.cause);
+      await store.add(`${id}:failed`, {
+        type: hasEntry ? 'note' : 'needsYou',
+        text: `The planner proposed nothing: ${why}`,
+      });
       break;
     }
   }

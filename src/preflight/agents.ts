@@ -95,7 +95,7 @@ function verdictOf(probe: { agent: Agent; roles: [Role, ...Role[]]; spend: Spend
     );
   }
   const { cause, message, retryAt, repair } = outage;
-  if (cause === 'limit' || (cause === 'outage' && !repair)) {
+  if (cause === 'limit' || !repair) {
     const state = cause === 'limit' ? 'is at its usage limit' : 'is unavailable for now';
     return warn(`${who} ${state}, and will be asked again${retryAt ? ` at ${retryAt}` : ''}. ${message}`, repair);
   }

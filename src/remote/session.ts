@@ -69,7 +69,7 @@ export async function openSession(
 export function relayEvents({ profile, store }: Night, client: Client): void {
   store.onBatch = async (batch) => {
     const { workflowId, runId } = asyncLocalStorage.getStore()?.info.workflowExecution ?? {};
-    const events = batch.events.filter((event) => event.type === 'needsYou' || 'task' in event);
+    const events = batch.events.filter((event) => ['needsYou', 'resolved'].includes(event.type) || 'task' in event);
     const message = { type: 'events', batch: { ...batch, events } } as const;
     if (workflowId && events.length > 0)
       await client.workflow.getHandle(workflowId, runId).signal(internalSignal, { nightId: profile.nightId, message });

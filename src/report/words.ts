@@ -69,8 +69,8 @@ export const isUnfinished = ({ status }: TaskRecord): boolean => ['blocked', 'st
 export const awaitsReview = ({ reviewsPending, settled }: TaskRecord): boolean => reviewsPending && !settled;
 
 /** Only an open night keeps to a retry time. */
-export const nextTry = (record: NightRecord, { retryAt }: PendingReview, clock: Clock): string =>
-  isOpen(record) ? toMinute(clock(retryAt)) : 'the next night';
+export const nextTry = (record: NightRecord, { retryAt, givenUp }: PendingReview, clock: Clock): string =>
+  isOpen(record) && !givenUp ? toMinute(clock(retryAt)) : 'the next night';
 
 export const hasCommits = ({ head, baseCommit }: TaskRecord): boolean => head !== undefined && head !== baseCommit;
 

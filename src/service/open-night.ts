@@ -1,5 +1,5 @@
 import { Connection, isGrpcServiceError, ServiceError, type WorkflowStartOptions } from '@temporalio/client';
-import { agentKey } from '../agents/name.js';
+import { outageKeys } from '../agents/name.js';
 import { rulesFor } from '../domain/rules.js';
 import type { NightInput } from '../domain/scheduler-state.js';
 import type { Agent } from '../domain/settings.js';
@@ -86,7 +86,9 @@ async function succeeds(call: Promise<unknown>, ...codes: number[]): Promise<boo
 /** Where no task could run before the planner is back either, the plan is worth waiting for. */
 function plannerBackAt({ settings: { agents } }: Profile, { outages }: Opening): number | undefined {
   const backAt = (agent: Agent): number => {
-    const outage = outages[agentKey(agent)];
+    const outage = outageKeys(agent)
+      .map((key) => outages[key])
+      .find(Boolean);
     return outage?.retryAt && !outage.repair ? Date.parse(outage.retryAt) : 0;
   };
   return agents.fallback ? undefined : Math.min(backAt(agents.implementer), backAt(agents.planner)) || undefined;

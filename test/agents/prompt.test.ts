@@ -1,7 +1,7 @@
 import { Ajv } from 'ajv';
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { answerIn, checkAnswer, modelSchema, strictSchema } from '../../src/agents/answer.js';
+import { checkAnswer, modelSchema, strictSchema } from '../../src/agents/answer.js';
 import { writePrompt } from '../../src/agents/prompt.js';
 import { makeRepo } from '../support/repo.js';
 import { review, work } from './support.js';
@@ -73,9 +73,4 @@ test('an answer in the strict form reads as the plain one', () => {
     verdict: 'changes',
     findings: [{ title: 'Off by one', line: 3, kind: 'defect' }],
   });
-});
-
-test('an answer is found after prose and inside a fence', () => {
-  expect(answerIn('I changed {x}.\n```json\n{\n  "verdict": "approve"\n}\n```')).toEqual({ verdict: 'approve' });
-  expect(answerIn('Looks good {to me}')).toBeUndefined();
 });

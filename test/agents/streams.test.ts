@@ -50,8 +50,8 @@ const KINDS = {
     const found = {};
     for (const file of readdirSync(recorded).filter((name) => name.endsWith('.jsonl'))) {
       const name = file.replace('.jsonl', '');
-      const { finished, answer, outage, failure } = await read(name);
-      found[name] = finished ? (answer ? 'answer' : 'no answer') : (outage ?? failure).cause;
+      const { finished, answer, message = '', outage, failure } = await read(name);
+      found[name] = finished ? (answer || message.startsWith('{') ? 'answer' : 'no answer') : (outage ?? failure).cause;
     }
     const expected = Object.entries(KINDS).flatMap(([kind, names]) => names.split(/\s+/).map((name) => [name, kind]));
     expect(found).toEqual(Object.fromEntries(expected));

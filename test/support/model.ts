@@ -15,8 +15,8 @@ afterAll(() => {
  * A scripted model on loopback, for the real agent CLIs. For each request, `script` is given
  * `{step, title, turn, run, prompt, results, api, model, headers, body}`: `turn` counts the model's replies since the
  * last prompt and `run` the earlier prompts of the conversation, both from 0; `results` is this run's tool output.
- * It returns, or resolves to, one of `{shell}`, `{write: {path: text}}`, `{tool, input}`, `{answer}`, `{text}` or
- * `{status, error?, headers?}`. With nothing, the model gives the step's plainest good answer.
+ * It returns, or resolves to, one of `{shell}`, `{write: {path: text}}`, `{tool, input}`, `{answer}`, `{text}`,
+ * `{status, error?, headers?}` or a stream's own `{events}`. With nothing, the model gives the step's plainest good answer.
  */
 export async function startModel(script = () => undefined) {
   const requests = [];
@@ -41,11 +41,9 @@ export async function startModel(script = () => undefined) {
       return response.end(JSON.stringify({ type: 'error', error }));
     }
     response.writeHead(200, { 'content-type': 'text/event-stream', ...move.headers });
-    const events = api.reply(
-      move.write ? { shell: writing(move.write) } : move,
-      parsed,
-      `${process.pid}x${requests.length}`,
-    );
+    const events =
+      move.events ??
+      api.reply(move.write ? { shell: writing(move.write) } : move, parsed, `${process.pid}x${requests.length}`);
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
   });
   const close = () => server.close().closeAllConnections();

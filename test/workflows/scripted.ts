@@ -94,6 +94,7 @@ function usual(night) {
     push: () => true,
     publish: () => true,
     closeWork() {},
+    releaseIssue() {},
     endJobs(_, prefix) {
       night.endedJobs.push(prefix);
     },

@@ -135,3 +135,45 @@ test("a fault in a task's code ends it with that cause, and the night goes on", 
   expect(night.record.tasks[0].note).toMatch(/^Its workflow failed.*Cannot read properties of undefined/);
   expect(night.record.needsYou).toMatchObject([{ task: 1, text: expect.stringContaining('nightshift retry 1') }]);
 });
+
+describe("an agent's error", () => {
+  const failed = (cause, message = 'It broke.') => ({ run: { end: 'failed', cause, message, ms: 1, denials: [] } });
+  const failing = (step, numbers, cause) => ({
+    askAgent: (_, { number }, { order }) =>
+      order.step === step && numbers.includes(number) ? failed(cause, `It broke, in request r${number}.`) : undefined,
+  });
+  const settings = { parallel: 1, limits: { retry: '1ms' }, agents: { standIn: false } };
+
+  test('a refused task is stopped after one fresh run, and the others go on', async () => {
+    const night = await runNight({ tasks: [[], []], settings, script: failing('implement', [1], 'refused') });
+    expect([night.statuses(), night.steps(1)]).toEqual([
+      ['stopped', 'done'],
+      ['implement', 'implement'],
+    ]);
+  });
+
+  test('a crash blocks its task only until another task crashes in the same way', async () => {
+    const alone = await runNight({ tasks: [[], [1]], settings, script: failing('implement', [1], 'crashed') });
+    expect(alone.statuses()).toEqual(['blocked', 'blocked']);
+    const night = await runNight({
+      tasks: [[], [1], [], []],
+      settings,
+      script: failing('implement', [1, 3], 'crashed'),
+    });
+    expect(night.statuses()).toEqual(['stopped', 'stopped', 'stopped', 'done']);
+    expect([night.record.needsYou, night.result.tasks.blocked, night.count('releaseIssue')]).toEqual([
+      [],
+      undefined,
+      3,
+    ]);
+  });
+
+  test.each([
+    ['refused', 2],
+    ['unknown', 10],
+  ])('a review that ends %s is given up after %i runs, and the night closes', async (cause, runs) => {
+    const night = await runNight({ tasks: [[], []], settings, script: failing('review', [1], cause) });
+    expect(night.steps(1).filter((step) => step === 'review')).toHaveLength(runs);
+    expect(night.record.tasks).toMatchObject([{ status: 'done', reviewsPending: true }, { challenge: 'approve' }]);
+  });
+});

@@ -109,6 +109,13 @@ export class Dispatcher {
       case 'halt':
         this.#send(task, { type: 'halt', ending: move.ending });
         break;
+      case 'unblock':
+        this.#journal.add(
+          { type: 'reopened', task: task.number },
+          ...endingEvents(task.number, move.ending, new Date().toISOString()),
+        );
+        inBackground(() => this.#confirmed(this.#releaseIssue(task)));
+        break;
       case 'close':
         this.#journal.add(...endingEvents(task.number, move.ending, new Date().toISOString()));
         break;
@@ -178,6 +185,12 @@ export class Dispatcher {
       this.#journal.add({ type: 'needsYou', task: number, text });
     }
     return { progress, parents, unchanged: true, ending };
+  }
+
+  async #releaseIssue(task: TaskState): Promise<void> {
+    await step(`Release the issue of ${labelOf(task)}`)
+      .releaseIssue(this.#input.night, task.number)
+      .catch((error) => this.#journal.note(`The issue of task ${task.number} is still parked: ${causeOf(error)}`));
   }
 
   #send(task: TaskState, message: TaskMessage): void {

@@ -38,13 +38,13 @@ export async function endShort(task: TaskRun, error: unknown): Promise<TaskOutco
   await night.jobsEnded();
   if (input.followUps.length > 0 && ending.by !== 'parent') {
     giveUpFollowUps(task, ending);
-    return leaveAsPublished(task);
+    return leaveAsPublished(task, ending);
   }
   // Only what was found out about a published task's work, or its parent's, takes anything away from it.
   const ownFault = failure !== undefined && !night.halted;
   if (input.progress?.done && (ownFault || ending.status !== 'blocked')) {
     if (ownFault) log.needsYou(`It could not be brought up to date: ${failure}`);
-    return leaveAsPublished(task);
+    return leaveAsPublished(task, ending);
   }
 
   const kept = await keepWork(task, ending).catch((error) => {
@@ -97,14 +97,16 @@ async function parentsArePublished({ input, night }: TaskRun): Promise<boolean> 
 }
 
 /** An interrupted follow-up takes nothing away from a task that was done: the next one starts from the same place. */
-async function leaveAsPublished(task: TaskRun): Promise<TaskOutcome> {
+async function leaveAsPublished(task: TaskRun, { failure }: Ending): Promise<TaskOutcome> {
   const { input, branch, log } = task;
   if (!input.progress) throw new Error('Only a task that has run can be left as it was.');
   // Others may have added commits since it was published, which its receipt has not seen.
   const { head, base } = branch.head ? branch.openedAt : input.progress;
   if (head !== input.progress.head) log.set({ receipt: null, evidence: null });
   const retryAt = new Date(Date.now() + input.rules.retryMs).toISOString();
-  const pending = input.progress.pending && { ...input.progress.pending, retryAt, named: false };
+  // Another review would only lead to the fix on which the implementer fails.
+  const givenUp = failure !== undefined;
+  const pending = input.progress.pending && { ...input.progress.pending, retryAt, named: false, givenUp };
   const progress = { ...input.progress, head, base, pending };
   try {
     if (branch.head) await branch.returnTo(progress);

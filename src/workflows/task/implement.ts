@@ -1,6 +1,6 @@
 import type { Answer } from '../../domain/answers.js';
-import type { AgentRun, WorkOrder } from '../../domain/briefing.js';
-import type { Outage } from '../../domain/outage.js';
+import type { AgentRun, Failure, WorkOrder } from '../../domain/briefing.js';
+import { isRejection, type Outage, signatureOf } from '../../domain/outage.js';
 import type { Role } from '../../domain/settings.js';
 import { Ended } from './channel.js';
 import type { TaskRun } from './run.js';
@@ -8,7 +8,7 @@ import type { TaskRun } from './run.js';
 export type Order = Pick<WorkOrder, 'reason' | 'feedback' | 'findings'>;
 
 /** The implementer's answer, however long its limits take to reset; or why it stopped early. */
-export async function implement(task: TaskRun, order: Order): Promise<Answer<'implement'> | { stoppedEarly: string }> {
+export async function implement(task: TaskRun, order: Order): Promise<Answer<'implement'> | { stoppedEarly: Failure }> {
   await task.night.takeSlot();
   const { branch, effort, steps } = task;
   const known = { base: branch.judgedBase, attempts: effort.attempts, units: branch.tip.units };
@@ -26,7 +26,7 @@ export async function implement(task: TaskRun, order: Order): Promise<Answer<'im
     return run;
   };
 
-  for (;;) {
+  for (let rejections = 0; ; ) {
     const first = await runAs('implementer');
     const handOver = first.end === 'unavailable' && task.input.rules.fallback;
     if (handOver && first.ms > 0) task.log.note(`The fallback agent takes over: ${first.outage.message}`);
@@ -34,9 +34,20 @@ export async function implement(task: TaskRun, order: Order): Promise<Answer<'im
     if (run.end === 'answered') return heard(task, run.answer);
     if (run.end === 'unavailable')
       await waitOut(task, first.end === 'unavailable' ? sooner(first.outage, run.outage) : run.outage);
+    else if (isRejection(run.cause)) afterRejection(task, run, ++rejections);
     // A run that used up its share of the budget goes on with another share.
-    else if (run.cause !== 'budget') return { stoppedEarly: run.message };
+    else if (run.cause !== 'budget') return { stoppedEarly: run };
   }
+}
+
+/** The service turned the prompt down. That is no attempt at the task, so it never blocks it. */
+function afterRejection({ log, effort }: TaskRun, { message }: Failure, count: number): void {
+  if (count > 1) {
+    const note = `the implementer's prompt was turned down twice: ${message}`;
+    throw new Ended({ status: 'stopped', note, failure: signatureOf(message) });
+  }
+  log.failure(`The implementer's prompt was turned down: ${message}`);
+  effort.sessions = {};
 }
 
 /** Records the answer's decisions and suggestions, and gives it back with only the decisions that are new. */

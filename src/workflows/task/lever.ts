@@ -8,7 +8,7 @@ import type { TaskRun } from './run.js';
 /** The commits at which this workflow's lever was last measured. */
 let measured: string | undefined;
 
-const dead = (why: string): Ended => new Ended({ status: 'skipped', note: why });
+const dead = (why: string, failure?: string): Ended => new Ended({ status: 'skipped', note: why, failure });
 
 /** Ends a lever that does not improve the number of what it stands on. */
 export async function measureGain({ input, branch, steps, night, log }: TaskRun): Promise<void> {
@@ -29,6 +29,6 @@ export function asLeversEnd({ input }: TaskRun, error: unknown): unknown {
   // A fault of ours says nothing of the lever, which stays open.
   if (error instanceof TemporalFailure) return new Ended({ status: 'stopped', note: causeOf(error) });
   if (!(error instanceof Ended) || error.ending.status !== 'blocked') return error;
-  const { blocker, by } = error.ending;
-  return dead([blocker.symptom, by === 'boundary' && blocker.cause].filter(Boolean).join(' ').slice(0, 500));
+  const { blocker, by, failure } = error.ending;
+  return dead([blocker.symptom, by === 'boundary' && blocker.cause].filter(Boolean).join(' ').slice(0, 500), failure);
 }

@@ -1,6 +1,6 @@
 import type { Answer, Finding } from '../../domain/answers.js';
-import type { Denial, ReviewOrder } from '../../domain/briefing.js';
-import type { Outage } from '../../domain/outage.js';
+import type { Denial, Failure, ReviewOrder } from '../../domain/briefing.js';
+import { isGivenUp, MAX_TRIES, type Outage } from '../../domain/outage.js';
 import type { PendingReview } from '../../domain/record.js';
 import type { TaskInput } from '../../domain/task.js';
 import type { Branch } from './branch.js';
@@ -26,7 +26,7 @@ interface Question {
 }
 
 /** With `noVerdict` the reviewer is there, and failed on this question alone. */
-type NoAnswer = Outage & { noVerdict?: true };
+type NoAnswer = Outage & { noVerdict?: Failure['cause'] };
 
 interface Parts {
   input: TaskInput;
@@ -49,7 +49,9 @@ export class Reviews {
   constructor(parts: Parts) {
     this.#parts = parts;
     this.challenged = parts.input.progress?.challenged ?? false;
-    this.#pending = parts.input.progress?.pending;
+    const { pending } = parts.input.progress ?? {};
+    // A task that is taken up again, as by a retry, asks once more.
+    this.#pending = pending?.givenUp ? { ...pending, givenUp: false, retryAt: new Date().toISOString() } : pending;
   }
 
   get pending(): PendingReview | undefined {
@@ -99,7 +101,7 @@ export class Reviews {
   async #askReviewer(question: Question): Promise<Review | undefined> {
     const { input, log } = this.#parts;
     const before = this.#pending;
-    if (before && Date.now() < Date.parse(before.retryAt)) return undefined;
+    if (before && (before.givenUp || Date.now() < Date.parse(before.retryAt))) return undefined;
     const answer = await this.#answerOf('reviewer', question);
     this.#pending = 'verdict' in answer ? undefined : this.#postponed(question, answer);
     // A published task goes on saying that reviews are pending until it has had them all.
@@ -121,7 +123,7 @@ export class Reviews {
     if (run.end === 'failed') run = await steps.ask(by, order, label);
     if (run.end === 'unavailable') return run.outage;
     if (run.end === 'failed')
-      return { cause: 'outage', noVerdict: true, message: `It gave no valid verdict, twice: ${run.message}` };
+      return { cause: 'outage', noVerdict: run.cause, message: `It gave no valid verdict, twice: ${run.message}` };
 
     const { answer } = run;
     this.#answers.set(key, answer);
@@ -159,7 +161,10 @@ export class Reviews {
 
   #postponed({ point }: Question, outage: NoAnswer): PendingReview {
     const { input, branch } = this.#parts;
+    const failures = (this.#pending?.failures ?? 0) + (outage.noVerdict ? 1 : 0);
     return {
+      failures,
+      givenUp: outage.noVerdict ? outage.noVerdict === 'refused' || failures >= MAX_TRIES : isGivenUp(outage),
       point: this.#pending?.point ?? point,
       error: outage.message,
       retryAt: outage.retryAt ?? new Date(Date.now() + input.rules.retryMs).toISOString(),

@@ -2,6 +2,7 @@ import type { Candidate } from '../../activities/index.js';
 import type { Answer, Finding } from '../../domain/answers.js';
 import type { GateResult } from '../../domain/evidence.js';
 import { explain } from '../../domain/left-out.js';
+import { signatureOf } from '../../domain/outage.js';
 import { together } from '../steps.js';
 import {
   blocked,
@@ -81,7 +82,10 @@ export class Unit {
     const task = this.#task;
     task.branch.markDirty();
     const answer = await implement(task, order);
-    if ('stoppedEarly' in answer) return this.#freshRun(order, answer.stoppedEarly);
+    if ('stoppedEarly' in answer) {
+      const { cause, message } = answer.stoppedEarly;
+      return this.#freshRun(order, message, cause === 'crashed' ? signatureOf(message) : undefined);
+    }
     const candidate = await this.#candidate(answer);
     const changed = candidate.tree !== this.#tree;
     this.#tree = candidate.tree;
@@ -167,16 +171,17 @@ export class Unit {
     return this.#freshRun(order, symptom);
   }
 
-  #freshRun(order: Order, why: string): Order {
+  #freshRun(order: Order, why: string, failure?: string): Order {
     const task = this.#task;
     task.effort.attempts.push(`The agent stopped early: ${why}`);
     task.log.failure(`The agent stopped early: ${why}`);
     if (this.#stoppedEarly) {
-      throw blocked(task, {
+      const { ending } = blocked(task, {
         symptom: `The agent stopped early twice: ${why}`,
         cause: why,
         needs: `Read where it stopped: \`nightshift logs ${task.input.number}\``,
       });
+      throw new Ended({ ...ending, failure });
     }
     this.#stoppedEarly = true;
     task.effort.sessions = {};
