@@ -1,11 +1,10 @@
-import { join } from 'node:path';
 import type { z } from 'zod';
 import type { Denial } from '../domain/briefing.js';
 import { type Baseline, baselineSchema, localChecks, type Project } from '../domain/evidence.js';
 import { checkOut } from '../git/checkout.js';
 import { snapshotOf } from '../git/overlay.js';
 import { digest } from '../home/digest.js';
-import { nightDir } from '../home/paths.js';
+import { baselineCheckout } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { pointToDoctor } from '../jobs/allowances.js';
 import { baseGoCache } from '../jobs/policy/caches.js';
@@ -16,6 +15,7 @@ import { remove } from '../project/mirror.js';
 import { once, remembered, shared } from '../project/once.js';
 import { usefulOutput } from '../project/output.js';
 import { sortUntracked } from '../project/outputs.js';
+import { openPathDependencies } from '../project/path-dependencies.js';
 import { findSeed, saveSeed } from '../project/seed.js';
 import { howItEnded } from '../project/shell.js';
 import { runGateCommand } from './command.js';
@@ -42,13 +42,14 @@ export function runBaseline(profile: Profile, request: BaselineRequest): Promise
   const { id, commit } = request;
   const bench = {
     id,
-    dir: join(nightDir(profile), 'gate', `${id}.tree`),
+    dir: baselineCheckout(profile, id),
     // No task's and no gate's, since it may run beside them.
     slot: 0,
     goCache: baseGoCache(profile),
   };
   return shared(profile, id, async () => {
     try {
+      await openPathDependencies(profile, commit);
       const baseline = await remembered(profile, id, measuredSchema, async () => {
         const outcomes = await measure(profile, request, bench);
         const denials = outcomes.flatMap((each) => (passed(each) ? [] : each.denials));

@@ -37,6 +37,8 @@ export const repoDir = ({ home, repoId }: Omit<NightPlace, 'nightId'>): string =
 
 export const nightDir = (place: NightPlace): string => join(repoDir(place), 'nights', place.nightId);
 
+export const baselineCheckout = (place: NightPlace, id: string): string => join(nightDir(place), 'gate', `${id}.tree`);
+
 /** The nights' records. They are in the git folder, where no `git clean` reaches and every worktree finds them. */
 export const storeDir = ({ gitDir }: { gitDir: string }): string => join(gitDir, 'nightshift');
 

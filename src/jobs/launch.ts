@@ -4,7 +4,8 @@ import type { JobSpec } from './spec.js';
 
 /** What a job may do with a path and all below it, unless a deeper rule says otherwise. Paths are real. */
 export type Rule =
-  | { path: string; mode: 'hide' | 'scratch' | 'read' | 'write' | 'lock' }
+  /** `empty` hides what a folder holds, and leaves the folder itself. */
+  | { path: string; mode: 'hide' | 'empty' | 'scratch' | 'read' | 'write' | 'lock' }
   /** `replace` shows another file in its place, and `swap` another folder, which is writable. */
   | { path: string; mode: 'link' | 'replace' | 'swap'; target: string };
 
@@ -65,9 +66,12 @@ export const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 
-/** The deepest rule that covers a path. */
+/** The deepest rule that covers a path. What none covers is hidden. */
 export const modeAt = (rules: Rule[], path: string): Rule['mode'] =>
-  rules.findLast((rule) => isWithin(path, rule.path))?.mode ?? 'read';
+  rules.findLast((rule) => isWithin(path, rule.path))?.mode ?? 'hide';
+
+/** Whether a job sees nothing of what the machine has there. */
+export const isClosed = (mode: Rule['mode']): boolean => ['hide', 'empty', 'scratch', 'link'].includes(mode);
 
 export interface Command {
   argv: string[];

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, normalize, relative, resolve } from 'node:path';
 import type { Denial } from '../domain/briefing.js';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { sandboxDenial } from './denial.js';
 import { isWithin } from './launch.js';
 import { isForbidden, isPassed } from './policy/environment.js';
+import { closedPaths } from './policy/filesystem.js';
 import { temporalPorts } from './policy/network.js';
 import { credentialPaths } from './policy/private.js';
 import { lookAt } from './policy/resolve.js';
@@ -13,7 +14,9 @@ import type { JobResult } from './spec.js';
 
 const MAX_DENIALS = 30;
 const MAX_LINE_LENGTH = 2000;
-const UNWRITABLE = /EROFS|read-only file system|operation not permitted|\bEPERM\b/i;
+const READ_ONLY = /EROFS|read-only file system/i;
+const FORBIDDEN = /operation not permitted|\bEPERM\b/i;
+const PACKAGE_FILE = /\/(package\.json|Cargo\.toml|go\.mod|pyproject\.toml)$/;
 const MISSING = /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|nonexistent/i;
 const UNREACHABLE = /refused|failed to connect|couldn't connect|could not connect|cannot connect|can't connect/i;
 const UNRESOLVED = /(?:getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|resolve hostname|translate host name) "?([\w.-]+)/;
@@ -23,10 +26,17 @@ const SHELL_OWN = /^(HOME|PWD|OLDPWD|TERM|TMPDIR|PORT|CI|SHLVL|XDG_\w+|NIGHTSHIF
 /** What the sandbox refused a failed job: the hosts that it noted, and what the job's `output` complains of. */
 export function recogniseRefusals(profile: Profile, job: Pick<JobResult, 'denials'>, output: string): Denial[] {
   const found = new Map(job.denials.map((denial) => [denial.call, denial]));
+  let closed: ReturnType<typeof closedPaths> | undefined;
+  const isClosed = (path: string): boolean => {
+    closed ??= closedPaths(profile);
+    return closed(path);
+  };
   for (const whole of new Set(output.split('\n'))) {
     if (found.size >= MAX_DENIALS) break;
     const line = whole.slice(0, MAX_LINE_LENGTH);
-    const confined = profile.settings.sandbox ? [...hosts(line), ...ports(profile, line), ...paths(profile, line)] : [];
+    const confined = profile.settings.sandbox
+      ? [...hosts(line), ...ports(profile, line), ...paths(profile, line, isClosed)]
+      : [];
     for (const denial of [...confined, ...variables(profile, line)]) found.set(denial.call, denial);
   }
   return [...found.values()];
@@ -52,18 +62,33 @@ function ports(profile: Profile, line: string): Denial[] {
   return !sandbox || sandbox.ports.includes(port) ? [] : [sandboxDenial(call, 'ports', port)];
 }
 
-function paths(profile: Profile, line: string): Denial[] {
-  const unwritable = UNWRITABLE.test(line);
-  if (!unwritable && !MISSING.test(line) && !UNREACHABLE.test(line)) return [];
-  const named = line.matchAll(/['"`‘](\/[^'"`’]+)['"`’]|(?:^|[\s(=]|unix:\/\/)(\/[^\s'"`:,()]+)/g);
+function paths(profile: Profile, line: string, isClosed: (path: string) => boolean): Denial[] {
+  if (![READ_ONLY, FORBIDDEN, MISSING, UNREACHABLE].some((complaint) => complaint.test(line))) return [];
+  const named = line.matchAll(
+    /['"`‘]((?:\.\.)?\/[^'"`’]+)['"`’]|(?:^|[\s(=]|(?:unix|file):\/\/)((?:\.\.)?\/[^\s'"`:,()]+)/g,
+  );
   return [...named].flatMap(({ 0: text, 1: quoted, 2: bare = '', index }): Denial[] => {
-    const path = quoted ?? bare.replace(/\.$/, '');
+    const written = quoted ?? bare.replace(/\.$/, '');
     // A shell starts its complaint with its own name.
     if (index === 0 && /sh$/.test(text)) return [];
-    if (/\.s\.PGSQL\.\d+$|docker\.sock$/.test(path) || lookAt(path)?.isSocket()) return [socketDenial(path)];
-    const denial = fileDenial(profile, path, unwritable);
+    if (/\.s\.PGSQL\.\d+$|docker\.sock$/.test(written) || lookAt(written)?.isSocket()) return [socketDenial(written)];
+    const beside = besideCheckout(profile, written);
+    const path = resolve(profile.repo, beside ?? written);
+    const unseen = existsSync(path) && (beside !== undefined || isClosed(path));
+    // Seatbelt refuses a write and a read in the same words.
+    const unwritable = READ_ONLY.test(line) || (FORBIDDEN.test(line) && !unseen);
+    if (!unwritable && !unseen) return [];
+    const denial = fileDenial(profile, path, unwritable, beside);
     return denial ? [denial] : [];
   });
+}
+
+/** A path that leaves a worktree or one of the gate's checkouts, as the same path from the user's checkout. */
+function besideCheckout({ home, worktrees }: Profile, path: string): string | undefined {
+  if (path.startsWith('../')) return normalize(path);
+  if (isWithin(dirname(path), worktrees)) return join('..', relative(worktrees, path));
+  const inGate = isWithin(path, home) ? /\/gate\/(?:\d+\/)?(.+)/.exec(path.slice(home.length))?.[1] : undefined;
+  return inGate && join('..', inGate);
 }
 
 function socketDenial(path: string): Denial {
@@ -73,26 +98,24 @@ function socketDenial(path: string): Denial {
   return { call: `${call}; start the service with services.up and name its TCP port in sandbox.ports` };
 }
 
-function fileDenial(profile: Profile, path: string, unwritable: boolean): Denial | undefined {
+function fileDenial(profile: Profile, path: string, unwritable: boolean, beside?: string): Denial | undefined {
   const { repo, home: state, env } = profile;
   const home = userHome(env);
   const call = `${unwritable ? 'write' : 'read'} ${path}`;
   if (isWithin(path, state) || isWithin(path, profile.worktrees) || path.includes('/nightshift-jobs-')) return;
-  const hidden = [repo, '/tmp', '/var/tmp', '/run'].some((folder) => isWithin(path, folder));
-  const hiddenInHome = path.startsWith(`${home}/.`) || isWithin(path, join(home, 'Library'));
-  if (!unwritable && !((hidden || hiddenInHome) && existsSync(path))) return;
+  // Tools name the folders that they searched, and a path that only seems to lie beside the checkout is the job's own.
+  if (isWithin(home, path) || isWithin(dirname(repo), path) || (beside && !existsSync(dirname(path)))) return;
   // No advice ever opens a login or the history.
   if ([...credentialPaths(profile), profile.gitDir].some((secret) => isWithin(path, secret))) return { call };
   if (isWithin(path, repo)) {
     return unwritable ? { call } : { call, setting: `copy: [${JSON.stringify(relative(repo, path))}]` };
   }
-  const wider = unwritable && !existsSync(path) && ![home, '/'].includes(dirname(path)) && /\w\.\w+$/.test(path);
-  const entry = wider ? dirname(path) : path;
-  return sandboxDenial(
-    call,
-    unwritable ? 'write' : 'read',
-    isWithin(entry, home) ? `~${entry.slice(home.length)}` : entry,
-  );
+  const isNewFile = unwritable && !existsSync(path) && ![home, '/'].includes(dirname(path)) && /\w\.\w+$/.test(path);
+  // A package is of no use without the files around its manifest.
+  const entry = isNewFile || (PACKAGE_FILE.test(path) && dirname(path) !== home) ? dirname(path) : path;
+  if (isWithin(repo, entry)) return { call };
+  const inHome = isWithin(entry, home) ? `~${entry.slice(home.length)}` : entry;
+  return sandboxDenial(call, unwritable ? 'write' : 'read', beside ? relative(repo, entry) : inHome);
 }
 
 function variables({ env, settings }: Profile, line: string): Denial[] {

@@ -16,6 +16,7 @@ import { firstRecord } from './first-record.js';
 import { probeGitHub } from './github.js';
 import { probeMachine } from './machine.js';
 import type { Opening } from './opening.js';
+import { probePathDependencies } from './path-dependencies.js';
 import { probeRepository } from './repository.js';
 import { prepareSandbox, sandboxFault } from './sandbox.js';
 import { gatherTonight, hasWork } from './tonight.js';
@@ -42,6 +43,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
     gatherTonight(profile, origin, hub.github),
     discoverProject(profile, origin.base.commit),
   ]);
+  const dependencies = await probePathDependencies(profile, origin.base.commit);
   const agents = always || hasWork(tonight) ? await probeWork(profile, origin.base.commit, progress) : NO_PROBES;
   const unread = (project.unread ?? []).map((path) =>
     warn(`${path} cannot be parsed, so its checks were not found.`, 'Correct it, or set `checks` in nightshift.yaml.'),
@@ -52,6 +54,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
     ...machine,
     ...backlog,
     ...unread,
+    ...dependencies,
     ...agents.verdicts,
   ]);
   if (refuses(verdicts)) return { verdicts };

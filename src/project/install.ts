@@ -4,6 +4,7 @@ import type { Project } from '../domain/evidence.js';
 import { type Change, filesAt, GITLINK, readBlobs } from '../git/diff.js';
 import { digest } from '../home/digest.js';
 import type { Profile } from '../home/profile.js';
+import { savedPathDependencies } from '../jobs/policy/neighbours.js';
 import { words } from '../jobs/policy/text.js';
 import { pathsNamedBy } from '../shell/words.js';
 import { attempt } from './ecosystems/ecosystem.js';
@@ -40,8 +41,10 @@ export async function installKey(profile: Profile, { setup }: Project, commit: s
   const inputs = [...(await filesAt(profile, commit)).values()].filter(
     ({ path, mode }) => isManifest(path) || named.has(path) || mode === GITLINK,
   );
+  // No commit tells when a dependency outside the repository has changed.
+  const tonight = (await savedPathDependencies(profile)).length > 0 ? [profile.nightId] : [];
   // Native modules are built for one version of Node.
-  return digest(setup, inputs, profile.settings.env, profile.settings.copy, process.versions.modules);
+  return digest(setup, inputs, profile.settings.env, profile.settings.copy, process.versions.modules, ...tonight);
 }
 
 export const setupTimeout = ({ settings }: Profile): number => Math.max(settings.limits.check, 30 * 60_000);

@@ -1,19 +1,18 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
-import { basename, delimiter, dirname, extname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import { userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
-import type { Rule } from '../launch.js';
+import { isClosed, modeAt, type Rule } from '../launch.js';
 import type { JobSpec } from '../spec.js';
-import { PATH_VARIABLES } from './environment.js';
-import type { SandboxSettings } from './network.js';
-import { credentialPaths, homesOf, nightPaths, socketPaths } from './private.js';
-import { entriesOf, lookAt, resolveRules, trace } from './resolve.js';
-import { words } from './text.js';
+import { credentialPaths, homesOf, isServiceSecret, nightPaths, socketPaths } from './private.js';
+import { all, resolveRules, trace } from './resolve.js';
+import { systemRules } from './system.js';
+import { type Surroundings, Toolchains } from './toolchains.js';
 
-interface Job {
+export interface Job {
+  platform: NodeJS.Platform;
   profile: Profile;
-  sandbox: SandboxSettings;
   spec: JobSpec;
   env: Record<string, string>;
   temp: string;
@@ -23,99 +22,75 @@ interface Job {
   git: Rule[];
 }
 
-const SCRATCH = ['/tmp', '/var/tmp'];
-const SYSTEM_IN_RUN = ['/run/current-system', '/run/opengl-driver'];
-
-/** What a job sees and may change. The rest of the machine is read-only. */
-export function rulesFor({ profile, sandbox, spec, env, temp, socat, granted, git }: Job): Rule[] {
+/** What a job sees and may change. The rest of the machine is closed. */
+export function rulesFor({ platform, profile, spec, env, temp, socat, granted, git }: Job): Rule[] {
   const { cwd, access = {} } = spec;
-  const homes = homesOf(profile);
   const own = tempFiles(temp);
-  const chosen = (path: string): string =>
-    resolve(
-      profile.repo,
-      path.replace(/^~(?=\/|$)/, () => userHome(profile.env)),
-    );
-  const writable = sandbox.write.map(chosen);
+  const asked = (paths: string[] = []): string[] => paths.filter((path) => !isServiceSecret(profile, path));
+  const writable = chosenPaths(profile, 'write');
   writable.forEach(create);
+  const around = surroundings(platform, profile, [cwd, ...writable, ...(access.write ?? [])]);
   // In order of precedence, the weakest first.
-  return resolveRules(
-    [
-      ...(socat ? [...all('scratch', SCRATCH), ...all('hide', ['/run']), ...all('read', SYSTEM_IN_RUN)] : []),
-      ...all('read', scratchInUse([profile.repo, ...spec.argv, ...Object.values(env)])),
-      ...all('read', homes.filter((home) => home !== profile.repo).flatMap(ordinaryEntries)),
-      ...all('read', toolchainPaths(homes, env)),
-      ...all('hide', [...homes, ...credentialPaths(profile), ...nightPaths(profile), dirname(temp)]),
-      ...all('read', [...programPaths(socat ?? '/bin/sh'), ...namedFiles(spec.argv, env.PATH)]),
-      ...all('read', [cwd, own.files, own.bridges, ...sandbox.read.map(chosen), ...(access.read ?? [])]),
-      ...granted,
-      ...all('write', [own.tmp, ...(spec.readOnly ? [] : [cwd]), ...writable, ...(access.write ?? [])]),
-      ...git,
-      ...all('lock', [...[join(cwd, '.git'), profile.gitDir].filter(existsSync), ...(access.denyWrite ?? [])]),
-      ...all('lock', spec.readOnly ? [cwd] : []),
-      ...all('hide', socat ? socketPaths(profile) : []),
-    ],
-    temp,
-  );
+  const wanted = [
+    ...commonRules(platform, profile, around, env),
+    ...all('hide', [dirname(temp)]),
+    ...Toolchains.ofFiles(around, asked([socat ?? '/bin/sh', ...namedFiles(spec.argv)]), env.PATH),
+    ...granted,
+    ...all('read', [cwd, own.files, own.bridges, ...chosenPaths(profile, 'read'), ...asked(access.read)]),
+    ...all('write', [own.tmp, ...(spec.readOnly ? [] : [cwd]), ...writable, ...asked(access.write)]),
+    ...git,
+    ...all('lock', [...[join(cwd, '.git'), profile.gitDir].filter(existsSync), ...(access.denyWrite ?? [])]),
+    ...all('lock', spec.readOnly ? [cwd] : []),
+    ...all('hide', platform === 'linux' ? socketPaths(profile) : []),
+  ];
+  // Seatbelt's rules are on names, so they also hold for what is made later.
+  return resolveRules(wanted, platform === 'darwin' ? '/' : temp);
 }
 
-const all = (mode: 'hide' | 'scratch' | 'read' | 'write' | 'lock', paths: string[]): Rule[] =>
-  paths.map((path) => ({ path, mode }));
+/** Tells whether a path is one that no setting or toolchain opens. */
+export function closedPaths(profile: Profile): (path: string) => boolean {
+  const { platform } = process;
+  const common = commonRules(platform, profile, surroundings(platform, profile, []), profile.env);
+  const chosen = all('read', [...chosenPaths(profile, 'read'), ...chosenPaths(profile, 'write'), '/dev', '/proc']);
+  const rules = resolveRules([...common, ...chosen], '/');
+  return (path) => isClosed(modeAt(rules, trace(path).real));
+}
 
-/** Logins live in a home's dot-entries, and in the folders where applications keep their data. */
-const ordinaryEntries = (home: string): string[] =>
-  entriesOf(home).filter((path) => !/^(\.|Library$|snap$)/.test(basename(path)));
-
-/** A job's /tmp is its own, but for the entries that its command or its variables mention. */
-const scratchInUse = (texts: string[]): string[] => [
-  ...new Set(texts.flatMap((text) => text.match(/(?<![\w.-])(\/var)?\/tmp\/\w[^\s/:;'"`<>|&)]*/g) ?? [])),
+const commonRules = (platform: NodeJS.Platform, profile: Profile, around: Surroundings, env: Job['env']): Rule[] => [
+  ...systemRules(platform),
+  ...Toolchains.onPath(around, env),
+  ...all('hide', [...credentialPaths(profile), ...nightPaths(profile)]),
+  ...all('empty', homesOf(profile)),
 ];
 
-/** The program, and each argument that is a file. A shell's command is left out, since a model may have written it. */
-const namedFiles = (argv: string[], PATH: string | undefined): string[] =>
-  argv
-    .filter((argument, index) => index === 0 || (isAbsolute(argument) && !/^-\w*c$/.test(argv[index - 1] ?? '')))
-    .flatMap((argument) => programPaths(argument, PATH));
+function surroundings(platform: NodeJS.Platform, profile: Profile, writable: string[]): Surroundings {
+  const real = (paths: string[]): string[] => paths.map((path) => trace(path).real);
+  return {
+    homes: real(homesOf(profile)),
+    guarded: real([profile.repo, profile.home]),
+    system: systemRules(platform).flatMap(({ mode, path }) => (mode === 'read' ? path : [])),
+    writable: real(writable),
+  };
+}
+
+/** What `sandbox.read` or `sandbox.write` names. */
+export function chosenPaths(profile: Profile, key: 'read' | 'write'): string[] {
+  const { sandbox } = profile.settings;
+  const home = (): string => userHome(profile.env);
+  return (sandbox ? sandbox[key] : [])
+    .map((path) => resolve(profile.repo, path.replace(/^~(?=\/|$)/, home)))
+    .filter((path) => !isServiceSecret(profile, path));
+}
+
+/** The program, and each absolute argument. A shell's command and all after it are left out: a model may have written them. */
+function namedFiles([program = '', ...args]: string[]): string[] {
+  const command = /sh$/.test(program) ? args.findIndex((argument) => /^-\w*c$/.test(argument)) : -1;
+  return [program, ...(command < 0 ? args : args.slice(0, command)).filter(isAbsolute)];
+}
 
 /** Only what exists can be mounted. A name with an extension is taken for a file. */
 function create(path: string): void {
   if (existsSync(path)) return;
   mkdirSync(extname(path) ? dirname(path) : path, { recursive: true });
   if (extname(path)) appendFileSync(path, '');
-}
-
-const IN_HOME = words(`
-  .nvm .fnm .volta .nodenv .n .bun .deno/bin .yarn/bin .yarn/releases .asdf .tool-versions .pyenv .python-version .rbenv
-  .rvm .rustup .cargo/bin .sdkman .jenv .goenv .ghcup .opam .nix-profile .linuxbrew .local/bin .local/lib .local/pipx
-  .local/share/pipx .local/share/mise .local/share/fnm .local/share/pnpm .local/share/uv/python .local/share/uv/tools
-  .config/mise .cache/ms-playwright Library/pnpm Library/Python Library/Java Library/Developer`);
-
-// Not a program's whole parent folder: ~/.docker/bin lies beside a login.
-const BESIDE_PROGRAMS = ['lib', 'lib64', 'libexec', 'include', 'share', 'versions', 'pyvenv.cfg'];
-
-/** What the programs on PATH need, wherever they are installed. */
-function toolchainPaths(homes: string[], env: Record<string, string>): string[] {
-  const listed = (name: string): string[] => (env[name] ?? '').split(delimiter).filter(isAbsolute);
-  return [
-    ...homes.flatMap((home) => IN_HOME.map((name) => join(home, name))),
-    ...PATH_VARIABLES.flatMap(listed),
-    ...[...new Set(listed('PATH'))].flatMap((folder) => [folder, ...installation(folder)]),
-  ];
-}
-
-/** A program or script, with the installation that it belongs to. */
-function programPaths(program: string, PATH = ''): string[] {
-  const folders = program.includes('/') ? [] : PATH.split(delimiter).filter(isAbsolute);
-  const file = [program, ...folders.map((folder) => join(folder, program))]
-    .filter(isAbsolute)
-    .find((path) => lookAt(trace(path).real)?.isFile());
-  return file ? [file, ...installation(dirname(trace(file).real))] : [];
-}
-
-function installation(folder: string): string[] {
-  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
-  if (packages) return [packages];
-  const prefix = dirname(folder);
-  if (!['bin', 'shims'].includes(basename(folder)) || basename(prefix) === '.local') return [];
-  return [folder, ...BESIDE_PROGRAMS.map((name) => join(prefix, name))];
 }

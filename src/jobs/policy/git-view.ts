@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import type { Rule } from '../launch.js';
-import { entriesOf } from './resolve.js';
+import { all, entriesOf } from './resolve.js';
 import { readText } from './text.js';
 
 const HISTORY = 'HEAD objects refs packed-refs reftable shallow info worktrees modules lfs'.split(' ');
 const PLAIN_SECTIONS = ['core', 'extensions', 'user', 'init', 'remote', 'branch', 'submodule'];
+const MAX_ALTERNATE_DEPTH = 5;
 const LFS_FILTER = '[filter "lfs"]\n\tprocess = git-lfs filter-process\n';
 
 /** Jobs read the repository's history, but get copies of git's settings with no credentials in them. */
@@ -30,8 +31,9 @@ export function gitView(
   });
   // Git rewrites its settings by renaming, which would knock a mount off the file alone.
   const parts: Rule[] = [...HISTORY, 'config'].map((name) => ({ path: join(gitDir, name), mode: 'read' }));
+  const borrowed = gitFolders(gitDir).flatMap((folder) => alternatesOf(join(folder, 'objects')));
   return {
-    rules: copies.length > 0 ? [{ path: gitDir, mode: 'hide' }, ...parts, ...copies] : [{ path: gitDir, mode: 'read' }],
+    rules: [{ path: gitDir, mode: copies.length > 0 ? 'hide' : 'read' }, ...parts, ...all('read', borrowed), ...copies],
     files,
     env: { GIT_CONFIG_GLOBAL: join(filesFolder, '.git-global') },
   };
@@ -39,18 +41,27 @@ export function gitView(
 
 /** The settings files of the repository and its submodules that may hold a credential. */
 export function sensitiveGitConfigs({ gitDir }: Profile): string[] {
-  return configsBelow(gitDir).filter((path) =>
+  const configs = gitFolders(gitDir).flatMap((folder) => [join(folder, 'config'), join(folder, 'config.worktree')]);
+  return configs.filter((path) =>
     /https?:\/\/[^\s/]*@|^\s*\[(http|credential|url|include)|token|passw|secret|key\s*=/im.test(readText(path)),
   );
 }
 
-function configsBelow(folder: string): string[] {
+/** The repository's own, and those of its submodules and worktrees. */
+function gitFolders(folder: string): string[] {
   const isRepository = existsSync(join(folder, 'HEAD'));
   const parents = isRepository ? [join(folder, 'modules'), join(folder, 'worktrees')] : [folder];
-  return [
-    ...(isRepository ? [join(folder, 'config'), join(folder, 'config.worktree')] : []),
-    ...parents.flatMap(entriesOf).flatMap(configsBelow),
-  ];
+  return [...(isRepository ? [folder] : []), ...parents.flatMap(entriesOf).flatMap(gitFolders)];
+}
+
+/** The object folders that a clone made with `--reference` or `--shared` borrows from, as deep as git follows them. */
+function alternatesOf(objects: string, depth = 0): string[] {
+  if (depth > MAX_ALTERNATE_DEPTH) return [];
+  return readText(join(objects, 'info', 'alternates'))
+    .split('\n')
+    .filter((line) => line !== '' && !line.startsWith('#'))
+    .map((line) => resolve(objects, line))
+    .flatMap((folder) => [folder, ...alternatesOf(folder, depth + 1)]);
 }
 
 function withoutCredentials(config: string, sections: string[]): string {

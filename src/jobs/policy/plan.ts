@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { isAbsolute, join } from 'node:path';
 import { ensureTools } from '../../home/install-tools.js';
+import { baselineCheckout } from '../../home/paths.js';
 import { privateTemp } from '../../home/private-temp.js';
 import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
@@ -13,8 +14,10 @@ import { cachesFor } from './caches.js';
 import { environmentFor, ownPythonFirst } from './environment.js';
 import { rulesFor } from './filesystem.js';
 import { gitView } from './git-view.js';
+import { linksAreReal, linksFrom, makeLinks, pathDependencyRules, savedPathDependencies } from './neighbours.js';
 import { networkFor } from './network.js';
 import { registryAccess } from './registries.js';
+import { all } from './resolve.js';
 
 export const SANDBOX_TOOLS = ['bwrap', 'socat'] as const;
 
@@ -43,14 +46,32 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
   };
   const argv = spec.argv.map((argument) => argument.replaceAll('{{files}}', files));
   const launch = { ...job, folder, temp, argv, env, files: { ...git.files, ...spec.files } };
+  const dependencies = await savedPathDependencies(profile);
+  // An editable install keeps the path by which the baseline reached its source.
+  const links = [spec.cwd, baselineCheckout(profile, 'any')].flatMap((cwd) => linksFrom(profile, cwd, dependencies));
+  if (linksAreReal(profile)) makeLinks(profile, links);
   if (!sandbox) return launch;
 
   const tools = process.platform === 'linux' ? await ensureTools(SANDBOX_TOOLS, profile.env) : undefined;
-  const granted = [...caches.rules, ...registries.read.map((path) => ({ path, mode: 'read' as const }))];
+  const granted = [
+    ...pathDependencyRules(profile, dependencies),
+    ...links,
+    ...caches.rules,
+    ...all('read', registries.read),
+  ];
   return {
     ...launch,
     sandbox: {
-      rules: rulesFor({ profile, sandbox, spec, env, temp, socat: tools?.socat, granted, git: git.rules }),
+      rules: rulesFor({
+        platform: process.platform,
+        profile,
+        spec,
+        env,
+        temp,
+        socat: tools?.socat,
+        granted,
+        git: git.rules,
+      }),
       network: await networkFor(profile, sandbox, { ...spec, env }, registries.hosts),
       listen: sandbox.listen ?? false,
       tools,

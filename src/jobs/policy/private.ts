@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { mainCheckoutOf } from '../../home/checkouts.js';
 import { recordsDir, storeDir, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
+import { isWithin } from '../launch.js';
 import { cargoHome } from './caches.js';
 import { lookAt, trace } from './resolve.js';
 import { words } from './text.js';
 
-// Named as well as hidden with the rest, since a dotfile manager makes them links into a visible folder.
+// Named as well as hidden with the rest, since a setting may open the folder that they are in, or that they link into.
 const CREDENTIALS = words(`.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .pgpass .npmrc .pypirc .claude
   .claude.json .codex .pi .config/gh .config/gcloud .password-store Library/Keychains`);
 
@@ -25,7 +26,6 @@ export function credentialPaths(profile: Profile): string[] {
     ...homesOf(profile).flatMap((home) => CREDENTIALS.map((name) => join(home, name))),
     ...words('credentials credentials.toml config config.toml').map((name) => join(cargoHome(profile.env), name)),
     ...CREDENTIAL_VARIABLES.flatMap((name) => profile.env[name] ?? []).filter(isAbsolute),
-    ...(process.getuid?.() === 0 ? words('/etc/shadow /etc/ssh /etc/ssl/private') : []),
   ];
 }
 
@@ -33,6 +33,14 @@ export function credentialPaths(profile: Profile): string[] {
 export function nightPaths(profile: Profile): string[] {
   const { home, repo, worktrees } = profile;
   return [home, repo, recordsDir(repo), storeDir(profile), worktrees, mainCheckoutOf(profile) ?? repo];
+}
+
+/** The state folder as a whole, its own files and the service's, which nothing opens: they hold keys and logins. */
+export function isServiceSecret({ home }: Profile, path: string): boolean {
+  if (!isAbsolute(path)) return false;
+  const [state, real] = [trace(home).real, trace(path).real];
+  const isOwnFile = dirname(real) === state && !lookAt(real)?.isDirectory();
+  return real === state || isOwnFile || isWithin(real, join(state, 'service'));
 }
 
 /** The machine's Unix sockets, on Linux: a read-only mount does not stop a job from connecting to one. */

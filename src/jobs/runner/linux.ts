@@ -39,13 +39,13 @@ export async function confineOnLinux(
     rules.filter(({ mode }) => mode === 'lock').map(({ path }) => path),
   );
   // Last, since mount points are made inside them: a write to a hidden folder must fail, not vanish.
-  const seals = rules.filter(({ mode, path }) => mode === 'hide' && isFolder(path));
+  const seals = rules.filter(({ mode, path }) => (mode === 'hide' || mode === 'empty') && isFolder(path));
   return {
     argv: [
       ...[bwrap, ...ISOLATION, '--new-session', '--die-with-parent'],
-      ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+      ...['--dev', '/dev', '--proc', '/proc'],
       ...rules.flatMap((rule) => mount(rule, empty)),
-      ...seals.flatMap(({ path }) => ['--remount-ro', path]),
+      ...[...seals.map(({ path }) => path), '/'].flatMap((path) => ['--remount-ro', path]),
       ...['--chdir', cwd, '--', '/bin/sh', '-c', INIT, 'sh', socat, bridges, ports.join(' '), ...argv],
     ],
     env: { ...proxyEnv(`127.0.0.1:${proxyPort}`), ...env },

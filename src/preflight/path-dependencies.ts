@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { shellWord } from '../domain/shell-word.js';
+import { ok, type Verdict, warn } from '../domain/verdict.js';
+import type { Profile } from '../home/profile.js';
+import { settingsFor } from '../jobs/allowances.js';
+import { sandboxDenial } from '../jobs/denial.js';
+import { isWithin } from '../jobs/launch.js';
+import { chosenPaths } from '../jobs/policy/filesystem.js';
+import { linksAreReal, linksFrom, mayMakeLink } from '../jobs/policy/neighbours.js';
+import { openPathDependencies, type PathDependency } from '../project/path-dependencies.js';
+import { PASTE } from './baseline.js';
+
+/** Opens the base's dependencies outside the repository, and names those that jobs will not reach. */
+export async function probePathDependencies(profile: Profile, base: string): Promise<Verdict[]> {
+  const dependencies = await openPathDependencies(profile, base);
+  const opened = dependencies.filter(({ closed }) => !closed).map(({ path }) => path);
+  const unmade = linksFrom(profile, join(profile.worktrees, 'task'), opened).filter(
+    (link) => linksAreReal(profile) && !mayMakeLink(profile, link) && !existsSync(link.path),
+  );
+  return [
+    ...(opened.length > 0 ? [ok(`Jobs can read the dependencies at ${opened.join(', ')}.`)] : []),
+    ...dependencies.flatMap((dependency) => whyUnreached(profile, dependency) ?? []),
+    ...unmade.map(({ path, target }) =>
+      warn(
+        `Tasks' worktrees lie one folder deeper than your checkout, so they will look for ${target} at ${path}.`,
+        `Run: ln -s ${shellWord(target)} ${shellWord(path)}`,
+      ),
+    ),
+  ];
+}
+
+function whyUnreached(profile: Profile, { path, manifest, closed }: PathDependency): Verdict | undefined {
+  const place = resolve(profile.repo, path);
+  const named = `${manifest} depends on ${path}`;
+  if (closed === 'missing') return warn(`${named}, which is not there.`, `Put it at ${place}.`);
+  const chosen = [...chosenPaths(profile, 'read'), ...chosenPaths(profile, 'write')];
+  if (!closed || !profile.settings.sandbox || chosen.some((folder) => isWithin(place, folder))) return undefined;
+  const reason = closed === 'private' ? 'that would show them your checkout, your home or a login' : 'it is no package';
+  const block = settingsFor(profile, [sandboxDenial(named, 'read', path)]);
+  return warn(`${named}, which is closed to jobs since ${reason}.`, `${PASTE}\n${block.trimEnd()}`);
+}
