@@ -43,6 +43,8 @@ export interface Confinement {
   rules: Rule[];
   network: Network;
   listen: boolean;
+  /** Temporal's ports on this machine, which `listen` does not open. */
+  closedPorts: number[];
   /** Absent on macOS. */
   tools?: { bwrap: string; socat: string };
 }

@@ -50,7 +50,7 @@ function hosts(line: string): Denial[] {
 
 function ports(profile: Profile, line: string): Denial[] {
   if (process.platform === 'darwin' && /(listen|bind).*(EPERM|not permitted)/i.test(line)) {
-    const call = 'listen on a port (allowing it lets jobs reach every server on localhost, Temporal included)';
+    const call = 'listen on a port (allowing it lets jobs reach every server on localhost but Temporal)';
     return [{ call, setting: 'sandbox: {listen: true}' }];
   }
   if (!UNREACHABLE.test(line)) return [];

@@ -88,18 +88,10 @@ async function repairFor({ env }: Profile): Promise<string> {
   return `AppArmor keeps bubblewrap from making user namespaces. To allow this one program, run:\necho ${shellWord(rule)} | sudo tee ${file} && sudo apparmor_parser -r ${file}`;
 }
 
-function onMac(profile: Profile, { listen, ports }: SandboxSettings): Verdict[] {
-  const opensLocalhost = 'sandbox.listen lets jobs reach every server on localhost, Temporal included.';
+function onMac(profile: Profile, { listen }: SandboxSettings): Verdict[] {
+  const opensLocalhost = 'sandbox.listen lets jobs reach every server on localhost but Temporal.';
   return [
     ...(listen ? [warn(opensLocalhost, 'Remove it unless your tests listen on a port.')] : []),
-    ...(ports.length > 0 && !listen
-      ? [
-          warn(
-            'On macOS, sandbox.ports serves only clients that use an HTTP proxy.',
-            `Set sandbox.listen: true for the others. ${opensLocalhost}`,
-          ),
-        ]
-      : []),
     ...sensitiveGitConfigs(profile).map((file) =>
       warn(`${file} may hold a credential, and on macOS jobs can read it.`, 'Move it to a credential helper.'),
     ),

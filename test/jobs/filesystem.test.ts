@@ -9,12 +9,7 @@ import { makeSite } from './support.js';
 
 test('a job writes to its worktree and temp folder, and nowhere else', async () => {
   const site = makeSite();
-  const outside = [
-    join(site.home, '.profile'),
-    join(site.repo, 'new'),
-    join(site.root, 'new'),
-    join(site.repo, '.git/new'),
-  ];
+  const outside = [join(site.home, '.profile'), join(site.repo, 'new'), '/new', join(site.repo, '.git/new')];
   const pointer = readFileSync(join(site.cwd, '.git'), 'utf8');
   const { out } = await site.sh(
     `for path in new "$TMPDIR/new" .git ${outside.join(' ')}; do (echo > "$path") && echo yes || echo no; done; mv .git moved`,
@@ -30,7 +25,7 @@ test('a read-only job reads its tree and cannot change it', async () => {
   );
 });
 
-test('credentials, state, the checkout and other worktrees cannot be read', async () => {
+test('the home, state, the checkout and other worktrees cannot be read', async () => {
   const site = makeSite();
   const planted = {
     [site.home]: [
@@ -40,17 +35,21 @@ test('credentials, state, the checkout and other worktrees cannot be read', asyn
       '.cargo/credentials.toml',
       '.unknown-tool/token',
       'dotfiles/aws/key',
+      'code/other/.env',
+      'Documents/taxes',
     ],
     [site.repo]: ['.env'],
+    [site.root]: ['other/.env'],
+    [tempDir()]: ['unrelated'],
     [site.profile.home]: ['service/token'],
     [worktreesDir(site.repo)]: ['other/work'],
   };
   const paths = Object.entries(planted).flatMap(([folder, names]) => names.map((name) => join(folder, name)));
   writeFiles('/', Object.fromEntries(paths.map((path) => [path, 'planted'])));
-  writeFiles(site.home, { 'notes/plain': 'plain', '.rustup/settings.toml': ' toolchain' });
+  writeFiles(site.home, { '.rustup/settings.toml': 'toolchain' });
   symlinkSync('dotfiles/aws', join(site.home, '.aws'));
-  const { out } = await site.sh(`cat ${paths.join(' ')} ~/notes/plain ~/.rustup/settings.toml`, { kind: 'agent' });
-  expect(out).toBe('plain toolchain');
+  const { out } = await site.sh(`cat ${paths.join(' ')} ~/.rustup/settings.toml`, { kind: 'agent' });
+  expect(out).toBe('toolchain');
   expect((await site.sh(paths[0])).err).not.toContain('planted');
 });
 

@@ -41,10 +41,22 @@ export function environmentFor({ env, settings }: Profile, own: Variables & { TM
   const passed = pick(env, (name) => isPassed(name) || (!settings.sandbox && PROXY_VARIABLE.test(name)));
   const sources = { ...pick(env, () => true), ...own };
   const chosen = Object.entries(settings.env).map(([name, value]) => [name, expand(value, sources)]);
-  const temp = { TMP: own.TMPDIR, TEMP: own.TMPDIR, XDG_RUNTIME_DIR: own.TMPDIR, CLAUDE_CODE_TMPDIR: own.TMPDIR };
+  const temp = tempVariables(own.TMPDIR);
   const result: Variables = { ...UNATTENDED, ...passed, HOME: userHome(env), ...ours, ...temp, ...own };
   return Object.assign(result, Object.fromEntries(chosen) as Variables);
 }
+
+/** For the programs that do not go by TMPDIR. */
+const tempVariables = (tmp: string): Variables => ({
+  TMP: tmp,
+  TEMP: tmp,
+  XDG_RUNTIME_DIR: tmp,
+  CLAUDE_CODE_TMPDIR: tmp,
+  // zsh's here-documents.
+  TMPPREFIX: join(tmp, 'zsh'),
+  // Where Apple's git and cc remember their real paths. A job must not write the user's own, which they trust.
+  xcrun_db: join(tmp, 'xcrun_db'),
+});
 
 /** An environment that the user manages may have the project installed, from other code than this checkout's. */
 export function ownPythonFirst({ settings }: Profile, cwd: string): Variables {

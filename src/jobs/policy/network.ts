@@ -1,3 +1,4 @@
+import { hostname, networkInterfaces } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Settings } from '../../domain/settings.js';
@@ -66,14 +67,26 @@ async function registriesFor(
 
 const withoutPort = (address: string): string => address.slice(0, address.lastIndexOf(':'));
 
-const stateSchema = z.object({ ports: z.array(z.number()).default([]) });
+const stateSchema = z.object({
+  ports: z.array(z.number()).default([]),
+  embedded: z.boolean().optional(),
+  service: z.object({ address: z.string() }).optional(),
+});
 
 /** The ports of this machine on which Temporal takes orders. */
 export function temporalPorts(profile: Profile): number[] {
   const state = stateSchema.parse(JSON.parse(readText(join(profile.home, 'service', 'state.json')) || '{}'));
-  const port = Number(LOOPBACK.exec(temporalAddress(profile))?.[1]);
+  // A profile in Temporal's configuration file names a server too, and the service has read that.
+  const addresses = [temporalAddress(profile), state.embedded === false ? (state.service?.address ?? '') : ''];
+  const external = addresses.filter(isOnThisMachine).map((address) => Number(/:(\d+)$/.exec(address)?.[1] ?? 7233));
   // A development server's Web UI is 1000 above it.
-  return [...state.ports, ...(port ? [port, port + 1000] : [])];
+  return [...new Set([...state.ports, ...external.flatMap((port) => [port, port + 1000])])];
+}
+
+function isOnThisMachine(address: string): boolean {
+  const host = address.replace(/:\d+$|[[\]]/g, '').toLowerCase();
+  const own = Object.values(networkInterfaces()).flatMap((each = []) => each.map(({ address }) => address));
+  return ['localhost', '127.0.0.1', '::1', '0.0.0.0', hostname().toLowerCase(), ...own].includes(host);
 }
 
 const temporalAddress = ({ env: { TEMPORAL_ADDRESS: address = '' } }: Profile): string =>

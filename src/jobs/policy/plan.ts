@@ -15,7 +15,7 @@ import { environmentFor, ownPythonFirst } from './environment.js';
 import { rulesFor } from './filesystem.js';
 import { gitView } from './git-view.js';
 import { linksAreReal, linksFrom, makeLinks, pathDependencyRules, savedPathDependencies } from './neighbours.js';
-import { networkFor } from './network.js';
+import { networkFor, temporalPorts } from './network.js';
 import { registryAccess } from './registries.js';
 import { all } from './resolve.js';
 
@@ -74,6 +74,7 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
       }),
       network: await networkFor(profile, sandbox, { ...spec, env }, registries.hosts),
       listen: sandbox.listen ?? false,
+      closedPorts: temporalPorts(profile),
       tools,
     },
   };

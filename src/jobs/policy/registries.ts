@@ -46,7 +46,9 @@ export function registryAccess(
 ): { env: Record<string, string>; read: string[]; hosts: string[] } {
   const configuration = readConfiguration(profile, cwd);
   const { env, userFiles, userText } = configuration;
-  const forTools = Object.entries(DOWNLOAD_HOSTS).flatMap(([file, hosts]) => (existsSync(join(cwd, file)) ? hosts : []));
+  const forTools = Object.entries(DOWNLOAD_HOSTS).flatMap(([file, hosts]) =>
+    existsSync(join(cwd, file)) ? hosts : [],
+  );
   return {
     env,
     read: [...userFiles, ...certificateFiles(userText), env.NPM_CONFIG_CAFILE ?? ''].filter(isAbsolute),

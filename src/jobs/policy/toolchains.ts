@@ -51,7 +51,16 @@ export class Toolchains {
     toolchains.open(around.homes.flatMap((home) => IN_HOME.map((name) => join(home, name))));
     toolchains.open(PATH_VARIABLES.flatMap((name) => foldersIn(env[name])));
     for (const folder of foldersIn(env.PATH)) if (!WINDOWS_DRIVE.test(folder)) toolchains.addFolder(folder);
-    return toolchains.found;
+    // Jest uses watchman wherever it finds it, and no job can reach its server.
+    return [
+      ...toolchains.found,
+      ...all(
+        'hide',
+        foldersIn(env.PATH)
+          .map((folder) => join(folder, 'watchman'))
+          .filter(existsSync),
+      ),
+    ];
   }
 
   /** The rules for these programs and scripts, each given by its path or by its name on PATH. */

@@ -1,47 +1,53 @@
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { realpathSync, writeFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import type { Denial } from '../../domain/briefing.js';
-import { tempFiles } from '../folder.js';
-import type { Command, Confinement, Launch, Rule } from '../launch.js';
-import { lazyProxy } from './bridges.js';
-import { quote, wrapCommandWithSandboxMacOS } from './sandbox-runtime.js';
+import { jobFiles, tempFiles } from '../folder.js';
+import type { Command, Confinement, Launch } from '../launch.js';
+import { lazyProxy, proxyEnv } from './bridges.js';
+import { type Seatbelt, seatbeltProfile } from './seatbelt.js';
 
-/** The job under Seatbelt, with the profile that sandbox-runtime writes from our rules. */
-export async function confineOnMac(
-  { argv, env, temp }: Launch,
-  { rules, network, listen }: Confinement,
-  denials: Denial[],
-): Promise<Command> {
+/** The job under Seatbelt. */
+export async function confineOnMac(launch: Launch, confinement: Confinement, denials: Denial[]): Promise<Command> {
+  const { argv, env, temp } = launch;
   // Any local process can reach this port, so it takes a password.
   const password = randomBytes(16).toString('hex');
-  const proxy = lazyProxy(network, denials, password);
+  const proxy = lazyProxy(confinement.network, denials, password);
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  const paths = (...modes: Rule['mode'][]): string[] =>
-    rules.filter(({ mode }) => modes.includes(mode)).map(({ path }) => path);
-  const { tmp } = tempFiles(temp);
-  const direct = listen ? 'localhost,127.0.0.1,::1' : '';
-  // The library looks for its shell on our own PATH.
-  process.env.PATH = '/usr/bin:/bin';
-  const command = wrapCommandWithSandboxMacOS({
-    command: `exec ${quote(['/usr/bin/env', `TMPDIR=${tmp}`, `NO_PROXY=${direct}`, `no_proxy=${direct}`, ...argv])}`,
-    binShell: '/bin/sh',
-    needsNetworkRestriction: true,
-    httpProxyPort: (proxy.address() as AddressInfo).port,
-    proxyAuthToken: password,
-    allowLocalBinding: listen,
-    allowUnixSockets: [tmp],
-    readConfig: {
-      denyOnly: paths('hide').map(asPattern),
-      allowWithinDeny: paths('read', 'write', 'lock', 'link', 'replace'),
+  const { port } = proxy.address() as AddressInfo;
+  const userTemp = execFileSync('/usr/bin/getconf', ['DARWIN_USER_TEMP_DIR'], { encoding: 'utf8' }).trim();
+  const file = join(temp, 'profile.sb');
+  writeFileSync(file, seatbeltProfile(seatbeltFor(launch, confinement, port, realpathSync(userTemp))));
+  return {
+    // The shell gives a missing program the status that it has on Linux.
+    argv: ['/usr/bin/sandbox-exec', '-f', file, '/bin/sh', '-c', 'exec "$@"', 'sh', ...argv],
+    env: {
+      // Codex reads its roots from there, in place of asking trustd.
+      SSL_CERT_FILE: '/etc/ssl/cert.pem',
+      // Seatbelt does not take Java's IPv4-mapped addresses for localhost.
+      JAVA_TOOL_OPTIONS: '-Djava.net.preferIPv4Stack=true',
+      ...proxyEnv(`job:${password}@127.0.0.1:${port}`),
+      ...env,
     },
-    writeConfig: {
-      allowOnly: ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/dtracehelper', ...paths('write')],
-      denyWithinAllow: paths('lock'),
-    },
-  });
-  return { argv: ['/bin/sh', '-c', `exec /usr/bin/${command}`], env: { SSL_CERT_FILE: '/etc/ssl/cert.pem', ...env } };
+  };
 }
 
-/** The library lets an allowed path show through a denied pattern, but not through a nested literal. */
-const asPattern = (path: string): string => path.replace(/\w(?=\W*$)/, '[$&]');
+export const seatbeltFor = (
+  { kind, cwd, folder, temp }: Launch,
+  { rules, network, listen, closedPorts }: Confinement,
+  proxyPort: number,
+  userTemp: string,
+): Seatbelt => ({
+  rules,
+  cwd: realpathSync(cwd),
+  tmp: tempFiles(temp).tmp,
+  streams: [jobFiles(realpathSync(folder)).stdin, join(temp, 'stdout'), join(temp, 'stderr')],
+  userTemp,
+  ports: [proxyPort, ...network.ports],
+  listen,
+  closedPorts,
+  trust: kind === 'setup',
+});

@@ -2,7 +2,6 @@
 // parts are taken from its inner modules, here and nowhere else. A test fails when its version changes.
 export { matchesDomainPatternWithPort } from '@anthropic-ai/sandbox-runtime/dist/sandbox/domain-pattern.js';
 export { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
-export { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
 export {
   canonicalizeHost,
   connectViaParentProxy,
@@ -15,4 +14,3 @@ export {
   stripHopByHop,
 } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
 export { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
-export { quote } from '@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js';
