@@ -16,6 +16,7 @@ const MAX_DENIALS = 30;
 const MAX_LINE_LENGTH = 2000;
 const READ_ONLY = /EROFS|read-only file system/i;
 const FORBIDDEN = /operation not permitted|\bEPERM\b/i;
+const WRITING = /\b(mkdir|cannot (create|touch)|(could not|failed to|unable to) (create|write))\b/i;
 const PACKAGE_FILE = /\/(package\.json|Cargo\.toml|go\.mod|pyproject\.toml)$/;
 const MISSING = /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|nonexistent/i;
 const UNREACHABLE = /refused|failed to connect|couldn't connect|could not connect|cannot connect|can't connect/i;
@@ -76,7 +77,8 @@ function paths(profile: Profile, line: string, isClosed: (path: string) => boole
     const path = resolve(profile.repo, beside ?? written);
     const unseen = existsSync(path) && (beside !== undefined || isClosed(path));
     // Seatbelt refuses a write and a read in the same words.
-    const unwritable = READ_ONLY.test(line) || (FORBIDDEN.test(line) && !unseen);
+    const refused = READ_ONLY.test(line) || (FORBIDDEN.test(line) && !unseen);
+    const unwritable = refused || (WRITING.test(line) && existsSync(dirname(path)) && isClosed(path));
     if (!unwritable && !unseen) return [];
     const denial = fileDenial(profile, path, unwritable, beside);
     return denial ? [denial] : [];
