@@ -95,6 +95,7 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       REPO_URL: ${REPO_URL:?Set it in .env, to the origin of your repository}
       NIGHTSHIFT_USER: ${NIGHTSHIFT_USER:?Set it in .env, to your user name}
+      NIGHTSHIFT_KEY: ${NIGHTSHIFT_KEY:?Set it in .env, to the output of nightshift service key}
       GIT_USER_NAME:
       GIT_USER_EMAIL:
       GH_TOKEN:

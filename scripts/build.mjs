@@ -17,6 +17,7 @@ const targets = {
   client: () => bundle('client', 'src/client.ts', { packages: 'external', banner: {} }),
   worker: () => bundle('worker', 'src/cli/service-worker.ts'),
   supervisor: () => bundle('supervisor', 'src/service/supervisor.ts'),
+  gateway: () => bundle('gateway', 'src/service/gateway.ts'),
   runner: () => bundle('runner', 'src/jobs/runner.ts'),
   workflows: buildWorkflows,
   schema: buildSchema,
@@ -84,7 +85,10 @@ async function buildCli() {
 
 /** Names the code that the service runs, so that a CLI can tell a service of another build. */
 async function writeBuildId() {
-  const files = ['dist/supervisor.js', 'dist/worker.js', 'dist/workflows.js', 'package.json'];
+  const files = [
+    ...['supervisor', 'gateway', 'worker', 'workflows', 'workflows-encrypted'].map((name) => `dist/${name}.js`),
+    'package.json',
+  ];
   const contents = await Promise.all(files.map((file) => readOptional(join(root, file))));
   await writeFile(join(dist, 'build-id'), createHash('sha256').update(contents.join('\0')).digest('hex').slice(0, 16));
 }

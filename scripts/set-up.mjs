@@ -4,7 +4,18 @@ import { join } from 'node:path';
 import { withLock } from './lock.mjs';
 import { cacheFile, fail, npmNetwork, readOptional, root, run } from './project.mjs';
 
-const outputs = ['nightshift.js', 'client.js', 'worker.js', 'supervisor.js', 'runner.js', 'workflows.js', 'build-id'];
+const outputs = [
+  'nightshift.js',
+  'client.js',
+  'worker.js',
+  'supervisor.js',
+  'gateway.js',
+  'runner.js',
+  'workflows.js',
+  'workflows-encrypted.js',
+  'failure-converter.cjs',
+  'build-id',
+];
 // Stdout is kept for the command's own answer.
 const toStderr = { stdio: ['ignore', 2, 2] };
 

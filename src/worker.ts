@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Client } from '@temporalio/client';
+import { ApplicationFailure } from '@temporalio/common';
 import {
+  type ActivityInterceptors,
   DefaultLogger,
   NativeConnection,
   type NativeConnectionOptions,
@@ -11,11 +13,13 @@ import {
 import { createActivities } from './activities/index.js';
 import { openRemoteWorker } from './client/join.js';
 import type { StartOptions } from './client/opening.js';
+import { isKeyless, NO_KEY } from './domain/keyless.js';
 import type { NightRequest } from './home/open.js';
 import { markOpen } from './home/open-nights.js';
 import { type Env, homeDir, packageFile } from './home/paths.js';
 import { Nights } from './night/nights.js';
 import { currentService } from './service/current.js';
+import { isEncrypted } from './service/files.js';
 import { keepWatch } from './service/keep-watch.js';
 import { keepPulse } from './service/pulse.js';
 import { refuseResetActivities, resetSinks } from './service/reset.js';
@@ -26,11 +30,12 @@ import { upgradeNights } from './service/upgrade.js';
 export async function runLocalWorker(env: Env): Promise<void> {
   void watchSupervisor(env);
   const { service, client, connection } = await currentService(env);
+  const encrypted = isEncrypted(service);
   const nights = new Nights(homeDir(env), ({ profile }) => markOpen(profile));
   const worker = await createWorker(connection, client, {
     taskQueue: service.queue,
-    activities: createActivities({ nights, client }),
-    workflowBundle: { codePath: packageFile('dist', 'workflows.js') },
+    activities: createActivities({ nights, client, onlyWhenDue: encrypted }),
+    workflowBundle: { codePath: packageFile('dist', encrypted ? 'workflows-encrypted.js' : 'workflows.js') },
     sinks: resetSinks(client),
     // A history that this code cannot replay would otherwise hold its night's lease for ever.
     workflowFailureErrorTypes: { '*': ['NondeterminismError'] },
@@ -67,7 +72,17 @@ async function createWorker(
     maxConcurrentActivityTaskExecutions: 1000,
     // A step hears of its cancellation in the answer to a heartbeat.
     maxHeartbeatThrottleInterval: '500ms',
-    interceptors: { activity: [refuseResetActivities] },
+    dataConverter: client.options.dataConverter,
+    interceptors: { activity: [refuseKeylessActivities, refuseResetActivities] },
     ...options,
   });
 }
+
+const refuseKeylessActivities = (): ActivityInterceptors => ({
+  inbound: {
+    async execute(input, next) {
+      if (input.args.some(isKeyless)) throw ApplicationFailure.nonRetryable(NO_KEY);
+      return next(input);
+    },
+  },
+});

@@ -36,7 +36,14 @@ import { readSteering } from './steering.js';
 export type { Candidate } from './candidate.js';
 export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };
 
-export function createActivities({ nights, client }: { nights: Nights; client: Client }) {
+interface Means {
+  nights: Nights;
+  client: Client;
+  /** Where anyone can trigger a schedule, it starts a night only at its own time. */
+  onlyWhenDue?: boolean;
+}
+
+export function createActivities({ nights, client, onlyWhenDue = false }: Means) {
   const ofNight =
     <A extends unknown[], R>(action: (night: Night, ...args: A) => Promise<R>) =>
     async (ref: NightRef, ...args: A): Promise<R> => {
@@ -66,7 +73,8 @@ export function createActivities({ nights, client }: { nights: Nights; client: C
     releaseIssue: ofNight((night, number: number) => markTasksIssue(night, number, 'stopped')),
     closeNight: (ref: NightRef, set: Pick<NightRecord, 'status' | 'endedBy'>) =>
       attempt(client, () => closeNight(nights, ref, set)),
-    startScheduled: (id: string, dueAt: number) => attempt(client, () => startScheduled(nights.home, id, dueAt)),
+    startScheduled: (id: string, dueAt: number) =>
+      attempt(client, () => startScheduled(nights.home, id, dueAt, onlyWhenDue)),
     packTask: ofTask(packTask),
     unpackTask: ofTask(unpackTask),
     openWork: ofTask(openWork),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { execa } from 'execa';
 import prettyMs from 'pretty-ms';
-import { endOfNight, firstShowing } from '../domain/clock-changes.js';
+import { endOfNight, firstShowing, wasDueAt } from '../domain/clock-changes.js';
 import { Refusal } from '../domain/refusal.js';
 import { excludeRecords } from '../git/locate.js';
 import { bounded } from '../home/current-step.js';
@@ -22,8 +22,9 @@ const START_MS = 1_800_000;
 const CATCH_UP_MS = 4 * 3_600_000;
 
 /** Starts a schedule's night, or tells the user why not. Says which it did. */
-export async function startScheduled(home: string, id: string, dueAt: number): Promise<string> {
+export async function startScheduled(home: string, id: string, dueAt: number, onlyWhenDue: boolean): Promise<string> {
   const schedule = await readSchedule(home, id);
+  if (onlyWhenDue && !wasDueAt(schedule, dueAt)) return 'It is not due. To start a night now, run: nightshift start';
   // An earlier attempt may have started it and died with its worker. Or the user was first, or the clocks went back.
   const started = async (): Promise<boolean> => {
     const record = await latestRecord(schedule.profile).catch(unlessRefused);

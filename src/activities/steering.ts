@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { arrayFromPayloads, defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { z } from 'zod';
+import { fromAnyone } from '../domain/keyless.js';
 import { type Request, requestSchema } from '../domain/request.js';
 import type { Night } from '../night/night.js';
 import { noInput, skipInput, stopInput } from '../workflows/messages.js';
@@ -31,8 +32,17 @@ const signalledSchema = z.object({ id: z.string(), request: requestSchema });
 /** Reads that from the history of a run that an upgrade has ended, which may have got to none of it. */
 export async function readSteering(night: Night, client: Client, runId: string): Promise<Steering> {
   const { record } = night.store;
-  const events = (await client.workflow.getHandle(record.temporal.workflowId, runId).fetchHistory()).events ?? [];
-  const input = inputSchema.parse(firstOf(events[0]?.workflowExecutionStartedEventAttributes?.input));
+  const { payloadCodecs } = client.options.loadedDataConverter;
+  const { workflowId } = record.temporal;
+  // A request that lacks the key comes out as `Keyless`, and so is none.
+  const firstOf = async (input?: { payloads?: Payload[] | null } | null): Promise<unknown> => {
+    let payloads = input?.payloads?.slice(0, 1) ?? [];
+    const context = { type: 'workflow', namespace: client.options.namespace, workflowId } as const;
+    for (const codec of payloadCodecs) payloads = await codec.decode(payloads, context);
+    return arrayFromPayloads(defaultPayloadConverter, payloads)[0];
+  };
+  const events = (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
+  const input = inputSchema.parse(await firstOf(events[0]?.workflowExecutionStartedEventAttributes?.input));
   const { state, upgradedFrom } = input;
   const steering: Steering =
     upgradedFrom && !state
@@ -52,13 +62,14 @@ export async function readSteering(night: Night, client: Client, runId: string):
 
   for (const event of events) {
     const update = event.workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest;
-    if (update) ask({ id: `request:${update.meta?.updateId}`, request: firstOf(update.input?.args) });
+    if (update) ask({ id: `request:${update.meta?.updateId}`, request: await firstOf(update.input?.args) });
     const answered = event.workflowExecutionUpdateCompletedEventAttributes?.meta?.updateId;
     if (answered) steering.requests = steering.requests.filter(({ id }) => id !== `request:${answered}`);
     if (event.workflowExecutionCancelRequestedEventAttributes) stop(true, 'a cancellation in Temporal');
     const { signalName: name, input: payloads } = event.workflowExecutionSignaledEventAttributes ?? {};
-    const value = firstOf(payloads);
-    if (name === 'request') ask(value);
+    const sent = await firstOf(payloads);
+    if (name === 'request') ask(sent);
+    const value = fromAnyone(sent);
     if ((name === 'pause' || name === 'resume') && noInput.safeParse(value).success) steering.paused = name === 'pause';
     if (name === 'stop' && stopInput.safeParse(value).success) stop(stopInput.parse(value));
     if (name === 'skip' && skipInput.safeParse(value).success) steering.skips.push(skipInput.parse(value));
@@ -73,6 +84,3 @@ export async function readSteering(night: Night, client: Client, runId: string):
     skips: steering.skips.filter((name) => !hasEnded(name)),
   };
 }
-
-const firstOf = (input?: { payloads?: Payload[] | null } | null): unknown =>
-  arrayFromPayloads(defaultPayloadConverter, input?.payloads)[0];

@@ -138,7 +138,7 @@ function setupCommands(command: Define): void {
 
 function serviceCommands(command: Define): void {
   command('service', 'Manage the Temporal server and the worker', 'service status')
-    .addArgument(new Argument('<action>').choices(['start', 'stop', 'status', 'install', 'uninstall']))
+    .addArgument(new Argument('<action>').choices(['start', 'stop', 'status', 'install', 'uninstall', 'key']))
     .action(async (action, options) => (await import('./service.js')).service(action, options));
   command(
     'worker',

@@ -24,19 +24,24 @@ const actions: Record<Action, () => Promise<unknown>> = {
   },
 };
 
-export async function service(action: Action, options: { json?: boolean }): Promise<void> {
+export async function service(action: Action | 'key', options: { json?: boolean }): Promise<void> {
+  if (action === 'key') {
+    const key = (await (await import('../service/key.js')).ownKey(env)).toString('hex');
+    return print(options, { key }, key);
+  }
   await actions[action]();
   const status = await serviceStatus(env);
   print(options, status, action === 'stop' ? 'The service is stopped.' : describe(status));
 }
 
-function describe({ running, address, ui, pids, problem }: ServiceStatus): string {
+function describe({ running, address, ui, codec, pids, problem }: ServiceStatus): string {
   const alive = Object.entries(pids).flatMap(([name, pid]) => (pid ? [`${name} ${pid}`] : []));
   if (alive.length === 0) return 'The service is not running.';
   return [
     running ? 'The service is running.' : 'The service is only partly up. Run: nightshift service start',
     `Temporal   ${address}`,
     ui && `Web UI     ${ui}`,
+    codec && `Codec      ${codec}`,
     `Processes  ${alive.join(', ')}`,
     problem,
   ]

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
+import { stampOf } from '../domain/keyless.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, REFUSAL, Refusal } from '../domain/refusal.js';
 import { MAX_REQUEST_LENGTH, type Request, reopeningsOf, requestSchema } from '../domain/request.js';
@@ -8,7 +9,8 @@ import { type NightRequest, openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { runnerOf } from '../home/running-nights.js';
 import { createRedactor } from '../secrets/redact.js';
-import { shellOfService } from '../service/files.js';
+import type { Temporal } from '../service/connect.js';
+import { isEncrypted, shellOfService } from '../service/files.js';
 import { followUpUpdate, NIGHT_CLOSING } from '../workflows/messages.js';
 import { nightToFollow } from './find-night.js';
 import { LeaseHeld } from './lease.js';
@@ -62,7 +64,7 @@ async function deliver(
   sent: SentRequest,
   options?: StartOptions,
 ): Promise<number[]> {
-  const { id: updateId, request } = sent;
+  const { request } = sent;
   const latest = await nightToFollow(night);
   // Nothing is paid for a request that the record already shows to be wrong.
   if (request.is !== 'add') reopeningsOf(latest, request);
@@ -76,9 +78,14 @@ async function deliver(
   const env = served ? await shellOfService(profile.env, runner.profile.home) : profile.env;
   const { temporal } = served ? latest : await startNight(night, { ...options, reopen: true });
   sent.reopened ||= !served;
-  return withTemporal(env, ({ client }) =>
-    client.workflow.getHandle(temporal.workflowId).executeUpdate(followUpUpdate, { args: [request], updateId }),
-  );
+  return withTemporal(env, (connected) => send(connected, temporal.workflowId, sent));
+}
+
+async function send({ client, service }: Temporal, workflowId: string, sent: SentRequest): Promise<number[]> {
+  const { id: updateId, request } = sent;
+  const runId = isEncrypted(service) ? (await client.workflow.getHandle(workflowId).describe()).runId : undefined;
+  const stamped = runId ? { ...request, stamp: stampOf(runId, updateId) } : request;
+  return client.workflow.getHandle(workflowId, runId).executeUpdate(followUpUpdate, { args: [stamped], updateId });
 }
 
 const failureOf = (error: unknown): ApplicationFailure | undefined =>

@@ -10,8 +10,11 @@ import { nightDir } from '../home/paths.js';
 import { withJobsUntilInterrupt } from '../jobs/clear-up.js';
 import { runPreflight } from '../preflight/run.js';
 import { RemoteWorker } from '../remote/index.js';
+import { dataConverterFor } from '../service/codec.js';
 import { checkExternal } from '../service/connect.js';
 import { credentials, externalServer } from '../service/external.js';
+import { isOwnGateway } from '../service/hiding.js';
+import { guestKey } from '../service/key.js';
 import type { StartOptions } from './opening.js';
 
 /** Runs preflight on this machine, and connects to the server that the shell names. */
@@ -24,6 +27,7 @@ export async function openRemoteWorker(
   if (!external)
     throw new Refusal('A worker joins a Temporal server, and none is named.', 'Set TEMPORAL_ADDRESS, as for `start`.');
   await checkExternal(external);
+  const dataConverter = dataConverterFor(await guestKey(profile.env), !(await isOwnGateway(external.address)));
   const { verdicts, opening } = await withJobsUntilInterrupt(profile, () =>
     runPreflight(profile, progress, { always: true }),
   );
@@ -36,7 +40,12 @@ export async function openRemoteWorker(
   const { address, namespace } = external;
   const queue = `guest-${digest(`${hostname()} ${profile.home} ${profile.repo}`).slice(0, 10)}`;
   const connection = { address, ...(await credentials(external)) };
-  const client = new Client({ connection: await Connection.connect(connection), namespace, identity: queue });
+  const client = new Client({
+    connection: await Connection.connect(connection),
+    namespace,
+    identity: queue,
+    dataConverter,
+  });
   const { team } = await belongingOf(profile);
   return new RemoteWorker({ request, profile, opening, client, queue, team, say: progress }, connection);
 }

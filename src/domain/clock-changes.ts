@@ -23,12 +23,30 @@ export function calendarsOf({ at, days, timeZone }: LocalTime, now = Date.now())
     const { year, month, day, weekday } = first.plus({ days: count });
     const due = DateTime.fromObject({ year, month, day, hour, minute }, { zone });
     if (due.toFormat('HH:mm') === at || !days.some((name) => name === DAYS[weekday - 1])) continue;
-    let jump = due;
-    while (jump.minus({ minutes: 1 }).offset === due.offset) jump = jump.minus({ minutes: 1 });
+    const jump = jumpBefore(due);
     const monthName = jump.setLocale('en').toFormat('MMMM').toUpperCase() as CalendarSpec['month'];
     calendars.push({ year: jump.year, month: monthName, dayOfMonth: jump.day, hour: jump.hour, minute: jump.minute });
   }
   return calendars;
+}
+
+/** The first minute after the clocks last changed. */
+function jumpBefore(time: DateTime): DateTime {
+  let jump = time;
+  while (jump.minus({ minutes: 1 }).offset === time.offset) jump = jump.minus({ minutes: 1 });
+  return jump;
+}
+
+/** A server's clock may be this far ahead of ours. */
+const SKEW_MS = 300_000;
+
+/** Whether `calendarsOf` names this moment, and it has come. */
+export function wasDueAt({ at, days, timeZone }: LocalTime, time: number, now = Date.now()): boolean {
+  const [hour, minute] = at.split(':').map(Number);
+  const moment = DateTime.fromMillis(time, { zone: timeZone });
+  if (!(time <= now + SKEW_MS) || !days.some((name) => name === DAYS[moment.weekday - 1])) return false;
+  const due = moment.set({ hour, minute }).startOf('minute');
+  return time === (due.toFormat('HH:mm') === at ? due : jumpBefore(due)).toMillis();
 }
 
 /** When the clocks first showed this time, which is earlier if they have gone back over it. */

@@ -6,11 +6,6 @@ import { blockerSchema, type PendingReview } from './record.js';
 /** Raised with every change that an earlier history would not replay under. */
 export const WORKFLOW_VERSION = 4;
 
-/** The header in which an activity is told the run that asked for it. */
-export const RUN_HEADER = 'nightshift-run';
-
-export const RESET_REFUSED = "Reset is not supported, since it cannot rewind the agents' work.";
-
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
 export interface NightRef {
   repoId: string;

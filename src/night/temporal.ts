@@ -1,7 +1,8 @@
 import { Context, type Info } from '@temporalio/activity';
 import { type Client, TerminatedFailure, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { messageOf, Refusal } from '../domain/refusal.js';
-import { RESET_REFUSED, type TaskOutcome } from '../domain/task.js';
+import { RESET_REFUSED } from '../domain/reset.js';
+import type { TaskOutcome } from '../domain/task.js';
 import { bounded } from '../home/current-step.js';
 import { type Envelope, internalSignal } from '../workflows/messages.js';
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import type { NativeConnectionOptions } from '@temporalio/worker';
+import { GIVE_KEY, isKeyless } from '../domain/keyless.js';
 import { messageOf } from '../domain/refusal.js';
 import { WORKFLOW_VERSION } from '../domain/task.js';
 import { namesIn } from '../home/files.js';
@@ -60,6 +61,10 @@ export class RemoteWorker {
     const { client, team, queue } = this.#guest;
     const query = "WorkflowType = 'night' AND ExecutionStatus = 'Running'";
     for await (const { workflowId, memo } of client.workflow.list({ query })) {
+      if (isKeyless(memo?.nightId)) {
+        this.#sayOnce(`${workflowId} is not encrypted with this worker's key. If that night is yours: ${GIVE_KEY}`);
+        continue;
+      }
       const { nightId = '', version, invitation } = memoSchema.safeParse(memo).data ?? {};
       if (invitation?.team !== team || Date.now() < (this.#rejoinAt.get(workflowId) ?? 0)) continue;
       if (version !== WORKFLOW_VERSION) {

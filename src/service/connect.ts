@@ -1,8 +1,10 @@
 import { Client, Connection, type ConnectionOptions } from '@temporalio/client';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
+import { dataConverterFor } from './codec.js';
 import { credentials } from './external.js';
-import { type Launch, readLaunch, type Service } from './files.js';
+import { isEncrypted, type Launch, readLaunch, type Service } from './files.js';
+import { ownKey } from './key.js';
 
 /** The caller closes it, with `client.connection.close()`. The default identity would name the host in histories. */
 export interface Temporal {
@@ -10,9 +12,11 @@ export interface Temporal {
   client: Client;
 }
 
-export async function connectClient({ address, namespace, queue }: Service, env: Env): Promise<Client> {
+export async function connectClient(service: Service, env: Env): Promise<Client> {
+  const { address, namespace, queue } = service;
+  const dataConverter = dataConverterFor(await ownKey(env), isEncrypted(service));
   const connection = await openConnection(address, (await readLaunch(env))?.external);
-  return new Client({ connection, namespace, identity: queue });
+  return new Client({ connection, namespace, identity: queue, dataConverter });
 }
 
 export async function checkExternal(external: NonNullable<Launch['external']>): Promise<void> {

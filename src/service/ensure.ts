@@ -3,10 +3,12 @@ import { mkdir, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../domain/refusal.js';
 import { endProcess, isAlive, isSame } from '../home/identity.js';
+import { ensureTools } from '../home/install-tools.js';
 import type { Env } from '../home/paths.js';
 import type { Progress } from '../home/tools.js';
 import { liveSupervisor } from './claim.js';
 import {
+  isEncrypted,
   type Launch,
   logFile,
   readLaunch,
@@ -17,6 +19,7 @@ import {
   serviceFile,
   stoppedFile,
 } from './files.js';
+import { findHidingTools, HIDING_TOOLS } from './hiding.js';
 import { editionOf, isRunnable, spawnSupervisor } from './launch.js';
 import { endOfLog } from './logs.js';
 import { type Programs, planLaunch } from './plan-launch.js';
@@ -31,10 +34,12 @@ export async function ensureService(env: Env, progress?: Progress, programs?: Pa
   const edition = await editionOf(launch);
   if (launch.external) await (await import('./connect.js')).checkExternal(launch.external);
   await mkdir(serviceFile(env), { recursive: true, mode: 0o700 });
+  if (!launch.external && !(await liveSupervisor(env))) await installHidingTools(env, progress);
   // What failed before this command may have been repaired since, so it gets a fresh try.
   const before = await readState(env);
   const last = await readLaunch(env);
-  const failed = before?.problem || (last && !isRunnable(last)) ? before?.supervisor : undefined;
+  const isMendable = before?.problem || (last && !isRunnable(last)) || (before && (await couldNowHide(before, env)));
+  const failed = isMendable ? before?.supervisor : undefined;
 
   let spawned: ChildProcess | undefined;
   for (const deadline = Date.now() + START_MS; Date.now() < deadline && !spawned?.exitCode; await sleep(20)) {
@@ -54,6 +59,22 @@ export async function ensureService(env: Env, progress?: Progress, programs?: Pa
   }
   const log = logFile(env, 'supervisor');
   throw new Refusal(`The service did not start:\n${await endOfLog(log)}`, `See the logs in ${serviceFile(env)}`);
+}
+
+/** The sandbox's programs may have been installed or allowed since the server started without them. */
+const couldNowHide = async ({ embedded, service }: State, env: Env): Promise<boolean> =>
+  embedded && isEncrypted(service) && (await findHidingTools(env)) !== undefined;
+
+/** Without them the service still runs, with encrypted payloads. */
+async function installHidingTools(env: Env, progress?: Progress): Promise<void> {
+  if (process.platform !== 'linux') return;
+  await ensureTools(HIDING_TOOLS, env, progress).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+  if (!(await findHidingTools(env)))
+    progress?.(
+      "Without a working bwrap and socat, other accounts can reach the service's ports. Its payloads are encrypted.",
+    );
 }
 
 const isRunning = (child?: ChildProcess): boolean => child?.exitCode === null && child.signalCode === null;

@@ -29,16 +29,26 @@ const stateSchema = z.object({
   /** What the worker runs on, and starts its jobs with. */
   node: z.optional(z.string()),
   embedded: z.boolean(),
-  service: z.object({ address: z.string(), namespace: z.string(), ui: z.optional(z.string()), queue: z.string() }),
-  /** The embedded server's gRPC, Web UI, HTTP and metrics ports. */
+  service: z.object({
+    address: z.string(),
+    namespace: z.string(),
+    ui: z.optional(z.string()),
+    queue: z.string(),
+    /** Set where others can reach the server, so that payloads are encrypted. It decrypts them for a Web UI. */
+    codec: z.optional(z.string()),
+  }),
+  /** As `portsByName` reads them. */
   ports: z.array(z.number()),
   server: z.optional(identitySchema),
+  /** Differs whenever a running server would not be the one asked for. */
+  serverEdition: z.optional(z.string()),
   worker: z.optional(identitySchema),
   problem: z.optional(z.object({ part: z.string(), cause: z.string(), repair: z.optional(z.string()) })),
 });
 /** What is running. Only the supervisor writes it. */
 export type State = z.infer<typeof stateSchema>;
 export type Service = State['service'];
+export const isEncrypted = ({ codec }: Service): boolean => codec !== undefined;
 export type Part = 'server' | 'worker';
 
 export const serviceFile = (env: Env, ...path: string[]): string => join(homeDir(env), 'service', ...path);

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { digest } from '../home/digest.js';
 import type { Env } from '../home/paths.js';
 import { type Launch, logFile, serviceFile } from './files.js';
+import { ownKey } from './key.js';
 
 export function spawnSupervisor(launch: Launch): ChildProcess {
   const child = spawnDetached(launch.env, 'supervisor', [launch.node, launch.supervisor], 'ignore');
@@ -25,10 +26,10 @@ export function spawnDetached(
   return child.on('error', (error) => console.error(`The ${name} could not start: ${error.message}`));
 }
 
-/** Differs whenever a running worker would not be the one asked for: another build or place, or other server settings. */
-export async function editionOf({ supervisor, external }: Launch): Promise<string> {
+/** Differs whenever a running worker would not be the one asked for: another build, place, server or key. */
+export async function editionOf({ supervisor, external, env }: Launch): Promise<string> {
   const build = await readFile(join(dirname(supervisor), 'build-id'), 'utf8');
-  return digest(build, supervisor, external);
+  return digest(build, supervisor, external, await ownKey(env));
 }
 
 /** False once Nightshift or Node has been moved, or removed by an upgrade. */

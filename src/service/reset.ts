@@ -2,7 +2,7 @@ import type { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import { ApplicationFailure, defaultPayloadConverter } from '@temporalio/common';
 import type { ActivityInterceptors, InjectedSinks } from '@temporalio/worker';
-import { RESET_REFUSED, RUN_HEADER } from '../domain/task.js';
+import { RESET_REFUSED, RUN_HEADER } from '../domain/reset.js';
 import { sendMessage, terminate, unlessEnded } from '../night/temporal.js';
 import { memoSchema } from '../workflows/messages.js';
 import type { ResetSinks } from '../workflows/runtime.js';

@@ -17,7 +17,7 @@ export async function putSchedule(calendar: Calendar, schedule: Omit<SavedSchedu
   const handle = handleOf(calendar, id);
   const wanted = {
     spec: specOf(schedule),
-    action: { type: 'startWorkflow' as const, workflowType: 'scheduledStart', taskQueue: queue, args: [id] },
+    action: { type: 'startWorkflow' as const, workflowType: 'scheduledStart', taskQueue: queue },
     // A start that is too late runs too, only to say so. One that still waits for a worker is a day old by the next.
     policies: { catchupWindow: '23h', overlap: 'TERMINATE_OTHER' } as const,
   };

@@ -1,9 +1,7 @@
-import { randomInt } from 'node:crypto';
-import { createServer } from 'node:net';
 import type { Env } from '../home/paths.js';
 import { databaseFile, pinnedProgram } from './database.js';
-
-export const loopback = '127.0.0.1';
+import { loopback, type Ports } from './ports.js';
+import { UI_CODEC_PATH } from './web.js';
 
 const dynamicConfig = {
   // The defaults make each activity and child workflow several times slower.
@@ -24,11 +22,12 @@ const dynamicConfig = {
   'frontend.enableServerVersionCheck': false,
 };
 
-export function serverCommand(env: Env, [grpc, ui, http, metrics]: number[]): string[] {
+export function serverCommand(env: Env, { grpc, innerUi, http, metrics }: Ports, encrypted: boolean): string[] {
   return [
     ...[pinnedProgram(env), 'server', 'start-dev', '--ip', loopback, '--db-filename', databaseFile(env)],
-    ...['--port', grpc, '--ui-port', ui, '--http-port', http, '--metrics-port', metrics].map(String),
+    ...['--port', grpc, '--ui-port', innerUi, '--http-port', http, '--metrics-port', metrics].map(String),
     ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+    ...(encrypted ? ['--ui-codec-endpoint', UI_CODEC_PATH] : []),
     ...serverFlags(),
   ];
 }
@@ -38,24 +37,3 @@ export const serverFlags = (): string[] =>
     '--dynamic-config-value',
     `${key}=${JSON.stringify(value)}`,
   ]);
-
-/** Keeps each earlier port that is still free, so the links in old logs go on working. */
-export async function choosePorts(earlier: number[]): Promise<number[]> {
-  const ports: number[] = [];
-  while (ports.length < 4) {
-    let port = earlier[ports.length];
-    // Below the range that the system hands to outgoing connections, which could take one between restarts.
-    while (port === undefined || ports.includes(port) || !(await isFree(port))) port = randomInt(20_000, 32_000);
-    ports.push(port);
-  }
-  return ports;
-}
-
-const isFree = (port: number): Promise<boolean> =>
-  new Promise((resolve, reject) => {
-    const server = createServer((socket) => socket.destroy());
-    server.on('error', (error: NodeJS.ErrnoException) =>
-      error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
-    );
-    server.listen(port, loopback, () => server.close(() => resolve(true)));
-  });

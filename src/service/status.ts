@@ -7,6 +7,8 @@ export interface ServiceStatus {
   running: boolean;
   address: string | null;
   ui: string | null;
+  /** Where payloads are encrypted: the codec endpoint for a Web UI or Temporal's CLI. */
+  codec: string | null;
   pids: Record<'supervisor' | 'server' | 'worker', number | null>;
   /** Why the server or the worker does not stay up. */
   problem?: string;
@@ -20,6 +22,7 @@ export async function serviceStatus(env: Env): Promise<ServiceStatus> {
     running: Boolean(pids.supervisor && pids.worker && (pids.server || !state?.embedded)),
     address: state?.service.address ?? null,
     ui: state?.service.ui ?? null,
+    codec: state?.service.codec ?? null,
     pids,
     problem: supervisor && state?.problem?.cause,
   };

@@ -1,21 +1,48 @@
 import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
+import type { Server } from 'node:net';
 import { writeFile } from 'atomically';
+import { digest } from '../home/digest.js';
 import { ifExists } from '../home/files.js';
 import { endProcess, type Identity, isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { pinProgram } from './database.js';
-import { type Launch, readState, type State, saveState, serviceFile } from './files.js';
+import { isEncrypted, type Launch, readState, type State, saveState, serviceFile } from './files.js';
+import { findHidingTools, gatewayProgram, type HidingTools, hiddenCommand, isOwnGateway, UI_SOCKET } from './hiding.js';
 import { keepAlive, type Ledger } from './keep-alive.js';
+import { ownKey } from './key.js';
 import { editionOf } from './launch.js';
+import { choosePorts, loopback, portsByName, takePort } from './ports.js';
 import { clearPulses, endHangs } from './pulse.js';
-import { choosePorts, loopback, serverCommand } from './server.js';
+import { serverCommand } from './server.js';
+import { secretCodecPath, webServer } from './web.js';
 
 /** Runs the service until `stop`, adopting whatever a dead supervisor left running. */
 export async function supervise(launch: Launch, self: Identity, stop: AbortSignal): Promise<void> {
   const { env, external } = launch;
-  const ledger = await takeOver(launch, self);
-  const { state } = ledger;
+  const [key, queue, tools] = await Promise.all([
+    ownKey(env),
+    queueOf(env),
+    external ? undefined : findHidingTools(env),
+  ]);
+  const encrypted = !(external ? await isOwnGateway(external.address) : tools);
+  const kept = await takeOver(launch, tools, encrypted);
+
+  const web = webServer(key, () => {
+    if (external) return undefined;
+    return tools ? { socketPath: UI_SOCKET } : { host: loopback, port: portsByName(state.ports).innerUi };
+  });
+  const placeOf = (ports: number[]): Pick<State, 'ports' | 'service'> => {
+    const { grpc, ui } = portsByName(ports);
+    const site = `http://${loopback}:${ui}`;
+    const { address, namespace } = external ?? { address: `${loopback}:${grpc}`, namespace: 'default' };
+    const codec = encrypted ? site + secretCodecPath(key) : undefined;
+    return { ports, service: { address, namespace, ui: external ? undefined : site, queue, codec } };
+  };
+  const place = placeOf(await takeUiPort(web, kept));
+  const state: State = { ...kept, ...place, supervisor: self, node: launch.node, embedded: !external };
+  await saveState(env, state);
+  const ledger: Ledger = { state, update: (change) => saveState(env, Object.assign(state, change)) };
 
   async function prepareWorker(): Promise<string[]> {
     await clearPulses(env);
@@ -23,13 +50,15 @@ export async function supervise(launch: Launch, self: Identity, stop: AbortSigna
   }
   async function prepareServer(): Promise<string[]> {
     await pinProgram(env, launch.temporal);
-    return serverCommand(env, state.ports);
+    const ports = portsByName(state.ports);
+    const command = serverCommand(env, ports, encrypted);
+    return tools ? hiddenCommand(launch, tools, ports, command) : command;
   }
   async function afterServerDeath(): Promise<void> {
-    const ports = await choosePorts(state.ports);
-    await ledger.update({ ports, service: { ...state.service, ...addresses(ports) } });
-    // A new worker attaches to its activities at once, where the old one would sit out its back-off.
+    // First, since anyone may take a dead server's port. A new worker also attaches to its activities at once, where
+    // the old one would sit out its back-off.
     await endProcess(state.worker);
+    await ledger.update(placeOf(await choosePorts(state.ports, [portsByName(state.ports).ui])));
   }
 
   void endHangs(env, state);
@@ -39,35 +68,30 @@ export async function supervise(launch: Launch, self: Identity, stop: AbortSigna
   ]);
 }
 
-async function takeOver(launch: Launch, supervisor: Identity): Promise<Ledger> {
-  const { env, external } = launch;
-  const [earlier, edition, queue] = await Promise.all([readState(env), editionOf(launch), queueOf(env)]);
-  if (external) await endProcess(earlier?.server);
-  const server = isAlive(earlier?.server) ? earlier.server : undefined;
-  if (earlier?.edition !== edition || earlier.node !== launch.node || !(server || external))
-    await endProcess(earlier?.worker);
+type Kept = Pick<State, 'edition' | 'serverEdition' | 'ports' | 'server' | 'worker'>;
 
-  const ports = server || external ? (earlier?.ports ?? []) : await choosePorts(earlier?.ports ?? []);
-  const place = external ? { address: external.address, namespace: external.namespace } : addresses(ports);
-  const service = { namespace: 'default', ...place, queue };
-  const state: State = {
-    supervisor,
-    edition,
-    node: launch.node,
-    embedded: !external,
-    service,
-    ports,
-    server,
-    worker: earlier?.worker,
-  };
-  await saveState(env, state);
-  return { state, update: (change) => saveState(env, Object.assign(state, change)) };
+/** Ends what an earlier supervisor left running and this one would not have started, and gives the rest. */
+async function takeOver(launch: Launch, tools: HidingTools | undefined, encrypted: boolean): Promise<Kept> {
+  const { env, external } = launch;
+  const [earlier, edition] = await Promise.all([readState(env), editionOf(launch)]);
+  const serverEdition = digest(tools && (await readFile(gatewayProgram(launch), 'utf8')));
+  const keepsServer = !external && earlier?.serverEdition === serverEdition && isAlive(earlier.server);
+  const isSameWorker =
+    earlier?.edition === edition && earlier.node === launch.node && isEncrypted(earlier.service) === encrypted;
+  if (!isSameWorker || !(keepsServer || external)) await endProcess(earlier?.worker);
+  if (!keepsServer) await endProcess(earlier?.server);
+  const server = keepsServer ? earlier.server : undefined;
+  return { edition, serverEdition, ports: earlier?.ports ?? [], server, worker: earlier?.worker };
 }
 
-const addresses = ([grpc, ui]: number[]): { address: string; ui: string } => ({
-  address: `${loopback}:${grpc}`,
-  ui: `http://${loopback}:${ui}`,
-});
+/** Chooses the ports that no running server holds, and listens on the Web UI's. */
+async function takeUiPort(web: Server, { ports: earlier, server }: Kept): Promise<number[]> {
+  const held = server ? earlier.filter((port) => port !== portsByName(earlier).ui) : [];
+  for (;;) {
+    const ports = await choosePorts(earlier, held);
+    if (await takePort(web, portsByName(ports).ui)) return ports;
+  }
+}
 
 /** Random, so that two users of one namespace never take each other's work. */
 async function queueOf(env: Env): Promise<string> {

@@ -20,6 +20,8 @@ if (process.argv.includes('--boot')) await rm(stoppedFile(env), { force: true })
 if (self && (await claim(env, self)) && !existsSync(stoppedFile(env))) {
   const launch = await readLaunch(env);
   setInterval(() => tidy().catch(console.error), 3000).unref();
+  // The server's sockets are named from here.
+  process.chdir(serviceFile(env));
   if (launch) await supervise(launch, self, stop.signal);
 }
 process.exit();

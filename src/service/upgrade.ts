@@ -1,4 +1,5 @@
 import { closeNight } from '../activities/close.js';
+import { isKeyless } from '../domain/keyless.js';
 import { messageOf } from '../domain/refusal.js';
 import { taskWorkflowId, WORKFLOW_VERSION } from '../domain/task.js';
 import { openNights } from '../home/open-nights.js';
@@ -9,17 +10,19 @@ import type { Temporal } from './connect.js';
 import { startNightWorkflow } from './open-night.js';
 import { GO_ON } from './watch-nights.js';
 
-/** Before the worker polls: a night of another workflow version is ended, and goes on from its record. */
+/** Before the worker polls: a night of another workflow version or key is ended, and goes on from its record. */
 export async function upgradeNights(nights: Nights, temporal: Temporal): Promise<void> {
-  const { client } = temporal;
+  const { client, service } = temporal;
   for (const place of await openNights(nights.home)) {
     // With no record to say it in, its workflow fails as the worker meets it, which frees the lease.
     const night = await nights.get(place).catch((error) => console.error(messageOf(error)));
     if (!night) continue;
     const { workflowId } = night.store.record.temporal;
     const run = await unlessEnded(client.workflow.getHandle(workflowId).describe());
-    if (run?.status.name !== 'RUNNING' || run.memo?.nightId !== place.nightId) continue;
-    if (run.memo.version === WORKFLOW_VERSION) continue;
+    if (run?.status.name !== 'RUNNING') continue;
+    const { nightId, version } = run.memo ?? {};
+    const isOurs = isKeyless(nightId) ? run.taskQueue === service.queue : nightId === place.nightId;
+    if (!isOurs || version === WORKFLOW_VERSION) continue;
     try {
       await upgrade(night, temporal, run.runId);
     } catch (error) {

@@ -12,8 +12,10 @@ const { startScheduled } = proxyActivities<Activities>({
 });
 
 /** What a Temporal Schedule runs. The night is a workflow of its own, since its fixed id is the lease. */
-export async function scheduledStart(scheduleId: string): Promise<string> {
-  const { typedSearchAttributes, startTime } = workflowInfo();
-  const due = typedSearchAttributes.get({ name: 'TemporalScheduledStartTime', type: SearchAttributeType.DATETIME });
-  return startScheduled(scheduleId, (due ?? startTime).getTime());
+export async function scheduledStart(): Promise<string> {
+  const { typedSearchAttributes: attributes, startTime, taskQueue } = workflowInfo();
+  const due = attributes.get({ name: 'TemporalScheduledStartTime', type: SearchAttributeType.DATETIME });
+  // Not from an input, which a new key could not read.
+  const schedule = attributes.get({ name: 'TemporalScheduledById', type: SearchAttributeType.KEYWORD }) ?? '';
+  return startScheduled(schedule.slice(`${taskQueue}-`.length), (due ?? startTime).getTime());
 }

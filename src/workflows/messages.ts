@@ -30,7 +30,7 @@ const taskName = z.union([z.number(), z.string().min(1).max(200)]);
 export const skipInput = z.union([taskName, z.strictObject({ task: taskName }).transform(({ task }) => task)]);
 
 /** `add`, `answer`, `overrule` or `retry`. It gives the numbers of the tasks that it made or reopened. */
-export const followUpUpdate = defineUpdate<number[], [Request]>('followUp');
+export const followUpUpdate = defineUpdate<number[], [Request & { stamp?: string }]>('followUp');
 
 /** The type of the failure of an update that came as the night closed. A reopened night would take it. */
 export const NIGHT_CLOSING = 'NightClosing';

@@ -10,7 +10,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { z } from 'zod';
-import { RUN_HEADER } from '../domain/task.js';
+import { RUN_HEADER } from '../domain/reset.js';
 import { internalSignal, STATUS_ATTRIBUTE } from './messages.js';
 
 // What nights and tasks need alike. Each workflow has its own copy of a module's state.

@@ -1,3 +1,4 @@
+import { wasDueAt } from '../../src/domain/clock-changes.js';
 import { clockFor, limitsOfTime, rulesFor } from '../../src/domain/rules.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
 
@@ -15,4 +16,18 @@ test.each([
 ])('%s', (_, now, durations, text) => {
   const [first] = limitsOfTime(rules, durations, now);
   expect(first).toEqual(text && { text: expect.stringContaining(text), hard: text === 'limits.waiting' });
+});
+
+test.each([
+  ['its time', '02:30', '2030-03-24T01:30:00Z', true],
+  ['a second later', '02:30', '2030-03-24T01:30:01Z', false],
+  ['another day', '02:30', '2030-03-25T01:30:00Z', false],
+  ['the first minute after the clocks jump over it', '02:30', '2030-03-31T01:00:00Z', true],
+  ['half an hour after that', '02:30', '2030-03-31T01:30:00Z', false],
+  ['its first showing as the clocks go back', '02:30', '2030-10-27T00:30:00Z', true],
+  ['its second showing', '02:30', '2030-10-27T01:30:00Z', true],
+  ['its time next year', '02:30', '2031-03-23T01:30:00Z', false],
+])('a schedule for Sundays is due or not at %s', (_, time, moment, isDue) => {
+  const schedule = { at: time, days: ['SUNDAY'], timeZone: 'Europe/Berlin' };
+  expect(wasDueAt(schedule, Date.parse(moment), Date.parse('2030-12-01'))).toBe(isDue);
 });

@@ -55,7 +55,7 @@ test('two homes run a night each on one namespace at once, by API key and by a p
   }
 });
 
-test('no server of our own runs, and the key reaches no job, log or history', async () => {
+test('no server of our own runs, and the API key reaches no job, log or history, and the history is encrypted', async () => {
   const [night] = nights;
   expect((await night.service()).pids.server).toBeNull();
   const history = await temporal.client.workflow.getHandle(night.record.temporal.workflowId).fetchHistory();
@@ -65,6 +65,7 @@ test('no server of our own runs, and the key reaches no job, log or history', as
     JSON.stringify(history, (_, value) => (value?.data instanceof Object ? String(Buffer.from(value.data)) : value)),
     readFileSync(join(night.env.NIGHTSHIFT_HOME, 'service/worker.log'), 'utf8'),
   ];
+  expect(texts[2]).not.toContain('hasWork');
   expect(texts.filter((text) => text.includes(API_KEY))).toEqual([]);
 });
 

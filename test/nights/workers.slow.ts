@@ -1,8 +1,10 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import { eventually, nightshift, prepareNight } from '../support/night.js';
+import { withExposedPorts } from '../support/exposed.js';
+import { eventually, nightshift, prepareNight, serviceEnv } from '../support/night.js';
 import { beforeCleanup, scrubbedEnv, tempDir } from '../support/repo.js';
+import { holding, holdsOn } from '../support/steering.js';
 
 /** A worker with a home and a clone of its own. `start` gives its process. */
 function makeGuest(night, address, more = {}) {
@@ -31,6 +33,7 @@ function makeGuest(night, address, more = {}) {
 
 test('three workers share a night; one restarts, one is killed for good, and every task is done once', async () => {
   const night = await prepareNight({
+    env: await withExposedPorts(serviceEnv()),
     github: true,
     todo: ['One', 'Two', 'Three', 'After one', 'After two and three'],
     settings: { parallel: 1, limits: { absence: '15s' } },
@@ -52,11 +55,14 @@ test('three workers share a night; one restarts, one is killed for good, and eve
   });
   await night.cli('service', 'start');
   const { address } = await night.service();
-  const [lost, restarted] = [makeGuest(night, address), makeGuest(night, address)];
-  await Promise.all([lost.start(), restarted.start()]);
+  const key = { NIGHTSHIFT_KEY: (await night.cli('service', 'key')).stdout };
+  const [lost, restarted, keyless] = [key, key, {}].map((env) => makeGuest(night, address, env));
+  await Promise.all([lost.start(), restarted.start(), keyless.start()]);
 
   await night.start();
   await night.until(() => [1, 2, 3].every((number) => existsSync(join(night.folder, `holding-${number}`))));
+  await eventually(() => keyless.said.includes('Set NIGHTSHIFT_KEY'));
+  await keyless.kill();
   const [lostTask, keptTask] = [lost, restarted].map((guest) => [1, 2, 3].find(guest.holds));
   await Promise.all([lost.kill(), restarted.kill()]);
   await restarted.start();
@@ -79,6 +85,18 @@ test('three workers share a night; one restarts, one is killed for good, and eve
   await eventually(() => lost.said.includes('has ended'));
   expect(night.originGit('for-each-ref')).toBe(published);
   expect(night.hub.violations).toEqual([]);
+});
+
+test('a worker of the same account needs no key for a server that only this account reaches', async () => {
+  const night = await prepareNight({ todo: ['One', 'Two'], settings: { parallel: 1 }, agent: holdsOn });
+  await night.cli('service', 'start');
+  const guest = makeGuest(night, (await night.service()).address);
+  await guest.start();
+  await night.start();
+  await Promise.all([holding(night, 1), holding(night, 2)]);
+  for (const number of [1, 2]) night.raise(`go-${number}`);
+  await night.ended();
+  expect(night.statuses).toEqual(['done', 'done']);
 });
 
 test('a worker with no server to join says so', async () => {

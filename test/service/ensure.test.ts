@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { identify, isAlive } from '../../src/home/identity.js';
@@ -11,7 +11,7 @@ import { serviceStatus } from '../../src/service/status.js';
 import { stopService } from '../../src/service/stop.js';
 import { eventually } from '../support/eventually.js';
 import { isLinux } from '../support/linux.js';
-import { openFilesOf } from '../support/processes.js';
+import { groupOf } from '../support/processes.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { story } from '../support/story.js';
 import { makeBuild, newHome, pidsOf, processesOf, stopAll, workerNote } from './support.js';
@@ -44,7 +44,8 @@ story('one service, through its life', (scene) => {
       return status.running && status.pids[name] !== old[name] && status.pids;
     });
   const expectNoOthers = (pids) =>
-    isLinux && eventually(() => `${processesOf(env).sort()}` === `${Object.values(pids).sort()}`);
+    isLinux &&
+    eventually(() => `${[...new Set(processesOf(env).map(groupOf))].sort()}` === `${Object.values(pids).sort()}`);
 
   afterAll(stopAll);
 
@@ -57,27 +58,14 @@ story('one service, through its life', (scene) => {
     await expectNoOthers(await pidsOf(env));
   });
 
-  scene('it keeps histories for 90 days in a private file, and serves the Web UI but not the HTTP API', async () => {
+  scene('it keeps histories for 90 days in a private file, and serves the Web UI', async () => {
     const { config } = await withClient(service, env, (client) =>
       client.workflowService.describeNamespace({ namespace: service.namespace }),
     );
     expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBe(90 * 24 * 3600);
     expect(statSync(databaseFile(env)).mode & 0o777).toBe(0o600);
     expect((await fetch(service.ui)).status).toBe(200);
-    expect((await fetch(`http://127.0.0.1:${(await readState(env)).ports[2]}/api/v1/namespaces`)).status).toBe(403);
   });
-
-  if (isLinux)
-    scene('the server listens on loopback only', async () => {
-      const open = openFilesOf((await pidsOf(env)).server);
-      const hosts = ['tcp', 'tcp6']
-        .filter((table) => readdirSync('/proc/net').includes(table))
-        .flatMap((table) => readFileSync(`/proc/net/${table}`, 'utf8').split('\n'))
-        .map((line) => line.trim().split(/\s+/))
-        .filter((row) => row[3] === '0A' && open.includes(`socket:[${row[9]}]`))
-        .map((row) => row[1].split(':')[0]);
-      expect([...new Set(hosts)]).toEqual(['0100007F']);
-    });
 
   scene("the worker learns the service and keeps the user's umask, but gets none of the shell's tokens", async () => {
     const note = await workerNote(env);

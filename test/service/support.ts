@@ -26,6 +26,7 @@ export function makeBuild(id) {
   buildSync({
     entryPoints: {
       supervisor: packageFile('src/service/supervisor.ts'),
+      gateway: packageFile('src/service/gateway.ts'),
       worker: packageFile('test/service/worker.ts'),
     },
     outdir: folder,

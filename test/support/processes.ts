@@ -20,13 +20,14 @@ export const openFilesOf = (pid) => [...look(readdirSync, pid, 'fd')].map((fd) =
 /** The supervisor, the server and the worker, where they live. */
 export const servicePids = async (env) => Object.values((await serviceStatus(env)).pids).filter(Boolean);
 
-/** Whatever works in one of a night's folders or its home, apart from the service itself. */
+/** Whatever works in one of a night's folders or its home, apart from the service itself and its server's processes. */
 export async function processesOf({ env, root }, home = env.NIGHTSHIFT_HOME) {
   const service = await servicePids(env);
+  const { server } = (await serviceStatus(env)).pids;
   const isOurs = (pid) =>
     ['cwd', 'fd/2'].some((link) => [root, home].some((at) => look(readlinkSync, pid, link).startsWith(at)));
   return allPids()
-    .filter((pid) => isOurs(pid) && !service.includes(pid))
+    .filter((pid) => isOurs(pid) && !service.includes(pid) && groupOf(pid) !== server)
     .map((pid) => ({ pid, command: look(readFileSync, pid, 'cmdline').replaceAll('\0', ' ').slice(0, 200) }));
 }
 
@@ -55,7 +56,7 @@ export async function reboot(env, more = []) {
 
 const allPids = () => readdirSync('/proc').map(Number).filter(Boolean);
 
-const groupOf = (pid) => Number(look(readFileSync, pid, 'stat').split(') ').at(-1).split(' ')[2]);
+export const groupOf = (pid) => Number(look(readFileSync, pid, 'stat').split(') ').at(-1).split(' ')[2]);
 
 function look(read, pid, name) {
   try {
