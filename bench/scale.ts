@@ -15,7 +15,9 @@ for (const count of sizes.split(',').map(Number)) {
     const { server, worker } = (await stage.service()).pids;
     let peak = 0;
     const sample = setInterval(async () => {
-      const { stdout } = await execa('ps', ['-o', 'rss=', '-p', `${server},${worker}`], { reject: false });
+      // The server is a group of processes.
+      const group = await execa('pgrep', ['-d,', '-g', String(server)]);
+      const { stdout } = await execa('ps', ['-o', 'rss=', '-p', `${group.stdout},${worker}`], { reject: false });
       peak = Math.max(peak, stdout.split('\n').reduce((sum, kilobytes) => sum + Number(kilobytes), 0) / 1024);
     }, 2000);
     const { seconds } = await stage.night(repo).finally(() => clearInterval(sample));

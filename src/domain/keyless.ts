@@ -3,14 +3,14 @@
  * sent it. It keeps a short value, such as the task that a `skip` names.
  */
 export interface Keyless {
-  keyless: unknown;
+  $keyless: unknown;
 }
 
 export const isKeyless = (value: unknown): value is Keyless =>
-  typeof value === 'object' && value !== null && 'keyless' in value;
+  typeof value === 'object' && value !== null && '$keyless' in value;
 
 /** For the few values that need no key. */
-export const fromAnyone = (value: unknown): unknown => (isKeyless(value) ? value.keyless : value);
+export const fromAnyone = (value: unknown): unknown => (isKeyless(value) ? value.$keyless : value);
 
 export const NO_KEY = "It did not come with this service's key.";
 

@@ -76,7 +76,7 @@ function decrypt(key: Buffer, payload: Payload): Payload | undefined {
 }
 
 function keyless(payload: Payload): Payload {
-  const value: Keyless = { keyless: shortValueOf(payload) };
+  const value: Keyless = { $keyless: shortValueOf(payload) };
   return { metadata: { encoding: Buffer.from('json/plain') }, data: Buffer.from(JSON.stringify(value)) };
 }
 

@@ -14,7 +14,7 @@ const below = (folder, ending) =>
   readdirSync(packageFile(folder), { recursive: true })
     .filter((name) => name.endsWith(ending))
     .map((name) => join(folder, name));
-const pages = [...['README.md'].filter((file) => existsSync(packageFile(file))), ...below('docs', '.md')];
+const pages = ['README.md', 'SECURITY.md', ...below('docs', '.md')];
 const matches = (text, pattern) => [...text.matchAll(pattern)].map(([, first]) => first);
 /** The table rows that begin with code, as their cells. */
 const rowsOf = (file) => matches(read(file), /^\| (`.*)\|$/gm).map((row) => row.split('|').map((cell) => cell.trim()));
