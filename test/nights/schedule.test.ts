@@ -61,7 +61,7 @@ story('a schedule', (scene) => {
       expect(added).toMatchObject({ id: first.id, replaced: true, next: new Date(due + 24 * HOUR).toISOString() });
       expect(statSync(join(night.env.NIGHTSHIFT_HOME, 'schedules', `${id}.json`)).mode & 0o777).toBe(0o600);
       const { action, policies } = await withHandle((handle) => handle.describe());
-      expect([action.args, policies.catchupWindow]).toEqual([[id], 23 * HOUR]);
+      expect([action.args, policies.catchupWindow]).toEqual([[], 23 * HOUR]);
     },
   );
 
