@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Briefing, Denial, Failure, Session, Spend } from '../domain/briefing.js';
 import type { Outage } from '../domain/outage.js';
 import type { Agent } from '../domain/settings.js';
+import type { Verdict } from '../domain/verdict.js';
 import type { Access, JobResult } from '../jobs/spec.js';
 
 export type BuiltIn = Exclude<Agent, { kind: 'command' }>;
@@ -11,7 +12,11 @@ export interface Adapter {
   /** False for a subscription. */
   billed: boolean;
   renewal?: Renewal;
-  launch(turn: Turn): Launch;
+  /** Each launch asks a command of the user's for a key, so one that has expired can be replaced. */
+  rotates?: boolean;
+  launch(turn: Turn): Launch | Promise<Launch>;
+  /** What the CLI does by hand and will not do at night. */
+  warnings?(): Promise<Verdict[]>;
   read(job: JobResult, turn: Turn): Promise<Reading>;
 }
 
@@ -29,6 +34,7 @@ export interface Turn {
   briefing: Briefing;
   prompt: string;
   writes: boolean;
+  cwd: string;
   /** The CLI's configuration folder for this job alone. */
   home: string;
   /** Where conversations in this worktree are kept. */
@@ -44,8 +50,18 @@ export interface Launch {
   env?: Record<string, string>;
   access?: Access;
   lastLine?: string;
-  /** What the job's configuration folder holds: files, links to the user's instructions, and the name for conversations. */
-  home?: { files: Record<string, string>; links: Record<string, string>; conversations?: string };
+  home?: JobHome;
+}
+
+/** What a job's configuration folder holds, by path within it. */
+export interface JobHome {
+  files: Record<string, string>;
+  /** Those of the files that the job cannot change. */
+  locked?: string[];
+  /** Links to the user's own files and folders, which the job may read. */
+  links: Record<string, string>;
+  /** The CLI's name for its folder of conversations. */
+  conversations?: string;
 }
 
 /** What a job's output says. */

@@ -1,68 +1,98 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Profile } from '../home/profile.js';
 import type { Adapter, BuiltIn, Launch, Turn } from './adapter.js';
 import { modelSchema } from './answer.js';
-import { claudeSubscription } from './claude-login.js';
+import { linksInto } from './checkout.js';
+import { CLOUD_VARIABLE, cloudLogin } from './claude-cloud.js';
+import { anthropicLogin } from './claude-login.js';
+import { claudeMemory } from './claude-memory.js';
+import { type ClaudeSettings, jobSettings, readClaudeSettings } from './claude-settings.js';
 import { CLAUDE_LAST_LINE, readClaude } from './claude-stream.js';
+import { claudeWarnings } from './claude-warnings.js';
+import { keylessShell } from './keyless-shell.js';
 import { RENEWAL_PROMPT } from './renew.js';
-import { LOGIN_REPAIRS } from './repairs.js';
-import { configDir, hostsIn, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
+import { linksTo, pickEnv, readConfig } from './user-config.js';
 
-const INSTRUCTIONS = ['CLAUDE.md', 'rules', 'skills', 'agents', 'commands', 'output-styles', 'plugins'];
-const KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
 const PASSED =
   /^(ANTHROPIC_\w+|CLAUDE_CODE_(MAX_OUTPUT_TOKENS|MAX_RETRIES|SUBAGENT_MODEL|EFFORT_LEVEL)|MAX_THINKING_TOKENS|API_TIMEOUT_MS)$/;
+/** The login alone decides which of these a job gets. */
+const KEY = /^(ANTHROPIC_\w*(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN)$/;
+const NO_KEYS = { ANTHROPIC_API_KEY: '', ANTHROPIC_AUTH_TOKEN: '', CLAUDE_CODE_OAUTH_TOKEN: '' };
 const QUIET = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
 };
-const settingsSchema = z.looseObject({ env: z.record(z.string(), z.coerce.string()).optional() });
+const NIGHT_SETTINGS = 'night-settings.json';
 
 export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adapter> {
-  const dir = configDir(profile, 'claude');
-  const { env: settingsEnv, apiKeyHelper, ...settings } = await readConfig(join(dir, 'settings.json'), settingsSchema);
-  const source = { ...userEnv(profile), ...settingsEnv };
-  const login = agent.billing === 'api' ? undefined : await claudeSubscription(profile.home, dir, source);
-  const billed = !login && agent.billing !== 'subscription';
-  const env = {
-    ...pickEnv(source, (name) => PASSED.test(name)),
-    ...(billed ? {} : Object.fromEntries(KEYS.map((name) => [name, '']))),
-    ...QUIET,
-  };
-  const network = hostsIn(source.ANTHROPIC_BASE_URL || 'https://api.anthropic.com');
-  const key = billed && KEYS.find((name) => source[name]);
-  const repair = login?.repair ?? (key ? `Set a valid ${key}. ${LOGIN_REPAIRS.claude}` : LOGIN_REPAIRS.claude);
+  const settings = await readClaudeSettings(profile);
+  const { dir, layers } = settings;
+  const cloud = agent.billing === 'subscription' ? undefined : await cloudLogin(profile, settings);
+  const login = cloud ?? (await anthropicLogin(profile, agent, settings));
+  const { network, subscription } = login;
+  const isPassed = (name: string): boolean => PASSED.test(name) || (Boolean(cloud) && CLOUD_VARIABLE.test(name));
+  const env = { ...pickEnv(settings.env, (name) => isPassed(name) && !KEY.test(name)), ...NO_KEYS, ...QUIET };
   // Claude's own sandbox cannot start inside ours.
   const overrides = { disableAllHooks: true, ...(profile.settings.sandbox && { sandbox: { enabled: false } }) };
   const argv = [
     ...['claude', '-p', '--output-format', 'stream-json', '--verbose', '--permission-mode', 'dontAsk'],
-    ...['--settings', JSON.stringify(overrides), '--strict-mcp-config'],
+    '--strict-mcp-config',
     ...(agent.model ? ['--model', agent.model] : []),
   ];
+  const excludes = layers.flatMap(({ values }) => values.claudeMdExcludes ?? []);
+  const memory = () => claudeMemory(profile, { ...settings, excludes });
 
-  const launch = (turn: Turn): Launch => ({
-    argv: [...argv, '--setting-sources', 'user,project', ...turnFlags(turn, profile.settings.sandbox !== false)],
-    stdin: turn.prompt,
-    env: {
-      ...env,
-      ...(turn.briefing.step === 'ping' && { CLAUDE_CODE_MAX_RETRIES: '1' }),
-      CLAUDE_CODE_OAUTH_TOKEN: login?.accessToken ?? '',
-      CLAUDE_CONFIG_DIR: turn.home,
-      BASH_DEFAULT_TIMEOUT_MS: String(turn.shellTimeoutMs),
-      BASH_MAX_TIMEOUT_MS: String(turn.shellTimeoutMs),
-    },
-    access: { network },
-    lastLine: CLAUDE_LAST_LINE,
-    home: {
-      files: { 'settings.json': JSON.stringify({ ...settings, hooks: undefined, ...(billed && { apiKeyHelper }) }) },
-      links: linksTo(dir, INSTRUCTIONS),
-      conversations: 'projects',
-    },
-  });
+  async function launch(turn: Turn): Promise<Launch> {
+    const { home, cwd } = turn;
+    const keys = await login.keys();
+    const variables = [...Object.keys(keys), 'ANTHROPIC_CUSTOM_HEADERS'];
+    const shell = keylessShell(
+      profile,
+      home,
+      { variables },
+      basename(profile.env.SHELL ?? '') === 'zsh' ? 'zsh' : 'bash',
+    );
+    const { user, night } = jobSettings(profile, settings, cwd);
+    // In the strongest file too, since a worktree's settings can set variables.
+    const guarded = { CLAUDE_CODE_SHELL: shell.path };
+    return {
+      argv: [
+        ...[...argv, '--settings', join(home, NIGHT_SETTINGS), '--setting-sources', 'user,project'],
+        ...turnFlags(turn, profile.settings.sandbox !== false),
+      ],
+      stdin: turn.prompt,
+      env: {
+        ...env,
+        ...login.env,
+        ...keys,
+        ...guarded,
+        ...(turn.briefing.step === 'ping' && { CLAUDE_CODE_MAX_RETRIES: '1' }),
+        CLAUDE_CONFIG_DIR: home,
+        BASH_DEFAULT_TIMEOUT_MS: String(turn.shellTimeoutMs),
+        BASH_MAX_TIMEOUT_MS: String(turn.shellTimeoutMs),
+      },
+      access: { network, read: await pluginFolders(dir) },
+      lastLine: CLAUDE_LAST_LINE,
+      home: {
+        files: {
+          ...(await memory()).files,
+          'settings.json': JSON.stringify(user),
+          [NIGHT_SETTINGS]: JSON.stringify({ ...night, ...overrides, env: guarded }),
+          [shell.name]: shell.script,
+        },
+        locked: [NIGHT_SETTINGS, shell.name],
+        links: await extensions(profile, settings),
+        conversations: 'projects',
+      },
+    };
+  }
   const renew: Launch = {
-    argv: [...argv, '--setting-sources', '', '--tools', '', '--no-session-persistence'],
+    argv: [
+      ...[...argv, '--settings', JSON.stringify(overrides), '--setting-sources', ''],
+      ...['--tools', '', '--no-session-persistence'],
+    ],
     stdin: RENEWAL_PROMPT,
     env: { ...env, CLAUDE_CONFIG_DIR: dir, CLAUDE_CODE_MAX_RETRIES: '2' },
     access: {
@@ -71,11 +101,34 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
     },
   };
   return {
-    billed,
-    renewal: login?.renewable ? { ...login, launch: () => renew } : undefined,
+    billed: login.billed,
+    rotates: login.rotates,
+    renewal: subscription?.renewable ? { ...subscription, launch: () => renew } : undefined,
     launch,
-    read: (job, { session }) => readClaude(job.stdout, repair, session),
+    warnings: async () =>
+      claudeWarnings(profile, settings, {
+        isPassed: (name) =>
+          isPassed(name) || KEY.test(name) || name in QUIET || (Boolean(cloud) && /^(AWS|GOOGLE)_/.test(name)),
+        unapproved: (await memory()).unapproved,
+      }),
+    read: (job, { session }) => readClaude(job.stdout, login.repair, session),
   };
+}
+
+/** The user's skills and the like, with those of the project that git does not track. */
+async function extensions({ repo }: Profile, { dir, checkout }: ClaudeSettings): Promise<Record<string, string>> {
+  const links = ['skills', 'agents', 'commands', 'output-styles'].map((name) =>
+    linksInto(name, [join(dir, name), join(repo, '.claude', name)], checkout),
+  );
+  return Object.assign(linksTo(dir, ['plugins']), ...(await Promise.all(links)));
+}
+
+const marketplacesSchema = z.record(z.string(), z.object({ installLocation: z.string().optional() }).catch({}));
+
+/** A marketplace that was added from a folder stays there. */
+async function pluginFolders(dir: string): Promise<string[]> {
+  const known = await readConfig(join(dir, 'plugins', 'known_marketplaces.json'), marketplacesSchema);
+  return Object.values(known).flatMap(({ installLocation }) => installLocation ?? []);
 }
 
 function turnFlags({ briefing: { step }, writes, session, budget }: Turn, sandboxed: boolean): string[] {

@@ -1,64 +1,64 @@
 import { realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { parse, stringify } from 'smol-toml';
-import { z } from 'zod';
+import { dirname, join, resolve } from 'node:path';
+import { stringify } from 'smol-toml';
+import { shellWord } from '../domain/shell-word.js';
+import { namesIn } from '../home/files.js';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import type { Adapter, BuiltIn, Launch, Turn } from './adapter.js';
+import type { Adapter, BuiltIn, JobHome, Launch, Turn } from './adapter.js';
 import { modelSchema, strictSchema } from './answer.js';
+import { firstInstructions, linksInto } from './checkout.js';
+import { type CodexConfig, type CodexProvider, readCodexConfig } from './codex-config.js';
+import { codexLogin } from './codex-login.js';
 import { CODEX_LAST_LINE, readCodex } from './codex-stream.js';
-import { parseObject } from './lines.js';
+import { runKeyCommand } from './key-command.js';
+import { keylessShell } from './keyless-shell.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { configDir, hostsIn, isLocal, linksTo, pickEnv, readConfig, userEnv } from './user-config.js';
+import { hostsIn, isLocal, linksTo, pickEnv, withHome } from './user-config.js';
 
-const providerSchema = z.looseObject({
-  base_url: z.string().optional(),
-  env_key: z.string().optional(),
-  env_http_headers: z.record(z.string(), z.string()).optional(),
-  requires_openai_auth: z.boolean().optional(),
-});
-const configSchema = z.looseObject({
-  model: z.string().optional(),
-  model_provider: z.string().optional(),
-  model_providers: z.record(z.string(), providerSchema).optional(),
-  openai_base_url: z.string().optional(),
-  chatgpt_base_url: z.string().optional(),
-  features: z.looseObject({}).optional(),
-});
-
-/** What runs programs of its own, holds other credentials or names files that a job cannot reach. */
-const LEFT_OUT = ['mcp_servers', 'notify', 'hooks', 'projects', 'plugins', 'otel', 'sqlite_home', 'log_dir'];
 const FEATURES_OFF = ['hooks', 'apps', 'plugins', 'memories', 'shell_snapshot', 'unbounded_connection_retries'];
 const EXEC = ['codex', 'exec', '--json', '--skip-git-repo-check'];
+/** A workspace with data residency is served from a host of its region. */
+const CHATGPT_HOSTS = ['chatgpt.com', '*.chatgpt.com'];
+const PROVIDER_KEY = 'NIGHTSHIFT_MODEL_KEY';
+const SHELL_START = 'shell-start';
 
 export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapter> {
-  const source = userEnv(profile);
-  const dir = configDir(profile, 'codex');
-  const config = await readConfig(join(dir, 'config.toml'), configSchema, parse);
+  const found = await readCodexConfig(profile);
+  const { dir, config, env: source } = found;
   const providerName = agent.provider ?? config.model_provider ?? 'openai';
   const provider = config.model_providers?.[providerName];
-  const usesOpenAiLogin = !provider || (provider.requires_openai_auth && !provider.env_key);
+  const hasOwnKey = Boolean(provider?.env_key ?? provider?.auth ?? provider?.experimental_bearer_token);
+  const usesOpenAiLogin = !provider || (provider.requires_openai_auth && !hasOwnKey);
   const login = usesOpenAiLogin ? await codexLogin(dir) : {};
   const subscription = agent.billing === 'api' ? undefined : login.subscription;
   const billed = !subscription && !(usesOpenAiLogin && agent.billing === 'subscription');
   const apiKey = usesOpenAiLogin && billed ? source.CODEX_API_KEY || login.apiKey || source.OPENAI_API_KEY : '';
-  const passed = [provider?.env_key, ...Object.values(provider?.env_http_headers ?? {})];
-  const env = {
+  const headers = Object.values(provider?.env_http_headers ?? {});
+  const keys = {
     OPENAI_API_KEY: '',
     CODEX_API_KEY: apiKey ?? '',
+    ...pickEnv(source, (name) => name === provider?.env_key || headers.includes(name)),
+  };
+  const env = {
+    ...keys,
     ...(process.platform === 'darwin' && { SSL_CERT_FILE: source.SSL_CERT_FILE ?? '/etc/ssl/cert.pem' }),
-    ...pickEnv(source, (name) => passed.includes(name) || name === 'CODEX_CA_CERTIFICATE' || name === 'TZ'),
+    ...pickEnv(source, (name) => name === 'CODEX_CA_CERTIFICATE' || name === 'TZ'),
   };
   const baseUrl = config.openai_base_url ?? source.OPENAI_BASE_URL;
-  const network = hostsIn(
-    provider?.base_url ?? (baseUrl || 'https://api.openai.com'),
-    subscription && (config.chatgpt_base_url ?? 'https://chatgpt.com'),
-  );
+  const chatgpt = hostsIn(config.chatgpt_base_url ?? 'https://chatgpt.com');
+  const network = [
+    ...hostsIn(provider?.base_url ?? (baseUrl || 'https://api.openai.com')),
+    ...(subscription ? chatgpt.flatMap((host) => (host === 'chatgpt.com' ? CHATGPT_HOSTS : host)) : []),
+  ];
+  const movedKey = provider?.auth || provider?.experimental_bearer_token ? { env_key: PROVIDER_KEY } : {};
   const jobConfig = {
-    ...Object.fromEntries(Object.entries(config).filter(([key]) => !LEFT_OUT.includes(key))),
+    ...config,
     model_provider: providerName,
-    model_providers: provider && { [providerName]: provider },
+    model_providers: provider && {
+      [providerName]: { ...provider, ...movedKey, auth: undefined, experimental_bearer_token: undefined },
+    },
     openai_base_url: baseUrl || undefined,
     approval_policy: 'never',
     cli_auth_credentials_store: 'file',
@@ -69,32 +69,55 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     features: { ...config.features, ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])) },
   };
   const exec = [...EXEC, ...(agent.model ? ['--model', agent.model] : [])];
-  const links = linksTo(dir, ['AGENTS.md', 'AGENTS.override.md', 'rules', 'prompts', 'skills']);
 
-  const launch = ({ briefing: { step }, prompt, writes, home, session }: Turn): Launch => ({
-    argv: [
-      ...exec,
-      // Codex's own sandbox is unreliable inside ours, and needed without it.
-      ...['--sandbox', profile.settings.sandbox ? 'danger-full-access' : writes ? 'workspace-write' : 'read-only'],
-      ...(step === 'ping' ? [] : ['--output-schema', join(home, 'answer.json')]),
-      ...(session ? ['resume', session.id] : []),
-      '-',
-    ],
-    stdin: prompt,
-    // With no refresh token to send, a refresh should fail here, in words that read as a login's fault.
-    env: { ...env, CODEX_HOME: home, CODEX_REFRESH_TOKEN_URL_OVERRIDE: 'about:login-expired' },
-    access: { network, read: [join(userHome(profile.env), '.agents', 'skills')] },
-    lastLine: CODEX_LAST_LINE,
-    home: {
-      files: {
-        'config.toml': stringify(jobConfig),
-        'answer.json': JSON.stringify(strictSchema(modelSchema(step))),
-        ...(subscription && { 'auth.json': subscription.file }),
+  async function launch({ briefing: { step }, prompt, writes, home, session }: Turn): Promise<Launch> {
+    const ownKey = await providerKey(profile, found, provider);
+    const variables = Object.keys({ ...keys, ...ownKey });
+    const shell = keylessShell(profile, home, {
+      variables,
+      files: ['config.toml', ...(subscription ? ['auth.json'] : [])],
+    });
+    const { files, links, replacesProjectDoc } = await instructions(profile, found);
+    const policy = config.shell_environment_policy;
+    const set = {
+      ...policy?.set,
+      ...Object.fromEntries(variables.map((name) => [name, ''])),
+      // Codex has no setting for its shell, but bash reads this file before any command.
+      BASH_ENV: join(home, SHELL_START),
+    };
+    return {
+      argv: [
+        ...exec,
+        // Codex's own sandbox is unreliable inside ours, and needed without it.
+        ...['--sandbox', profile.settings.sandbox ? 'danger-full-access' : writes ? 'workspace-write' : 'read-only'],
+        ...(step === 'ping' ? [] : ['--output-schema', join(home, 'answer.json')]),
+        ...(session ? ['resume', session.id] : []),
+        '-',
+      ],
+      stdin: prompt,
+      // With no refresh token to send, a refresh should fail here, in words that read as a login's fault.
+      env: { ...env, ...ownKey, CODEX_HOME: home, CODEX_REFRESH_TOKEN_URL_OVERRIDE: 'about:login-expired' },
+      access: { network, read: found.named },
+      lastLine: CODEX_LAST_LINE,
+      home: {
+        files: {
+          ...files,
+          'config.toml': stringify({
+            ...jobConfig,
+            shell_environment_policy: { ...policy, set },
+            ...(replacesProjectDoc && { project_doc_max_bytes: 0 }),
+          }),
+          'answer.json': JSON.stringify(strictSchema(modelSchema(step))),
+          ...(subscription && { 'auth.json': subscription.file }),
+          [shell.name]: shell.script,
+          [SHELL_START]: `exec ${shellWord(shell.path)} -c "$BASH_EXECUTION_STRING"\n`,
+        },
+        locked: [shell.name, SHELL_START],
+        links,
+        conversations: 'sessions',
       },
-      links,
-      conversations: 'sessions',
-    },
-  });
+    };
+  }
   const refreshUrl = pickEnv(source, (name) => name === 'CODEX_REFRESH_TOKEN_URL_OVERRIDE');
   const renew = (home: string): Launch => ({
     argv: [...exec, '--sandbox', 'read-only', '--disable', 'shell_tool', '--ephemeral', '-'],
@@ -102,45 +125,70 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     env: { ...env, ...refreshUrl, CODEX_HOME: home },
     // Codex follows the link, and saves by renaming a new file over its target.
     access: {
+      read: found.named,
       write: [dirname(realpathSync(join(dir, 'auth.json')))],
       network: [...network, 'auth.openai.com', ...hostsIn(...Object.values(refreshUrl))],
     },
     home: { files: { 'config.toml': stringify(jobConfig) }, links: linksTo(dir, ['auth.json']) },
   });
-  const loginRepair = provider?.env_key ? `Set a valid ${provider.env_key}.` : LOGIN_REPAIRS.codex;
-  const isFree = !usesOpenAiLogin && !passed.some(Boolean) && network.every(isLocal);
+  const ownRepair = provider?.env_key
+    ? `Set a valid ${provider.env_key}.`
+    : `Correct the key of the provider ${providerName} in Codex's config.toml.`;
+  const loginRepair = hasOwnKey ? ownRepair : LOGIN_REPAIRS.codex;
+  const isFree = !usesOpenAiLogin && !hasOwnKey && headers.length === 0 && network.every(isLocal);
   const billedModel = billed && !isFree ? (agent.model ?? config.model ?? '') : undefined;
   return {
     billed,
+    rotates: Boolean(provider?.auth),
     renewal: subscription && { ...subscription, launch: renew },
     launch,
+    warnings: async () => found.warnings,
     read: (job, turn) => readCodex(job, { ...turn, loginRepair, timeZone: source.TZ, billedModel }),
   };
 }
 
-const authSchema = z.looseObject({
-  OPENAI_API_KEY: z.string().nullish(),
-  tokens: z.looseObject({ access_token: z.string(), refresh_token: z.string().nullish() }).nullish(),
-});
-
-export interface CodexLogin {
-  apiKey?: string;
-  subscription?: {
-    accessToken: string;
-    expiresAt?: number;
-    /** `auth.json` for a job: no refresh token and no API key. */
-    file: string;
-  };
+/** A key that the provider's table holds, or names a command for. */
+async function providerKey(
+  profile: Profile,
+  { dir, env }: CodexConfig,
+  provider?: CodexProvider,
+): Promise<Record<string, string>> {
+  if (provider?.experimental_bearer_token) return { [PROVIDER_KEY]: provider.experimental_bearer_token };
+  if (!provider?.auth) return {};
+  const { command, args, cwd = '.' } = provider.auth;
+  const key = await runKeyCommand(profile, {
+    name: "The auth command in Codex's config.toml",
+    argv: [withHome(profile, command), ...args],
+    env,
+    cwd: resolve(dir, withHome(profile, cwd)),
+  });
+  return { [PROVIDER_KEY]: key };
 }
 
-async function codexLogin(dir: string): Promise<CodexLogin> {
-  const { OPENAI_API_KEY: apiKey, tokens } = await readConfig(join(dir, 'auth.json'), authSchema);
-  if (!tokens) return { apiKey: apiKey ?? undefined };
-  const claims = parseObject(Buffer.from(tokens.access_token.split('.')[1] ?? '', 'base64url').toString());
-  const expiry = z.object({ exp: z.number() }).safeParse(claims).data?.exp;
-  const file = JSON.stringify({ tokens: { ...tokens, refresh_token: '' }, last_refresh: new Date().toISOString() });
+/** The user's instructions, rules and skills, with those of the project that Codex would not find in a worktree. */
+async function instructions(
+  profile: Profile,
+  { dir, config, checkout, folders }: CodexConfig,
+): Promise<Pick<JobHome, 'files' | 'links'> & { replacesProjectDoc: boolean }> {
+  const names = ['AGENTS.override.md', 'AGENTS.md'];
+  const users = await firstInstructions(dir, names);
+  const projects = await firstInstructions(profile.repo, [...names, ...(config.project_doc_fallback_filenames ?? [])]);
+  const untracked = projects && !checkout.isTracked(projects.path) ? projects : undefined;
+  const rules = await Promise.all(
+    folders.map(async (folder, index) =>
+      (await namesIn(join(folder, 'rules'))).map((name) => [`rules/${index}-${name}`, join(folder, 'rules', name)]),
+    ),
+  );
+  const skills = [...folders, join(profile.repo, '.agents')].map((folder) => join(folder, 'skills'));
   return {
-    apiKey: apiKey ?? undefined,
-    subscription: { accessToken: tokens.access_token, expiresAt: expiry && expiry * 1000, file },
+    files: { 'AGENTS.md': [users?.text, untracked?.text].filter(Boolean).join('\n\n') },
+    links: {
+      ...linksTo(dir, ['prompts', 'agents']),
+      ...Object.fromEntries(rules.flat()),
+      ...(await linksInto('skills', skills, checkout)),
+      // Codex looks in the user's home for these. The link only makes them readable.
+      'shared-skills': join(userHome(profile.env), '.agents', 'skills'),
+    },
+    replacesProjectDoc: Boolean(untracked),
   };
 }

@@ -1,14 +1,14 @@
 import { mkdir, mkdtemp, readdir, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ifExists } from '../home/files.js';
-import { nightDir } from '../home/paths.js';
+import { nightDir, userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { isWithin } from '../jobs/launch.js';
 import { runJob } from '../jobs/run.js';
 import type { JobResult, JobSpec } from '../jobs/spec.js';
-import type { Launch } from './adapter.js';
+import type { JobHome, Launch } from './adapter.js';
 import { refuseUnreadable } from './user-config.js';
 
-type Home = NonNullable<Launch['home']>;
 type Frame = Pick<JobSpec, 'id' | 'cwd' | 'slot' | 'readOnly' | 'timeoutMs' | 'silenceMs'>;
 
 export const jobHome = (profile: Profile, id: string): string => join(nightDir(profile), 'agent-homes', id);
@@ -23,11 +23,21 @@ export async function runLaunch(
   const { home: contents, access = {}, ...rest } = launch;
   if (!contents) return runJob(profile, { kind: 'agent', ...frame, ...rest, access });
   const home = jobHome(profile, frame.id);
-  const linked = await makeHome(home, contents, conversations);
+  const links = await existing(contents.links);
+  await makeHome(home, { ...contents, links }, conversations);
   const write = [home, ...(conversations ? [conversations] : []), ...(access.write ?? [])];
   // A mount on the file alone would stop a rename in its writable folder.
-  const read = [...(access.read ?? []), ...linked.filter((path) => !write.includes(dirname(path)))];
-  const result = await runJob(profile, { kind: 'agent', ...frame, ...rest, access: { ...access, read, write } });
+  const linked = Object.entries(links).filter(([, target]) => !write.includes(dirname(target)));
+  const named = linked.flatMap(([name]) => contents.links[name] ?? []);
+  const inner = await Promise.all(linked.map(([, target]) => linksBelow(target, userHome(profile.env))));
+  const read = [...(access.read ?? []), ...named, ...inner.flat()];
+  const denyWrite = (contents.locked ?? []).map((name) => join(home, name));
+  const result = await runJob(profile, {
+    kind: 'agent',
+    ...frame,
+    ...rest,
+    access: { ...access, read, write, denyWrite },
+  });
   // It holds a copy of the login.
   await rm(home, { recursive: true, force: true, maxRetries: 3 });
   return result;
@@ -36,22 +46,16 @@ export async function runLaunch(
 /** Made aside and moved into place: once a job may have touched the folder, we never write in it. */
 async function makeHome(
   home: string,
-  { files, links, conversations: name }: Home,
+  { files, links, conversations: name }: JobHome,
   conversations?: string,
-): Promise<string[]> {
+): Promise<void> {
   await mkdir(dirname(home), { recursive: true, mode: 0o700 });
   const draft = await mkdtemp(`${home}~`);
-  const linked: string[] = [];
-  for (const [file, text] of Object.entries(files)) await writeFile(join(draft, file), text, { mode: 0o600 });
-  for (const [link, path] of Object.entries(links)) {
-    const [target] = await realPaths([path]);
-    if (!target) continue;
-    await symlink(target, join(draft, link));
-    // Skills are often links into a dotfiles repository.
-    const entries = (await ifExists(readdir(target, { withFileTypes: true })).catch(refuseUnreadable(target))) ?? [];
-    const inner = entries.filter((entry) => entry.isSymbolicLink()).map((entry) => join(target, entry.name));
-    linked.push(target, ...(await realPaths(inner)));
+  for (const path of Object.keys({ ...files, ...links })) await mkdir(dirname(join(draft, path)), { recursive: true });
+  for (const [file, text] of Object.entries(files)) {
+    await writeFile(join(draft, file), text, { mode: text.startsWith('#!') ? 0o700 : 0o600 });
   }
+  for (const [link, target] of Object.entries(links)) await symlink(target, join(draft, link));
   if (name && conversations) {
     await mkdir(conversations, { recursive: true, mode: 0o700 });
     await symlink(conversations, join(draft, name));
@@ -60,10 +64,28 @@ async function makeHome(
     await rm(draft, { recursive: true });
     if (error.code !== 'ENOTEMPTY' && error.code !== 'EEXIST') throw error;
   });
-  return linked;
 }
 
-async function realPaths(paths: string[]): Promise<string[]> {
-  const found = await Promise.all(paths.map((path) => ifExists(realpath(path)).catch(refuseUnreadable(path))));
-  return found.filter((path) => path !== undefined);
+const realPath = (path: string): Promise<string | undefined> => ifExists(realpath(path)).catch(refuseUnreadable(path));
+
+/** The links whose targets exist, each to where its target really is. */
+async function existing(links: Record<string, string>): Promise<Record<string, string>> {
+  const found = await Promise.all(Object.entries(links).map(async ([name, path]) => [name, await realPath(path)]));
+  return Object.fromEntries(found.filter(([, target]) => target));
+}
+
+/** Other people's code, whose links must open nothing. */
+const FOREIGN = ['.git', 'node_modules', 'cache', 'marketplaces'];
+
+/** A dotfile manager may link each file of a skill by itself. A link to the home, or above it, is not followed. */
+async function linksBelow(folder: string, home: string, depth = 4): Promise<string[]> {
+  if (depth === 0) return [];
+  const entries = (await ifExists(readdir(folder, { withFileTypes: true })).catch(refuseUnreadable(folder))) ?? [];
+  const found = entries.map(async (entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return FOREIGN.includes(entry.name) ? [] : linksBelow(path, home, depth - 1);
+    const target = entry.isSymbolicLink() && (await realPath(path));
+    return target && !isWithin(home, target) ? [path, ...(await linksBelow(target, home, depth - 1))] : [];
+  });
+  return (await Promise.all(found)).flat();
 }

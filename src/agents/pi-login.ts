@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Env } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
 import type { BuiltIn } from './adapter.js';
-import { hostsIn, isLocal, pickEnv, readConfig } from './user-config.js';
+import { runKeyCommand } from './key-command.js';
+import { BadConfig, configDir, hostsIn, isLocal, pickEnv, readConfig, userEnv } from './user-config.js';
 
 const text = z.string().optional();
 const authSchema = z.record(
@@ -20,17 +21,20 @@ const modelsSchema = z.object({ providers: z.record(z.string(), providerSchema).
 export interface PiLogin {
   provider?: string;
   billed: boolean;
+  rotates: boolean;
   subscription?: { accessToken: string; expiresAt?: number };
-  /** `auth.json` and `models.json`, with the one provider and no refresh token. */
-  auth: string;
+  /** The user's `models.json`, with the one provider. */
   models: string;
-  env: Record<string, string>;
+  /** For one job: that file and `auth.json`, with no refresh token and no command, and the variables that they name. */
+  keys(): Promise<{ files: Record<string, string>; env: Record<string, string> }>;
   network: string[];
   /** The billed models that pi has no price for, and reports as free. */
   unpriced: string[];
 }
 
-export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: string): Promise<PiLogin> {
+export async function piLogin(profile: Profile, agent: BuiltIn, usual?: string): Promise<PiLogin> {
+  const source = userEnv(profile);
+  const dir = configDir(profile, 'pi');
   const auth = await readConfig(join(dir, 'auth.json'), authSchema);
   const { providers } = await readConfig(join(dir, 'models.json'), modelsSchema);
   const known = Object.keys({ ...providers, ...auth, ...PI_PROVIDERS });
@@ -42,33 +46,65 @@ export async function piLogin(dir: string, agent: BuiltIn, source: Env, usual?: 
     known.find((name) => providers[name] || auth[name] || source[PI_PROVIDERS[name]?.[0] ?? '']);
   const name = provider ?? '';
   const custom = providers[name];
-  const stored = auth[name]?.type === 'oauth' && agent.billing === 'api' ? undefined : auth[name];
+  const [key, ...hosts] = PI_PROVIDERS[name] ?? [];
+  const isOAuth = auth[name]?.type === 'oauth';
+  const isClaudeLogin = isOAuth && name === 'anthropic';
+  if (isClaudeLogin && (agent.billing === 'subscription' || !(source[key ?? ''] || custom?.apiKey)))
+    throw claudeLogin();
+  const stored = isClaudeLogin || (isOAuth && agent.billing === 'api') ? undefined : auth[name];
   const subscription = stored?.access ? { accessToken: stored.access, expiresAt: stored.expires } : undefined;
   const billed = !subscription && agent.billing !== 'subscription';
-  const [key, ...hosts] = PI_PROVIDERS[name] ?? [];
-  // pi reads each of these as a variable's name first.
-  const named = [key, custom?.apiKey, stored?.key, ...Object.values(custom?.headers ?? {})];
-  const variables = named.map((value) => value?.replace(/^\$\{?|\}$/g, ''));
   const entry = subscription ? { ...stored, refresh: '' } : billed ? stored : undefined;
+  const values = [custom?.apiKey, entry?.key, ...Object.values(custom?.headers ?? {})].filter(
+    (value) => value !== undefined,
+  );
+
+  async function keys(): ReturnType<PiLogin['keys']> {
+    // A value may be a variable's name, or hold `$NAME`.
+    const variables = [key, ...values.flatMap((value) => [value, ...(value.match(/(?<=\$\{?)\w+/g) ?? [])])];
+    const env = billed ? pickEnv(source, (variable) => variables.includes(variable)) : {};
+    const printed = new Map<unknown, string>();
+    for (const command of new Set(values.filter(isCommand))) {
+      const argv: [string, ...string[]] = ['/bin/sh', '-c', command.slice(1)];
+      const variable = `NIGHTSHIFT_MODEL_KEY_${printed.size}`;
+      env[variable] = await runKeyCommand(profile, { name: `pi's key command for ${name}`, argv, env: source });
+      printed.set(command, `!printenv ${variable}`);
+    }
+    if ([...values, ...Object.values(env)].some((value) => value.startsWith('sk-ant-oat'))) throw claudeLogin();
+    const json = (content: object): string => JSON.stringify(content, (_, value) => printed.get(value) ?? value);
+    return {
+      env,
+      files: { 'auth.json': json({ [name]: entry }), 'models.json': json({ providers: { [name]: custom } }) },
+    };
+  }
+
   const network = [...hosts, ...hostsIn(custom?.baseUrl, ...(custom?.models ?? []).map(({ baseUrl }) => baseUrl))];
   const paid = billed && !network.every(isLocal) ? (custom?.models ?? []) : [];
   return {
     provider,
     billed,
+    rotates: values.some(isCommand),
     subscription,
-    auth: JSON.stringify({ [name]: entry }),
     models: JSON.stringify({ providers: { [name]: custom } }),
-    env: billed ? pickEnv(source, (variable) => variables.includes(variable)) : {},
+    keys,
     network,
     unpriced: paid.filter(({ cost }) => !cost).map(({ id }) => id),
   };
 }
 
+const isCommand = (value: string): boolean => value.startsWith('!');
+
+const claudeLogin = (): BadConfig =>
+  new BadConfig(
+    "pi has a Claude subscription's login, which Anthropic allows in its own programs only.",
+    'Use {kind: claude} in nightshift.yaml, or set ANTHROPIC_API_KEY to an API key.',
+  );
+
 /** pi's built-in providers: the variable that holds the key, then the hosts of the model and of its login. */
 const PI_PROVIDERS: Record<string, [key: string | undefined, ...hosts: string[]]> = {
-  anthropic: ['ANTHROPIC_API_KEY', 'api.anthropic.com', 'platform.claude.com'],
-  openai: ['OPENAI_API_KEY', 'api.openai.com'],
-  'openai-codex': [undefined, 'chatgpt.com', 'auth.openai.com'],
+  anthropic: ['ANTHROPIC_API_KEY', 'api.anthropic.com'],
+  openai: ['OPENAI_API_KEY', 'api.openai.com', 'auth.openai.com'],
+  'openai-codex': [undefined, 'chatgpt.com', '*.chatgpt.com', 'auth.openai.com'],
   google: ['GEMINI_API_KEY', 'generativelanguage.googleapis.com'],
   'github-copilot': ['COPILOT_GITHUB_TOKEN', '*.githubcopilot.com'],
   openrouter: ['OPENROUTER_API_KEY', 'openrouter.ai'],

@@ -81,6 +81,8 @@ async function runJobs<S extends AgentStep>(profile: Profile, call: AgentCall<S>
     if (!reading.finished && job.end !== 'killed' && number < MAX_JOBS) {
       interrupted ||= job.end === 'lost';
       if (job.end === 'lost' || reading.forgotten) continue;
+      // A key that worked for a while has expired.
+      if (reading.outage?.cause === 'login' && adapter.rotates && reading.spend?.tokens) continue;
       if (reading.outage?.cause === 'login' && adapter.renewal && !renewed) {
         renewed = true;
         const stale = adapter.renewal.accessToken;
@@ -120,6 +122,7 @@ async function runTurn(
     briefing,
     prompt: await writePrompt(profile, briefing, interrupted),
     writes,
+    cwd,
     home: jobHome(profile, id),
     conversations: conversationsDir(profile, agent.kind, cwd, writes),
     session,
@@ -132,7 +135,7 @@ async function runTurn(
       ? { timeoutMs: PING_MS }
       : { timeoutMs: limits.agent, silenceMs: Math.round(Math.max(limits.silence, minTimeoutMs / 0.9)) };
   const frame = { id, cwd, slot, readOnly: !writes, ...deadlines };
-  const job = await runLaunch(profile, frame, adapter.launch(turn), turn.conversations);
+  const job = await runLaunch(profile, frame, await adapter.launch(turn), turn.conversations);
   return { job, reading: await adapter.read(job, turn) };
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { z } from 'zod';
 import { messageOf, Refusal } from '../domain/refusal.js';
+import { type Verdict, warn } from '../domain/verdict.js';
 import { ifExists } from '../home/files.js';
 import { type Env, userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -60,6 +61,13 @@ export function configDir(profile: Profile, kind: keyof typeof FOLDERS): string 
   const [variable, usual] = FOLDERS[kind];
   return userEnv(profile)[variable] || join(userHome(profile.env), usual);
 }
+
+/** A path that may start with `~`. */
+export const withHome = ({ env }: Profile, path: string): string => path.replace(/^~(?=\/|$)/, () => userHome(env));
+
+/** The warning for parts of a CLI's configuration that no job gets, if there are any. */
+export const leftOut = (agent: string, parts: string[], file: string): Verdict[] =>
+  parts.length > 0 ? [warn(`At night ${agent} runs without ${parts.join(', ')} in ${file}.`)] : [];
 
 export const linksTo = (folder: string, names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, join(folder, name)]));

@@ -35,8 +35,8 @@ export async function untrackedFiles(profile: Profile, dir: string, globs: strin
   return entriesOf(await git(profile, ['ls-files', '-z', '--others', '--', ...pathspecs], { cwd: dir }));
 }
 
-export async function trackedFiles(profile: Profile, dir: string): Promise<string[]> {
-  return entriesOf(await git(profile, ['ls-files', '-z'], { cwd: dir }));
+export async function trackedFiles(profile: Profile, dir: string, pathspecs: string[] = []): Promise<string[]> {
+  return entriesOf(await git(profile, ['ls-files', '-z', '--', ...pathspecs], { cwd: dir }));
 }
 
 /** After files were only redated, so that the next `checkOut` does not write them again. */

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
 import { agentFamily, agentName } from '../agents/name.js';
+import { openAdapter } from '../agents/open.js';
 import { installRepair } from '../agents/repairs.js';
 import { runAgent } from '../agents/run.js';
+import { BadConfig } from '../agents/user-config.js';
 import type { Spend } from '../domain/briefing.js';
 import type { Outage } from '../domain/outage.js';
 import type { Agent, Role } from '../domain/settings.js';
@@ -40,13 +42,26 @@ export async function probeAgents(profile: Profile, cwd: string): Promise<AgentP
       ...(await ping(profile, cwd, entry.agent, entry.roles[0])),
     })),
   );
-  const verdicts = probes.map(verdictOf);
+  const warnings = await Promise.all(probes.map(({ agent }) => warningsOf(profile, agent)));
+  // Two roles may use one CLI with different models.
+  const distinctWarnings = new Map(warnings.flat().map((warning) => [warning.text, warning]));
+  const verdicts = [...probes.map(verdictOf), ...distinctWarnings.values()];
   if (agentFamily(agents.implementer) === agentFamily(agents.reviewer)) {
     const text = 'The implementer and the reviewer are of one model family, so they may miss the same faults.';
     verdicts.push(warn(text, 'Set agents.reviewer in nightshift.yaml to a model of another family.'));
   }
   const outages = probes.flatMap(({ roles, outage }) => (outage ? roles.map((role) => [role, outage]) : []));
   return { verdicts, spend: probes.map(({ spend }) => spend), outages: Object.fromEntries(outages) };
+}
+
+async function warningsOf(profile: Profile, agent: Agent): Promise<Verdict[]> {
+  try {
+    return (await (await openAdapter(profile, agent)).warnings?.()) ?? [];
+  } catch (error) {
+    // The ping has reported it.
+    if (error instanceof BadConfig) return [];
+    throw error;
+  }
 }
 
 async function ping(

@@ -1,0 +1,121 @@
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import MarkdownIt from 'markdown-it';
+import picomatch from 'picomatch';
+import { trackedFiles } from '../git/checkout.js';
+import { ifExists } from '../home/files.js';
+import type { Profile } from '../home/profile.js';
+import { isWithin } from '../jobs/launch.js';
+import { type Checkout, foldersAbove } from './checkout.js';
+import { escapeGlob } from './claude-permissions.js';
+import { readAgentFile, refuseUnreadable, withHome } from './user-config.js';
+
+const MAX_HOPS = 4;
+const MAX_BYTES = 4 * 1024 * 1024;
+const FRONT_MATTER = /^---\r?\n[\s\S]*?\r?\n---\r?\n/;
+
+export interface MemorySources {
+  /** The user's configuration folder. */
+  dir: string;
+  checkout: Checkout;
+  /** Whether the user has let this project import files from outside it. */
+  externalApproved: boolean;
+  excludes: string[];
+}
+
+export interface Memory {
+  /** For the job's configuration folder. */
+  files: Record<string, string>;
+  unapproved: string[];
+}
+
+/** A file that Claude loads by itself. `scope` is the front matter that limits it, and its imports, to some paths. */
+interface Root {
+  path: string;
+  isUsers?: boolean;
+  scope?: string;
+}
+
+/** Copies of the instructions that Claude loads by hand and would not find in a worktree, as rules of the user's. */
+export async function claudeMemory(profile: Profile, sources: MemorySources): Promise<Memory> {
+  const { checkout, externalApproved, excludes } = sources;
+  const isExcluded = picomatch(excludes.filter(Boolean), { dot: true });
+  const copies: string[] = [];
+  const unapproved = new Set<string>();
+  const seen = new Set<string>();
+
+  async function load(path: string, root: Root, hops: number): Promise<void> {
+    const real = await textFileAt(path);
+    if (!real || isExcluded(path) || isExcluded(real)) return;
+    // Agents write there.
+    if (isWithin(real, profile.worktrees)) return;
+    const isExternal = !isWithin(real, profile.repo) && (hops > 0 || checkout.isTracked(path));
+    if (isExternal && !root.isUsers && !externalApproved) return void unapproved.add(path);
+    const text = await readAgentFile(real);
+    const scope = root.scope ?? (hops === 0 ? scopeOf(text) : '');
+    if (seen.has(real) || seen.has(scope + real) || text.includes('\0')) return;
+    seen.add(scope + real);
+    const isInWorktree = checkout.isTracked(root.path) && checkout.isTracked(real);
+    if (!isInWorktree) copies.push(`${scope}From ${path}:\n\n${text.replace(FRONT_MATTER, '')}`);
+    if (hops === MAX_HOPS) return;
+    for (const name of importsIn(text)) {
+      await load(resolve(dirname(real), withHome(profile, name)), { ...root, scope }, hops + 1);
+    }
+  }
+
+  for (const root of await rootsOf(profile, sources)) await load(root.path, root, 0);
+  const files = copies.map((text, index) => [`rules/${String(index).padStart(4, '0')}.md`, text]);
+  return { files: Object.fromEntries(files), unapproved: [...unapproved] };
+}
+
+async function rootsOf(profile: Profile, { dir, checkout }: MemorySources): Promise<Root[]> {
+  const { repo } = profile;
+  const users = [join(dir, 'CLAUDE.md'), ...(await rulesIn(join(dir, 'rules')))];
+  const roots: Root[] = users.map((path) => ({ path, isUsers: true }));
+  for (const folder of [...foldersAbove(repo), repo]) {
+    const rules = await rulesIn(join(folder, '.claude', 'rules'));
+    const paths = [join(folder, 'CLAUDE.md'), join(folder, '.claude', 'CLAUDE.md'), ...rules];
+    roots.push(...[...paths, join(folder, 'CLAUDE.local.md')].map((path) => ({ path })));
+  }
+  // Claude loads these once it reads a file in their folder.
+  const tracked = (await trackedFiles(profile, repo, ['*/CLAUDE.md'])).map((path) => join(repo, path));
+  const isNested = (path: string) => /^CLAUDE(\.local)?\.md$/.test(basename(path)) && dirname(path) !== repo;
+  const nested = [...tracked, ...checkout.untracked].filter(isNested).map((path) => {
+    const glob = `${escapeGlob(relative(repo, dirname(path)))}/**`;
+    return { path, scope: `---\npaths: ${JSON.stringify([glob])}\n---\n` };
+  });
+  return [...roots, ...nested];
+}
+
+/** The Markdown files below a folder, through links. */
+async function rulesIn(folder: string, seen = new Set<string>()): Promise<string[]> {
+  const real = await ifExists(realpath(folder)).catch(refuseUnreadable(folder));
+  if (!real || seen.has(real)) return [];
+  seen.add(real);
+  const found: string[] = [];
+  for (const name of (await ifExists(readdir(real)).catch(refuseUnreadable(folder))) ?? []) {
+    const path = join(folder, name);
+    found.push(...(name.endsWith('.md') ? [path] : await rulesIn(path, seen)));
+  }
+  return found;
+}
+
+/** Where a file really is, if it is one that Claude would load. Most words after an `@` name none. */
+async function textFileAt(path: string): Promise<string | undefined> {
+  if (Buffer.byteLength(basename(path)) > 255) return undefined;
+  const stats = await ifExists(stat(path)).catch(refuseUnreadable(path));
+  return stats?.isFile() && stats.size <= MAX_BYTES ? realpath(path) : undefined;
+}
+
+const scopeOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? '';
+
+const markdown = new MarkdownIt({ html: true });
+
+/** The paths that a text imports with `@path`, outside code and comments. */
+export function importsIn(text: string): string[] {
+  const prose = markdown.parse(text, {}).flatMap(({ children }) => children ?? []);
+  return prose
+    .filter(({ type }) => type === 'text')
+    .flatMap(({ content }) => [...content.matchAll(/(?:^|\s)@((?:\\ |[^\s\\#])+)/g)])
+    .map(([, path = '']) => path.replaceAll('\\ ', ' '));
+}

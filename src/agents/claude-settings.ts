@@ -1,0 +1,123 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { type Env, userHome } from '../home/paths.js';
+import type { Profile } from '../home/profile.js';
+import { type Checkout, foldersAbove, readCheckout } from './checkout.js';
+import { rulesInWorktree } from './claude-permissions.js';
+import { configDir, readConfig, userEnv } from './user-config.js';
+
+const rules = z.array(z.string()).optional();
+const settingsSchema = z.looseObject({
+  env: z.record(z.string(), z.coerce.string()).optional(),
+  permissions: z.looseObject({ deny: rules, ask: rules }).optional(),
+  claudeMdExcludes: rules,
+  apiKeyHelper: z.string().optional(),
+  awsCredentialExport: z.string().optional(),
+});
+type Values = z.infer<typeof settingsSchema>;
+
+const projectSchema = z.object({
+  hasTrustDialogAccepted: z.boolean().optional(),
+  hasClaudeMdExternalIncludesApproved: z.boolean().optional(),
+});
+const stateSchema = z.object({
+  primaryApiKey: z.string().nullish(),
+  projects: z.record(z.string(), projectSchema).default({}),
+  mcpServers: z.record(z.string(), z.unknown()).default({}),
+});
+
+export interface Layer {
+  path: string;
+  values: Values;
+  /** What `/path` is relative to in its rules. */
+  anchor: string;
+  /** False for a file that came with a repository that the user has not told Claude to trust. */
+  trusted: boolean;
+}
+
+/** Claude's settings as it reads them by hand, in the user's checkout. */
+export interface ClaudeSettings {
+  dir: string;
+  checkout: Checkout;
+  /** The weakest first. */
+  layers: [user: Layer, project: Layer, local: Layer];
+  env: Env;
+  /** The key that a Console login made. */
+  consoleKey?: string;
+  externalApproved: boolean;
+  hasMcpServers: boolean;
+}
+
+export async function readClaudeSettings(profile: Profile): Promise<ClaudeSettings> {
+  const { repo } = profile;
+  const dir = configDir(profile, 'claude');
+  const shell = userEnv(profile);
+  const [checkout, state] = await Promise.all([
+    readCheckout(profile),
+    readConfig(join(shell.CLAUDE_CONFIG_DIR || userHome(profile.env), '.claude.json'), stateSchema),
+  ]);
+  const isTrusted = [...foldersAbove(repo), repo].some((folder) => state.projects[folder]?.hasTrustDialogAccepted);
+  const read = async (path: string, anchor: string): Promise<Layer> => ({
+    path,
+    anchor,
+    values: await readConfig(path, settingsSchema),
+    trusted: isTrusted || !checkout.isTracked(path),
+  });
+  const layers = await Promise.all([
+    read(join(dir, 'settings.json'), dir),
+    read(join(repo, '.claude', 'settings.json'), repo),
+    read(join(repo, '.claude', 'settings.local.json'), repo),
+  ]);
+  return {
+    dir,
+    checkout,
+    layers,
+    env: Object.assign(shell, ...layers.filter(({ trusted }) => trusted).map(({ values }) => values.env)),
+    consoleKey: state.primaryApiKey ?? undefined,
+    externalApproved: state.projects[repo]?.hasClaudeMdExternalIncludesApproved ?? false,
+    hasMcpServers: Object.keys(state.mcpServers).length > 0,
+  };
+}
+
+/** A command that prints a key, from the strongest file that may name one. */
+export const helperOf = (
+  { layers }: ClaudeSettings,
+  name: 'apiKeyHelper' | 'awsCredentialExport',
+): string | undefined => layers.findLast(({ trusted, values }) => trusted && values[name] !== undefined)?.values[name];
+
+/** Commands that Claude would run beside its keys. Those that a night needs have been run before the job starts. */
+const COMMANDS = ['apiKeyHelper', 'awsCredentialExport', 'awsAuthRefresh', 'gcpAuthRefresh', 'otelHeadersHelper'];
+
+/**
+ * The job's two settings files. `user` stands in for the user's own. `night` outranks the worktree's, so it holds what
+ * only the checkout has, and every deny rule: an agent cannot lift one by editing a file.
+ */
+export function jobSettings(
+  profile: Profile,
+  { layers, checkout }: ClaudeSettings,
+  worktree: string,
+): Record<'user' | 'night', Values> {
+  const [user, ...projects] = layers;
+  const places = { home: userHome(profile.env), repo: profile.repo, worktree };
+  const moved = (kind: 'deny' | 'ask'): string[] =>
+    layers.flatMap(({ values, anchor }) =>
+      (values.permissions?.[kind] ?? []).flatMap((rule) => rulesInWorktree(rule, { ...places, anchor })),
+    );
+  const untracked = projects.filter(({ path }) => !checkout.isTracked(path) || path.endsWith('.local.json'));
+  const excludes = layers.flatMap(({ values }) => values.claudeMdExcludes ?? []);
+  return {
+    user: plain(user),
+    night: {
+      ...Object.assign({}, ...untracked.map(plain)),
+      ...Object.fromEntries(COMMANDS.map((name) => [name, ''])),
+      permissions: { deny: moved('deny'), ask: moved('ask') },
+      claudeMdExcludes: excludes.map((glob) => glob.split(profile.repo).join(worktree)),
+    },
+  };
+}
+
+/** What needs no change to hold in a job. */
+function plain({ values: { env: _, hooks: __, permissions, ...values } }: Layer): Values {
+  const kept = Object.entries(values).filter(([name]) => !COMMANDS.includes(name));
+  return { ...Object.fromEntries(kept), permissions: { ...permissions, deny: undefined, ask: undefined } };
+}

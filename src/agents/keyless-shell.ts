@@ -1,0 +1,42 @@
+import { basename, join } from 'node:path';
+import { shellWord } from '../domain/shell-word.js';
+import type { Profile } from '../home/profile.js';
+
+export interface KeylessShell {
+  /** The script's name in the job's configuration folder. A CLI tells the kind of shell from it. */
+  name: string;
+  path: string;
+  script: string;
+}
+
+interface Hidden {
+  variables: string[];
+  /** Those files of the job's configuration folder that hold a key. */
+  files?: string[];
+}
+
+/** The shell that a CLI is told to run its model's commands in. It is the usual one, without the CLI's keys. */
+export function keylessShell(profile: Profile, home: string, hidden: Hidden, program = 'bash'): KeylessShell {
+  const name = basename(program);
+  const shell = `${shellWord(program)} "$@"`;
+  const covered = (hidden.files ?? []).map((file) => join(home, file));
+  const lines = [
+    '#!/bin/sh',
+    `unset ${hidden.variables.filter((variable) => /^[a-z_]\w*$/i.test(variable)).join(' ')} BASH_ENV`,
+    ...(process.platform === 'linux' && profile.settings.sandbox ? inOwnNamespace(shell, covered) : []),
+    `exec ${shell}`,
+  ];
+  return { name, path: join(home, name), script: `${lines.join('\n')}\n` };
+}
+
+/**
+ * From a user namespace of its own, a process cannot read the environment or the memory of those outside it, though it
+ * can still signal them. Root cannot be mapped into one without a capability that jobs lack, and shows as `nobody`.
+ */
+function inOwnNamespace(shell: string, covered: string[]): string[] {
+  const mounts = covered.map((path) => `mount --no-mtab --bind /dev/null ${shellWord(path)} && `).join('');
+  const inner = `${mounts}exec setpriv --inh-caps=-all --ambient-caps=-all "$@"`;
+  const map = process.getuid?.() === 0 ? '' : ' --map-current-user';
+  const enter = `unshare --user${map} --mount --keep-caps /bin/sh -c ${shellWord(inner)} sh`;
+  return [`if ${enter} true 2>/dev/null; then exec ${enter} ${shell}; fi`];
+}
