@@ -155,12 +155,12 @@ async function providerKey(
 ): Promise<Record<string, string>> {
   if (provider?.experimental_bearer_token) return { [PROVIDER_KEY]: provider.experimental_bearer_token };
   if (!provider?.auth) return {};
-  const { command, args, cwd = '.' } = provider.auth;
+  const { command, args, cwd } = provider.auth;
   const key = await runKeyCommand(profile, {
     name: "The auth command in Codex's config.toml",
     argv: [withHome(profile, command), ...args],
     env,
-    cwd: resolve(dir, withHome(profile, cwd)),
+    cwd: cwd && resolve(dir, withHome(profile, cwd)),
   });
   return { [PROVIDER_KEY]: key };
 }

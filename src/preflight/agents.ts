@@ -17,7 +17,7 @@ export interface AgentProbes {
   outages: Partial<Record<Role, Outage>>;
 }
 
-const OLDEST = { claude: '2.1.0', codex: '0.100.0', pi: '0.73.0' };
+const OLDEST = { claude: '2.1.0', codex: '0.120.0', pi: '0.73.0' };
 const ROLES: Record<Role, { name: string; loss: string }> = {
   implementer: { name: 'implementer', loss: 'no task could run' },
   reviewer: { name: 'reviewer', loss: 'its reviews will be pending' },

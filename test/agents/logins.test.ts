@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { claudeTokenFile } from '../../src/agents/claude-login.js';
 import { packageFile } from '../../src/home/paths.js';
 import { scrubbedEnv, writeFiles } from '../support/repo.js';
-import { review, scripted } from './support.js';
+import { compare, review, scripted } from './support.js';
 
 const HOUR = 3_600_000;
 
@@ -27,6 +27,33 @@ test("Claude's subscription is used before an API key, unless the settings choos
   writeFiles('/', { [claudeTokenFile(profile.home)]: 'dummy-kept\n' });
   await run('t1.c', { kind: 'claude' }, { step: 'ping' });
   expect(model.requests.at(-1).headers.authorization).toBe('Bearer dummy-kept');
+});
+
+test.each([
+  [
+    'a plan',
+    '.claude/.credentials.json',
+    { claudeAiOauth: { accessToken: 'dummy-a', scopes: ['user:inference'], subscriptionType: 'max' } },
+  ],
+  ['a Console key', '.claude.json', { primaryApiKey: 'dummy-console' }],
+])('Claude with %s and no model asks as it does by hand', async (_, file, login) => {
+  const place = await scripted(undefined, { env: { ANTHROPIC_API_KEY: '' } });
+  writeFiles(place.env.HOME, { [file]: JSON.stringify(login) });
+  const { byHand, atNight } = await compare(place, { kind: 'claude' });
+  expect(atNight).toMatchObject({ model: byHand.model, key: byHand.key });
+});
+
+test("pi never gets a Claude subscription's login, and an API key in its place is billed", async () => {
+  const { model, run, env, profile } = await scripted(undefined, { env: { ANTHROPIC_API_KEY: '' } });
+  const anthropic = { type: 'oauth', access: 'sk-ant-oat-dummy', refresh: 'dummy-refresh', expires: Date.now() + HOUR };
+  writeFiles(env.HOME, {
+    '.pi/agent/auth.json': JSON.stringify({ anthropic }),
+    '.pi/agent/models.json': JSON.stringify({ providers: { anthropic: { baseUrl: model.url } } }),
+  });
+  expect((await run('t1.a', { kind: 'pi' })).outage).toMatchObject({ repair: expect.stringContaining('kind: claude') });
+  profile.env.ANTHROPIC_API_KEY = 'dummy-key';
+  expect((await run('t1.b', { kind: 'pi' })).spend).toMatchObject({ billed: true, cost: expect.any(Number) });
+  expect(model.requests.map(({ headers }) => headers['x-api-key'])).toEqual(['dummy-key']);
 });
 
 const jwt = (claims) => `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.x`;

@@ -8,12 +8,12 @@ import { text } from 'node:stream/consumers';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { review, scripted } from './support.js';
 
-/** Plays Anthropic's token endpoint, as the machine's proxy. It answers every request itself and forwards none. */
-async function startIssuer() {
+/** Plays the makers' token endpoints, as the machine's proxy. It answers every request itself and forwards none. */
+async function startIssuer(fresh) {
   const folder = tempDir();
   const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
   const request = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=issuer -addext'.split(' ');
-  const names = 'subjectAltName=DNS:platform.claude.com,DNS:api.anthropic.com';
+  const names = 'subjectAltName=DNS:platform.claude.com,DNS:api.anthropic.com,DNS:auth.openai.com';
   execFileSync('openssl', [...request, names, '-keyout', key, '-out', cert], { stdio: 'pipe' });
   const used = [];
   const issuer = createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, async (request, response) => {
@@ -21,7 +21,7 @@ async function startIssuer() {
     if (!token) return response.writeHead(404, { connection: 'close' }).end('{}');
     used.push(token);
     response.writeHead(200, { 'content-type': 'application/json', connection: 'close' });
-    const tokens = { access_token: 'sk-ant-oat-dummy-2', refresh_token: 'dummy-refresh-2' };
+    const tokens = { access_token: fresh, refresh_token: 'dummy-refresh-2' };
     response.end(JSON.stringify({ ...tokens, expires_in: 28_800, scope: 'user:inference' }));
   });
   const proxy = createServer().on('connect', (_, socket) => {
@@ -33,6 +33,8 @@ async function startIssuer() {
   return { used, env: { HTTPS_PROXY, NO_PROXY: '127.0.0.1', NODE_EXTRA_CA_CERTS: cert } };
 }
 
+const claims = Buffer.from(JSON.stringify({ 'https://api.openai.com/auth': { chatgpt_account_id: 'a' } }));
+const token = (signature) => `e30.${claims.toString('base64')}.${signature}`;
 const [access, refresh, expired] = ['sk-ant-oat-dummy-1', 'dummy-refresh-1', Date.now() - 1000];
 
 test.each([
@@ -44,19 +46,20 @@ test.each([
   ],
   [
     'pi',
-    { kind: 'pi', provider: 'anthropic' },
+    { kind: 'pi', provider: 'openai-codex' },
     '.pi/agent/auth.json',
-    { anthropic: { type: 'oauth', access, refresh, expires: expired } },
+    { 'openai-codex': { type: 'oauth', access: token('dummy-1'), refresh, expires: expired } },
   ],
 ])('an expired login of %s is refreshed once and saved', async (_, agent, file, stored) => {
-  const issuer = await startIssuer();
+  const issuer = await startIssuer(token('dummy-2'));
   const { model, run, env } = await scripted(
-    ({ headers }) => (headers.authorization === 'Bearer sk-ant-oat-dummy-2' ? undefined : { status: 401 }),
+    ({ headers }) => (headers.authorization === `Bearer ${token('dummy-2')}` ? undefined : { status: 401 }),
     { env: issuer.env },
   );
   writeFiles(env.HOME, {
     [file]: JSON.stringify(stored),
-    '.pi/agent/models.json': JSON.stringify({ providers: { anthropic: { baseUrl: model.url } } }),
+    '.pi/agent/models.json': JSON.stringify({ providers: { 'openai-codex': { baseUrl: model.url } } }),
+    '.pi/agent/settings.json': JSON.stringify({ transport: 'sse' }),
   });
   expect(await run('t1.a', agent, review())).toMatchObject({ end: 'answered', spend: { billed: false } });
   expect(issuer.used).toEqual(['dummy-refresh-1']);

@@ -3,29 +3,10 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { probeAgents } from '../../src/preflight/agents.js';
 import { tempDir, writeFiles } from '../support/repo.js';
-import { review, scripted, work } from './support.js';
+import { compare, review, scripted } from './support.js';
 
 const json = JSON.stringify;
 const skill = (name, description = `MARK-${name}`) => `---\nname: ${name}\ndescription: ${description}\n---\nText.\n`;
-const HEADLESS = {
-  claude: ['-p', '--permission-mode', 'dontAsk', '--allowedTools', 'Bash,Read,Edit,Write', '--', 'Go.'],
-  codex: ['exec', '--sandbox', 'danger-full-access', 'Go.'],
-  pi: ['-p', '--offline', '--model', 'scripted', 'Go.'],
-};
-
-/** What the model was sent by the CLI in the user's checkout, and by the same CLI in a job. */
-async function compare({ model, run, repo, env }, agent, briefing = work()) {
-  const sent = () => {
-    const { body, results, headers } = model.requests.at(-1);
-    const marks = [...new Set(json(body).match(/MARK-[\w-]+/g))].sort();
-    return { marks, results, model: body.model, key: [headers.authorization, headers['x-api-key']] };
-  };
-  const quiet = { ...env, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
-  await execa(agent.kind, HEADLESS[agent.kind], { cwd: repo, env: quiet, extendEnv: false, stdin: 'ignore' });
-  const byHand = sent();
-  expect(await run('t1.a', agent, briefing)).toMatchObject({ end: 'answered' });
-  return { byHand, atNight: sent() };
-}
 
 function link(path, target) {
   mkdirSync(dirname(path), { recursive: true });
@@ -137,7 +118,7 @@ test('Codex gets the files, rules and key that its configuration names', async (
   const usual = readFileSync(join(env.HOME, '.codex/config.toml'), 'utf8').replace(/^env_key.*/m, '');
   writeFiles(env.HOME, {
     '.codex/config.toml': `model_instructions_file = "base.md"\nexperimental_compact_prompt_file = "~/.compact.md"
-${usual}auth = { command = "cat", args = ["key"] }\n[projects."${repo}"]\ntrust_level = "trusted"\n`,
+${usual}auth = { command = "cat", args = ["key"], cwd = "${env.HOME}/.codex" }\n[projects."${repo}"]\ntrust_level = "trusted"\n`,
     '.codex/key': 'dummy-command-key',
     '.codex/base.md': 'MARK-base',
     '.codex/AGENTS.md': 'MARK-user',
