@@ -15,7 +15,7 @@ import { runKeyCommand } from './key-command.js';
 import { keylessShell } from './keyless-shell.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { hostsIn, isLocal, linksTo, pickEnv, withHome } from './user-config.js';
+import { hostsIn, isLocal, linksTo, pickEnv, readAgentFile, withHome } from './user-config.js';
 
 const FEATURES_OFF = ['hooks', 'apps', 'plugins', 'memories', 'shell_snapshot', 'unbounded_connection_retries'];
 const EXEC = ['codex', 'exec', '--json', '--skip-git-repo-check'];
@@ -174,17 +174,17 @@ async function instructions(
   const users = await firstInstructions(dir, names);
   const projects = await firstInstructions(profile.repo, [...names, ...(config.project_doc_fallback_filenames ?? [])]);
   const untracked = projects && !checkout.isTracked(projects.path) ? projects : undefined;
-  const rules = await Promise.all(
-    folders.map(async (folder, index) =>
-      (await namesIn(join(folder, 'rules'))).map((name) => [`rules/${index}-${name}`, join(folder, 'rules', name)]),
-    ),
-  );
+  const files: Record<string, string> = { 'AGENTS.md': [users?.text, untracked?.text].filter(Boolean).join('\n\n') };
+  // Codex skips a rules file that is a link.
+  for (const [index, folder] of folders.entries()) {
+    const rules = (await namesIn(join(folder, 'rules'))).filter((name) => name.endsWith('.rules'));
+    for (const name of rules) files[`rules/${index}-${name}`] = await readAgentFile(join(folder, 'rules', name));
+  }
   const skills = [...folders, join(profile.repo, '.agents')].map((folder) => join(folder, 'skills'));
   return {
-    files: { 'AGENTS.md': [users?.text, untracked?.text].filter(Boolean).join('\n\n') },
+    files,
     links: {
       ...linksTo(dir, ['prompts', 'agents']),
-      ...Object.fromEntries(rules.flat()),
       ...(await linksInto('skills', skills, checkout)),
       // Codex looks in the user's home for these. The link only makes them readable.
       'shared-skills': join(userHome(profile.env), '.agents', 'skills'),

@@ -1,11 +1,17 @@
 import type { Agent } from '../domain/settings.js';
 
-const PACKAGES = { claude: '@anthropic-ai/claude-code', codex: '@openai/codex', pi: '@mariozechner/pi-coding-agent' };
+const INSTALLS = {
+  // Its install script puts the program in place, and npm 12 runs none unasked.
+  claude: 'Run: npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code@latest',
+  codex: 'Run: npm install -g @openai/codex@latest',
+  // npm will not replace the `pi` of its former package.
+  pi: 'With Node 22.19 or later, run: npm uninstall -g @mariozechner/pi-coding-agent && npm install -g @earendil-works/pi-coding-agent@latest',
+};
 
 export const installRepair = (agent: Agent): string =>
   agent.kind === 'command'
     ? `Install ${agent.run[0]}, or correct its \`run\` under \`agents\` in nightshift.yaml.`
-    : `Run: npm install -g ${PACKAGES[agent.kind]}@latest`;
+    : INSTALLS[agent.kind];
 
 const SET_TOKEN = 'Run `claude setup-token`, and set CLAUDE_CODE_OAUTH_TOKEN to the token that it prints.';
 

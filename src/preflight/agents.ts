@@ -71,12 +71,12 @@ async function ping(
   role: Role,
 ): Promise<{ spend: Spend; outage?: Outage }> {
   const id = `ping.${role}.${randomUUID().slice(0, 8)}`;
-  const [run, old] = await Promise.all([
+  const [run, fault] = await Promise.all([
     runAgent(profile, { id, agent, cwd, briefing: { step: 'ping' } }),
-    tooOld(profile, cwd, agent),
+    installFault(profile, cwd, agent),
   ]);
   const { spend } = run;
-  if (old) return { spend, outage: { cause: 'missing', message: old, repair: installRepair(agent) } };
+  if (fault) return { spend, outage: { cause: 'missing', message: fault, repair: installRepair(agent) } };
   if (run.end === 'answered') return { spend };
   if (run.end === 'unavailable') return { spend, outage: run.outage };
   const program = agent.kind === 'command' ? agent.run.join(' ') : agent.kind;
@@ -91,10 +91,11 @@ async function ping(
   };
 }
 
-async function tooOld({ env }: Profile, cwd: string, { kind }: Agent): Promise<string | undefined> {
+async function installFault({ env }: Profile, cwd: string, { kind }: Agent): Promise<string | undefined> {
   if (kind === 'command') return undefined;
   const options = { cwd, env, extendEnv: false, all: true, reject: false, stdin: 'ignore', timeout: 20_000 } as const;
-  const { all, failed } = await execa(kind, ['--version'], options);
+  const { all, failed, exitCode } = await execa(kind, ['--version'], options);
+  if (exitCode) return `It is installed but does not start: \`${kind} --version\` exits with status ${exitCode}.`;
   const version = failed ? undefined : all.match(/\b\d+\.\d+\.\d+\b/)?.[0];
   if (!version || version.localeCompare(OLDEST[kind], 'en', { numeric: true }) >= 0) return undefined;
   return `Version ${version} is too old: ${OLDEST[kind]} or later is needed.`;

@@ -27,6 +27,18 @@ test('an implementer that is logged out refuses at once, and one family warns', 
   expect(model.requests.length).toBeLessThan(4);
 });
 
+test('a CLI whose install script never ran is named with an install that runs it', async () => {
+  const bin = tempDir();
+  writeFiles(bin, { claude: '#!/bin/sh\nexit 126\n' });
+  const { profile } = workplace({ settings: { agents: { reviewer: shellAgent('echo {}') } } });
+  profile.env.PATH = `${bin}:${profile.env.PATH}`;
+  expect((await probeAgents(profile, tempDir())).verdicts[0]).toMatchObject({
+    verdict: 'refuse',
+    text: expect.stringContaining('does not start'),
+    repair: expect.stringContaining('--allow-scripts=@anthropic-ai/claude-code'),
+  });
+});
+
 test('an old CLI is named with its upgrade, and a limit only warns', async () => {
   const bin = tempDir();
   writeFiles(bin, { codex: '#!/bin/sh\necho codex-cli 0.9.0\n' });

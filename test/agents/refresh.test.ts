@@ -6,7 +6,7 @@ import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { tempDir, writeFiles } from '../support/repo.js';
-import { review, scripted } from './support.js';
+import { scripted } from './support.js';
 
 /** Plays the makers' token endpoints, as the machine's proxy. It answers every request itself and forwards none. */
 async function startIssuer(fresh) {
@@ -61,7 +61,7 @@ test.each([
     '.pi/agent/models.json': JSON.stringify({ providers: { 'openai-codex': { baseUrl: model.url } } }),
     '.pi/agent/settings.json': JSON.stringify({ transport: 'sse' }),
   });
-  expect(await run('t1.a', agent, review())).toMatchObject({ end: 'answered', spend: { billed: false } });
+  expect(await run('t1.a', agent, { step: 'ping' })).toMatchObject({ end: 'answered', spend: { billed: false } });
   expect(issuer.used).toEqual(['dummy-refresh-1']);
   expect(readFileSync(join(env.HOME, file), 'utf8')).toContain('dummy-refresh-2');
 });
