@@ -2,24 +2,37 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { crc32 } from 'node:zlib';
 import { openAdapter } from '../../src/agents/open.js';
+import { messagesApi } from '../support/model-apis.js';
 import { writeFiles } from '../support/repo.js';
 import { scripted } from './support.js';
 
-/** Answers as a cloud does without streaming, which Claude falls back to. */
+const uint32 = (number) => Buffer.from(number.toString(16).padStart(8, '0'), 'hex');
+const checked = (...parts) => Buffer.concat([...parts, uint32(crc32(Buffer.concat(parts)))]);
+const header = (name, value) =>
+  Buffer.from([name.length, ...Buffer.from(name), 7, 0, value.length, ...Buffer.from(value)]);
+
+/** An event in the binary framing of AWS's streams. */
+function awsFrame(event) {
+  const headers = Buffer.concat([header(':message-type', 'event'), header(':event-type', 'chunk')]);
+  const payload = Buffer.from(JSON.stringify({ bytes: btoa(JSON.stringify(event)) }));
+  return checked(checked(uint32(16 + headers.length + payload.length), uint32(headers.length)), headers, payload);
+}
+
+/** Says "ok" as Bedrock or Vertex does. */
 async function startCloud() {
   const requests = [];
   const server = createServer(async (request, response) => {
     if (request.method !== 'POST') return response.writeHead(404).end('{}');
-    await json(request);
-    requests.push({ url: request.url, authorization: request.headers.authorization });
-    if (/stream/i.test(request.url)) return response.writeHead(404).end('{}');
-    const content = [{ type: 'text', text: 'ok' }];
-    const usage = { input_tokens: 1000, output_tokens: 1 };
-    response.writeHead(200, { 'content-type': 'application/json' });
-    response.end(
-      JSON.stringify({ id: 'm', type: 'message', role: 'assistant', content, stop_reason: 'end_turn', usage }),
-    );
+    const events = messagesApi.reply({ text: 'ok' }, { ...(await json(request)), model: 'claude-sonnet-4-5' }, 1);
+    if (!/stream/i.test(request.url)) return response.end('{}');
+    requests.push({ authorization: request.headers.authorization });
+    const isAws = request.url.startsWith('/model/');
+    response.writeHead(200, { 'content-type': isAws ? 'application/vnd.amazon.eventstream' : 'text/event-stream' });
+    for (const event of events)
+      response.write(isAws ? awsFrame(event) : `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    response.end();
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   return { url: `http://127.0.0.1:${server.address().port}`, requests };

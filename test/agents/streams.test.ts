@@ -129,8 +129,8 @@ test('a model that pi has no price for is estimated from its tokens', async () =
   const usage = { input: 1000, output: 100, cacheRead: 10_000, totalTokens: 11_100, cost: { total: 0 } };
   const stdout = fileOf({ type: 'message_end', message: { role: 'assistant', model: 'own', usage } });
   expect((await readPi({ stdout }, undefined, ['own'])).spend).toEqual({
-    cost: 0.013,
-    estimated: 0.013,
+    cost: 0.025,
+    estimated: 0.025,
     tokens: 11_100,
   });
   expect((await readPi({ stdout })).spend).toEqual({ tokens: 11_100 });
