@@ -4,6 +4,7 @@ import type { AgentStep } from '../domain/answers.js';
 import type { AgentRun, Briefing, Failure, RunEnd, Session, Spend } from '../domain/briefing.js';
 import type { Agent } from '../domain/settings.js';
 import type { Profile } from '../home/profile.js';
+import { describeExcess } from '../jobs/excess.js';
 import { listJobs } from '../jobs/list.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
@@ -155,6 +156,7 @@ export async function endOf<S extends AgentStep>(
     message: brief(message),
   });
   if (job.end === 'killed') return failed('killed', 'It was stopped.');
+  if (job.excess) return failed('crashed', `It ${describeExcess(job.excess)}.`);
   if (finished && step === 'ping' && agent.kind !== 'command') return checkAnswer(step, {});
   if (finished) return answer === undefined && message ? findAnswer(step, message) : checkAnswer(step, answer);
   if (outage && (!failure || step === 'ping'))

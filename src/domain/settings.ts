@@ -1,6 +1,7 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { objectiveSettingsSchema } from './objective.js';
+import { size } from './size.js';
 
 const DURATION = 'expected a duration with its unit, such as 90m or 2s';
 export const duration = z
@@ -76,6 +77,11 @@ const limitsSchema = z.strictObject({
   silence: duration.prefault('15m'),
   /** How long one of Nightshift's own steps may go without a job, a git command or a request under way. */
   stall: duration.prefault('15m'),
+  /** These four bound one job. The defaults of memory and disk depend on the machine that runs it. */
+  memory: size.optional(),
+  processes: count(1_000_000).default(1000),
+  disk: size.optional(),
+  output: size.prefault('500MB'),
   units: count(100).default(12),
   /** Percent of the weekly allowance. */
   usage: z

@@ -6,6 +6,7 @@ import { untrackedFiles } from '../git/checkout.js';
 import { ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { recogniseRefusals } from '../jobs/refusals.js';
+import { excessSchema } from '../jobs/stored.js';
 import { remembered } from '../project/once.js';
 import { usefulOutput } from '../project/output.js';
 import { runShell, type ShellJob, succeeded } from '../project/shell.js';
@@ -16,7 +17,8 @@ import { type Report, reportSchema } from './readers/report.js';
 export const outcomeSchema = z.object({
   command: z.string(),
   role: checkRunSchema.shape.role,
-  end: z.enum(['exited', 'answered', 'timeout', 'silent', 'killed', 'lost']),
+  end: z.enum(['exited', 'answered', 'timeout', 'silent', 'exceeded', 'killed', 'lost']),
+  excess: excessSchema.optional(),
   exitCode: z.number().optional(),
   ms: z.number(),
   /** The file that holds all it printed. */
@@ -38,11 +40,13 @@ export const passed = (outcome: Outcome): boolean =>
 export function runCommand(profile: Profile, job: ShellJob, role: Outcome['role']): Promise<Outcome> {
   return remembered(profile, job.id, outcomeSchema, async () => {
     const result = await runShell(profile, job);
-    const { end, exitCode, ms, stdout: output } = result;
+    const { end, exitCode, excess, ms, stdout: output } = result;
     if (end === 'killed') throw new Ended();
     const denials = recogniseRefusals(profile, result, succeeded(result) ? '' : await usefulOutput(output));
-    const report = role === 'setup' || role === 'prepare' ? undefined : await readReport(profile, job.cwd, output);
-    return { command: job.command, role, end, exitCode, ms, output, denials, report };
+    // What a run printed before it passed a bound shows neither that a test passes nor that it fails.
+    const report =
+      role === 'setup' || role === 'prepare' || excess ? undefined : await readReport(profile, job.cwd, output);
+    return { command: job.command, role, end, exitCode, excess, ms, output, denials, report };
   });
 }
 

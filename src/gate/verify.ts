@@ -8,8 +8,9 @@ import type { Repo } from '../git/run.js';
 import type { Profile } from '../home/profile.js';
 import { shared } from '../project/once.js';
 import { usefulOutput } from '../project/output.js';
-import { type Checked, type Red, runChecks } from './checks.js';
+import { type Checked, type Red, redOf, runChecks } from './checks.js';
 import { Ended } from './ended.js';
+import { judge } from './judge.js';
 import { type Outcome, passed } from './outcome.js';
 import { type Attempt, attemptProof, judgeProof, type Proof } from './proof.js';
 import { recallResult } from './results.js';
@@ -62,7 +63,8 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
   ]);
   const proof = await judgeProof(attempt, checked, edits, command);
   const { weakened, runs } = prove ? findWeakened(edits, checked, old, attempt.here) : { weakened: [], runs: [] };
-  const reds = [...checked.reds, ...(proof.red ? [proof.red] : [])];
+  const cutShort = old.filter(({ excess }) => excess).map((outcome) => redOf(outcome, judge(outcome)));
+  const reds = [...checked.reds, ...(proof.red ? [proof.red] : []), ...cutShort];
   const doubts = await doubtsOn(profile, commit, checked, edits);
   const receipt: Receipt = {
     commit,

@@ -61,7 +61,7 @@ export function findWeakened(
       test,
     }));
   const failing = old
-    .filter((_, at) => runs[at]?.result === 'red')
+    .filter(({ excess }, at) => runs[at]?.result === 'red' && !excess)
     .flatMap((outcome) => each('fails', newFailures(outcome, onBranch(outcome)), outcome.command))
     .filter(({ test }) => !declared.some((known) => known.test && test?.endsWith(known.test)));
   // The runner's count also catches what no reading of the source can.

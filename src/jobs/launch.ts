@@ -49,11 +49,21 @@ export interface Confinement {
   tools?: { bwrap: string; socat: string };
 }
 
+/** What one job may take, in bytes and processes. */
+export interface Bounds {
+  memory: number;
+  processes: number;
+  output: number;
+  /** Where it writes, with what it may add on that folder's disk. Other jobs may write to a `shared` one too. */
+  folders: { path: string; limit: number; shared: boolean }[];
+}
+
 /** All that a runner needs. It holds secrets, so it travels on the runner's stdin and is never stored. */
 export interface Launch extends Omit<JobSpec, 'access' | 'caches' | 'slot' | 'readOnly'> {
   folder: string;
   temp: string;
   env: Record<string, string>;
+  bounds: Bounds;
   sandbox?: Confinement;
 }
 

@@ -1,4 +1,5 @@
 import type { Denial } from '../domain/briefing.js';
+import type { Excess } from './stored.js';
 
 /** What a job may reach beyond the default policy. Paths are absolute. */
 export interface Access {
@@ -37,7 +38,9 @@ export interface JobSpec {
 
 export interface JobResult {
   /** `killed` is by `endJobs`; `lost` is a job that vanished with no result, as in a reboot. */
-  end: 'exited' | 'answered' | 'timeout' | 'silent' | 'killed' | 'lost';
+  end: 'exited' | 'answered' | 'timeout' | 'silent' | 'exceeded' | 'killed' | 'lost';
+  /** Set only for `exceeded`. */
+  excess?: Excess;
   /** Set only for `exited`. 127 is a program that was not found; a death by signal is 128 + its number. */
   exitCode?: number;
   ms: number;

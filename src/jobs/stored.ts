@@ -10,8 +10,16 @@ const claimSchema = z.object({ kind: z.enum(['agent', 'setup', 'check']), starte
 /** Written once, by the one runner that won the job. */
 export type Claim = z.infer<typeof claimSchema>;
 
+export const excessSchema = z.object({
+  bound: z.enum(['memory', 'processes', 'disk', 'output']),
+  limit: z.number(),
+});
+/** The bound that a job passed. */
+export type Excess = z.infer<typeof excessSchema>;
+
 const outcomeSchema = z.object({
-  end: z.enum(['exited', 'answered', 'timeout', 'silent', 'killed']),
+  end: z.enum(['exited', 'answered', 'timeout', 'silent', 'exceeded', 'killed']),
+  excess: excessSchema.optional(),
   exitCode: z.number().optional(),
   ms: z.number(),
   denials: z.array(z.object({ call: z.string(), setting: z.string().optional() })),

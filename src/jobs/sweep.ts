@@ -7,11 +7,10 @@ export const jobMark = (temp: string): { NIGHTSHIFT_JOB: string } => ({ NIGHTSHI
 
 /** Kills what is left of a job, also the processes that left its group. */
 export function sweep(temp: string): void {
-  const mark = `NIGHTSHIFT_JOB=${jobMark(temp).NIGHTSHIFT_JOB}`;
   const killed = new Set<number>();
   // A process may fork between the listing and its death.
   for (let fresh = true; fresh; ) {
-    const pids = markedProcesses(mark).filter((pid) => !killed.has(pid));
+    const pids = markedProcesses(temp).filter((pid) => !killed.has(pid));
     for (const pid of pids) {
       killed.add(pid);
       kill(pid);
@@ -28,11 +27,11 @@ export function kill(pid: number): void {
   }
 }
 
-function markedProcesses(mark: string): number[] {
+function markedProcesses(temp: string): number[] {
   if (process.platform === 'linux') {
     return readdirSync('/proc')
       .map(Number)
-      .filter((pid) => pid > 0 && carries(pid, mark));
+      .filter((pid) => pid > 0 && carriesMark(pid, temp));
   }
   return execFileSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], {
     encoding: 'utf8',
@@ -40,18 +39,21 @@ function markedProcesses(mark: string): number[] {
     maxBuffer: 2 ** 28,
   })
     .split('\n')
-    .filter((line) => line.includes(mark))
+    .filter((line) => line.includes(markText(temp)))
     .map((line) => Number.parseInt(line, 10));
 }
 
-function carries(pid: number, mark: string): boolean {
+const markText = (temp: string): string => `NIGHTSHIFT_JOB=${jobMark(temp).NIGHTSHIFT_JOB}`;
+
+/** On Linux. */
+export function carriesMark(pid: number, temp: string): boolean {
   try {
-    return readFileSync(`/proc/${pid}/environ`).includes(mark);
+    return readFileSync(`/proc/${pid}/environ`).includes(markText(temp));
   } catch (error) {
     if (isGoneOrForeign(error)) return false;
     throw error;
   }
 }
 
-const isGoneOrForeign = (error: unknown): boolean =>
+export const isGoneOrForeign = (error: unknown): boolean =>
   ['ESRCH', 'ENOENT', 'EPERM', 'EACCES'].includes((error as NodeJS.ErrnoException).code ?? '');

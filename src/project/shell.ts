@@ -1,4 +1,5 @@
 import type { Profile } from '../home/profile.js';
+import { describeExcess } from '../jobs/excess.js';
 import { runJob } from '../jobs/run.js';
 import type { JobResult, JobSpec } from '../jobs/spec.js';
 
@@ -28,7 +29,8 @@ export async function runShell(profile: Profile, request: ShellJob): Promise<Job
 export const succeeded = ({ exitCode }: { exitCode?: number }): boolean => exitCode === 0;
 
 /** Completes "`npm test` …". */
-export function howItEnded({ end, exitCode }: Pick<JobResult, 'end' | 'exitCode'>): string {
+export function howItEnded({ end, exitCode, excess }: Pick<JobResult, 'end' | 'exitCode' | 'excess'>): string {
+  if (excess) return describeExcess(excess);
   if (end === 'exited') return `exited with status ${exitCode}`;
   return end === 'timeout' || end === 'silent' ? 'timed out' : 'was killed';
 }

@@ -10,6 +10,7 @@ import { tempFiles } from '../folder.js';
 import type { Launch } from '../launch.js';
 import type { JobSpec } from '../spec.js';
 import { jobMark } from '../sweep.js';
+import { boundsFor } from './bounds.js';
 import { cachesFor } from './caches.js';
 import { environmentFor, ownPythonFirst } from './environment.js';
 import { rulesFor } from './filesystem.js';
@@ -50,7 +51,10 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
   // An editable install keeps the path by which the baseline reached its source.
   const links = [spec.cwd, baselineCheckout(profile, 'any')].flatMap((cwd) => linksFrom(profile, cwd, dependencies));
   if (linksAreReal(profile)) makeLinks(profile, links);
-  if (!sandbox) return launch;
+  if (!sandbox) {
+    const written = all('write', [...(spec.readOnly ? [] : [spec.cwd]), ...(spec.access?.write ?? [])]);
+    return { ...launch, bounds: boundsFor(profile, launch, [...caches.rules, ...written]) };
+  }
 
   const tools = process.platform === 'linux' ? await ensureTools(SANDBOX_TOOLS, profile.env) : undefined;
   const granted = [
@@ -59,19 +63,21 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
     ...caches.rules,
     ...all('read', registries.read),
   ];
+  const rules = rulesFor({
+    platform: process.platform,
+    profile,
+    spec,
+    env,
+    temp,
+    socat: tools?.socat,
+    granted,
+    git: git.rules,
+  });
   return {
     ...launch,
+    bounds: boundsFor(profile, launch, rules),
     sandbox: {
-      rules: rulesFor({
-        platform: process.platform,
-        profile,
-        spec,
-        env,
-        temp,
-        socat: tools?.socat,
-        granted,
-        git: git.rules,
-      }),
+      rules,
       network: await networkFor(profile, sandbox, { ...spec, env }, registries.hosts),
       listen: sandbox.listen ?? false,
       closedPorts: temporalPorts(profile),

@@ -8,6 +8,7 @@ import type { Launch } from '../launch.js';
 export interface Output {
   /** The job's standard output and standard error. */
   descriptors: number[];
+  /** All that it printed, of which no more than its bound is stored. */
   bytes(): number;
   /** The last line of standard output that is not blank. */
   lastLine(): string;
@@ -18,7 +19,7 @@ export interface Output {
 const TAIL_BYTES = 8 * 2 ** 20;
 
 /** Real pipes: `echo > /dev/stderr` would truncate a file, and fails on the sockets that Node calls pipes. */
-export function captureOutput({ folder, temp, mergeOutput, lastLine }: Launch): Output {
+export function captureOutput({ folder, temp, mergeOutput, lastLine, bounds }: Launch): Output {
   const names = mergeOutput ? (['stdout'] as const) : (['stdout', 'stderr'] as const);
   execFileSync('mkfifo', names, {
     cwd: temp,
@@ -40,7 +41,7 @@ export function captureOutput({ folder, temp, mergeOutput, lastLine }: Launch): 
     const fd = openSync(join(temp, name), constants.O_RDONLY | constants.O_NONBLOCK);
     const writer = openSync(join(temp, name), 'w');
     const reader = new Socket({ fd, writable: false }).on('data', (chunk) => {
-      appendFileSync(file, chunk);
+      if (bytes < bounds.output) appendFileSync(file, chunk.subarray(0, bounds.output - bytes));
       bytes += chunk.length;
       if (lastLine && name === 'stdout') keep(chunk);
     });

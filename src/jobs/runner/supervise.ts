@@ -7,14 +7,19 @@ import { jobFiles, tempFiles } from '../folder.js';
 import type { Command, Launch } from '../launch.js';
 import type { Outcome } from '../stored.js';
 import { kill, sweep } from '../sweep.js';
+import { watchBounds } from './bounds.js';
+import { watchDisks } from './disk-use.js';
 import { confineOnLinux } from './linux.js';
 import { captureOutput, type Output } from './output.js';
 import { withJavaProxy, withTrust } from './trust.js';
+import { asFirstToGo } from './usage-linux.js';
 import { watchLimits } from './watch.js';
 
 // Descriptor 3 closes when the runner dies, however it dies.
 const WATCHDOG = `( (trap '' HUP INT TERM; read _ <&3; /usr/bin/env -i "$1" "$2" "$3"; kill -9 0) >/dev/null 2>&1 & )
 shift 3; exec "$@" 3<&-`;
+// macOS caps a user's processes at a few thousand. A job that reached the cap would leave none to count and end it.
+const SPARE_PROCESSES = process.platform === 'darwin' ? 'ulimit -u $(($(ulimit -u) * 9 / 10))\n' : '';
 
 /** Runs the job to its end, and resolves once none of its processes is left. */
 export async function supervise(launch: Launch, ending: AbortSignal): Promise<Outcome> {
@@ -22,12 +27,15 @@ export async function supervise(launch: Launch, ending: AbortSignal): Promise<Ou
   writeInputs(launch);
   const command = await confine(withTrust(launch), denials);
   const output = captureOutput(launch);
+  const disks = watchDisks(launch.bounds.folders);
   const child = start(launch, { ...command, env: launch.sandbox ? withJavaProxy(command.env) : command.env }, output);
   const limits = watchLimits(launch, output);
+  const bounds = watchBounds(launch, child.pid, output, disks);
   const exited = exitOf(child, launch);
   const ended = await Promise.race([
     exited.then((exitCode) => ({ end: 'exited' as const, exitCode })),
     limits.reached.then((end) => ({ end })),
+    bounds.passed.then(() => ({ end: 'exceeded' as const })),
     aborted(ending).then(() => ({ end: 'killed' as const })),
   ]);
   const ms = limits.stop();
@@ -37,8 +45,10 @@ export async function supervise(launch: Launch, ending: AbortSignal): Promise<Ou
   if (child.pid && !(contained && ended.end === 'exited')) kill(-child.pid);
   if (!contained || !(await output.closedWithin(100))) sweep(launch.temp);
   await Promise.all([exited, output.closedWithin(2000)]);
-  if (ended.end !== 'killed') output.flush();
-  return { ...ended, ms, denials };
+  if (ended.end === 'killed') return { ...ended, ms, denials };
+  output.flush();
+  const excess = await bounds.settle();
+  return { ...(excess ? { end: 'exceeded', excess } : ended), ms, denials };
 }
 
 function writeInputs({ folder, temp, stdin = '', files = {} }: Launch): void {
@@ -55,12 +65,17 @@ async function confine(launch: Launch, denials: Denial[]): Promise<Command> {
   const { sandbox, temp } = launch;
   if (sandbox?.tools) return confineOnLinux(launch, sandbox, sandbox.tools, denials);
   const { argv, env } = sandbox ? await (await import('./macos.js')).confineOnMac(launch, sandbox, denials) : launch;
-  return { argv: ['/bin/sh', '-c', WATCHDOG, 'job', process.execPath, process.argv[1] ?? '', temp, ...argv], env };
+  return {
+    argv: ['/bin/sh', '-c', SPARE_PROCESSES + WATCHDOG, 'job', process.execPath, process.argv[1] ?? '', temp, ...argv],
+    env,
+  };
 }
 
 function start({ cwd, folder, sandbox }: Launch, { argv: [program = '', ...args], env }: Command, output: Output) {
   const stdio = [openSync(jobFiles(folder).stdin, 'r'), ...output.descriptors];
-  const child = spawn(program, args, { cwd, env, detached: true, stdio: sandbox?.tools ? stdio : [...stdio, 'pipe'] });
+  const begin = () =>
+    spawn(program, args, { cwd, env, detached: true, stdio: sandbox?.tools ? stdio : [...stdio, 'pipe'] });
+  const child = process.platform === 'linux' ? asFirstToGo(begin) : begin();
   for (const descriptor of new Set(stdio)) closeSync(descriptor);
   return child;
 }
