@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { type Verdict, warn } from '../domain/verdict.js';
 import type { GitHub } from '../forge/github/connect.js';
-import { refusedWith } from '../forge/github/errors.js';
+import { type GitHubRefusal, refusedWith } from '../forge/github/errors.js';
 import { hasLabel, type Issue, listBlockers, listComments, listIssues } from '../forge/github/issues.js';
 import { isParkedComment, PARKED_LABEL } from '../forge/github/mark-issue.js';
 import { approvedByLabel, type CanWrite, writers } from '../forge/github/trust.js';
@@ -37,16 +37,16 @@ export async function readIssues(
   }
   const canWrite = writers(github);
   const limit = pLimit(8);
-  const readings = await Promise.all(listed.map((issue) => limit(read, github, issue, label, canWrite))).finally(
-    limit.clearQueue,
-  );
+  const readings = await Promise.all(
+    listed.map((issue) => limit(read, github, issue, label, canWrite).catch(ifForbidden)),
+  ).finally(limit.clearQueue);
   const leftOut = (why: LeftOut, text: string, repair: string): Verdict[] => {
     const numbers = listed.filter((_, index) => readings[index] === why).map(({ number }) => `#${number}`);
     return numbers.length > 0 ? [warn(`Left out ${numbers.join(', ')}: ${text}`, repair)] : [];
   };
   return {
     issues: readings
-      .filter((reading) => typeof reading === 'object')
+      .filter((reading) => typeof reading === 'object' && 'number' in reading)
       .sort((a, b) => Number(b.labelled) - Number(a.labelled)),
     verdicts: [
       ...leftOut(
@@ -55,11 +55,23 @@ export async function readIssues(
         `Read the text, then add the ${label} label yourself, removing it first if it is there.`,
       ),
       ...leftOut('waiting', 'blocked by an open issue of another repository.', 'Close that issue, or remove the link.'),
+      ...listed.flatMap(({ number }, index) => {
+        const reading = readings[index];
+        return refusedWith(reading, 403)
+          ? warn(`Left out #${number}: it could not be read in full. ${reading.message}`, reading.repair)
+          : [];
+      }),
     ],
   };
 }
 
 type LeftOut = 'untrusted' | 'waiting';
+
+// Its comments may change the task, and a blocker may hold it back, so it is not taken without them.
+function ifForbidden(error: unknown): GitHubRefusal {
+  if (!refusedWith(error, 403)) throw error;
+  return error;
+}
 
 async function read(github: GitHub, issue: Issue, label: string, canWrite: CanWrite): Promise<TrustedIssue | LeftOut> {
   const { number, title } = issue;

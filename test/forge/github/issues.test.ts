@@ -46,13 +46,16 @@ test('open blockers are dependencies, and one in another repository holds the is
 });
 
 test.each(['issues/list-dependencies-blocked-by', 'issues/list-comments'])(
-  'an issue is not taken as if it had none when %s is refused',
+  'when %s is refused for one issue, that one alone is left out, with the reason',
   async (operation) => {
     const { hub, read } = await backlog();
     hub.addIssue({ title: 'First' });
     hub.addIssue({ title: 'Second', blockedBy: [1], comments: [{ by: 'owner', body: 'Keep the old name' }] });
     hub.fail(operation, { status: 403 });
-    await expect(read()).rejects.toMatchObject({ status: 403, repair: expect.stringContaining('token') });
+    expect(await read()).toMatchObject({
+      issues: [{ number: 1 }],
+      verdicts: [{ text: expect.stringMatching(/^Left out #2: .*403/), repair: expect.stringContaining('token') }],
+    });
   },
 );
 
