@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import type { Env } from '../home/paths.js';
 import { git, type Repo, resolveCommit, tryGit } from './run.js';
+import { OLDEST_GIT } from './version.js';
 
 /** The checkout that holds a folder, and the git folder that its worktrees share. */
 export async function locateRepo(folder: string, env: Env): Promise<{ repo: string; gitDir: string }> {
@@ -15,7 +16,8 @@ export async function locateRepo(folder: string, env: Env): Promise<{ repo: stri
   const { exitCode, stdout, stderr } = await tryGit({ repo: path, env }, args);
   const [repo, gitDir] = stdout.split('\n');
   if (exitCode === 0 && repo && gitDir) return { repo, gitDir };
-  if (exitCode === undefined) throw new Refusal('git could not be run.', 'Install git 2.38 or later, on PATH.');
+  if (exitCode === undefined)
+    throw new Refusal('git could not be run.', `Install git ${OLDEST_GIT} or later, on PATH.`);
   if (stderr.includes('not a git repository: '))
     throw new Refusal(
       `${path} is a worktree whose repository has moved.`,

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { z } from 'zod';
 import type { choicesSchema } from '../domain/settings.js';
 import { locateRepo } from '../git/locate.js';
+import { refuseOldGit } from '../git/version.js';
 import { reattachTaskWorktrees, repositoryId, worktreesFolderOf } from './checkouts.js';
 import { type Env, homeDir } from './paths.js';
 import { makeProfile, type Profile } from './profile.js';
@@ -17,6 +18,7 @@ export interface NightRequest {
 
 /** The profile of a new night. Nothing is written, but for the links of worktrees whose repository has moved. */
 export async function openProfile({ repo: folder, env, overrides, choices = {} }: NightRequest): Promise<Profile> {
+  await refuseOldGit(env);
   const checkout = await locateRepo(folder, env);
   const { repo, gitDir } = checkout;
   await reattachTaskWorktrees(checkout);
