@@ -11,6 +11,7 @@ import { openProfile } from '../home/open.js';
 import { packageFile } from '../home/paths.js';
 import { makeProfile } from '../home/profile.js';
 import { readSchedule, type SavedSchedule } from '../home/schedules.js';
+import { withLiveNode } from '../home/tools.js';
 import { latestRecord } from '../record/store.js';
 import { localMinute } from '../report/clock.js';
 import { refusalNotice } from '../report/notify/notice.js';
@@ -54,7 +55,7 @@ function tooLate(schedule: SavedSchedule, dueAt: number): string | undefined {
 async function start({ id, profile: { env, home } }: SavedSchedule): Promise<string | undefined> {
   const cli = [packageFile('dist', 'nightshift.js'), 'schedule', 'run', id];
   const { failed, stderr, shortMessage } = await execa(process.execPath, cli, {
-    env: { ...env, NIGHTSHIFT_HOME: home },
+    env: { ...withLiveNode(env), NIGHTSHIFT_HOME: home },
     extendEnv: false,
     stdin: 'ignore',
     timeout: START_MS,

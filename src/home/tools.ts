@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { Refusal } from '../domain/refusal.js';
 import { type Env, userHome } from './paths.js';
 
@@ -28,6 +28,14 @@ export async function findProgram(name: string, { PATH = '' }: Env): Promise<str
     .filter(isAbsolute)
     .map((folder) => join(folder, name))
     .find(isProgram);
+}
+
+/** A stored environment, with this Node's folder in the place of one that an upgrade has taken off its PATH. */
+export function withLiveNode(env: Record<string, string>): Record<string, string> {
+  const wasNodes = (folder: string): boolean =>
+    /\/(node(js|-versions|@\d+)?\/v?\d+\.\d|fnm_multishells\/)/.test(folder) && !existsSync(folder);
+  const folders = env.PATH?.split(delimiter).map((folder) => (wasNodes(folder) ? dirname(process.execPath) : folder));
+  return folders ? { ...env, PATH: folders.join(delimiter) } : env;
 }
 
 /** Shared by every NIGHTSHIFT_HOME. Its `bin` holds a link to each tool that was installed whole. */

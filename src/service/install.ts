@@ -10,6 +10,7 @@ import { liveSupervisor } from './claim.js';
 import { ensureService } from './ensure.js';
 import { saveLaunch } from './files.js';
 import { type Programs, planLaunch } from './plan-launch.js';
+import { prepareNextStart } from './relocate.js';
 import { stopService } from './stop.js';
 import { type Unit, unitFor, unitText } from './unit.js';
 
@@ -20,10 +21,11 @@ export async function installService(env: Env, progress?: Progress, programs?: P
   await ensureService(env, progress, programs);
   const launch = await planLaunch(env, progress, programs);
   await uninstallService(env);
-  await Promise.all([saveLaunch(env, launch), writeFile(unit.file, await unitText(unit, launch))]);
   // A service that was started from a terminal belongs to that login session.
   await stopService(env);
   try {
+    await Promise.all([saveLaunch(env, launch), writeFile(unit.file, await unitText(unit, env))]);
+    await prepareNextStart(launch);
     await runAll(unit.enable, env);
     for (let tries = 0; tries < 100 && !(await liveSupervisor(env)); tries++) await sleep(50);
   } catch (error) {

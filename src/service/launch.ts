@@ -6,9 +6,13 @@ import { digest } from '../home/digest.js';
 import type { Env } from '../home/paths.js';
 import { type Launch, logFile, serviceFile } from './files.js';
 import { ownKey } from './key.js';
+import { startScript } from './start-script.js';
 
 export function spawnSupervisor(launch: Launch): ChildProcess {
-  const child = spawnDetached(launch.env, 'supervisor', [launch.node, launch.supervisor], 'ignore');
+  const command: [string, string] = isRunnable(launch)
+    ? [launch.node, launch.supervisor]
+    : ['/bin/sh', startScript(launch.env)];
+  const child = spawnDetached(launch.env, 'supervisor', command, 'ignore');
   child.unref();
   return child;
 }

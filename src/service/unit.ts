@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digest } from '../home/digest.js';
 import { type Env, homeDir, packageFile, userHome } from '../home/paths.js';
-import type { Launch } from './files.js';
+import { startScript } from './start-script.js';
 
 type Command = [string, ...string[]];
 
@@ -40,9 +40,9 @@ export function unitFor(env: Env, platform: NodeJS.Platform = process.platform):
   };
 }
 
-/** Holds paths only: the supervisor reads everything else from the home. */
-export async function unitText(unit: Unit, { node, supervisor, env }: Launch): Promise<string> {
-  const values: Record<string, string> = { node, supervisor, home: homeDir(env), name: unitName(homeDir(env)) };
+/** Names neither Node nor Nightshift, which upgrades move: the script in the home finds them. */
+export async function unitText(unit: Unit, env: Env): Promise<string> {
+  const values: Record<string, string> = { script: startScript(env), home: homeDir(env), name: unitName(homeDir(env)) };
   const template = await readFile(packageFile('deploy', unit.template), 'utf8');
   return template.replace(/\{\{(\w+)}}/g, (_, key: string) => unit.escape(values[key] ?? ''));
 }

@@ -10,7 +10,7 @@ import { tempDir, writeFiles } from '../support/repo.js';
 import { makeBuild, newHome, stopAll } from './support.js';
 
 const { programs } = makeBuild('one');
-const awkward = { node: process.execPath, supervisor: '/a b/100%/$x/<&>.js', env: { NIGHTSHIFT_HOME: '/my "home"' } };
+const awkward = { NIGHTSHIFT_HOME: '/my "home"/100%/$x/<&>' };
 const analyzeTest = (await findProgram('systemd-analyze', process.env)) ? test : test.skip;
 afterEach(stopAll);
 
@@ -44,16 +44,15 @@ testOnLinux('with no user manager, install is refused, leaves no unit and keeps 
 
 analyzeTest('systemd accepts the unit, whatever its paths hold', async () => {
   const folder = tempDir();
-  const text = await unitText(unitFor(awkward.env, 'linux'), awkward);
+  const text = await unitText(unitFor(awkward, 'linux'), awkward);
   writeFiles(folder, { 'nightshift.service': text });
   const args = ['verify', '--recursive-errors=no', join(folder, 'nightshift.service')];
   expect(spawnSync('systemd-analyze', args, { encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
-  expect(text).toContain('"NIGHTSHIFT_HOME=/my \\"home\\""');
-  expect(text).toContain('"/a b/100%%/$x/<&>.js"');
+  expect(text).toContain('"NIGHTSHIFT_HOME=/my \\"home\\"/100%%/$x/<&>"');
 });
 
 test("a path stays text in launchd's agent", async () => {
-  const text = await unitText(unitFor(awkward.env, 'darwin'), awkward);
-  expect(text).toContain('<string>/a b/100%/$x/&#60;&#38;&#62;.js</string>');
+  const text = await unitText(unitFor(awkward, 'darwin'), awkward);
+  expect(text).toContain('<string>/my "home"/100%/$x/&#60;&#38;&#62;/service/start.sh</string>');
   expect(text).not.toContain('{{');
 });
