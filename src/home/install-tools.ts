@@ -1,11 +1,10 @@
-import { chmod, mkdir, mkdtemp, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { lock } from 'proper-lockfile';
-import { z } from 'zod';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Env } from './paths.js';
+import { downloadTemporal, temporalRelease } from './temporal-release.js';
 import { findProgram, findTool, missingTools, type Progress, type Tool, toolsDir } from './tools.js';
 
 const packages: Record<Tool, string> = {
@@ -40,7 +39,7 @@ async function installTools(names: readonly Tool[], env: Env, progress: Progress
     }
     if ((await missingTools(names, env)).includes('temporal')) {
       progress("Fetching Temporal's own release…");
-      await attempt(['temporal'], (prefix) => downloadTemporal(join(prefix, 'bin')));
+      await attempt(['temporal'], (prefix) => downloadTemporal(join(prefix, 'bin'), temporalRelease(), env));
     }
     const missing = await missingTools(names, env);
     if (missing.length === 0) return;
@@ -126,23 +125,4 @@ export async function ensureTools<Name extends Tool>(
   }
   const entries = await Promise.all(names.map(async (name) => [name, await findTool(name, env)]));
   return Object.fromEntries(entries);
-}
-
-const version = 'v1.7.0';
-const releaseSchema = z.object({ archiveUrl: z.url() });
-
-/** Unpacks the `temporal` program into a folder, from the download service that Temporal's own SDKs ask. */
-export async function downloadTemporal(folder: string, origin = 'https://temporal.download'): Promise<void> {
-  const arch = process.arch === 'x64' ? 'amd64' : process.arch;
-  const release = await get(`${origin}/cli/${version}?platform=${process.platform}&arch=${arch}&format=tar.gz`);
-  const { body } = await get(releaseSchema.parse(await release.json()).archiveUrl);
-  await mkdir(folder, { recursive: true });
-  await execa('tar', ['-xzf', '-', '-C', folder, 'temporal'], { input: Readable.from(body ?? []) });
-  await chmod(join(folder, 'temporal'), 0o755);
-}
-
-async function get(url: string): Promise<Response> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(15 * 60_000) }).catch(() => undefined);
-  if (response?.ok) return response;
-  throw new Error(`${url} ${response ? `answered ${response.status}` : 'could not be reached'}.`);
 }

@@ -11,9 +11,9 @@ import {
   tokenFromEnv,
   tokenFromGh,
 } from '../forge/github/locate.js';
-import { proxyOf } from '../forge/github/proxy.js';
 import { readLogin, readRepository, sameName } from '../forge/github/repository.js';
 import { originUrls } from '../git/run.js';
+import { proxyOf } from '../home/fetch.js';
 import type { Profile } from '../home/profile.js';
 
 /** Finds the repository on GitHub and a token for it. It never refuses: a night works without GitHub. */

@@ -1,10 +1,13 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
-import { downloadTemporal, ensureTools } from '../../src/home/install-tools.js';
+import { ensureTools } from '../../src/home/install-tools.js';
+import { downloadTemporal, temporalRelease } from '../../src/home/temporal-release.js';
 import { findProgram, findTool } from '../../src/home/tools.js';
+import { startProxy } from '../support/http-proxy.js';
 import { scrubbedEnv, tempDir, writeFiles } from '../support/repo.js';
 
 const script = '#!/bin/sh\necho hello\n';
@@ -70,25 +73,41 @@ test('with no way to install, the refusal gives one command for all of them', as
   });
 });
 
-test("Temporal's release is unpacked, and one that is cut short or absent fails", async () => {
+describe("Temporal's release", () => {
   const source = tempDir();
   writeFiles(source, { temporal: script, LICENSE: 'MIT' });
   const archive = execFileSync('tar', ['-czf', '-', '-C', source, 'LICENSE', 'temporal']);
+  const sha256 = createHash('sha256').update(archive).digest('hex');
   const server = createServer(({ url }, response) => {
-    const [, kind, rest] = url.split('/');
-    if (kind === 'absent') response.writeHead(404).end();
-    else if (rest === 'cli') response.end(JSON.stringify({ archiveUrl: `${origin}/${kind}/archive` }));
-    else response.end(kind === 'whole' ? archive : archive.subarray(0, 60));
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const origin = `http://127.0.0.1:${server.address().port}`;
-  try {
+    if (url === '/moved') response.writeHead(302, { location: '/whole' }).end();
+    else if (url === '/absent') response.writeHead(404).end();
+    else response.end(url === '/whole' ? archive : Buffer.concat([archive, Buffer.alloc(512)]));
+  });
+  beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
+  afterAll(() => server.close().closeAllConnections());
+  const at = (path) => ({ url: `http://127.0.0.1:${server.address().port}/${path}`, sha256 });
+
+  test('is unpacked only if it has the pinned checksum', async () => {
     const folder = tempDir();
-    await downloadTemporal(folder, `${origin}/whole`);
+    await expect(downloadTemporal(folder, at('changed'), {})).rejects.toThrow(`not ${sha256}`);
+    await expect(downloadTemporal(folder, at('absent'), {})).rejects.toThrow(/answered 404/);
+    expect(readdirSync(folder)).toEqual([]);
+    await downloadTemporal(folder, at('moved'), {});
     expect(execFileSync(join(folder, 'temporal'), { encoding: 'utf8' })).toBe('hello\n');
-    await expect(downloadTemporal(tempDir(), `${origin}/short`)).rejects.toThrow(/tar/);
-    await expect(downloadTemporal(tempDir(), `${origin}/absent`)).rejects.toThrow(/answered 404/);
-  } finally {
-    server.close();
-  }
+  });
+
+  test('is not fetched for a platform with no checksum', () => {
+    expect(temporalRelease({ platform: 'linux', arch: 'x64' }).url).toMatch(/_linux_amd64\.tar\.gz$/);
+    expect(() => temporalRelease({ platform: 'linux', arch: 'riscv64' })).toThrow('No checksum');
+  });
+
+  test("is asked for through the shell's proxy, and a failure gives the install command", async () => {
+    const proxy = await startProxy();
+    const env = { ...(await machine()), HTTPS_PROXY: proxy.address };
+    await expect(ensureTools(['temporal'], env)).rejects.toMatchObject({
+      message: expect.stringContaining('502'),
+      repair: expect.stringContaining('temporal'),
+    });
+    expect([proxy.hosts, await findTool('temporal', env)]).toEqual([['github.com:443'], undefined]);
+  });
 });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { nightNotice } from '../../src/report/notify/notice.js';
 import { notify } from '../../src/report/notify/send.js';
+import { startProxy } from '../support/http-proxy.js';
 import { startReceiver } from '../support/receiver.js';
 import { busyRecord, richRecord, sampleRecord } from '../support/record.js';
 import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
@@ -103,4 +104,16 @@ test('a notice has the counts, the first needs and what was rehearsed, or else t
     title: 'Nightshift on ledger: the night could not start',
     body: 'Setup failed.\nRun: npm ci',
   });
+});
+
+test("a notice goes through the night's proxy, but for the hosts in NO_PROXY", async () => {
+  const { url, requests } = await startReceiver();
+  const proxy = await startProxy(url);
+  const { host } = new URL(url);
+  const env = { HTTPS_PROXY: proxy.address, http_proxy: `http://${proxy.address}` };
+  await notify(profileWith({ webhook: `https://${host}/hook` }, { ...env, NO_PROXY: '127.0.0.1' }), notice);
+  await notify(profileWith({ webhook: `https://${host}/hook` }, env), notice);
+  expect(proxy.hosts).toEqual([host]);
+  expect(await notify(profileWith({ ntfy: 'http://ntfy.invalid/topic' }, env), notice)).toEqual([]);
+  expect(requests).toMatchObject([{ headers: { host: 'ntfy.invalid' } }]);
 });

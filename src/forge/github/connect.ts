@@ -2,8 +2,8 @@ import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import { Refusal } from '../../domain/refusal.js';
 import { bounded, stepSignal } from '../../home/current-step.js';
+import { fetchThrough, isLoopback, proxySchema } from '../../home/fetch.js';
 import { explain } from './errors.js';
-import { fetchThrough, proxySchema } from './proxy.js';
 
 /** Where a night's issues and PRs live. It holds the token, so it is stored locally and never in a payload. */
 export const gitHubRepoSchema = z.object({
@@ -30,7 +30,7 @@ export interface GitHub {
 /** A client whose every request has a deadline, and fails as a `Refusal` or as `GitHubUnavailable`. */
 export function connect(repo: GitHubRepo, deadlineMs = 30_000): GitHub {
   const api = new URL(repo.apiUrl);
-  if (api.protocol !== 'https:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(api.hostname)) {
+  if (api.protocol !== 'https:' && !isLoopback(api)) {
     throw new Refusal(
       `A token is never sent to ${api.host} over plain http.`,
       'Set github.apiUrl to an https address.',

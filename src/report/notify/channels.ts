@@ -1,6 +1,7 @@
 import { unescape as decode } from 'node:querystring';
 import { execa } from 'execa';
 import { messageOf } from '../../domain/refusal.js';
+import { fetchThrough, proxyOf } from '../../home/fetch.js';
 import type { Env } from '../../home/paths.js';
 
 export interface Notice {
@@ -18,21 +19,21 @@ export interface Failure {
 const TIMEOUT_MS = 5000;
 const UNREACHED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
 
-export function toNtfy(address: string, { title, body }: Notice): Promise<Failure | undefined> {
+export function toNtfy(env: Env, address: string, { title, body }: Notice): Promise<Failure | undefined> {
   const url = new URL(address);
   // A header could not hold a title in any script.
   url.searchParams.set('title', title);
-  return post(url, 'text/plain; charset=utf-8', body);
+  return post(env, url, 'text/plain; charset=utf-8', body);
 }
 
 /** Discord's shape for a Discord address, and otherwise Slack's, which most chat servers take. */
-export function toWebhook(address: string, { title, body }: Notice): Promise<Failure | undefined> {
+export function toWebhook(env: Env, address: string, { title, body }: Notice): Promise<Failure | undefined> {
   const url = new URL(address);
   const text = `${title}\n${body}`;
   const message = /^\/api\/(v\d+\/)?webhooks\/\d+\/[^/]+\/?$/.test(url.pathname)
     ? { content: escapeDiscord(text).slice(0, 2000), allowed_mentions: { parse: [] }, flags: SUPPRESS_EMBEDS }
     : { text: escapeEntities(text), mrkdwn: false, unfurl_links: false };
-  return post(url, 'application/json', JSON.stringify(message));
+  return post(env, url, 'application/json', JSON.stringify(message));
 }
 
 export async function toDesktop(env: Env, { title, body }: Notice): Promise<Failure | undefined> {
@@ -57,7 +58,7 @@ export async function toDesktop(env: Env, { title, body }: Notice): Promise<Fail
 
 const SUPPRESS_EMBEDS = 4;
 
-async function post(url: URL, type: string, body: string): Promise<Failure | undefined> {
+async function post(env: Env, url: URL, type: string, body: string): Promise<Failure | undefined> {
   // fetch refuses an address with a login in it.
   const login = (url.username || url.password) && `${decode(url.username)}:${decode(url.password)}`;
   Object.assign(url, { username: '', password: '' });
@@ -67,14 +68,22 @@ async function post(url: URL, type: string, body: string): Promise<Failure | und
   };
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' });
+    const response = await fetchThrough(proxyOf(env))(url, {
+      method: 'POST',
+      headers,
+      body,
+      signal,
+      redirect: 'manual',
+    });
     await response.body?.cancel();
     if (response.ok) return undefined;
     return { cause: `the server answered ${response.status}`, again: [429, 503].includes(response.status) };
   } catch (error) {
-    const { name, cause } = error as { name: string; cause?: { code?: string } };
+    const { name, cause } = error as { name: string; cause?: { code?: unknown } };
+    // A proxy's refusal comes with a number for its code.
+    const code = typeof cause?.code === 'string' ? cause.code : undefined;
     if (name === 'TimeoutError') return { cause: `no answer within ${TIMEOUT_MS / 1000} s` };
-    return { cause: cause?.code ?? messageOf(cause ?? name), again: UNREACHED.test(cause?.code ?? '') };
+    return { cause: code ?? messageOf(cause ?? name), again: UNREACHED.test(code ?? '') };
   }
 }
 

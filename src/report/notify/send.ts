@@ -26,8 +26,8 @@ export async function notify(
     body: clip(plain(redactor.published(body)), 1300),
   };
   const channels = {
-    ntfy: ntfy && (() => toNtfy(ntfy, notice)),
-    webhook: webhook && (() => toWebhook(webhook, notice)),
+    ntfy: ntfy && (() => toNtfy(profile.env, ntfy, notice)),
+    webhook: webhook && (() => toWebhook(profile.env, webhook, notice)),
     desktop: desktop && (() => toDesktop(profile.env, notice)),
   };
   const failures = Object.entries(channels).map(async ([name, send]) => {

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { inspect } from 'node:util';
 import { connect } from '../../../src/forge/github/connect.js';
-import { proxyOf } from '../../../src/forge/github/proxy.js';
 import { listNightPulls } from '../../../src/forge/github/pulls.js';
+import { proxyOf } from '../../../src/home/fetch.js';
 import { makeRepo } from '../../support/repo.js';
 import { onGitHub } from './setup.js';
 
@@ -66,7 +66,7 @@ test('https goes through HTTPS_PROXY, which sees no token, and loopback http doe
   const list = (apiUrl, env) => listNightPulls(connect({ ...github.repo, apiUrl, proxy: proxyOf(env) }));
   await expect(list(`https://${host}`, { HTTPS_PROXY })).rejects.toMatchObject({ name: 'GitHubUnavailable' });
   await expect(list(`https://${host}`, { HTTPS_PROXY, NO_PROXY: '127.0.0.1' })).rejects.toThrow();
-  expect(await list(`http://${host}`, { HTTPS_PROXY })).toEqual([]);
+  expect(await list(`http://${host}`, { HTTPS_PROXY, HTTP_PROXY: HTTPS_PROXY })).toEqual([]);
   expect(seen).toEqual([[host, undefined]]);
   server.close();
 });
