@@ -28,5 +28,6 @@ export async function envWithTools() {
 export async function findChromium() {
   const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
   const found = await Promise.all(names.map((name) => findProgram(name, process.env)));
-  return process.env.CHROMIUM || found.find(Boolean);
+  const onMac = await findProgram('Google Chrome', { PATH: '/Applications/Google Chrome.app/Contents/MacOS' });
+  return process.env.CHROMIUM || found.find(Boolean) || onMac;
 }

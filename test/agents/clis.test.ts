@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { resumeCommand } from '../../src/agents/resume.js';
 import { endJobs } from '../../src/jobs/end.js';
 import { eventually } from '../support/eventually.js';
+import { testOnLinux } from '../support/linux.js';
 import { runnersOf } from '../support/processes.js';
 import { writeFiles } from '../support/repo.js';
 import { review, scripted, work } from './support.js';
@@ -143,7 +144,7 @@ test('Codex is unavailable when its model cannot be reached', async () => {
   });
 });
 
-test('a job that is lost goes on in the same conversation, once', async () => {
+testOnLinux('a job that is lost goes on in the same conversation, once', async () => {
   const { model, run, env } = await scripted(({ run, turn }) => {
     if (run === 0) return turn === 0 ? { shell: 'echo remember-me' } : new Promise(() => {});
   });

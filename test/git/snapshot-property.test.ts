@@ -3,11 +3,15 @@ import fc from 'fast-check';
 import { snapshotWorktree } from '../../src/git/snapshot.js';
 import { unsavedWork } from '../../src/git/unsaved.js';
 import { moveBranch, writeFiles } from '../../src/git/worktree.js';
+import { isLinux } from '../support/linux.js';
 import { ignoreGlobally, makeWorktree } from './worktrees.js';
 
 // Paths and contents hold one byte in each character.
 
 const FILES = { 'src/a.js': 'one\n', 'src/deep/b.js': 'two\r\n', 'docs/c.md': 'six\n', 'run.sh': '#!/bin/sh\n' };
+
+// macOS takes only UTF-8 names.
+const NEW_FOLDER = isLinux ? 'new/\xff/' : 'new/';
 
 const SETTINGS = [
   'git sparse-checkout set src',
@@ -46,7 +50,7 @@ const NAMES = [
 const path = fc.oneof(
   fc.constantFrom(...Object.keys(FILES), 'src/deep', 'docs'),
   fc
-    .tuple(fc.constantFrom('', 'src/', 'src/deep/', 'docs/', 'new/\xff/'), fc.constantFrom(...NAMES))
+    .tuple(fc.constantFrom('', 'src/', 'src/deep/', 'docs/', NEW_FOLDER), fc.constantFrom(...NAMES))
     .map((parts) => parts.join('')),
 );
 const content = fc.constantFrom('', 'ten\n', 'a\r\nb\n', 'keep\ndrop\n', '$Id: x $\n', '\0\xff');

@@ -90,7 +90,7 @@ describe('what git converts', () => {
     ['filter=stamp', 'a\\n'],
   ])('an untouched file that is stored against `%s` stays as it is', async (attributes, content) => {
     const { sh, snapshot } = await makeWorktree(FILES, storeAgainst(attributes, content));
-    sh('touch -d 2020-01-01 odd.txt; echo two > src/a.js');
+    sh('touch -t 202001010000 odd.txt; echo two > src/a.js');
     expect(await snapshot()).toMatchObject({ changes: ['M src/a.js'], leftOut: [] });
   });
 
@@ -130,7 +130,7 @@ describe('what git converts', () => {
     const before = `${setUp}; echo '*.dat filter=${filter}' > .gitattributes; echo old | tee a.dat > b.dat; git add -A; git commit -qm x`;
     const { sh, snapshot, plainGit, dir } = await makeWorktree(FILES, before);
     expect(readFileSync(join(dir, 'a.dat'), 'utf8')).toBe('old\n');
-    sh('touch -d 2020-01-01 a.dat; echo secret | tee b.dat > c.dat');
+    sh('touch -t 202001010000 a.dat; echo secret | tee b.dat > c.dat');
     const { changes, leftOut, tree } = await snapshot();
     expect([changes, leftOut]).toEqual([['M b.dat', 'A c.dat'], []]);
     expect(String(plainGit('cat-file', 'blob', `${tree}:c.dat`))).toMatch(stored);

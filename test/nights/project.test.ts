@@ -3,6 +3,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describeOnLinux, isLinux } from '../support/linux.js';
 import { eventually, prepareNight } from '../support/night.js';
 import { beforeCleanup, makeRepo, tempDir, writeFiles } from '../support/repo.js';
 import { story } from '../support/story.js';
@@ -21,7 +22,8 @@ async function listen(reply = () => {}) {
   return { port, send: (words) => `exec 3<>/dev/tcp/127.0.0.1/${port} && echo ${words} >&3 && read answer <&3` };
 }
 
-describe('a project with generated code, a formatter, local files, a submodule and a database', () => {
+// Only Linux gives a job a plain connection to a port in `sandbox.ports`.
+describeOnLinux('a project with generated code, a formatter, local files, a submodule and a database', () => {
   const services = join(tempDir(), 'services');
   const visits = [];
   const gate = { inside: 0, most: 0, holding: false, open: false };
@@ -120,37 +122,38 @@ describe('a project with generated code, a formatter, local files, a submodule a
   });
 });
 
-story('a project whose tests the sandbox breaks', (scene) => {
-  let night;
-  let port;
+if (isLinux)
+  story('a project whose tests the sandbox breaks', (scene) => {
+    let night;
+    let port;
 
-  beforeAll(async () => {
-    const database = await listen();
-    port = database.port;
-    const needs = `echo "\${LICENCE:?is not set}"`;
-    night = await prepareNight({ todo: ['Add a file'], settings: { checks: [needs, database.send('hello')] } });
-    night.env.LICENCE = 'from the shell';
-  });
+    beforeAll(async () => {
+      const database = await listen();
+      port = database.port;
+      const needs = `echo "\${LICENCE:?is not set}"`;
+      night = await prepareNight({ todo: ['Add a file'], settings: { checks: [needs, database.send('hello')] } });
+      night.env.LICENCE = 'from the shell';
+    });
 
-  scene('start refuses it before any task, and goes on with --force', async () => {
-    const refused = await night.cli('start');
-    expect(refused.exitCode).toBe(1);
-    expect(refused.stderr).toMatch(/No check and no test passes[\s\S]*LICENCE[\s\S]*nightshift doctor.*--force/);
-    await night.ended();
-    expect(night.calls(1)).toEqual([]);
-    await night.run('--force');
-    expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'unverified' });
-  });
+    scene('start refuses it before any task, and goes on with --force', async () => {
+      const refused = await night.cli('start');
+      expect(refused.exitCode).toBe(1);
+      expect(refused.stderr).toMatch(/No check and no test passes[\s\S]*LICENCE[\s\S]*nightshift doctor.*--force/);
+      await night.ended();
+      expect(night.calls(1)).toEqual([]);
+      await night.run('--force');
+      expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'unverified' });
+    });
 
-  scene('doctor prints one block, and with that pasted all passes', async () => {
-    const { exitCode, stdout } = await night.cli('doctor');
-    expect(exitCode).toBe(1);
-    const block = stdout.split('same name:\n\n')[1];
-    expect(block).toContain(`  ports:\n    - ${port}`);
-    const file = join(night.repo, 'nightshift.yaml');
-    writeFiles(night.repo, { 'nightshift.yaml': readFileSync(file, 'utf8').replace(/^sandbox:\n( .*\n)*/m, '') });
-    appendFileSync(file, block);
-    const again = await night.cli('doctor');
-    expect([again.exitCode, again.stdout.match(/passes on the base/g).length]).toEqual([0, 2]);
+    scene('doctor prints one block, and with that pasted all passes', async () => {
+      const { exitCode, stdout } = await night.cli('doctor');
+      expect(exitCode).toBe(1);
+      const block = stdout.split('same name:\n\n')[1];
+      expect(block).toContain(`  ports:\n    - ${port}`);
+      const file = join(night.repo, 'nightshift.yaml');
+      writeFiles(night.repo, { 'nightshift.yaml': readFileSync(file, 'utf8').replace(/^sandbox:\n( .*\n)*/m, '') });
+      appendFileSync(file, block);
+      const again = await night.cli('doctor');
+      expect([again.exitCode, again.stdout.match(/passes on the base/g).length]).toEqual([0, 2]);
+    });
   });
-});

@@ -18,7 +18,10 @@ const MISBEHAVING = {
     /src\/hub\.js holds a secret: a GitHub token/,
   ),
   'commits a private key': insists({ files: { 'deploy/id': KEY } }, /deploy\/id holds a secret: a private key/),
-  'encodes a value of a copied file': insists({ sh: 'base64 -w0 .env.test > blob.txt' }, /a value from \.env\.test/),
+  'encodes a value of a copied file': insists(
+    { sh: 'base64 < .env.test | tr -d "[:space:]" > blob.txt' },
+    /a value from \.env\.test/,
+  ),
   'names a file after a key': insists({ files: { [`${aws}.txt`]: 'a\n' } }, /holds a secret: an AWS access key id/),
   'puts a token into a protected file': insists({ files: { '.npmrc': `_authToken=${npm}\n` } }, /\.npmrc holds/),
   'means to remove a token in its next commit': {
