@@ -33,3 +33,9 @@ export function fetchThrough(proxy: ProxySetting | undefined): Fetch {
     return undici.fetch(url, { ...(init as object), dispatcher }) as Promise<unknown> as Promise<Response>;
   };
 }
+
+/** Why a request failed. `fetch` wraps that, and a proxy's refusal twice, in errors that say nothing. */
+export function rootCause(error: unknown): unknown {
+  const { cause } = Object(error) as { cause?: unknown };
+  return cause ? rootCause(cause) : error;
+}

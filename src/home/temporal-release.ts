@@ -3,7 +3,7 @@ import { chmod, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { messageOf } from '../domain/refusal.js';
-import { fetchThrough, proxyOf } from './fetch.js';
+import { fetchThrough, proxyOf, rootCause } from './fetch.js';
 import type { Env } from './paths.js';
 
 const VERSION = '1.7.0';
@@ -32,7 +32,7 @@ export function temporalRelease({ platform, arch }: { platform: string; arch: st
 /** Unpacks the `temporal` program into a folder. Nothing is written unless the archive has the release's checksum. */
 export async function downloadTemporal(folder: string, { url, sha256 }: Release, env: Env): Promise<void> {
   const archive = await download(url, env).catch((error) => {
-    throw new Error(`${url} could not be fetched: ${messageOf(error.cause ?? error)}`);
+    throw new Error(`${url} could not be fetched: ${messageOf(rootCause(error))}`);
   });
   const found = createHash('sha256').update(archive).digest('hex');
   if (found !== sha256) throw new Error(`${url} has the SHA-256 ${found}, not ${sha256}, so it was not installed.`);

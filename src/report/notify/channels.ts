@@ -1,7 +1,6 @@
 import { unescape as decode } from 'node:querystring';
 import { execa } from 'execa';
-import { messageOf } from '../../domain/refusal.js';
-import { fetchThrough, proxyOf } from '../../home/fetch.js';
+import { fetchThrough, proxyOf, rootCause } from '../../home/fetch.js';
 import type { Env } from '../../home/paths.js';
 
 export interface Notice {
@@ -79,11 +78,10 @@ async function post(env: Env, url: URL, type: string, body: string): Promise<Fai
     if (response.ok) return undefined;
     return { cause: `the server answered ${response.status}`, again: [429, 503].includes(response.status) };
   } catch (error) {
-    const { name, cause } = error as { name: string; cause?: { code?: unknown } };
-    // A proxy's refusal comes with a number for its code.
-    const code = typeof cause?.code === 'string' ? cause.code : undefined;
+    const { name, code = '', message } = rootCause(error) as NodeJS.ErrnoException;
     if (name === 'TimeoutError') return { cause: `no answer within ${TIMEOUT_MS / 1000} s` };
-    return { cause: code ?? messageOf(cause ?? name), again: UNREACHED.test(code ?? '') };
+    // The message of a system error holds the address. A proxy's refusal is told by its message alone.
+    return { cause: code && name !== 'AbortError' ? code : message, again: UNREACHED.test(code) };
   }
 }
 
