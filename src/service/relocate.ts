@@ -1,10 +1,13 @@
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { writeFile } from 'atomically';
+import { ifExists } from '../home/files.js';
 import { withLiveNode } from '../home/tools.js';
 import { type Launch, saveLaunch } from './files.js';
 import { keepSpare } from './spare.js';
 import { saveStartScript } from './start-script.js';
-import { unitFor } from './unit.js';
+import { unitFor, unitText } from './unit.js';
 
 // What the supervisor does about an upgrade of Node.
 
@@ -22,6 +25,9 @@ export async function relocate(launch: Launch, program: string): Promise<Launch>
 
 /** Leaves what the next start needs, should this Node be gone by then. */
 export async function prepareNextStart(launch: Launch): Promise<void> {
-  const spare = await keepSpare(launch, existsSync(unitFor(launch.env).file));
-  await saveStartScript(launch, spare);
+  const unit = unitFor(launch.env);
+  const text = await ifExists(readFile(unit.file, 'utf8'));
+  await saveStartScript(launch, await keepSpare(launch, text !== undefined));
+  // A unit that an earlier release installed names its Node.
+  if (text?.includes('supervisor.js')) await writeFile(unit.file, await unitText(unit, launch.env));
 }

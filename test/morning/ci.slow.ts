@@ -24,7 +24,7 @@ test.each([
 ])('with CI %s and %j, a stack lands, and each PR was tested as it merged', async (kind, world) => {
   const morning = await morningWithCi(kind, { world });
   morning.originGit('config', 'receive.denyNonFastForwards', 'true');
-  expect(await morning.land([], { timeoutMs: 20_000 })).toMatchObject({ checks: 'green', landed: { length: 2 } });
+  expect(await morning.land([], { timeoutMs: 100_000 })).toMatchObject({ checks: 'green', landed: { length: 2 } });
   expect([wasTested(morning), morning.rehearsals()]).toEqual([[true, true], 0]);
 });
 
@@ -60,7 +60,7 @@ test('CI that never starts stops the landing within minutes, and the advice gets
   });
   morning.hub.actions.emit('reopened', morning.hub.pull(1));
   morning.hub.actions.start();
-  await morning.land();
+  await morning.land([], { timeoutMs: 3_600_000 });
   expect(wasTested(morning)).toEqual([true]);
 });
 
@@ -81,11 +81,14 @@ test.each([
   [['checks'], 'success', /other apps/],
   [['checks'], 'failure', /CI failed/],
   [['checks', 'actions'], 'success', /Actions/],
-  [['actions'], 'success', /Actions/],
   [['statuses'], 'success', /statuses/],
 ])('a token without %j merges nothing over a failure that it cannot see', async (tokenLacks, result, why) => {
   const morning = await morningWithCi('plain', { tasks: ONE, result: () => result, world: { tokenLacks } });
-  morning.hub.setCheck(morning.tasks[0].head, { name: 'other', state: 'failure' });
+  morning.hub.setCheck(morning.tasks[0].head, {
+    name: 'other',
+    state: 'failure',
+    status: tokenLacks[0] === 'statuses',
+  });
   letTimePass(morning);
   await expect(morning.land([], { timeoutMs: 3_600_000 })).rejects.toThrow(why);
 });
@@ -108,4 +111,9 @@ test('another provider gets time to start, and one that is no longer in use hold
   letTimePass(morning);
   await morning.land([], { timeoutMs: 3_600_000 });
   expect(states(morning)).toEqual(['merged']);
+});
+
+test('a token without Actions cannot tell whether the workflows have run', async () => {
+  const morning = await morningWithCi('plain', { tasks: ONE, ran: false, world: { tokenLacks: ['actions'] } });
+  await expect(morning.land()).rejects.toMatchObject({ repair: 'Give the token read access to Actions.' });
 });

@@ -90,6 +90,14 @@ describeOnLinux('after an upgrade of Node', () => {
 });
 
 describeOnLinux('with Node left as it was', () => {
+  test("an earlier release's unit is brought up to date as the service starts", async () => {
+    const env = newHome();
+    const { file } = unitFor(env);
+    writeFiles('/', { [file]: '[Service]\nExecStart=:/usr/bin/env "/old/node" "/old/supervisor.js" --boot\n' });
+    await execa(process.execPath, [packageFile('dist/nightshift.js'), 'service', 'start'], { env, extendEnv: false });
+    await eventually(() => readFileSync(file, 'utf8').includes('start.sh'));
+  });
+
   test('a Nightshift that was uninstalled stays away', async () => {
     const { env, cli } = await installed('.nvm/versions/node/vV', true);
     await stopService(env);
