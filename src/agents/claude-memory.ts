@@ -1,4 +1,4 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import picomatch from 'picomatch';
@@ -6,9 +6,10 @@ import { trackedFiles } from '../git/checkout.js';
 import { ifExists } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
+import { isOutOfReach } from '../jobs/policy/resolve.js';
 import { type Checkout, foldersAbove } from './checkout.js';
 import { escapeGlob } from './claude-permissions.js';
-import { readAgentFile, refuseUnreadable, withHome } from './user-config.js';
+import { withHome } from './user-config.js';
 
 const MAX_HOPS = 4;
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -27,6 +28,8 @@ export interface Memory {
   /** For the job's configuration folder. */
   files: Record<string, string>;
   unapproved: string[];
+  /** What the user cannot read, which Claude skips by hand too. */
+  unreadable: string[];
 }
 
 /** A file that Claude loads by itself. `scope` is the front matter that limits it, and its imports, to some paths. */
@@ -36,6 +39,8 @@ interface Root {
   scope?: string;
 }
 
+type Tolerate = <T>(reading: Promise<T>, path: string) => Promise<T | undefined>;
+
 /** Copies of the instructions that Claude loads by hand and would not find in a worktree, as rules of the user's. */
 export async function claudeMemory(profile: Profile, sources: MemorySources): Promise<Memory> {
   const { checkout, externalApproved, excludes } = sources;
@@ -43,15 +48,22 @@ export async function claudeMemory(profile: Profile, sources: MemorySources): Pr
   const copies: string[] = [];
   const unapproved = new Set<string>();
   const seen = new Set<string>();
+  const unreadable = new Set<string>();
+  const tolerate: Tolerate = (reading, path) =>
+    ifExists(reading).catch((error: unknown) => {
+      if (!isOutOfReach(error)) throw error;
+      return void unreadable.add(path);
+    });
 
   async function load(path: string, root: Root, hops: number): Promise<void> {
-    const real = await textFileAt(path);
+    const real = await tolerate(textFileAt(path), path);
     if (!real || isExcluded(path) || isExcluded(real)) return;
     // Agents write there.
     if (isWithin(real, profile.worktrees)) return;
     const isExternal = !isWithin(real, profile.repo) && (hops > 0 || checkout.isTracked(path));
     if (isExternal && !root.isUsers && !externalApproved) return void unapproved.add(path);
-    const text = await readAgentFile(real);
+    const text = await tolerate(readFile(real, 'utf8'), path);
+    if (text === undefined) return;
     const scope = root.scope ?? (hops === 0 ? scopeOf(text) : '');
     if (seen.has(real) || seen.has(scope + real) || text.includes('\0')) return;
     seen.add(scope + real);
@@ -63,17 +75,17 @@ export async function claudeMemory(profile: Profile, sources: MemorySources): Pr
     }
   }
 
-  for (const root of await rootsOf(profile, sources)) await load(root.path, root, 0);
+  for (const root of await rootsOf(profile, sources, tolerate)) await load(root.path, root, 0);
   const files = copies.map((text, index) => [`rules/${String(index).padStart(4, '0')}.md`, text]);
-  return { files: Object.fromEntries(files), unapproved: [...unapproved] };
+  return { files: Object.fromEntries(files), unapproved: [...unapproved], unreadable: [...unreadable] };
 }
 
-async function rootsOf(profile: Profile, { dir, checkout }: MemorySources): Promise<Root[]> {
+async function rootsOf(profile: Profile, { dir, checkout }: MemorySources, tolerate: Tolerate): Promise<Root[]> {
   const { repo } = profile;
-  const users = [join(dir, 'CLAUDE.md'), ...(await rulesIn(join(dir, 'rules')))];
+  const users = [join(dir, 'CLAUDE.md'), ...(await rulesIn(join(dir, 'rules'), tolerate))];
   const roots: Root[] = users.map((path) => ({ path, isUsers: true }));
   for (const folder of [...foldersAbove(repo), repo]) {
-    const rules = await rulesIn(join(folder, '.claude', 'rules'));
+    const rules = await rulesIn(join(folder, '.claude', 'rules'), tolerate);
     const paths = [join(folder, 'CLAUDE.md'), join(folder, '.claude', 'CLAUDE.md'), ...rules];
     roots.push(...[...paths, join(folder, 'CLAUDE.local.md')].map((path) => ({ path })));
   }
@@ -88,23 +100,22 @@ async function rootsOf(profile: Profile, { dir, checkout }: MemorySources): Prom
 }
 
 /** The Markdown files below a folder, through links. */
-async function rulesIn(folder: string, seen = new Set<string>()): Promise<string[]> {
-  const real = await ifExists(realpath(folder)).catch(refuseUnreadable(folder));
+async function rulesIn(folder: string, tolerate: Tolerate, seen = new Set<string>()): Promise<string[]> {
+  const real = await tolerate(realpath(folder), folder);
   if (!real || seen.has(real)) return [];
   seen.add(real);
   const found: string[] = [];
-  for (const name of (await ifExists(readdir(real)).catch(refuseUnreadable(folder))) ?? []) {
+  for (const name of (await tolerate(readdir(real), folder)) ?? []) {
     const path = join(folder, name);
-    found.push(...(name.endsWith('.md') ? [path] : await rulesIn(path, seen)));
+    found.push(...(name.endsWith('.md') ? [path] : await rulesIn(path, tolerate, seen)));
   }
   return found;
 }
 
-/** Where a file really is, if it is one that Claude would load. Most words after an `@` name none. */
+/** Where a file really is, if it is one that Claude would load. */
 async function textFileAt(path: string): Promise<string | undefined> {
-  if (Buffer.byteLength(basename(path)) > 255) return undefined;
-  const stats = await ifExists(stat(path)).catch(refuseUnreadable(path));
-  return stats?.isFile() && stats.size <= MAX_BYTES ? realpath(path) : undefined;
+  const stats = await stat(path);
+  return stats.isFile() && stats.size <= MAX_BYTES ? realpath(path) : undefined;
 }
 
 const scopeOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? '';

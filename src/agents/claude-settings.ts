@@ -88,6 +88,9 @@ export const helperOf = (
 /** Commands that Claude would run beside its keys. Those that a night needs have been run before the job starts. */
 const COMMANDS = ['apiKeyHelper', 'awsCredentialExport', 'awsAuthRefresh', 'gcpAuthRefresh', 'otelHeadersHelper'];
 
+/** Claude's own file tools run beside its keys. */
+const PROCESSES = 'Read(//proc/**)';
+
 /**
  * The job's two settings files. `user` stands in for the user's own. `night` outranks the worktree's, so it holds what
  * only the checkout has, and every deny rule: an agent cannot lift one by editing a file.
@@ -110,7 +113,7 @@ export function jobSettings(
     night: {
       ...Object.assign({}, ...untracked.map(plain)),
       ...Object.fromEntries(COMMANDS.map((name) => [name, ''])),
-      permissions: { deny: moved('deny'), ask: moved('ask') },
+      permissions: { deny: [...moved('deny'), PROCESSES], ask: moved('ask') },
       claudeMdExcludes: excludes.map((glob) => glob.split(profile.repo).join(worktree)),
     },
   };

@@ -1,16 +1,17 @@
 import { type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
+import type { Memory } from './claude-memory.js';
 import { coversWholeTool } from './claude-permissions.js';
 import type { ClaudeSettings, Layer } from './claude-settings.js';
 import { leftOut } from './user-config.js';
 
-interface Kept {
-  isPassed(variable: string): boolean;
-  unapproved: string[];
-}
-
 /** What Claude does by hand and not at night. */
-export function claudeWarnings(profile: Profile, settings: ClaudeSettings, { isPassed, unapproved }: Kept): Verdict[] {
+export function claudeWarnings(
+  profile: Profile,
+  settings: ClaudeSettings,
+  { unapproved, unreadable }: Memory,
+  isPassed: (variable: string) => boolean,
+): Verdict[] {
   const { layers, checkout, hasMcpServers } = settings;
   const lostVariables = ({ path, values }: Layer): Verdict[] => {
     const names = Object.keys(values.env ?? {}).filter((name) => !isPassed(name) && !(name in profile.settings.env));
@@ -21,6 +22,7 @@ export function claudeWarnings(profile: Profile, settings: ClaudeSettings, { isP
   const imports = `Claude will not load ${unapproved.join(', ')}: imports from outside this project are not approved.`;
   return [
     ...layers.flatMap((layer) => [...askRules(layer), ...lostCommands(layer), ...lostVariables(layer)]),
+    ...unreadable.map((path) => warn(`Claude will not load ${path}, which cannot be read.`)),
     ...leftOut('Claude', hasMcpServers ? ['the MCP servers'] : [], 'your .claude.json'),
     ...(unapproved.length > 0 ? [warn(imports, `Run claude in ${profile.repo}, and allow the external imports.`)] : []),
   ];

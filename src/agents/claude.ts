@@ -33,6 +33,8 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
   const login = cloud ?? (await anthropicLogin(profile, agent, settings));
   const { network, subscription } = login;
   const isPassed = (name: string): boolean => PASSED.test(name) || (Boolean(cloud) && CLOUD_VARIABLE.test(name));
+  const isUsed = (name: string): boolean =>
+    isPassed(name) || KEY.test(name) || name in QUIET || (Boolean(cloud) && /^(AWS|GOOGLE)_/.test(name));
   const env = { ...pickEnv(settings.env, (name) => isPassed(name) && !KEY.test(name)), ...NO_KEYS, ...QUIET };
   // Claude's own sandbox cannot start inside ours.
   const overrides = { disableAllHooks: true, ...(profile.settings.sandbox && { sandbox: { enabled: false } }) };
@@ -105,12 +107,7 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
     rotates: login.rotates,
     renewal: subscription?.renewable ? { ...subscription, launch: () => renew } : undefined,
     launch,
-    warnings: async () =>
-      claudeWarnings(profile, settings, {
-        isPassed: (name) =>
-          isPassed(name) || KEY.test(name) || name in QUIET || (Boolean(cloud) && /^(AWS|GOOGLE)_/.test(name)),
-        unapproved: (await memory()).unapproved,
-      }),
+    warnings: async () => claudeWarnings(profile, settings, await memory(), isUsed),
     read: (job, { session }) => readClaude(job.stdout, login.repair, session),
   };
 }

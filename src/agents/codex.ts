@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'smol-toml';
-import { shellWord } from '../domain/shell-word.js';
 import { namesIn } from '../home/files.js';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -10,9 +9,9 @@ import { modelSchema, strictSchema } from './answer.js';
 import { firstInstructions, linksInto } from './checkout.js';
 import { type CodexConfig, type CodexProvider, readCodexConfig } from './codex-config.js';
 import { codexLogin } from './codex-login.js';
+import { codexShell } from './codex-shell.js';
 import { CODEX_LAST_LINE, readCodex } from './codex-stream.js';
 import { runKeyCommand } from './key-command.js';
-import { keylessShell } from './keyless-shell.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
 import { hostsIn, isLocal, linksTo, pickEnv, readAgentFile, withHome } from './user-config.js';
@@ -22,7 +21,6 @@ const EXEC = ['codex', 'exec', '--json', '--skip-git-repo-check'];
 /** A workspace with data residency is served from a host of its region. */
 const CHATGPT_HOSTS = ['chatgpt.com', '*.chatgpt.com'];
 const PROVIDER_KEY = 'NIGHTSHIFT_MODEL_KEY';
-const SHELL_START = 'shell-start';
 
 export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapter> {
   const found = await readCodexConfig(profile);
@@ -73,18 +71,12 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
   async function launch({ briefing: { step }, prompt, writes, home, session }: Turn): Promise<Launch> {
     const ownKey = await providerKey(profile, found, provider);
     const variables = Object.keys({ ...keys, ...ownKey });
-    const shell = keylessShell(profile, home, {
+    const shell = codexShell(profile, home, {
       variables,
       files: ['config.toml', ...(subscription ? ['auth.json'] : [])],
     });
     const { files, links, replacesProjectDoc } = await instructions(profile, found);
     const policy = config.shell_environment_policy;
-    const set = {
-      ...policy?.set,
-      ...Object.fromEntries(variables.map((name) => [name, ''])),
-      // Codex has no setting for its shell, but bash reads this file before any command.
-      BASH_ENV: join(home, SHELL_START),
-    };
     return {
       argv: [
         ...exec,
@@ -104,15 +96,14 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
           ...files,
           'config.toml': stringify({
             ...jobConfig,
-            shell_environment_policy: { ...policy, set },
+            shell_environment_policy: { ...policy, set: { ...policy?.set, ...shell.set } },
             ...(replacesProjectDoc && { project_doc_max_bytes: 0 }),
           }),
           'answer.json': JSON.stringify(strictSchema(modelSchema(step))),
           ...(subscription && { 'auth.json': subscription.file }),
-          [shell.name]: shell.script,
-          [SHELL_START]: `exec ${shellWord(shell.path)} -c "$BASH_EXECUTION_STRING"\n`,
+          ...shell.files,
         },
-        locked: [shell.name, SHELL_START],
+        locked: Object.keys(shell.files),
         links,
         conversations: 'sessions',
       },

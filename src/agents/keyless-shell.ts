@@ -9,7 +9,7 @@ export interface KeylessShell {
   script: string;
 }
 
-interface Hidden {
+export interface Hidden {
   variables: string[];
   /** Those files of the job's configuration folder that hold a key. */
   files?: string[];
@@ -20,23 +20,28 @@ export function keylessShell(profile: Profile, home: string, hidden: Hidden, pro
   const name = basename(program);
   const shell = `${shellWord(program)} "$@"`;
   const covered = (hidden.files ?? []).map((file) => join(home, file));
+  const enter = inOwnNamespace(covered);
   const lines = [
     '#!/bin/sh',
-    `unset ${hidden.variables.filter((variable) => /^[a-z_]\w*$/i.test(variable)).join(' ')} BASH_ENV`,
-    ...(process.platform === 'linux' && profile.settings.sandbox ? inOwnNamespace(shell, covered) : []),
+    ...hidden.variables.filter((variable) => /^[a-z_]\w*$/i.test(variable)).map((variable) => `unset ${variable}`),
+    // Preflight tells of a machine on which this fails.
+    ...(hasNamespaces(profile) ? [`if ${enter} true 2>/dev/null; then exec ${enter} ${shell}; fi`] : []),
     `exec ${shell}`,
   ];
   return { name, path: join(home, name), script: `${lines.join('\n')}\n` };
 }
 
+export const hasNamespaces = ({ settings }: Profile): boolean =>
+  process.platform === 'linux' && settings.sandbox !== false;
+
 /**
- * From a user namespace of its own, a process cannot read the environment or the memory of those outside it, though it
- * can still signal them. Root cannot be mapped into one without a capability that jobs lack, and shows as `nobody`.
+ * The start of a command that runs in a user namespace of its own. From there it cannot read the environment or the
+ * memory of other processes, though it can signal them. Root cannot be mapped into one without a capability that jobs
+ * lack, and shows as `nobody`.
  */
-function inOwnNamespace(shell: string, covered: string[]): string[] {
+export function inOwnNamespace(covered: string[]): string {
   const mounts = covered.map((path) => `mount --no-mtab --bind /dev/null ${shellWord(path)} && `).join('');
   const inner = `${mounts}exec setpriv --inh-caps=-all --ambient-caps=-all "$@"`;
   const map = process.getuid?.() === 0 ? '' : ' --map-current-user';
-  const enter = `unshare --user${map} --mount --keep-caps /bin/sh -c ${shellWord(inner)} sh`;
-  return [`if ${enter} true 2>/dev/null; then exec ${enter} ${shell}; fi`];
+  return `unshare --user${map} --mount --keep-caps /bin/sh -c ${shellWord(inner)} sh`;
 }

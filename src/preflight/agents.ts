@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
+import { hasNamespaces, inOwnNamespace } from '../agents/keyless-shell.js';
+import { readTail } from '../agents/lines.js';
 import { agentFamily, agentName } from '../agents/name.js';
 import { openAdapter } from '../agents/open.js';
 import { installRepair } from '../agents/repairs.js';
@@ -10,6 +12,7 @@ import type { Outage } from '../domain/outage.js';
 import type { Agent, Role } from '../domain/settings.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
+import { runJob } from '../jobs/run.js';
 
 export interface AgentProbes {
   verdicts: Verdict[];
@@ -36,13 +39,17 @@ export async function probeAgents(profile: Profile, cwd: string): Promise<AgentP
     const key = JSON.stringify(agent);
     distinct.set(key, { agent, roles: [...(distinct.get(key)?.roles ?? []), role] as [Role, ...Role[]] });
   }
-  const probes = await Promise.all(
-    [...distinct.values()].map(async (entry) => ({
-      ...entry,
-      ...(await ping(profile, cwd, entry.agent, entry.roles[0])),
-    })),
-  );
-  const warnings = await Promise.all(probes.map(({ agent }) => warningsOf(profile, agent)));
+  const hasKeys = [...distinct.values()].some(({ agent }) => agent.kind !== 'command');
+  const [probes, ...warnings] = await Promise.all([
+    Promise.all(
+      [...distinct.values()].map(async (entry) => ({
+        ...entry,
+        ...(await ping(profile, cwd, entry.agent, entry.roles[0])),
+      })),
+    ),
+    ...[...distinct.values()].map(({ agent }) => warningsOf(profile, agent)),
+    hasKeys && hasNamespaces(profile) ? probeNamespaces(profile, cwd) : [],
+  ]);
   // Two roles may use one CLI with different models.
   const distinctWarnings = new Map(warnings.flat().map((warning) => [warning.text, warning]));
   const verdicts = [...probes.map(verdictOf), ...distinctWarnings.values()];
@@ -62,6 +69,15 @@ async function warningsOf(profile: Profile, agent: Agent): Promise<Verdict[]> {
     if (error instanceof BadConfig) return [];
     throw error;
   }
+}
+
+async function probeNamespaces(profile: Profile, cwd: string): Promise<Verdict[]> {
+  const id = `ping.shell.${randomUUID().slice(0, 8)}`;
+  const argv = ['/bin/sh', '-c', `${inOwnNamespace(['/etc/passwd'])} true`];
+  const job = await runJob(profile, { id, kind: 'agent', argv, cwd, readOnly: true, timeoutMs: 20_000 });
+  if (job.exitCode === 0) return [];
+  const text = `An agent's shell will be able to read its CLI's key. ${await readTail(job.stderr, 200)}`;
+  return [warn(text, 'Install util-linux 2.35 or later, with unshare, mount and setpriv.')];
 }
 
 async function ping(

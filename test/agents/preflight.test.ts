@@ -1,4 +1,5 @@
 import { probeAgents } from '../../src/preflight/agents.js';
+import { testOnLinux } from '../support/linux.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { scripted, shellAgent, workplace } from './support.js';
 
@@ -37,6 +38,14 @@ test('a CLI whose install script never ran is named with an install that runs it
     text: expect.stringContaining('does not start'),
     repair: expect.stringContaining('--allow-scripts=@anthropic-ai/claude-code'),
   });
+});
+
+testOnLinux("a machine that cannot keep an agent's shell from its key is warned of", async () => {
+  const bin = tempDir();
+  writeFiles(bin, { unshare: '#!/bin/sh\nexit 1\n', codex: '#!/bin/sh\n' });
+  const { profile } = workplace({ settings: { agents: { implementer: shellAgent('echo {}') } } });
+  profile.env.PATH = `${bin}:${profile.env.PATH}`;
+  expect((await probeAgents(profile, tempDir())).verdicts.at(-1).repair).toContain('util-linux');
 });
 
 test('an old CLI is named with its upgrade, and a limit only warns', async () => {
