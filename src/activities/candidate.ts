@@ -7,6 +7,7 @@ import { CHECKS_FAILED, type TaskStep } from '../domain/task.js';
 import { verify as runGate } from '../gate/verify.js';
 import { type Draft, type Size, scratchCommit, sizeOf, snapshotTree, treeOf, writeCommit } from '../git/commit.js';
 import { mergeTrees } from '../git/merge.js';
+import { noteRefused } from '../git/refused.js';
 import { git, resolveCommit } from '../git/run.js';
 import { snapshotWorktree } from '../git/snapshot.js';
 import { markAgentEnded } from '../git/unsaved.js';
@@ -66,6 +67,7 @@ export async function snapshot(
     sizeOf(profile, base, commit),
     setRef(profile, candidateRef(worktree), nothingNew ? undefined : commit),
   ]);
+  if (!nothingNew && inspection.violations.length > 0) await noteRefused(profile, commit);
   return {
     ...inspection,
     violations: inspection.violations.slice(0, MAX_LISTED),

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { AgentStep } from '../domain/answers.js';
 import type { Agent } from '../domain/settings.js';
+import { readTail } from '../home/files.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Adapter, Reading, Turn } from './adapter.js';
 import { answerSchema } from './answer.js';
-import { parseObject, readTail } from './lines.js';
+import { parseObject } from './lines.js';
 import { proposeRequest } from './prompt.js';
 
 const UNAVAILABLE = 75;

@@ -1,67 +1,48 @@
 import { createReadStream } from 'node:fs';
-import { open } from 'node:fs/promises';
 import type { z } from 'zod';
-import { ifExists } from '../home/files.js';
 
 const MAX_LINE_LENGTH = 64 * 1024 * 1024;
 
-export interface Line {
-  text: string;
-  /** The byte offset after this line. */
+export interface Lines {
+  lines: string[];
+  /** The byte offset after them. */
   next: number;
-  /** False for a last line with no newline yet. */
+  /** False for a last line with no newline yet, which comes alone. */
   whole: boolean;
 }
 
-/** A file's lines, one in memory at a time. An overlong line is cut, and a missing file has none. */
-export async function* readLines(path: string, start = 0): AsyncGenerator<Line> {
-  let parts: Buffer[] = [];
-  let size = 0;
+/** A file's lines, a few thousand at a time. An overlong line is cut, and a missing file has none. */
+export async function* readLines(path: string, start = 0, maxLength = MAX_LINE_LENGTH): AsyncGenerator<Lines> {
+  let begun: Buffer[] = [];
+  let begunBytes = 0;
   let next = start;
-  const take = (whole: boolean): Line => {
-    next += size + Number(whole);
-    const text = Buffer.concat(parts).toString();
-    [parts, size] = [[], 0];
-    return { text, next, whole };
-  };
   try {
     for await (const chunk of createReadStream(path, { start }) as AsyncIterable<Buffer>) {
-      for (let from = 0; from < chunk.length; ) {
-        const newline = chunk.indexOf(10, from);
-        const end = newline < 0 ? chunk.length : newline;
-        if (size < MAX_LINE_LENGTH) parts.push(chunk.subarray(from, end));
-        size += end - from;
-        from = end + 1;
-        if (newline >= 0) yield take(true);
+      const end = chunk.lastIndexOf(10);
+      next += chunk.length;
+      const rest = chunk.subarray(end + 1);
+      if (end >= 0) {
+        const text = Buffer.concat([...begun, chunk.subarray(0, end)]).toString();
+        [begun, begunBytes] = [[], 0];
+        yield { lines: text.split('\n'), next: next - rest.length, whole: true };
       }
+      if (begunBytes < maxLength) begun.push(rest);
+      begunBytes += rest.length;
     }
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
   }
-  if (size > 0) yield take(false);
+  if (begunBytes > 0) yield { lines: [Buffer.concat(begun).toString()], next, whole: false };
 }
 
 /** The lines of a file that are events of a known shape. */
 export async function* readEvents<T>(path: string, schema: z.ZodType<T>): AsyncGenerator<T> {
-  for await (const { text } of readLines(path)) {
-    const value = parseObject(text);
-    const event = value && schema.safeParse(value).data;
-    if (event) yield event;
-  }
-}
-
-/** The end of a file, trimmed. */
-export async function readTail(path: string, bytes: number): Promise<string> {
-  const file = await ifExists(open(path));
-  if (!file) return '';
-  try {
-    const { size } = await file.stat();
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(Math.min(size, bytes)), {
-      position: Math.max(0, size - bytes),
-    });
-    return buffer.toString('utf8', 0, bytesRead).trim();
-  } finally {
-    await file.close();
+  for await (const { lines } of readLines(path)) {
+    for (const line of lines) {
+      const value = parseObject(line);
+      const event = value && schema.safeParse(value).data;
+      if (event) yield event;
+    }
   }
 }
 

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Session } from '../domain/briefing.js';
+import { readTail } from '../home/files.js';
 import type { JobResult } from '../jobs/spec.js';
 import type { Reading } from './adapter.js';
 import { classify } from './api-error.js';
 import { estimate } from './estimate.js';
-import { readEvents, readTail } from './lines.js';
+import { readEvents } from './lines.js';
 import { LOGIN_REPAIRS } from './repairs.js';
 
 export const PI_LAST_LINE = '^\\{"type":"(agent_end"|agent_settled"|auto_retry_end","success":false)';

@@ -2,10 +2,10 @@ import { relative, resolve } from 'node:path';
 import type { Answer } from '../domain/answers.js';
 import type { Denial } from '../domain/briefing.js';
 import { editedSince } from '../git/edits.js';
+import { readTail } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { recogniseRefusals } from '../jobs/refusals.js';
 import type { JobResult } from '../jobs/spec.js';
-import { readTail } from './lines.js';
 
 type Work = Answer<'implement'>;
 

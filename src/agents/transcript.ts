@@ -1,26 +1,23 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import { readTail } from '../home/files.js';
 import { describeCall } from './adapter.js';
 import { claudeEventSchema } from './claude-events.js';
 import { codexEventSchema } from './codex-stream.js';
-import { parseObject, readLines, readTail } from './lines.js';
+import { type Lines, parseObject, readLines } from './lines.js';
 import { piEventSchema } from './pi-stream.js';
 
 const OUTPUT_LINES = 12;
 const MAX_LINE_LENGTH = 2000;
+/** A longer event is shown as the text that it starts with. */
+const MAX_EVENT_BYTES = 8 * 2 ** 20;
 /** Events that repeat what others say. */
 const ECHOES = z.object({ type: z.string().regex(/^(agent|turn|message|tool|auto_retry|compaction|queue)_/) });
 
-export interface TranscriptLine {
-  text: string;
-  /** The byte offset to go on from. */
-  next: number;
-}
-
 /** A job's output, of any agent or none, as lines safe to print. While it is `running`, a half-written line waits. */
-export async function* readTranscript(path: string, from = 0, running = false): AsyncGenerator<TranscriptLine> {
-  for await (const { text: line, next, whole } of readLines(path, from)) {
-    if (whole || !running) for (const text of readable(line)) yield { text, next };
+export async function* readTranscript(path: string, from = 0, running = false): AsyncGenerator<Omit<Lines, 'whole'>> {
+  for await (const { lines, next, whole } of readLines(path, from, MAX_EVENT_BYTES)) {
+    if (whole || !running) yield { lines: lines.flatMap(readable), next };
   }
 }
 
@@ -40,7 +37,7 @@ export async function latestAction(stdoutPath: string): Promise<string | undefin
 function readable(line: string): string[] {
   const event = parseObject(line);
   const texts = event && (ofClaude(event) ?? ofCodex(event) ?? ofPi(event));
-  return (texts?.filter(Boolean) ?? [line]).flatMap((text) => text.split('\n')).map(printable);
+  return (texts?.filter(Boolean).flatMap((text) => text.split('\n')) ?? [line]).map(printable);
 }
 
 const printable = (line: string): string =>

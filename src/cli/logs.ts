@@ -1,56 +1,88 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readTranscript } from '../agents/transcript.js';
 import { nightToFollow } from '../client/find-night.js';
-import { findTask, isOpen } from '../domain/record.js';
-import { listJobs } from '../jobs/list.js';
+import { findTask, isOpen, type NightRecord } from '../domain/record.js';
+import { type ListedJob, listJobs } from '../jobs/list.js';
 import { plain } from '../report/text.js';
+import { redactLines } from '../secrets/redact-lines.js';
 import { placeOf, redactorOf } from './actions.js';
-import { type Options, print, say } from './output.js';
+import { type Options, say } from './output.js';
 
 const POLL_MS = 250;
 
+/** What goes before a job's first lines, between two pieces of them, and after all. */
+interface Layout {
+  open(job: string, isFirst: boolean): string;
+  piece(text: string): string;
+  between: string;
+  close(isEmpty: boolean): string;
+}
+
+const TEXT: Layout = {
+  open: (job, isFirst) => `${isFirst ? '' : '\n'}── ${job}\n`,
+  piece: (text) => `${text}\n`,
+  between: '',
+  close: () => '',
+};
+
+const END_OF_JOB = '\n    ]\n  }';
+const JSON_LIST: Layout = {
+  open: (job, isFirst) =>
+    `${isFirst ? '[' : `${END_OF_JOB},`}\n  {\n    "job": ${JSON.stringify(job)},\n    "lines": [`,
+  piece: (text) =>
+    text
+      .split('\n')
+      .map((line) => `\n      ${JSON.stringify(line)}`)
+      .join(','),
+  between: ',',
+  close: (isEmpty) => (isEmpty ? '[]\n' : `${END_OF_JOB}\n]\n`),
+};
+
+/** Prints a task's transcript as it reads it, so that its size does not matter. */
 export async function logs(name: string, options: Options & { follow?: boolean }): Promise<void> {
   const request = { repo: options.repo, env: process.env };
   const redactor = await redactorOf(await nightToFollow(request));
+  const layout = options.json ? JSON_LIST : TEXT;
   const offsets = new Map<string, number>();
-  const collected = new Map<string, string[]>();
   let current: string | undefined;
-  const write = (job: string, line: string): void => {
-    if (!collected.has(job)) collected.set(job, []);
-    if (options.json) collected.get(job)?.push(line);
-    else process.stdout.write(`${job === current ? '' : `${current ? '\n' : ''}── ${job}\n`}${line}\n`);
-    current = job;
-  };
 
-  const readOn = async (file: string, running: boolean): Promise<string[]> => {
-    const lines: string[] = [];
-    for await (const { text, next } of readTranscript(file, offsets.get(file), running)) {
-      lines.push(text);
+  async function* readOn(file: string, running: boolean): AsyncGenerator<string[]> {
+    for await (const { lines, next } of readTranscript(file, offsets.get(file), running)) {
       offsets.set(file, next);
+      yield lines;
     }
-    // A private key is recognised only across its lines.
-    return lines.length > 0 ? plain(redactor.text(lines.join('\n'))).split('\n') : [];
-  };
+  }
+
+  async function show({ id, running, stdout, stderr }: ListedJob): Promise<void> {
+    for (const file of [stdout, stderr]) {
+      for await (const text of redactLines(redactor, readOn(file, running))) {
+        const lead = id === current ? layout.between : layout.open(id, current === undefined);
+        current = id;
+        await write(lead + layout.piece(plain(text)));
+      }
+    }
+  }
 
   for (let more = true; more; await sleep(more ? POLL_MS : 0)) {
     const record = await nightToFollow(request);
     const { number, status, step } = findTask(record, name);
     more = options.follow === true && isOpen(record) && (status === 'todo' || status === 'running' || Boolean(step));
-    const places = await Promise.all([...(record.earlierIds ?? []), record.id].map((id) => placeOf(record, id)));
-    const jobs = await Promise.all(places.map((place) => (place ? listJobs(place, `t${number}.`) : [])));
-    for (const [round, own] of jobs.entries()) {
-      for (const { id, running, stdout, stderr } of own) {
-        // Job ids start again in each follow-up.
-        const job = round === 0 ? id : `${id} (follow-up ${round})`;
-        for (const file of new Set([stdout, stderr])) for (const line of await readOn(file, running)) write(job, line);
-      }
-    }
+    // JSON names each job once, so it waits for the last.
+    if (!(more && options.json)) for (const job of await jobsOf(record, number)) await show(job);
   }
-  if (collected.size === 0)
+  if (current === undefined)
     say(`Task ${name} has no transcript: nothing has run for it on this machine, or it was pruned.`);
-  print(
-    options,
-    [...collected].map(([job, lines]) => ({ job, lines })),
-    '',
+  await write(layout.close(current === undefined));
+}
+
+async function jobsOf(record: NightRecord, task: number): Promise<ListedJob[]> {
+  const places = await Promise.all([...(record.earlierIds ?? []), record.id].map((id) => placeOf(record, id)));
+  const rounds = await Promise.all(places.map((place) => (place ? listJobs(place, `t${task}.`) : [])));
+  // Job ids start again in each follow-up.
+  return rounds.flatMap((jobs, round) =>
+    jobs.map((job) => (round === 0 ? job : { ...job, id: `${job.id} (follow-up ${round})` })),
   );
 }
+
+/** Waits for a slow reader, such as a pager. One that has left ends the command. */
+const write = (text: string): Promise<unknown> => new Promise((resolve) => process.stdout.write(text, resolve));

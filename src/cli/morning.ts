@@ -2,6 +2,7 @@ import { preview } from '../client/preview.js';
 import { Refusal } from '../domain/refusal.js';
 import { duration } from '../domain/settings.js';
 import { shellWord } from '../domain/shell-word.js';
+import { showSize } from '../domain/size.js';
 import type { Method } from '../forge/github/merge-rules.js';
 import { openProfile } from '../home/open.js';
 import { clean as cleanUp } from '../morning/clean.js';
@@ -52,6 +53,7 @@ export async function clean(options: Options): Promise<void> {
   const cleaned = await cleanUp(await openProfile({ repo: options.repo, env: process.env }));
   const lines = [
     ...cleaned.removed.map((path) => `Removed ${path}`),
+    ...(cleaned.freed ? [`Freed ${showSize(cleaned.freed)} that refused work held in .git`] : []),
     ...cleaned.kept.map(({ worktree, reason }) => `Kept ${worktree}: ${reason}`),
     ...(cleaned.waiting ? ['Kept the caches: the night waits for reviews. `nightshift stop` ends it.'] : []),
   ];

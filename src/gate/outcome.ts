@@ -8,7 +8,7 @@ import type { Profile } from '../home/profile.js';
 import { recogniseRefusals } from '../jobs/refusals.js';
 import { excessSchema } from '../jobs/stored.js';
 import { remembered } from '../project/once.js';
-import { usefulOutput } from '../project/output.js';
+import { isTooLongToRead, usefulOutput } from '../project/output.js';
 import { runShell, type ShellJob, succeeded } from '../project/shell.js';
 import { Ended } from './ended.js';
 import { readJunit, readOutput } from './readers/read.js';
@@ -51,6 +51,8 @@ export function runCommand(profile: Profile, job: ShellJob, role: Outcome['role'
 }
 
 async function readReport(profile: Profile, dir: string, output: string): Promise<Report | undefined> {
+  // Its tests' names would fill the memory, and a part of them would pass for all.
+  if (await isTooLongToRead(output)) return undefined;
   const printed = await readOutput(output, dir);
   if (printed) return printed;
   const [{ birthtimeMs: started }, candidates] = await Promise.all([

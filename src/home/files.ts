@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import { lstat, mkdir, readdir } from 'node:fs/promises';
+import { lstat, mkdir, open, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 
 /** What is at a path, without following a link there. */
@@ -19,6 +19,21 @@ export async function makeParents(root: string, path: string): Promise<boolean> 
 
 /** The names in a folder, or none if it is not there. */
 export const namesIn = async (folder: string): Promise<string[]> => (await ifExists(readdir(folder))) ?? [];
+
+/** The end of a file, trimmed. */
+export async function readTail(path: string, bytes: number): Promise<string> {
+  const file = await ifExists(open(path));
+  if (!file) return '';
+  try {
+    const { size } = await file.stat();
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(Math.min(size, bytes)), {
+      position: Math.max(0, size - bytes),
+    });
+    return buffer.toString('utf8', 0, bytesRead).trim();
+  } finally {
+    await file.close();
+  }
+}
 
 /** What a file operation gives, or undefined when its path is not there. Any other failure stays one. */
 export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -7,7 +7,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod/mini';
 import { Refusal } from '../domain/refusal.js';
 import { bounded } from '../home/current-step.js';
-import { ifExists } from '../home/files.js';
+import { readTail } from '../home/files.js';
 import { type Identity, identify, identitySchema, isAlive, signal } from '../home/identity.js';
 import { readNote, writeNote } from '../home/note.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
@@ -58,7 +58,7 @@ async function run(profile: Profile, way: 'up' | 'down', command: string): Promi
   if (!failed) return;
   // Only the outer shell was ended, and the user's command is in its group.
   if ((timedOut || isCanceled) && shell.pid) signal(-shell.pid, 'SIGTERM');
-  const output = ((await ifExists(readFile(`${stem}.log`, 'utf8'))) ?? shortMessage ?? '').trim().slice(-1500);
+  const output = existsSync(`${stem}.log`) ? await readTail(`${stem}.log`, 1500) : shortMessage;
   throw new Refusal(
     `services.${way} ${timedOut ? 'did not end within limits.check' : 'failed'}: ${output}`,
     `Check that \`${command}\` works and returns.`,

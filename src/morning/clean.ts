@@ -4,8 +4,9 @@ import { namePaths } from '../domain/left-out.js';
 import { isOpen } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { commitsBeyond, existingCommits } from '../git/history.js';
-import { git } from '../git/run.js';
-import { removeWorktree } from '../git/worktree.js';
+import { freeRefused, noteRefused } from '../git/refused.js';
+import { git, resolveCommit } from '../git/run.js';
+import { candidateRef, removeWorktree, setRef } from '../git/worktree.js';
 import { openNights } from '../home/open-nights.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -22,11 +23,13 @@ export interface Cleaned {
   kept: { worktree: string; reason: string }[];
   /** A night that waits for reviews needs its caches, so they stay. */
   waiting?: true;
+  /** Bytes of git objects that only refused candidates held. */
+  freed?: number;
 }
 
 const CACHES = ['caches', 'seeds', 'gate', 'planner', 'planner-preview'];
 
-/** Removes the worktrees that hold no unpushed work, and the repository's caches. Branches and transcripts stay. */
+/** Removes the worktrees that hold no unpushed work, the repository's caches and refused candidates. Branches and transcripts stay. */
 export const clean = (profile: Profile): Promise<Cleaned> =>
   withMorningLock(profile, 'clean', () => cleanAlone(profile));
 
@@ -38,6 +41,7 @@ async function cleanAlone(profile: Profile): Promise<Cleaned> {
   if (!waiting && (await openNights(profile.home)).some(({ repoId }) => repoId === profile.repoId))
     throw new Refusal('A night is still using this repository.', 'Wait for its end.');
   const cleaned: Cleaned = { removed: [], kept: [] };
+  if (!waiting) for (const held of tasks.values()) await dropRefusedCandidate(profile, held);
   const ours = (await listWorktrees(profile)).filter(({ dir }) => dirname(dir) === profile.worktrees);
   for (const found of ours) {
     const slug = basename(found.dir);
@@ -59,7 +63,19 @@ async function cleanAlone(profile: Profile): Promise<Cleaned> {
     await remove(folder);
     cleaned.removed.push(folder);
   }
-  return cleaned;
+  const freed = await freeRefused(profile, { keepListed: cleaned.kept.length > 0 });
+  return freed > 0 ? { ...cleaned, freed } : cleaned;
+}
+
+/** It stays while the user may yet allow its change, since a retry makes a deleted worktree again from it. */
+async function dropRefusedCandidate(profile: Profile, { record, task }: Held): Promise<void> {
+  if (task.blockedBy !== 'boundary') return;
+  const isPending = !task.settled && record.blockers.some((blocker) => blocker.task === task.number && blocker.patch);
+  const ref = candidateRef(worktreeOf(profile, task));
+  const commit = isPending ? undefined : await resolveCommit(profile, ref);
+  if (!commit) return;
+  await noteRefused(profile, commit);
+  await setRef(profile, ref, undefined);
 }
 
 async function whyKeep(

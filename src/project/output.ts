@@ -1,8 +1,15 @@
 import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 
 const MAX_LINE_LENGTH = 2000;
 const TROUBLE = /\b(not ok|FAIL(ED|URES)?|[A-Za-z]*Error|error|ERROR|panicked|panic)\b|^\s*[●✖✕×]|^E {3}/;
+
+/** Beyond this, only the two ends of an output are read. */
+const MAX_READ_BYTES = 64 * 2 ** 20;
+const END_BYTES = 2 ** 20;
+
+export const isTooLongToRead = async (file: string): Promise<boolean> => (await stat(file)).size > MAX_READ_BYTES;
 
 /** A file's lines without colour codes, each cut to a sane length, in constant memory. */
 export async function* linesOf(file: string, separator = /\r?\n/): AsyncGenerator<string> {
@@ -10,13 +17,16 @@ export async function* linesOf(file: string, separator = /\r?\n/): AsyncGenerato
     const text = line.slice(0, MAX_LINE_LENGTH);
     return (text.includes('\x1b') ? stripVTControlCharacters(text) : text).trimEnd();
   };
-  let rest = '';
-  for await (const chunk of createReadStream(file, 'utf8')) {
-    const lines = (rest + chunk).split(separator);
-    rest = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH);
-    for (const line of lines) yield clean(line);
+  const { size } = await stat(file);
+  for (const range of size > MAX_READ_BYTES ? [{ end: END_BYTES }, { start: size - END_BYTES }] : [{}]) {
+    let rest = '';
+    for await (const chunk of createReadStream(file, { encoding: 'utf8', ...range })) {
+      const lines = (rest + chunk).split(separator);
+      rest = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH);
+      for (const line of lines) yield clean(line);
+    }
+    if (rest) yield clean(rest);
   }
-  if (rest) yield clean(rest);
 }
 
 /** At most about 10,000 characters: the first failures with the lines under them, then the end. */

@@ -65,7 +65,7 @@ function urlPassword([, password = '', host = '']: RegExpExecArray): [string | f
 const ASSIGNED =
   /(?:(?:secret|token|passw(?:or)?d|passphrase|credentials?|_auth|(?:api|access|secret|private|signing|encryption|master)[_-]?key(?:_base)?)\\?["']?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}\\?["'`]?|(?:Bearer|Authorization: (?:Basic|token)) )([\w+/~-]{20}[\w+/~=-]*)/gi;
 
-const KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g;
+export const KEY_HEADER = /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g;
 const KEY_LINE = /(?<!\\)[A-Za-z0-9+/][A-Za-z0-9+/]{15}[A-Za-z0-9+/=]*/g;
 const KEY_GAP = 200;
 

@@ -27,7 +27,8 @@ function fileOf(...lines) {
 
 async function transcript(...args) {
   const lines = [];
-  for await (const line of readTranscript(...args)) lines.push(line);
+  for await (const { lines: texts, next } of readTranscript(...args))
+    lines.push(...texts.map((text) => ({ text, next })));
   return lines;
 }
 
@@ -117,10 +118,12 @@ test('a transcript holds back a half-written line and drops terminal controls', 
 test('a transcript goes on from any offset that it gave', async () => {
   const lines = fc.array(fc.stringMatching(/^[a-zé日 ]{0,20}$/), { minLength: 1 });
   const property = fc.asyncProperty(lines, fc.nat(), async (texts, pick) => {
-    const path = fileOf(`${texts.join('\n')}\n`);
-    const at = pick % texts.length;
-    const rest = await transcript(path, (await transcript(path))[at].next);
-    expect(rest.map(({ text }) => text)).toEqual(texts.slice(at + 1));
+    const at = 1 + (pick % texts.length);
+    const whole = `${texts.join('\n')}\n`;
+    const written = texts.slice(0, at).join('\n').length + 2;
+    const first = await transcript(fileOf(whole.slice(0, written)), 0, true);
+    const rest = await transcript(fileOf(whole), first.at(-1).next);
+    expect([...first, ...rest].map(({ text }) => text)).toEqual(texts);
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
 });
