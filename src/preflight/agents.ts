@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
 import { hasNamespaces, inOwnNamespace } from '../agents/keyless-shell.js';
-import { readTail } from '../agents/lines.js';
 import { agentFamily, agentName } from '../agents/name.js';
 import { openAdapter } from '../agents/open.js';
 import { installRepair } from '../agents/repairs.js';
@@ -11,6 +10,7 @@ import type { Spend } from '../domain/briefing.js';
 import type { Outage } from '../domain/outage.js';
 import type { Agent, Role } from '../domain/settings.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
+import { readTail } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { runJob } from '../jobs/run.js';
 
