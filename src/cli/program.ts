@@ -127,7 +127,12 @@ function setupCommands(command: Define): void {
   );
   command('doctor', 'Check that a night could run: preflight, setup and baseline', 'doctor --repo ~/code/app')
     .option('--base <branch>', 'check this branch in place of the default one')
-    .action(async (options) => (await import('./preview.js')).doctor(options));
+    .option('--sandbox', "in place of that, try the sandbox's promises and your tools' needs on this machine")
+    .action(async ({ sandbox, ...options }) =>
+      sandbox
+        ? (await import('./sandbox-doctor.js')).sandboxDoctor(options)
+        : (await import('./preview.js')).doctor(options),
+    );
   command('login', "Keep a long-lived Claude token for Claude's jobs", 'login').action(async (options) =>
     (await import('./login.js')).login(options),
   );

@@ -30,13 +30,21 @@ export async function probePathDependencies(profile: Profile, base: string): Pro
   ];
 }
 
-function whyUnreached(profile: Profile, { path, manifest, closed }: PathDependency): Verdict | undefined {
+function whyUnreached(profile: Profile, dependency: PathDependency): Verdict | undefined {
+  const { path, manifest, closed, buildsInPlace } = dependency;
   const place = resolve(profile.repo, path);
   const named = `${manifest} depends on ${path}`;
   if (closed === 'missing') return warn(`${named}, which is not there.`, `Put it at ${place}.`);
-  const chosen = [...chosenPaths(profile, 'read'), ...chosenPaths(profile, 'write')];
-  if (!closed || !profile.settings.sandbox || chosen.some((folder) => isWithin(place, folder))) return undefined;
-  const reason = closed === 'private' ? 'that would show them your checkout, your home or a login' : 'it is no package';
-  const block = settingsFor(profile, [sandboxDenial(named, 'read', path)]);
-  return warn(`${named}, which is closed to jobs since ${reason}.`, `${PASTE}\n${block.trimEnd()}`);
+  if (!profile.settings.sandbox || !(closed || buildsInPlace)) return undefined;
+  const key = buildsInPlace ? 'write' : 'read';
+  const chosen = [...chosenPaths(profile, key), ...chosenPaths(profile, 'write')];
+  if (chosen.some((folder) => isWithin(place, folder))) return undefined;
+  const block = settingsFor(profile, [sandboxDenial(named, key, path)]);
+  return warn(`${named}, ${REASONS[closed ?? 'built']}.`, `${PASTE}\n${block.trimEnd()}`);
 }
+
+const REASONS = {
+  private: 'which is closed to jobs since it would show them your checkout, your home or a login',
+  unknown: 'which is closed to jobs since it is no package',
+  built: 'where setuptools must write to build it. Make the dependency editable, or let jobs write there',
+};

@@ -48,6 +48,24 @@ export const namesPaths = (file: string): boolean => Object.hasOwn(READERS, base
 export const pathsInManifest = (file: string, text: string): string[] =>
   READERS[basename(file)]?.(text) ?? text.split('\n').flatMap(requirementPath);
 
+/** Those of a Python manifest's paths that are installed as links to their source. */
+export function editablePaths(file: string, text: string): string[] {
+  if (REQUIREMENTS.test(file))
+    return text
+      .split('\n')
+      .filter((line) => /^\s*(-e|--editable)/.test(line))
+      .flatMap(requirementPath);
+  const editable = (value: unknown): string[] => {
+    if (!isTable(value)) return [];
+    const isEditable = typeof value.path === 'string' && (value.editable === true || value.develop === true);
+    return isEditable ? [String(value.path)] : Object.values(value).flatMap(editable);
+  };
+  return editable(parseToml(text));
+}
+
+export const isPythonManifest = (file: string): boolean =>
+  REQUIREMENTS.test(file) || ['pyproject.toml', 'Pipfile'].includes(basename(file));
+
 function nodePath(version: string): string[] {
   const match = /^(?:file|link|portal):(?:\/\/)?(.+)|^((?:\.\.?|~)?\/.*)/.exec(version);
   return match ? [match[1] ?? match[2] ?? ''] : [];

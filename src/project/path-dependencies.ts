@@ -6,12 +6,12 @@ import { isTestFile } from '../boundary/test-files.js';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
-import { savePathDependencies } from '../jobs/policy/neighbours.js';
+import { savePathDependencies, usesSetuptools } from '../jobs/policy/neighbours.js';
 import { credentialPaths, homesOf, nightPaths } from '../jobs/policy/private.js';
 import { trace } from '../jobs/policy/resolve.js';
 import { readText } from '../jobs/policy/text.js';
 import { attempt } from './ecosystems/ecosystem.js';
-import { namesPaths, pathsInManifest } from './manifest-paths.js';
+import { editablePaths, isPythonManifest, namesPaths, pathsInManifest } from './manifest-paths.js';
 
 export interface PathDependency {
   /** From the checkout's root, unless the manifest gives an absolute one. */
@@ -20,6 +20,8 @@ export interface PathDependency {
   manifest: string;
   /** Why jobs do not get it: nothing is there, it is no package, or it holds or lies in what is private. */
   closed?: 'missing' | 'unknown' | 'private';
+  /** Installing it writes a `build` folder into it. */
+  buildsInPlace?: boolean;
 }
 
 const PACKAGE_FILES = ['package.json', 'Cargo.toml', 'go.mod', 'pyproject.toml', 'setup.py'];
@@ -50,7 +52,9 @@ function follow(profile: Profile, found: Map<string, PathDependency>, manifest: 
     // A dependency may well name the project in turn.
     if (isWithin(place, profile.repo) && isWithin(manifest, '..')) continue;
     const closed = whyClosed(profile, place);
-    found.set(path, { path, manifest, closed });
+    const buildsInPlace =
+      isPythonManifest(manifest) && usesSetuptools(place) && !editablePaths(manifest, text).includes(written);
+    found.set(path, { path, manifest, closed, buildsInPlace });
     if (closed) continue;
     for (const file of [...PACKAGE_FILES.map((name) => join(path, name)), ...cargoWorkspaceOf(profile, path)]) {
       if (dirname(file) !== path) found.set(file, { path: file, manifest });

@@ -102,3 +102,13 @@ test('preflight names what it does not open, and its line opens that', async () 
   expect((await site.sh('cat ../data/file ../keys/package.json', {}, profile)).out).toBe('data');
   expect(await probePathDependencies(profile, site.base)).toHaveLength(3);
 });
+
+test('preflight names a package that setuptools would build in place', async () => {
+  const site = makeSite({ files: { 'requirements.txt': '-e ../linked\n../built\n../hatch\n' } });
+  const hatch = '[build-system]\nbuild-backend = "hatchling.build"\n';
+  writeFiles(site.root, { 'linked/setup.py': '', 'built/setup.py': '', 'hatch/pyproject.toml': hatch });
+  expect(await probePathDependencies(site.profile, site.base)).toMatchObject([
+    { verdict: 'ok' },
+    { verdict: 'warn', repair: expect.stringMatching(/write:\s+- \.\.\/built$/) },
+  ]);
+});

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, readFileSync } from 'node:fs';
+import { chownSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -64,4 +64,15 @@ export async function startPostgres() {
   await run('pg_ctl', '-D', 'data', '-l', 'log', '-o', `-h 127.0.0.1 -p ${port} -k '' -F`, 'start');
   beforeCleanup(() => run('pg_ctl', '-D', 'data', '-m', 'immediate', 'stop'));
   return { port };
+}
+
+/** A PATH with what Nightshift and the sandbox's own trials need, and these programs. */
+export function onlyPrograms(...more) {
+  const bin = join(tempDir(), 'bin');
+  mkdirSync(bin);
+  for (const name of ['node', 'git', 'sh', 'cat', 'ln', 'printenv', 'bwrap', 'socat', ...more]) {
+    const found = spawnSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).stdout.trim();
+    if (found) symlinkSync(found, join(bin, name));
+  }
+  return bin;
 }

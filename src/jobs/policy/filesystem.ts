@@ -10,8 +10,7 @@ import { all, resolveRules, trace } from './resolve.js';
 import { systemRules } from './system.js';
 import { type Surroundings, Toolchains } from './toolchains.js';
 
-export interface Job {
-  platform: NodeJS.Platform;
+interface Job {
   profile: Profile;
   spec: JobSpec;
   env: Record<string, string>;
@@ -23,16 +22,16 @@ export interface Job {
 }
 
 /** What a job sees and may change. The rest of the machine is closed. */
-export function rulesFor({ platform, profile, spec, env, temp, socat, granted, git }: Job): Rule[] {
+export function rulesFor({ profile, spec, env, temp, socat, granted, git }: Job): Rule[] {
   const { cwd, access = {} } = spec;
   const own = tempFiles(temp);
   const asked = (paths: string[] = []): string[] => paths.filter((path) => !isServiceSecret(profile, path));
   const writable = chosenPaths(profile, 'write');
   writable.forEach(create);
-  const around = surroundings(platform, profile, [cwd, ...writable, ...(access.write ?? [])]);
+  const around = surroundings(profile, [cwd, ...writable, ...(access.write ?? [])]);
   // In order of precedence, the weakest first.
   const wanted = [
-    ...commonRules(platform, profile, around, env),
+    ...commonRules(profile, around, env),
     ...all('hide', [dirname(temp)]),
     ...Toolchains.ofFiles(around, asked([socat ?? '/bin/sh', ...namedFiles(spec.argv)]), env.PATH),
     ...granted,
@@ -41,34 +40,33 @@ export function rulesFor({ platform, profile, spec, env, temp, socat, granted, g
     ...git,
     ...all('lock', [...[join(cwd, '.git'), profile.gitDir].filter(existsSync), ...(access.denyWrite ?? [])]),
     ...all('lock', spec.readOnly ? [cwd] : []),
-    ...all('hide', platform === 'linux' ? socketPaths(profile) : []),
+    ...all('hide', process.platform === 'linux' ? socketPaths(profile) : []),
   ];
   // Seatbelt's rules are on names, so they also hold for what is made later.
-  return resolveRules(wanted, platform === 'darwin' ? '/' : temp);
+  return resolveRules(wanted, process.platform === 'darwin' ? '/' : temp);
 }
 
 /** Tells whether a path is one that no setting or toolchain opens. */
 export function closedPaths(profile: Profile): (path: string) => boolean {
-  const { platform } = process;
-  const common = commonRules(platform, profile, surroundings(platform, profile, []), profile.env);
+  const common = commonRules(profile, surroundings(profile, []), profile.env);
   const chosen = all('read', [...chosenPaths(profile, 'read'), ...chosenPaths(profile, 'write'), '/dev', '/proc']);
   const rules = resolveRules([...common, ...chosen], '/');
   return (path) => isClosed(modeAt(rules, trace(path).real));
 }
 
-const commonRules = (platform: NodeJS.Platform, profile: Profile, around: Surroundings, env: Job['env']): Rule[] => [
-  ...systemRules(platform),
+const commonRules = (profile: Profile, around: Surroundings, env: Job['env']): Rule[] => [
+  ...systemRules(),
   ...Toolchains.onPath(around, env),
   ...all('hide', [...credentialPaths(profile), ...nightPaths(profile)]),
   ...all('empty', homesOf(profile)),
 ];
 
-function surroundings(platform: NodeJS.Platform, profile: Profile, writable: string[]): Surroundings {
+function surroundings(profile: Profile, writable: string[]): Surroundings {
   const real = (paths: string[]): string[] => paths.map((path) => trace(path).real);
   return {
     homes: real(homesOf(profile)),
     guarded: real([profile.repo, profile.home]),
-    system: systemRules(platform).flatMap(({ mode, path }) => (mode === 'read' ? path : [])),
+    system: systemRules().flatMap(({ mode, path }) => (mode === 'read' ? path : [])),
     writable: real(writable),
   };
 }

@@ -4,8 +4,10 @@ import { z } from 'zod';
 import { readNote, writeNote } from '../../home/note.js';
 import { nightDir } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
+import { tempFiles } from '../folder.js';
 import { isWithin, type Rule } from '../launch.js';
 import { all, entriesOf } from './resolve.js';
+import { readText } from './text.js';
 
 // A neighbour is what the project reaches by a path such as `../shared`. Worktrees and the gate's checkouts are not
 // where the user's checkout is, so from them that path needs a link.
@@ -28,6 +30,22 @@ export function pathDependencyRules({ repo }: Profile, paths: string[]): Rule[] 
   const places = paths.map((path) => resolve(repo, path));
   const secrets = places.flatMap(entriesOf).filter((path) => PRIVATE.test(path));
   return [...all('read', places), ...all('hide', secrets)];
+}
+
+/** setuptools writes a package's metadata beside its source, even to install it as editable. This sends that elsewhere. */
+export function setuptoolsView({ repo }: Profile, dependencies: string[], temp: string) {
+  const { files, tmp } = tempFiles(temp);
+  if (!dependencies.some((path) => usesSetuptools(resolve(repo, path)))) return undefined;
+  return {
+    files: { '.setuptools.cfg': `[egg_info]\negg_base = ${tmp}\n` },
+    env: { DIST_EXTRA_CONFIG: join(files, '.setuptools.cfg') },
+  };
+}
+
+/** It is the backend of a Python package that names no other. */
+export function usesSetuptools(folder: string): boolean {
+  if (!['pyproject.toml', 'setup.py'].some((name) => existsSync(join(folder, name)))) return false;
+  return !/^build-backend\s*=\s*["'](?!setuptools)/m.test(readText(join(folder, 'pyproject.toml')));
 }
 
 /** The links by which the dependencies' paths, and those in the `sandbox` settings, hold from `cwd` too. */

@@ -15,7 +15,14 @@ import { cachesFor } from './caches.js';
 import { environmentFor, ownPythonFirst } from './environment.js';
 import { rulesFor } from './filesystem.js';
 import { gitView } from './git-view.js';
-import { linksAreReal, linksFrom, makeLinks, pathDependencyRules, savedPathDependencies } from './neighbours.js';
+import {
+  linksAreReal,
+  linksFrom,
+  makeLinks,
+  pathDependencyRules,
+  savedPathDependencies,
+  setuptoolsView,
+} from './neighbours.js';
 import { networkFor, temporalPorts } from './network.js';
 import { registryAccess } from './registries.js';
 import { all } from './resolve.js';
@@ -34,20 +41,22 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
   const caches = await cachesFor(profile, spec, temp);
   const registries = spec.kind === 'setup' ? registryAccess(profile, spec.cwd) : { env: {}, read: [], hosts: [] };
   const git = gitView(profile, { files, tmp });
+  const dependencies = await savedPathDependencies(profile);
+  const setuptools = setuptoolsView(profile, dependencies, temp);
   const own = { NIGHTSHIFT_SLOT: String(slot), PORT: String(await freePort()), TMPDIR: tmp };
   const env = {
     ...environmentFor(profile, own, {
       ...registries.env,
       ...caches.env,
       ...git.env,
+      ...setuptools?.env,
       ...ownPythonFirst(profile, spec.cwd),
     }),
     ...spec.env,
     ...jobMark(temp),
   };
   const argv = spec.argv.map((argument) => argument.replaceAll('{{files}}', files));
-  const launch = { ...job, folder, temp, argv, env, files: { ...git.files, ...spec.files } };
-  const dependencies = await savedPathDependencies(profile);
+  const launch = { ...job, folder, temp, argv, env, files: { ...git.files, ...setuptools?.files, ...spec.files } };
   // An editable install keeps the path by which the baseline reached its source.
   const links = [spec.cwd, baselineCheckout(profile, 'any')].flatMap((cwd) => linksFrom(profile, cwd, dependencies));
   if (linksAreReal(profile)) makeLinks(profile, links);
@@ -64,7 +73,6 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
     ...all('read', registries.read),
   ];
   const rules = rulesFor({
-    platform: process.platform,
     profile,
     spec,
     env,

@@ -20,9 +20,11 @@ const USER_DATA = words('/System/Volumes/Data /usr/local/src /usr/local/var /opt
 const ROOTS_OWN = words('/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private');
 
 /** The operating system and the programs installed with it. */
-export function systemRules(platform: NodeJS.Platform): Rule[] {
+export function systemRules(): Rule[] {
   return [
-    ...(platform === 'darwin' ? all('read', MACOS) : [...all('read', LINUX), ...all('scratch', ['/tmp', '/var/tmp'])]),
+    ...(process.platform === 'darwin'
+      ? all('read', MACOS)
+      : [...all('read', LINUX), ...all('scratch', ['/tmp', '/var/tmp'])]),
     ...all('hide', [...USER_DATA, ...(process.getuid?.() === 0 ? ROOTS_OWN : [])]),
   ];
 }

@@ -19,7 +19,7 @@ function lazyServer(load: () => Promise<(socket: Socket) => void>): Server {
 /** Passes each connection on to a loopback port of the machine, or only its downloads if that is a registry's. */
 export function forwardTo(port: number, network: Network, denials: Denial[]): Server {
   const { registries } = network;
-  if (registries && LOOPBACK_NAMES.some((name) => registries.private.includes(`${name}:${port}`))) {
+  if (registries && registryPorts(network).includes(port)) {
     const load = () =>
       import('./proxy.js').then(({ createRegistryPort }) => createRegistryPort(port, network, registries, denials));
     return lazyServer(load);
@@ -30,6 +30,10 @@ export function forwardTo(port: number, network: Network, denials: Denial[]): Se
     outside.on('error', () => inside.destroy()).pipe(inside);
   });
 }
+
+/** Those of the job's loopback ports that are a registry's. */
+export const registryPorts = ({ ports, registries }: Network): number[] =>
+  ports.filter((port) => LOOPBACK_NAMES.some((name) => registries?.private.includes(`${name}:${port}`)));
 
 export function proxyEnv(authority: string): Record<string, string> {
   const url = `http://${authority}`;

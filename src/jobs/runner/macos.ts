@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import type { Denial } from '../../domain/briefing.js';
 import { jobFiles, tempFiles } from '../folder.js';
 import type { Command, Confinement, Launch } from '../launch.js';
-import { lazyProxy, proxyEnv } from './bridges.js';
+import { lazyProxy, proxyEnv, registryPorts } from './bridges.js';
 import { type Seatbelt, seatbeltProfile } from './seatbelt.js';
 
 /** The job under Seatbelt. */
@@ -30,6 +30,8 @@ export async function confineOnMac(launch: Launch, confinement: Confinement, den
       // Seatbelt does not take Java's IPv4-mapped addresses for localhost.
       JAVA_TOOL_OPTIONS: '-Djava.net.preferIPv4Stack=true',
       ...proxyEnv(`job:${password}@127.0.0.1:${port}`),
+      // Only the proxy can tell a registry's downloads from its uploads.
+      ...(registryPorts(confinement.network).length > 0 && { NO_PROXY: '', no_proxy: '' }),
       ...env,
     },
   };
@@ -48,6 +50,6 @@ export const seatbeltFor = (
   userTemp,
   ports: [proxyPort, ...network.ports],
   listen,
-  closedPorts,
+  closedPorts: [...closedPorts, ...registryPorts(network)],
   trust: kind === 'setup',
 });
