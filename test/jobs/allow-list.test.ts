@@ -27,7 +27,16 @@ const withEnv = (site, env) => ({ ...site.profile, env: { ...site.env, ...env } 
 
 test('a folder on PATH opens its programs and their installation, and nothing around them', async () => {
   const site = makeSite();
-  const programs = ['loose', 'bin/own', 'code/other/run', 'code/other/bin/cli', 'zig/zig', 'apps/tool/bin/tool'];
+  const programs = [
+    'loose',
+    'disk/bin/a',
+    'code/bin/a',
+    'bin/own',
+    'code/other/run',
+    'code/other/bin/cli',
+    'zig/zig',
+    'apps/tool/bin/tool',
+  ];
   const needed = [
     ...['code/other/node_modules/.bin/x', 'code/other/node_modules/x/index.js', 'zig/lib/std.zig'],
     ...['code/py/.venv/bin/activate', 'code/py/.venv/lib/module.py', 'code/py/.venv/pyvenv.cfg'],
@@ -37,7 +46,14 @@ test('a folder on PATH opens its programs and their installation, and nothing ar
   const closed = [
     ...['notes.txt', 'lib/private', 'share/private', 'include/private', '.local/share/keyrings/login', 'zig/notes'],
     ...['code/other/.env', 'code/other/.git/HEAD', 'code/other/lib/source.js', 'code/py/.env', 'apps/tool/login'],
-    ...['conda/.condarc', 'brew/var/postgres/table', 'Documents/taxes', 'sdk/notes'],
+    ...[
+      'conda/.condarc',
+      'brew/var/postgres/table',
+      'Documents/taxes',
+      'sdk/notes',
+      'disk/share/photos',
+      'code/lib/.git/HEAD',
+    ],
   ];
   writeFiles(site.home, Object.fromEntries([...needed, ...closed].map((name) => [name, 'text'])));
   writeFiles(site.home, Object.fromEntries(programs.map((name) => [name, PROGRAM])));
@@ -48,6 +64,8 @@ test('a folder on PATH opens its programs and their installation, and nothing ar
     'bin',
     '.local/bin',
     'zig',
+    'disk/bin',
+    'code/bin',
     'conda/condabin',
     'brew/bin',
     'sdk/go/bin',
@@ -58,6 +76,37 @@ test('a folder on PATH opens its programs and their installation, and nothing ar
   const profile = withEnv(site, { PATH: [site.env.PATH, ...folders].join(':'), LD_LIBRARY_PATH: site.home });
   const all = [...programs, ...needed, ...closed, 'bin/documents/taxes'];
   expect(await readable(site, site.home, all, {}, profile)).toEqual([...programs, ...needed]);
+});
+
+// Each as its own source lays it out: the folder on PATH, and what the programs there go on to read.
+const MANAGERS = {
+  '.nvm/versions/node/v22/bin': '.nvm/alias/default .nvm/versions/node/v22/lib/node_modules/npm/index.js',
+  '.local/state/fnm_multishells/1/bin': '.local/share/fnm/node-versions/v22/installation/lib/npm',
+  '.volta/bin': '.volta/layout.v4 .volta/tools/user/platform.json .volta/tools/image/node/22/bin/node',
+  'data/mise/shims': 'data/mise/installs/node/22/bin/node config/mise/config.toml data/uv/python/3.12/lib/os.py',
+  '.asdf/shims': '.tool-versions .asdfrc .asdf/plugins/nodejs/bin/list-all .asdf/installs/nodejs/22/bin/node',
+  '.pyenv/shims': '.pyenv/version .pyenv/libexec/pyenv .pyenv/pyenv.d/exec/a .pyenv/versions/3.12/lib/os.py',
+  '.cargo/bin': '.rustup/settings.toml .rustup/toolchains/stable/bin/cargo',
+  '.sdkman/candidates/java/current/bin': '.sdkman/candidates/java/21/conf/security/java.security',
+  '.linuxbrew/bin': '.linuxbrew/Cellar/node/22/bin/node .linuxbrew/etc/openssl/cert.pem .linuxbrew/opt/icu/lib/a',
+};
+
+test("the version managers' folders need no setting", async () => {
+  const site = makeSite();
+  const { home } = site;
+  link(home, {
+    '.local/state/fnm_multishells/1': `${home}/.local/share/fnm/node-versions/v22/installation`,
+    '.sdkman/candidates/java/current': '21',
+  });
+  const read = Object.values(MANAGERS).flatMap((names) => names.split(' '));
+  const programs = Object.keys(MANAGERS).map((folder) => `${folder}/program`);
+  for (const names of [read, [...programs, 'data/keyrings/login', 'config/gh/hosts.yml']])
+    writeFiles(home, Object.fromEntries(names.map((name) => [name, PROGRAM])));
+  const PATH = [site.env.PATH, ...Object.keys(MANAGERS).map((folder) => join(home, folder))].join(':');
+  const profile = withEnv(site, { PATH, XDG_DATA_HOME: `${home}/data`, XDG_CONFIG_HOME: `${home}/config` });
+  const all = [...read, ...programs, 'data/keyrings/login', 'config/gh/hosts.yml'];
+  expect(await readable(site, home, all, {}, profile)).toEqual([...read, ...programs]);
+  expect((await site.sh('echo "$MISE_CONFIG_DIR"', {}, profile)).out).toBe(`${home}/config/mise\n`);
 });
 
 test('a link that a job left in a writable folder on PATH opens nothing', async () => {

@@ -10,6 +10,7 @@ import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
 import type { Rule } from '../launch.js';
 import type { JobSpec } from '../spec.js';
+import { dataHome } from './environment.js';
 import { entriesOf } from './resolve.js';
 import { readText } from './text.js';
 
@@ -72,7 +73,7 @@ export async function cachesFor(
   const browsers = profile.env.PLAYWRIGHT_BROWSERS_PATH || join(userHome(profile.env), '.cache', 'ms-playwright');
   if (kind !== 'setup' && !isFilled(join(setup, 'playwright'))) env.PLAYWRIGHT_BROWSERS_PATH = browsers;
   if (kind !== 'setup') env.XDG_CONFIG_HOME = join(own, 'config');
-  if (!existsSync(join(userHome(profile.env), '.local/share/uv/python'))) {
+  if (!existsSync(profile.env.UV_PYTHON_INSTALL_DIR || join(dataHome(profile.env), 'uv', 'python'))) {
     env.UV_PYTHON_INSTALL_DIR = join(isFilled(join(setup, 'python')) ? setup : own, 'python');
   }
   // Yarn 2 and later keep their cache where the project says, and a committed one must stay in use.

@@ -12,12 +12,16 @@ export const PATH_VARIABLES = words(`
   CARGO_HTTP_CAINFO NIX_SSL_CERT_FILE DENO_CERT CODEX_CA_CERTIFICATE
   NVM_DIR FNM_DIR VOLTA_HOME BUN_INSTALL ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR PYENV_ROOT RBENV_ROOT NODENV_ROOT
   CONDA_PREFIX RUSTUP_HOME GOROOT JAVA_HOME SDKMAN_DIR ANDROID_HOME DOTNET_ROOT GEM_HOME GEM_PATH DEVELOPER_DIR SDKROOT
-  PKG_CONFIG_PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH LOCALE_ARCHIVE PLAYWRIGHT_BROWSERS_PATH CHROME_BIN`);
+  PKG_CONFIG_PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH LOCALE_ARCHIVE PLAYWRIGHT_BROWSERS_PATH CHROME_BIN
+  ASDF_CONFIG_FILE MISE_CONFIG_DIR MISE_GLOBAL_CONFIG_FILE UV_PYTHON_INSTALL_DIR`);
 
 const PLAIN_VARIABLES = words(`
   PATH USER LOGNAME SHELL LANG LANGUAGE TZ CC CXX AR CFLAGS CXXFLAGS CPPFLAGS LDFLAGS RUSTFLAGS RUSTUP_TOOLCHAIN
   GOTOOLCHAIN GOPRIVATE GONOSUMDB CGO_ENABLED PYENV_VERSION RBENV_VERSION NODENV_VERSION HOMEBREW_PREFIX
-  MACOSX_DEPLOYMENT_TARGET UV_NATIVE_TLS`);
+  MACOSX_DEPLOYMENT_TARGET UV_NATIVE_TLS XDG_DATA_HOME`);
+
+/** The locale, and the versions that a shell has chosen. */
+const PLAIN_PATTERN = /^(LC_.*|(ASDF|MISE)_\w+_VERSION)$/;
 
 const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
 
@@ -42,7 +46,10 @@ export function environmentFor({ env, settings }: Profile, own: Variables & { TM
   const sources = { ...pick(env, () => true), ...own };
   const chosen = Object.entries(settings.env).map(([name, value]) => [name, expand(value, sources)]);
   const temp = tempVariables(own.TMPDIR);
-  const result: Variables = { ...UNATTENDED, ...passed, HOME: userHome(env), ...ours, ...temp, ...own };
+  // Jobs get an XDG_CONFIG_HOME of their own, where mise's shims would find no default versions.
+  const mise = join(env.XDG_CONFIG_HOME || join(userHome(env), '.config'), 'mise');
+  const defaults = { ...UNATTENDED, ...(existsSync(mise) && { MISE_CONFIG_DIR: mise }) };
+  const result: Variables = { ...defaults, ...passed, HOME: userHome(env), ...ours, ...temp, ...own };
   return Object.assign(result, Object.fromEntries(chosen) as Variables);
 }
 
@@ -67,8 +74,10 @@ export function ownPythonFirst({ settings }: Profile, cwd: string): Variables {
   return { PYTHONPATH: roots.filter(existsSync).join(delimiter) };
 }
 
+export const dataHome = (env: Env): string => env.XDG_DATA_HOME || join(userHome(env), '.local', 'share');
+
 export const isPassed = (name: string): boolean =>
-  name.startsWith('LC_') || PLAIN_VARIABLES.includes(name) || PATH_VARIABLES.includes(name);
+  PLAIN_PATTERN.test(name) || PLAIN_VARIABLES.includes(name) || PATH_VARIABLES.includes(name);
 
 /** What no job gets from the shell, whichever setting or file asks for it. */
 export const isForbidden = (name: string): boolean =>

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isWithin, type Rule } from '../launch.js';
-import { PATH_VARIABLES } from './environment.js';
+import { dataHome, PATH_VARIABLES } from './environment.js';
 import { all, entriesOf, linksIn, lookAt, realPath } from './resolve.js';
 import { words } from './text.js';
 
@@ -9,9 +9,10 @@ import { words } from './text.js';
 const IN_HOME = words(`
   .nvm .fnm .volta .nodenv .n .bun .deno/bin .yarn/bin .yarn/releases .asdf .asdfrc .tool-versions .pyenv
   .python-version .rbenv .ruby-version .node-version .rvm .rustup .cargo/bin .sdkman .jenv .goenv .ghcup .opam .dotnet
-  .nix-profile .local/bin .local/lib .local/pipx .local/share/pipx .local/share/mise .local/share/fnm
-  .local/share/pnpm .local/share/uv/python .local/share/uv/tools .config/mise .cache/ms-playwright Library/pnpm
-  Library/Python Library/Java Library/Developer Library/Caches/ms-playwright`);
+  .nix-profile .local/bin .local/lib .local/pipx .cache/ms-playwright Library/pnpm Library/Python Library/Java
+  Library/Developer/Toolchains Library/Caches/ms-playwright`);
+
+const IN_DATA_HOME = words('pipx mise fnm pnpm uv/python uv/tools');
 
 const PROGRAM_FOLDERS = words('bin sbin shims condabin');
 
@@ -23,6 +24,8 @@ const TOOLCHAIN_MARKS = words('conda-meta Cellar pkg/tool lib/jrt-fs.jar bin/m2.
 
 /** conda's channel tokens, and the databases that Homebrew's and conda's servers keep. */
 const PRIVATE_IN_TOOLCHAIN = words('.condarc var');
+
+const ANY_HOME = /^(\/var)?\/(home|Users)(\/[^/]+)?$/;
 
 /** WSL appends Windows's PATH. No job can run those programs, and every file there passes for one. */
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
@@ -48,7 +51,8 @@ export class Toolchains {
   /** The rules for the programs on PATH, and for the toolchains that variables name. */
   static onPath(around: Surroundings, env: Record<string, string | undefined>): Rule[] {
     const toolchains = new Toolchains(around);
-    toolchains.open(around.homes.flatMap((home) => IN_HOME.map((name) => join(home, name))));
+    toolchains.open(around.homes.flatMap((home) => inside(home, IN_HOME)));
+    toolchains.open(inside(dataHome(env), IN_DATA_HOME));
     toolchains.open(PATH_VARIABLES.flatMap((name) => foldersIn(env[name])));
     for (const folder of foldersIn(env.PATH)) if (!WINDOWS_DRIVE.test(folder)) toolchains.addFolder(folder);
     // Jest uses watchman wherever it finds it, and no job can reach its server.
@@ -110,7 +114,11 @@ export class Toolchains {
     if (TOOLCHAIN_MARKS.some((mark) => existsSync(join(real, mark)))) {
       this.open([prefix]);
       this.found.push(...all('hide', inside(prefix, PRIVATE_IN_TOOLCHAIN)));
-    } else if (!isProject(real)) this.open(inside(prefix, BESIDE_PROGRAMS));
+    } else if (!isProject(real)) {
+      const parts = inside(prefix, BESIDE_PROGRAMS).filter((path) => existsSync(path) && !isProject(path));
+      // On its own, a `share` beside a `bin` is more likely what a disk shares.
+      if (parts.some((path) => !['bin', 'share'].includes(basename(path)))) this.open(parts);
+    }
   }
 
   private open(paths: string[]): void {
@@ -119,7 +127,8 @@ export class Toolchains {
   }
 
   private isTooWide(real: string): boolean {
-    return [...this.around.homes, ...this.around.guarded].some((folder) => isWithin(folder, real));
+    const { homes, guarded } = this.around;
+    return ANY_HOME.test(real) || [...homes, ...guarded].some((folder) => isWithin(folder, real));
   }
 
   private isWritable(real: string): boolean {
