@@ -4,7 +4,8 @@ import * as z from 'zod/mini';
 import type { Keyless } from '../domain/keyless.js';
 import { packageFile } from '../home/paths.js';
 
-const ENCODING = 'binary/nightshift';
+// One that every SDK knows, or listing a shared namespace would fail on our memos.
+const ENCODING = 'binary/plain';
 const CIPHER = 'aes-256-gcm';
 const [NONCE_BYTES, TAG_BYTES] = [12, 16];
 const MAX_KEYLESS_BYTES = 256;
@@ -53,7 +54,7 @@ function encrypt(key: Buffer, payload: Payload, place: string): Payload {
   const cipher = createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(place));
   const body = Buffer.concat([cipher.update(JSON.stringify(payloadToJson(payload))), cipher.final()]);
   return {
-    metadata: { encoding: Buffer.from(ENCODING), place: Buffer.from(place) },
+    metadata: { encoding: Buffer.from(ENCODING), cipher: Buffer.from(CIPHER), place: Buffer.from(place) },
     data: Buffer.concat([nonce, cipher.getAuthTag(), body]),
   };
 }
@@ -98,7 +99,7 @@ const placeOf = (context?: SerializationContext): string =>
   context?.type === 'activity' ? `${context.workflowId} step ${context.activityId}` : `${context?.workflowId}`;
 
 const placeIn = ({ metadata }: Payload): string => textOf(metadata?.place);
-const isEncrypted = ({ metadata }: Payload): boolean => textOf(metadata?.encoding) === ENCODING;
+const isEncrypted = ({ metadata }: Payload): boolean => textOf(metadata?.cipher) === CIPHER;
 const textOf = (bytes?: Uint8Array): string => Buffer.from(bytes ?? []).toString();
 
 const mapValues = <A, B>(record: Record<string, A> | null | undefined, map: (value: A) => B): Record<string, B> =>

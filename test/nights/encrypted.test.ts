@@ -122,7 +122,7 @@ story('a night on a server that other accounts can reach', (scene) => {
 
   scene("an answer that a stranger gives in an agent's place spoils its task, and is read by nobody", async () => {
     const id = `${workflowId}/be-answered-for`;
-    const { pendingActivities } = (await owner.workflow.getHandle(id).describe()).raw;
+    const { pendingActivities } = (await stranger.workflow.getHandle(id).describe()).raw;
     const { activityId } = pendingActivities.find(({ activityType }) => activityType.name === 'askAgent');
     await stranger.activity.complete({ workflowId: id, activityId }, { answer: { summary: PLANTED.text } });
     await reaches(night, 3, 'blocked');

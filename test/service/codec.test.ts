@@ -41,10 +41,10 @@ describe('the codec', () => {
     }));
 
   test('never fails on what a stranger sends, and never takes it', () => {
-    const encoding = fc.constantFrom('json/plain', 'binary/null', 'binary/plain', 'binary/nightshift', 'other');
+    const encoding = fc.constantFrom('json/plain', 'binary/null', 'binary/plain', 'other');
     const data = fc.oneof(fc.uint8Array({ maxLength: 400 }), fc.json().map(Buffer.from), fc.constant(undefined));
-    return holds(encoding, data, async (encoding, data) => {
-      const metadata = { encoding: Buffer.from(encoding), place: Buffer.from('night') };
+    return holds(encoding, data, fc.constantFrom('aes-256-gcm', ''), async (encoding, data, cipher) => {
+      const metadata = { encoding: Buffer.from(encoding), cipher: Buffer.from(cipher), place: Buffer.from('night') };
       expect(isKeyless(await read({ metadata, data }))).toBe(true);
     });
   });
