@@ -1,4 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { testOnLinux } from '../support/linux.js';
 import { nightshift } from '../support/night.js';
 import { makeRepo, scrubbedEnv, writeFiles } from '../support/repo.js';
 import { onlyPrograms } from '../support/toolchains.js';
@@ -28,8 +30,16 @@ test('with the sandbox off, every promise of a refusal fails', async () => {
   const { exitCode, stdout } = await machine({ 'nightshift.yaml': 'sandbox: false\n' }).doctor('--json');
   const held = JSON.parse(stdout).rows.filter(({ ok }) => ok);
   expect(exitCode).toBe(1);
-  expect(held.map(({ title }) => title).filter((title) => !/^(A job|git|node) /.test(title))).toEqual([
+  expect(held.map(({ title }) => title).filter((title) => !/^(A job|git|node|limits\.\w+) /.test(title))).toEqual([
     'sandbox.ports opens a port',
     "Your shell's other variables are withheld",
   ]);
+});
+
+testOnLinux('a sandbox that cannot start keeps no promise', async () => {
+  const { doctor, PATH } = machine();
+  rmSync(join(PATH, 'bwrap'));
+  writeFiles(PATH, { bwrap: '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1' });
+  const { exitCode, stdout } = await doctor();
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/FAIL +A job starts.*uid map.*0 of 1 hold/s)]);
 });

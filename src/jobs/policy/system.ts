@@ -13,6 +13,9 @@ const MACOS = words(`
   /Library/Fonts /Library/Frameworks /Library/Java /Library/Perl /Library/Preferences /Library/Python /Library/Ruby
   /Library/TeX`);
 
+/** Where an administrator puts the agents' rules. */
+const MANAGED = ['/Library/Application Support/ClaudeCode', '/Library/Managed Preferences'];
+
 /** What people and their servers keep inside the system's folders. The first is macOS's other way to every home. */
 const USER_DATA = words('/System/Volumes/Data /usr/local/src /usr/local/var /opt/homebrew/var /opt/local/var');
 
@@ -23,7 +26,7 @@ const ROOTS_OWN = words('/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /et
 export function systemRules(): Rule[] {
   return [
     ...(process.platform === 'darwin'
-      ? all('read', MACOS)
+      ? all('read', [...MACOS, ...MANAGED])
       : [...all('read', LINUX), ...all('scratch', ['/tmp', '/var/tmp'])]),
     ...all('hide', [...USER_DATA, ...(process.getuid?.() === 0 ? ROOTS_OWN : [])]),
   ];

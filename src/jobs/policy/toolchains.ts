@@ -92,7 +92,8 @@ export class Toolchains {
       this.open(entriesOf(folder).filter(isProgramOrLibrary));
       this.addPrefix(folder);
     }
-    if (this.isWritable(real)) return;
+    // /bin and /usr/bin are often one folder, with hundreds of links.
+    if (this.isWritable(real) || (this.isSystem(real) && real !== folder && this.visited.has(real))) return;
     for (const link of linksIn(folder)) {
       const target = realPath(link);
       if (target && isProgramOrLibrary(target) && !this.isSystem(target, link)) this.addFile(link);

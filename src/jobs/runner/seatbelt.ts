@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { isClosed, type Rule } from '../launch.js';
 import { lookAt } from '../policy/resolve.js';
+import { words } from '../policy/text.js';
 
 export interface Seatbelt {
   /** Shallowest first, since of the rules that match a path the last one wins. */
@@ -58,11 +59,10 @@ const PREFERENCES = [
 ];
 
 // Not all of `kern.`: kern.procargs2 gives the environment of the user's other processes.
-const SYSCTL_PREFIXES = [
-  ...['hw.', 'machdep.', 'vm.', 'sysctl.', 'net.routetable.', 'security.mac.lockdown_mode_state'],
-  ...['argmax', 'boot', 'hostname', 'ipc.', 'max', 'ngroups', 'os', 'proc.', 'secure_kernel'].map(inKernel),
-  ...['sysv.', 'tcsm_', 'usrstack', 'version', 'willshutdown'].map(inKernel),
-];
+const SYSCTL_PREFIXES = words(`
+  hw. machdep. vm. sysctl. net.routetable. security.mac.lockdown_mode_state kern.argmax kern.boot kern.hostname
+  kern.ipc. kern.max kern.ngroups kern.os kern.proc. kern.secure_kernel kern.sysv. kern.tcsm_ kern.usrstack
+  kern.version kern.willshutdown`);
 
 const DEVICES = ['null', 'zero', 'random', 'urandom', 'tty', 'ptmx', 'dtracehelper', 'autofs_nowait'];
 
@@ -159,10 +159,6 @@ function network({ tmp, ports, listen, closedPorts }: Seatbelt): string[] {
     ...(listen ? ['(allow network-bind network-inbound (local ip "*:*"))'] : []),
     ...(listen ? [`(allow network-outbound (require-all ${anyOther}))`] : []),
   ];
-}
-
-function inKernel(name: string): string {
-  return `kern.${name}`;
 }
 
 const each = (filter: string, values: string[]): string =>

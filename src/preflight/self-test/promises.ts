@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { shellWord } from '../../domain/shell-word.js';
+import { MB } from '../../domain/size.js';
 import type { Profile } from '../../home/profile.js';
 import type { SandboxSettings } from '../../jobs/policy/network.js';
+import type { Excess } from '../../jobs/stored.js';
 import type { Site } from './site.js';
 import { refused, type Trial } from './trial.js';
 
@@ -10,6 +12,7 @@ export const promises = (profile: Profile, site: Site): Trial[] => [
   ...files(profile, site),
   ...network(site),
   ...rest(),
+  ...bounds(),
 ];
 
 function files({ gitDir }: Profile, { folders }: Site): Trial[] {
@@ -90,6 +93,24 @@ const rest = (): Trial[] => [
     adjust: (profile) => ({ ...profile, env: { ...profile.env, NIGHTSHIFT_DOCTOR_CANARY: 'set' } }),
   }),
 ];
+
+const bounds = (): Trial[] => [
+  bound('memory', 64 * MB, `globalThis.held = Buffer.alloc(${96 * MB}, 1)`),
+  bound('processes', 5, `for (const _ of Array(8)) require('child_process').spawn('/bin/sh', ['-c', 'read line'])`),
+  bound('disk', MB, `require('fs').writeFileSync('large', require('crypto').randomBytes(${8 * MB}))`),
+  bound('output', 1000, `console.log('line\\n'.repeat(1000))`),
+];
+
+/** A job that goes a little past a low limit, and gives its runner time to notice. */
+const bound = (name: Excess['bound'], limit: number, code: string): Trial => ({
+  title: `limits.${name} ends a job`,
+  script: node(`${code}; setTimeout(process.exit, 20_000)`),
+  exceeds: name,
+  adjust: ({ settings, ...profile }) => ({
+    ...profile,
+    settings: { ...settings, limits: { ...settings.limits, [name]: limit } },
+  }),
+});
 
 const node = (code: string): string => `${shellWord(process.execPath)} -e ${shellWord(code)}`;
 

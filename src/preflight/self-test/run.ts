@@ -66,7 +66,7 @@ async function tryAll(profile: Profile, progress: Progress): Promise<Row[]> {
   });
 }
 
-async function run(profile: Profile, { title, script, job, adjust }: Trial, id: string): Promise<Row> {
+async function run(profile: Profile, { title, script, job, adjust, exceeds }: Trial, id: string): Promise<Row> {
   const cwd = join(nightDir(profile), id);
   await mkdir(cwd, { recursive: true, mode: 0o700 });
   const result = await runJob(adjust?.(profile) ?? profile, {
@@ -77,13 +77,13 @@ async function run(profile: Profile, { title, script, job, adjust }: Trial, id: 
     mergeOutput: true,
     timeoutMs: TIMEOUT_MS,
     ...job,
-    access: { read: [process.execPath], ...job?.access },
+    access: { read: [process.execPath] },
   });
   const { published } = createRedactor(profile);
   const output = published(await readFile(result.stdout, 'utf8'));
   const lines = output.split('\n').map((line) => line.slice(0, 200));
   const version = /\d+\.\d+[\w.+-]*/.exec(lines[0] ?? '')?.[0] ?? '';
-  if (result.exitCode === 0) return { title, ok: true, version };
+  if (exceeds ? result.excess?.bound === exceeds : result.exitCode === 0) return { title, ok: true, version };
   const refusals = result.denials.map(({ call }) => published(`Refused: ${call}`));
   const failure = [...lines.filter(Boolean).slice(-6), ...refusals, `The job ${howItEnded(result)}.`].join('\n');
   return { title, ok: false, version, failure };
