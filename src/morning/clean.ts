@@ -11,6 +11,7 @@ import { openNights } from '../home/open-nights.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { uninterrupted } from '../jobs/interrupt.js';
+import { linksIn } from '../jobs/policy/resolve.js';
 import { remove } from '../project/mirror.js';
 import { amend } from './amend.js';
 import { allHeld, type Held, isAwaited } from './held.js';
@@ -42,6 +43,8 @@ async function cleanAlone(profile: Profile): Promise<Cleaned> {
     throw new Refusal('A night is still using this repository.', 'Wait for its end.');
   const cleaned: Cleaned = { removed: [], kept: [] };
   if (!waiting) for (const held of tasks.values()) await dropRefusedCandidate(profile, held);
+  // The links to path dependencies, which a job makes again, would keep the worktrees' folder from going with its last worktree.
+  if (!waiting) for (const link of linksIn(profile.worktrees)) await remove(link);
   const ours = (await listWorktrees(profile)).filter(({ dir }) => dirname(dir) === profile.worktrees);
   for (const found of ours) {
     const slug = basename(found.dir);
