@@ -4,7 +4,7 @@ import { outageKey, outageKeys } from '../agents/name.js';
 import { isBilled } from '../agents/open.js';
 import { type AgentCall, runAgent } from '../agents/run.js';
 import type { AgentStep } from '../domain/answers.js';
-import type { AgentRun } from '../domain/briefing.js';
+import type { AgentRun, Failure } from '../domain/briefing.js';
 import { limitReached, shareOfBudget } from '../domain/budget.js';
 import { isGivenUp, isRejection, type Outage, outageSchema, withRetryTime } from '../domain/outage.js';
 import type { Agent, Role } from '../domain/settings.js';
@@ -37,6 +37,9 @@ const knownSchema = z.object({
   limit: z.object({ text: z.string(), hard: z.boolean() }).optional(),
 });
 type Known = z.infer<typeof knownSchema>;
+
+/** The failures that may be the account's. A run that still has one has shown that the agent is there. */
+const PINGED: Failure['cause'][] = ['refused', 'unknown', 'crashed', 'silent'];
 
 /** Empty for the planner. */
 interface Asker {
@@ -77,7 +80,7 @@ export class Ledger {
     const run = await this.#withCause(call, await this.#runWithinBudget(call), task);
     if (run.end === 'unavailable') run.outage = this.#noteOutage(known, call as AgentCall, run.outage);
     // An outage that was met while this run went on may be the later news.
-    if (run.end === 'answered')
+    if (run.end === 'answered' || (run.end === 'failed' && PINGED.includes(run.cause)))
       for (const key of keysOf(call.agent, call.briefing.step))
         if (Date.parse(known.outages[key]?.retryAt ?? '') <= began) delete known.outages[key];
     const written = this.#store.add(`${call.id}:spent`, { type: 'spent', task, spend: run.spend });
@@ -96,15 +99,17 @@ export class Ledger {
 
   /** A ping tells whose fault an error is: if the agent cannot answer that either, it is not the prompt's. */
   async #withCause<S extends AgentStep>(call: AgentCall<S>, run: AgentRun<S>, task?: number): Promise<AgentRun<S>> {
-    if (run.end !== 'failed' || !(isRejection(run.cause) || run.cause === 'crashed')) return run;
+    if (run.end !== 'failed' || !PINGED.includes(run.cause)) return run;
     const { agent, cwd, slot } = call;
     const id = `${call.id}.ping`;
     const ping = await this.#runWithinBudget({ id, agent, cwd, slot, briefing: { step: 'ping' } });
     await this.#store.add(`${id}:spent`, { type: 'spent', task, spend: ping.spend });
     if (ping.end === 'answered' || (ping.end === 'failed' && ['killed', 'budget'].includes(ping.cause))) return run;
     const { spend, ms, session, denials } = run;
+    // A hang may be the network's, and pass.
+    const repair = ping.end === 'failed' && ping.cause === 'timeout' ? undefined : SEE_TO_AGENT;
     const outage: Outage =
-      ping.end === 'unavailable' ? ping.outage : { cause: 'unknown', message: run.message, repair: SEE_TO_AGENT };
+      ping.end === 'unavailable' ? ping.outage : { cause: 'unknown', message: run.message, repair };
     return { end: 'unavailable', outage, spend, ms, session, denials };
   }
 
@@ -168,17 +173,15 @@ const keysOf = (agent: Agent, step: AgentStep): string[] => [
 ];
 
 function troublesAfter(
-  { troubles, outages }: Known,
+  { troubles: before, outages }: Known,
   { id, agent, briefing: { step } }: AgentCall,
   run: AgentRun,
   subject: string,
   task: number | undefined,
 ): Trouble[] {
   const keys = keysOf(agent, step);
-  if (run.end === 'answered') {
-    const over = [subject, ...keys.filter((key) => !outages[key])];
-    return troubles.filter((trouble) => !over.includes(trouble.subject));
-  }
+  const troubles = before.filter((trouble) => !keys.includes(trouble.subject) || outages[trouble.subject]);
+  if (run.end === 'answered') return troubles.filter((trouble) => trouble.subject !== subject);
   if (run.end === 'unavailable') {
     const key = keys.find((key) => outages[key] === run.outage) ?? '';
     const met = troubleOfOutage(key, agent, run.outage);

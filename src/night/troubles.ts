@@ -109,12 +109,13 @@ function entriesOf(troubles: Trouble[]): Entry[] {
     const group = lasting.filter((trouble) => trouble.cause === cause);
     const first = group.find(({ prompt }) => !prompt) ?? group[0];
     if (!first || (first.onlyIfShared && group.length === 1)) return [];
-    const { subject, what, advice, prompt } = first;
+    const { what, advice, prompt } = first;
     if (!prompt) return [{ topic: `agent ${cause}`, text: `${what}: ${advice}` }];
     const text = `${what} ${group.map(nameOfPrompt).join(', ')}: ${advice}`;
-    return [
-      group.length > 1 ? { topic: `agent ${cause}`, text } : { task: prompt.task, topic: promptTopic(subject), text },
-    ];
+    // The planner's prompt holds every task's text, so what it shares with one task is that task's.
+    const [owner = first, another] = group.filter((trouble) => trouble.prompt?.task !== undefined);
+    if (another) return [{ topic: `agent ${cause}`, text }];
+    return [{ task: owner.prompt?.task, topic: promptTopic(owner.subject), text }];
   });
 }
 

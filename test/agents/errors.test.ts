@@ -1,6 +1,9 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { classify } from '../../src/agents/api-error.js';
 import { signatureOf } from '../../src/domain/outage.js';
+import { writeFiles } from '../support/repo.js';
 import { review, scripted } from './support.js';
 
 const AGENTS = {
@@ -47,6 +50,7 @@ describe('the real CLIs', () => {
     ['codex', 'a free plan', 'account', { status: 429, error: { type: 'usage_not_included' } }],
     ['codex', 'a usage limit', 'limit', { status: 429, error: { type: 'usage_limit_reached' } }],
     ['codex', 'an overload', 'outage', { status: 503, error: { code: 'server_is_overloaded' } }],
+    ['codex', "a firewall's 403, which a ping must confirm", 'unknown', { status: 403 }],
     ['codex', 'a new error', 'unknown', codexEnds('response.failed', { error: { code: 'new', message: 'No.' } })],
   ])('%s meets %s, which reads as: %s', async (agent, _, kind, given) => {
     move = given;
@@ -54,8 +58,35 @@ describe('the real CLIs', () => {
   });
 });
 
+test("a 401 from Codex's workspace routing is a fault of its login, which is refreshed first", async () => {
+  let refreshes = 0;
+  const backend = createServer((request, response) => {
+    refreshes += Number(request.url === '/token');
+    response.writeHead(401).end('{}');
+  });
+  await once(backend.listen(0, '127.0.0.1').unref(), 'listening');
+  const url = `http://127.0.0.1:${backend.address().port}`;
+  const { run, env } = await scripted(undefined, { env: { CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${url}/token` } });
+  const claims = { exp: 4e9, 'https://api.openai.com/auth': { chatgpt_account_id: 'a' } };
+  const token = `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.x`;
+  const tokens = { id_token: token, access_token: token, refresh_token: 'dummy-refresh', account_id: 'a' };
+  writeFiles(env.HOME, {
+    '.codex/auth.json': JSON.stringify({ tokens, last_refresh: new Date().toISOString() }),
+    '.codex/config.toml': `model_provider = "own"
+chatgpt_base_url = "${url}/backend-api"
+[model_providers.own]
+name = "OpenAI"
+base_url = "${url}/backend-api/codex"
+requires_openai_auth = true
+stream_max_retries = 0
+`,
+  });
+  const { outage } = await run('t1.a', AGENTS.codex, review());
+  expect(outage).toMatchObject({ cause: 'login', message: expect.stringContaining('workspace routing') });
+  expect(refreshes).toBeGreaterThan(0);
+});
+
 test.each([
-  ['workspace routing discovery unauthorized (401)', 'login'],
   ['unexpected status 402 Payment Required: top up', 'account'],
   ['429 {"error":{"code":"insufficient_quota","type":"rate_limit_error"}}', 'account'],
   ['Provider finish_reason: content_filter', 'refused'],

@@ -56,8 +56,8 @@ test.each([
 test("a content filter flags one task and another's review, and a retry clears each", async () => {
   const night = await realNight(['One', 'Two', 'Three'], { implementer: { kind: 'codex' } });
   night.trouble = ({ step, title }) =>
-    ['implement One', 'challenge Two'].includes(`${step} ${title}`)
-      ? { status: 400, error: { code: 'cyber_policy', message: `The ${step} prompt was flagged.` } }
+    ['plan undefined', 'implement One', 'challenge Two'].includes(`${step} ${title}`)
+      ? { status: 400, error: { code: 'cyber_policy', message: step === 'challenge' ? 'Review flagged.' : 'Flagged.' } }
       : undefined;
   await night.run();
   await night.ended();
