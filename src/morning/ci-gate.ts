@@ -1,11 +1,12 @@
 import { Refusal } from '../domain/refusal.js';
-import { type Check, readReports } from '../forge/github/checks.js';
+import { ACTIONS, type Check, readReports } from '../forge/github/checks.js';
 import { namesOf } from '../forge/github/ci.js';
 import { hiddenCi, unconfirmedCi } from '../forge/github/ci-hidden.js';
 import { type CiSurvey, type Missing, surveyCi } from '../forge/github/ci-survey.js';
 import { markDraft } from '../forge/github/landing.js';
 import type { LivePull } from '../forge/github/live-pull.js';
 import { uninterrupted } from '../jobs/interrupt.js';
+import { isStacked, stackedOn } from '../report/merging.js';
 import { pushForCi } from './catch-up.js';
 import type { Entry, Landing, Site, Wait } from './landing.js';
 
@@ -16,6 +17,7 @@ const START_MS = 120_000;
 export class CiGate {
   /** The commit that the night left, or the last one before `land` pushed its own. */
   #before: { head: string; checks?: Check[] };
+  #below: Check[] | undefined;
   #pushed: string | undefined;
   #quietSince = Date.now();
   /** The PR was made a draft and ready again, on this head. */
@@ -77,9 +79,13 @@ export class CiGate {
     const { checks, missing, silent, tested, expectsActions } = survey;
     const before = this.#before;
     if (before.head !== this.entry.head) before.checks ??= (await readReports(this.site.github, before.head)).checks;
-    const notAgain = (before.checks ?? [])
-      .filter(({ run, state }) => (run ? state === 'red' && run.conclusion !== 'cancelled' : state !== 'skipped'))
-      .filter(({ name }) => !checks.some((check) => check.name === name || check.run?.name === name));
+    this.#below ??= await this.#checksBelow();
+    const isAbsent = ({ name }: Check): boolean =>
+      !checks.some((check) => check.name === name || check.run?.name === name);
+    const earlier = (before.checks ?? []).filter(({ run, state }) =>
+      run ? state === 'red' && run.conclusion !== 'cancelled' : state !== 'skipped',
+    );
+    const notAgain = [...earlier, ...this.#below].filter(isAbsent);
     // A bot that passed may have nothing to say of a merge or an empty commit.
     const excused = notAgain.filter(({ state }) => state === 'green' && tested && expectsActions);
     return {
@@ -88,6 +94,17 @@ export class CiGate {
       likely: [...excused, ...silent.map((name) => ({ name }))],
       unconfirmed: unconfirmedCi(survey),
     };
+  }
+
+  /** What other providers ran at the bottom of the stack. They too may pass over a stacked PR. */
+  async #checksBelow(): Promise<Check[]> {
+    const { record, task } = this.entry;
+    const parentOf = stackedOn(record);
+    let bottom = task;
+    for (let parent = parentOf(task); parent; parent = parentOf(parent)) bottom = parent;
+    const head = bottom === task ? isStacked(record, task) && task.baseCommit : bottom.head;
+    const { checks = [] } = head ? await readReports(this.site.github, head) : {};
+    return checks.filter(({ app, state }) => app !== ACTIONS && state !== 'skipped');
   }
 
   #refuseIfStuck(survey: CiSurvey, failed: Check[], held: Check[]): void {

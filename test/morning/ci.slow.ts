@@ -117,3 +117,17 @@ test('a token without Actions cannot tell whether the workflows have run', async
   const morning = await morningWithCi('plain', { tasks: ONE, ran: false, world: { tokenLacks: ['actions'] } });
   await expect(morning.land()).rejects.toMatchObject({ repair: 'Give the token read access to Actions.' });
 });
+
+test('another provider that passed over a stacked PR is started for it', async () => {
+  const morning = await morningAfter(STACK);
+  const { hub, user, tasks } = morning;
+  hub.setCheck(tasks[0].head, { state: 'success', status: true });
+  letTimePass(morning);
+  const wait = user.hear;
+  user.hear = (line) => {
+    const { head } = hub.refresh(hub.pull(2));
+    if (head === tasks[1].head) wait(line);
+    else hub.setCheck(head, { state: 'failure', status: true });
+  };
+  expect((await morning.land([], { timeoutMs: 3_600_000 })).stopped?.cause).toContain('CI failed');
+});

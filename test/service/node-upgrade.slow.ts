@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { SaxesParser } from 'saxes';
@@ -39,7 +39,7 @@ async function installed(layout, global) {
     eventually(async () => {
       const { running, pids } = await serviceStatus(env);
       const exe = `/proc/${pids.worker}/exe`;
-      return running && existsSync(exe) && realpathSync(exe) === join(prefix, 'bin/node');
+      return running && existsSync(exe) && readlinkSync(exe) === join(prefix, 'bin/node');
     });
   const logIn = () => execa('sh', ['-c', RUN_UNIT], { env, extendEnv: false });
   return { env, old, next, cli, runsOn, logIn };

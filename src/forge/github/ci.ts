@@ -70,8 +70,9 @@ async function judge(github: GitHub, survey: CiSurvey, { head, fresh }: CiQuesti
   }
   const unconfirmed = unconfirmedCi(survey);
   if (unconfirmed) return { state: 'unknown', why: unconfirmed.message, repair: unconfirmed.repair };
-  if (checks.length === 0) return { state: 'none' };
   const why = silent.length > 0 ? `${silent.join(', ')} has a file here, and reported nothing.` : undefined;
+  if (why && !survey.expectsActions) return { state: 'unknown', why };
+  if (checks.length === 0) return { state: 'none' };
   return { state: tested ? 'green' : 'skipped', why };
 }
 
