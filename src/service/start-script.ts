@@ -31,9 +31,10 @@ export async function saveStartScript(launch: Launch, spare?: string): Promise<v
   const inNode = placeInNode(launch);
   const attempts = [
     shellWord(supervisor),
-    inNode && `"\${node%/bin/node}"/${shellWord(inNode)}`,
     // While its Node is still there, Nightshift was uninstalled on purpose.
     spare && `"$([ -e ${shellWord(node)} ] || printf %s ${shellWord(spare)})"`,
+    // Last, since this may be an older release.
+    inNode && `"\${node%/bin/node}"/${shellWord(inNode)}`,
   ].filter(Boolean);
   const script = `# Written by Nightshift's supervisor.
 mode=$1

@@ -61,7 +61,7 @@ describeOnLinux('after an upgrade of Node', () => {
     await runsOn(next);
     const launch = await readLaunch(env);
     expect(launch.env.PATH.split(delimiter)[0]).toBe(join(next, 'bin'));
-    expect(launch.worker.startsWith(folder)).toBe(nightshift !== 'removed with it');
+    expect(launch.worker.startsWith(folder)).toBe(nightshift === 'outside it');
   });
 
   test("a service that is running moves over, and launchd's command starts it after the next upgrade", async () => {
