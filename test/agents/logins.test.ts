@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { claudeTokenFile } from '../../src/agents/claude-login.js';
+import { openAdapter } from '../../src/agents/open.js';
 import { packageFile } from '../../src/home/paths.js';
 import { scrubbedEnv, writeFiles } from '../support/repo.js';
 import { compare, review, scripted } from './support.js';
@@ -108,4 +109,22 @@ test('login keeps a piped token privately, and refuses anything else', () => {
   expect(login('dummy-token\r\n').status).toBe(0);
   expect(login('two words').status).toBe(1);
   expect([readFileSync(file, 'utf8'), statSync(file).mode & 0o777]).toEqual(['dummy-token\n', 0o600]);
+});
+
+test.each([
+  ['claude', 'bedrock-runtime.eu-west-1.amazonaws.com'],
+  ['codex', '*.chatgpt.com'],
+])('%s may reach the host of its region, %s', async (kind, host) => {
+  const { env, profile, cwd } = await scripted();
+  writeFiles(env.HOME, {
+    '.aws/config': '[default]\nregion = eu-west-1\n',
+    '.claude/settings.json': JSON.stringify({
+      env: { CLAUDE_CODE_USE_BEDROCK: '1', AWS_BEARER_TOKEN_BEDROCK: 'dummy-key' },
+    }),
+    '.codex/config.toml': '',
+    '.codex/auth.json': JSON.stringify({ tokens: { access_token: 'dummy-token' } }),
+  });
+  const adapter = await openAdapter(profile, { kind });
+  const { access } = await adapter.launch({ briefing: { step: 'ping' }, cwd, home: join(env.HOME, 'job') });
+  expect(access.network).toContain(host);
 });

@@ -3,7 +3,6 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
-import { openAdapter } from '../../src/agents/open.js';
 import { messagesApi } from '../support/model-apis.js';
 import { writeFiles } from '../support/repo.js';
 import { scripted } from './support.js';
@@ -71,20 +70,4 @@ test.each([
     spend: { billed: true },
   });
   expect(cloud.requests.at(-1).authorization).toMatch(authorization);
-});
-
-test.each([
-  ['claude', 'bedrock-runtime.eu-west-1.amazonaws.com'],
-  ['codex', '*.chatgpt.com'],
-])('%s may reach the host of its region, %s', async (kind, host) => {
-  const { env, profile, cwd } = await scripted();
-  writeFiles(env.HOME, {
-    ...HOME_FILES,
-    '.claude/settings.json': JSON.stringify({ env: bedrock('work')() }),
-    '.codex/config.toml': '',
-    '.codex/auth.json': JSON.stringify({ tokens: { access_token: 'dummy-token' } }),
-  });
-  const adapter = await openAdapter(profile, { kind });
-  const { access } = await adapter.launch({ briefing: { step: 'ping' }, cwd, home: join(env.HOME, 'job') });
-  expect(access.network).toContain(host);
 });
