@@ -27,7 +27,7 @@ export async function cloudLogin(profile: Profile, settings: ClaudeSettings): Pr
     billed: true,
     network: hostsIn(url),
     repair: 'Set a valid ANTHROPIC_FOUNDRY_API_KEY.',
-    keys: async () => pickEnv(env, (name) => /^ANTHROPIC_(FOUNDRY_API_KEY|(FOUNDRY_)?AUTH_TOKEN)$/.test(name)),
+    keys: async () => pickEnv(env, (name) => name === 'ANTHROPIC_AUTH_TOKEN'),
   };
 }
 

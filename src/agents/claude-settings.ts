@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { mainCheckoutOf } from '../home/checkouts.js';
 import { type Env, userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { type Checkout, foldersAbove, readCheckout } from './checkout.js';
@@ -40,7 +41,7 @@ export interface ClaudeSettings {
   dir: string;
   checkout: Checkout;
   /** The weakest first. */
-  layers: [user: Layer, project: Layer, local: Layer];
+  layers: [user: Layer, ...projects: Layer[]];
   env: Env;
   /** The key that a Console login made. */
   consoleKey?: string;
@@ -56,25 +57,30 @@ export async function readClaudeSettings(profile: Profile): Promise<ClaudeSettin
     readCheckout(profile),
     readConfig(join(shell.CLAUDE_CONFIG_DIR || userHome(profile.env), '.claude.json'), stateSchema),
   ]);
-  const isTrusted = [...foldersAbove(repo), repo].some((folder) => state.projects[folder]?.hasTrustDialogAccepted);
-  const read = async (path: string, anchor: string): Promise<Layer> => ({
-    path,
-    anchor,
-    values: await readConfig(path, settingsSchema),
-    trusted: isTrusted || !checkout.isTracked(path),
+  // From a linked worktree, Claude also goes by the main checkout's local settings and approvals.
+  const checkouts = [...new Set([repo, mainCheckoutOf(profile) ?? repo])];
+  const isTrusted = [...foldersAbove(repo), ...checkouts].some(
+    (folder) => state.projects[folder]?.hasTrustDialogAccepted,
+  );
+  const read = async (folder: string, name: string): Promise<Layer> => ({
+    path: join(folder, name),
+    anchor: repo,
+    values: await readConfig(join(folder, name), settingsSchema),
+    trusted: isTrusted || !checkout.isTracked(join(repo, name)),
   });
-  const layers = await Promise.all([
-    read(join(dir, 'settings.json'), dir),
-    read(join(repo, '.claude', 'settings.json'), repo),
-    read(join(repo, '.claude', 'settings.local.json'), repo),
-  ]);
+  const user = join(dir, 'settings.json');
+  const layers: ClaudeSettings['layers'] = [
+    { path: user, anchor: dir, values: await readConfig(user, settingsSchema), trusted: true },
+    await read(repo, '.claude/settings.json'),
+    ...(await Promise.all(checkouts.map((folder) => read(folder, '.claude/settings.local.json')))),
+  ];
   return {
     dir,
     checkout,
     layers,
     env: Object.assign(shell, ...layers.filter(({ trusted }) => trusted).map(({ values }) => values.env)),
     consoleKey: state.primaryApiKey ?? undefined,
-    externalApproved: state.projects[repo]?.hasClaudeMdExternalIncludesApproved ?? false,
+    externalApproved: checkouts.some((folder) => state.projects[folder]?.hasClaudeMdExternalIncludesApproved),
     hasMcpServers: Object.keys(state.mcpServers).length > 0,
   };
 }
@@ -106,7 +112,7 @@ export function jobSettings(
     layers.flatMap(({ values, anchor }) =>
       (values.permissions?.[kind] ?? []).flatMap((rule) => rulesInWorktree(rule, { ...places, anchor })),
     );
-  const untracked = projects.filter(({ path }) => !checkout.isTracked(path) || path.endsWith('.local.json'));
+  const untracked = projects.filter(({ path }) => !isReadInWorktree(path, checkout));
   const excludes = layers.flatMap(({ values }) => values.claudeMdExcludes ?? []);
   return {
     user: plain(user),
@@ -118,6 +124,10 @@ export function jobSettings(
     },
   };
 }
+
+/** A job loads the project's shared settings from its worktree, and never the local ones. */
+export const isReadInWorktree = (path: string, checkout: Checkout): boolean =>
+  checkout.isTracked(path) && !path.endsWith('.local.json');
 
 /** What needs no change to hold in a job. */
 function plain({ values: { env: _, hooks: __, permissions, ...values } }: Layer): Values {

@@ -2,7 +2,7 @@ import { type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
 import type { Memory } from './claude-memory.js';
 import { coversWholeTool } from './claude-permissions.js';
-import type { ClaudeSettings, Layer } from './claude-settings.js';
+import { type ClaudeSettings, isReadInWorktree, type Layer } from './claude-settings.js';
 import { leftOut } from './user-config.js';
 
 /** What Claude does by hand and not at night. */
@@ -15,7 +15,7 @@ export function claudeWarnings(
   const { layers, checkout, hasMcpServers } = settings;
   const lostVariables = ({ path, values }: Layer): Verdict[] => {
     const names = Object.keys(values.env ?? {}).filter((name) => !isPassed(name) && !(name in profile.settings.env));
-    if (names.length === 0 || (checkout.isTracked(path) && !path.endsWith('.local.json'))) return [];
+    if (names.length === 0 || isReadInWorktree(path, checkout)) return [];
     const text = `Claude does not get ${names.join(', ')} from ${path} at night.`;
     return [warn(text, 'Put those that the work needs under `env` in nightshift.yaml.')];
   };

@@ -17,7 +17,7 @@ import { linksTo, pickEnv, readConfig } from './user-config.js';
 const PASSED =
   /^(ANTHROPIC_\w+|CLAUDE_CODE_(MAX_OUTPUT_TOKENS|MAX_RETRIES|SUBAGENT_MODEL|EFFORT_LEVEL)|MAX_THINKING_TOKENS|API_TIMEOUT_MS)$/;
 /** The login alone decides which of these a job gets. */
-const KEY = /^(ANTHROPIC_\w*(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN)$/;
+const KEY = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_OAUTH_TOKEN)$/;
 const NO_KEYS = { ANTHROPIC_API_KEY: '', ANTHROPIC_AUTH_TOKEN: '', CLAUDE_CODE_OAUTH_TOKEN: '' };
 const QUIET = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
@@ -49,7 +49,7 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
   async function launch(turn: Turn): Promise<Launch> {
     const { home, cwd } = turn;
     const keys = await login.keys();
-    const variables = [...Object.keys(keys), 'ANTHROPIC_CUSTOM_HEADERS'];
+    const variables = [...Object.keys(keys), ...Object.keys(env).filter((name) => /_(KEY|TOKEN|HEADERS)$/.test(name))];
     const shell = keylessShell(
       profile,
       home,

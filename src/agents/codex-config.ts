@@ -3,6 +3,7 @@ import { parseEnv } from 'node:util';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { type Verdict, warn } from '../domain/verdict.js';
+import { mainCheckoutOf } from '../home/checkouts.js';
 import { ifPresent } from '../home/files.js';
 import type { Env } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -84,7 +85,8 @@ export async function readCodexConfig(profile: Profile): Promise<CodexConfig> {
   }
 
   const users = await read(join(dir, 'config.toml'));
-  const isTrusted = users.projects?.[profile.repo]?.trust_level === 'trusted';
+  const isTrusted =
+    (users.projects?.[profile.repo] ?? users.projects?.[mainCheckoutOf(profile) ?? ''])?.trust_level === 'trusted';
   const projects = isTrusted ? without(await read(join(project, 'config.toml')), USERS_ALONE) : {};
   const config = configSchema.parse(without(merged(users, projects), LEFT_OUT));
   for (const key of FILE_KEYS) {

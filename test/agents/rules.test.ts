@@ -107,6 +107,16 @@ test("Claude's deny rules refuse the same calls by hand and in a worktree", asyn
   }
 });
 
+test("from a linked worktree, the main checkout's local settings hold", async () => {
+  const place = await scripted(({ turn }) => (turn ? undefined : { shell: 'rm README.md' }));
+  const linked = join(place.root, 'linked');
+  place.git('worktree', 'add', '--detach', linked);
+  place.profile.repo = linked;
+  writeFiles(place.repo, { '.claude/settings.local.json': json({ permissions: { deny: ['Bash(rm:*)'] } }) });
+  await compare({ ...place, repo: linked }, { kind: 'claude' });
+  expect([linked, place.cwd].map((folder) => existsSync(join(folder, 'README.md')))).toEqual([true, true]);
+});
+
 test('Codex gets the files, rules and key that its configuration names', async () => {
   const files = {
     'AGENTS.md': 'MARK-replaced',
