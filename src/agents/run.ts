@@ -156,7 +156,7 @@ export async function endOf<S extends AgentStep>(
     message: brief(message),
   });
   if (job.end === 'killed') return failed('killed', 'It was stopped.');
-  if (job.excess) return failed('crashed', `It ${describeExcess(job.excess)}.`);
+  if (job.excess) return failed('exceeded', `It ${describeExcess(job.excess)}.`);
   if (finished && step === 'ping' && agent.kind !== 'command') return checkAnswer(step, {});
   if (finished) return answer === undefined && message ? findAnswer(step, message) : checkAnswer(step, answer);
   if (outage && (!failure || step === 'ping'))

@@ -106,7 +106,7 @@ export interface Denial {
 
 /** `refused` and `unknown` are errors of the model's service: one that names the prompt as its cause, and any other. */
 export interface Failure {
-  cause: 'timeout' | 'silent' | 'invalid' | 'crashed' | 'budget' | 'killed' | 'refused' | 'unknown';
+  cause: 'timeout' | 'silent' | 'exceeded' | 'invalid' | 'crashed' | 'budget' | 'killed' | 'refused' | 'unknown';
   message: string;
   /** The HTTP status of an `unknown` error. */
   status?: number;

@@ -6,8 +6,8 @@ export function describeExcess({ bound, limit }: Excess): string {
   const deed = {
     memory: `using over ${showSize(limit)} of memory`,
     processes: `running over ${limit} processes, or too many threads`,
-    disk: `taking over ${showSize(limit)} of disk, and its large new files were deleted`,
+    disk: `taking over ${showSize(limit)} of disk, which cost it its large new files`,
     output: `printing over ${showSize(limit)} of output`,
   }[bound];
-  return `was ended for ${deed} (to allow more, raise \`limits.${bound}\` in nightshift.yaml)`;
+  return `was ended by \`limits.${bound}\` for ${deed} (raise that setting to allow more)`;
 }

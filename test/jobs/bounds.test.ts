@@ -22,7 +22,7 @@ describe.each([true, false])('with sandbox: %s', (sandbox) => {
   test('memory is counted over all processes, also those that left their parent', async () => {
     const result = await site.sh(`(${hold(50)} &); ${hold(50)}`);
     expect(howItEnded(result)).toBe(
-      'was ended for using over 100MB of memory (to allow more, raise `limits.memory` in nightshift.yaml)',
+      'was ended by `limits.memory` for using over 100MB of memory (raise that setting to allow more)',
     );
   });
 

@@ -11,7 +11,17 @@ let night;
 let jobs;
 beforeAll(async () => {
   night = await runNight({
-    todo: ['Hog', 'Fork', 'Fill', 'Flood', 'Hog in a check', 'Hog on the base', 'Leave a large file', 'Behave'],
+    todo: [
+      'Hog',
+      'Fork',
+      'Fill',
+      'Flood',
+      'Hog in a check',
+      'Hog on the base',
+      'Leave a large file',
+      'Behave',
+      'Hog too',
+    ],
     files: { 'check.sh': 'for test in tests/*.js; do [ ! -e $test ] || node $test || exit 1; done\n' },
     settings: {
       checks: ['sh check.sh'],
@@ -21,7 +31,7 @@ beforeAll(async () => {
     data: HOG,
     agent: ({ step, title, sh, write, data }) => {
       if (step !== 'implement' && step !== 'fix') return;
-      if (title === 'Hog') sh(`node -e '${data}'`);
+      if (title === 'Hog' || title === 'Hog too') sh(`node -e '${data}'`);
       if (title === 'Fork') sh('for each in $(seq 60); do sleep 60 & done; wait');
       if (title === 'Fill') sh('echo work > work.txt; head -c 150000000 /dev/zero > filler; sleep 60');
       if (title === 'Flood') sh('yes > /proc/$PPID/fd/1');
@@ -36,10 +46,10 @@ beforeAll(async () => {
 }, 900_000);
 
 test('a job past a bound ends alone, after few tries, and its blocker names the setting', () => {
-  expect(night.statuses).toEqual([...Array(5).fill('blocked'), 'done', 'blocked', 'done']);
+  expect(night.statuses).toEqual([...Array(5).fill('blocked'), 'done', 'blocked', 'done', 'blocked']);
   const bounds = [1, 2, 3, 4, 5].map((number) => {
-    const { symptom } = night.record.blockers.find(({ task }) => task === number);
-    return /raise `limits\.(\w+)`/.exec(symptom)?.[1];
+    const { needs } = night.record.blockers.find(({ task }) => task === number);
+    return /by `limits\.(\w+)`/.exec(needs)?.[1];
   });
   expect(bounds).toEqual(['memory', 'processes', 'disk', 'output', 'memory']);
   expect([1, 2, 3, 4].map((number) => night.steps(number).length)).toEqual([2, 2, 2, 2]);

@@ -83,6 +83,10 @@ export async function cachesFor(
     env.npm_config_store_dir = env.pnpm_config_store_dir = join(own, 'pnpm');
     env.npm_config_package_import_method = env.pnpm_config_package_import_method = 'clone-or-copy';
   }
+  // Maven takes its options apart at spaces. A user who has opened their own repository keeps it.
+  const { sandbox } = profile.settings;
+  if (sandbox && !/\s/.test(own) && ![...sandbox.read, ...sandbox.write].some((path) => path.includes('.m2')))
+    env.MAVEN_OPTS = `-Dmaven.repo.local=${join(own, 'maven')}`;
   env.GOFLAGS = `-modcacherw ${profile.env.GOFLAGS ?? ''}`.trim();
   return {
     env,

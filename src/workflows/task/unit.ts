@@ -1,5 +1,6 @@
 import type { Candidate } from '../../activities/index.js';
 import type { Answer, Finding } from '../../domain/answers.js';
+import type { Failure } from '../../domain/briefing.js';
 import type { GateResult } from '../../domain/evidence.js';
 import { explain } from '../../domain/left-out.js';
 import { signatureOf } from '../../domain/outage.js';
@@ -82,10 +83,7 @@ export class Unit {
     const task = this.#task;
     task.branch.markDirty();
     const answer = await implement(task, order);
-    if ('stoppedEarly' in answer) {
-      const { cause, message } = answer.stoppedEarly;
-      return this.#freshRun(order, message, cause === 'crashed' ? signatureOf(message) : undefined);
-    }
+    if ('stoppedEarly' in answer) return this.#freshRun(order, answer.stoppedEarly.message, answer.stoppedEarly.cause);
     const candidate = await this.#candidate(answer);
     const changed = candidate.tree !== this.#tree;
     this.#tree = candidate.tree;
@@ -171,7 +169,7 @@ export class Unit {
     return this.#freshRun(order, symptom);
   }
 
-  #freshRun(order: Order, why: string, failure?: string): Order {
+  #freshRun(order: Order, why: string, cause?: Failure['cause']): Order {
     const task = this.#task;
     task.effort.attempts.push(`The agent stopped early: ${why}`);
     task.log.failure(`The agent stopped early: ${why}`);
@@ -179,9 +177,9 @@ export class Unit {
       const { ending } = blocked(task, {
         symptom: `The agent stopped early twice: ${why}`,
         cause: why,
-        needs: `Read where it stopped: \`nightshift logs ${task.input.number}\``,
+        needs: `${cause === 'exceeded' ? `${why} ` : ''}Read where it stopped: \`nightshift logs ${task.input.number}\``,
       });
-      throw new Ended({ ...ending, failure });
+      throw new Ended({ ...ending, failure: cause === 'crashed' ? signatureOf(why) : undefined });
     }
     this.#stoppedEarly = true;
     task.effort.sessions = {};
