@@ -110,3 +110,10 @@ test('a program that crashes on each task in the same way blocks none', async ()
   expect(night.statuses).toEqual(['done', 'done']);
   expect(night.pull(1).title).not.toContain('blocked');
 });
+
+test("an objective's planner at a spend cap has one entry", async () => {
+  const night = await realNight([], { implementer: CLAUDE });
+  night.trouble = ({ body }) => (JSON.stringify(body).includes('killTest') ? badRequest(CAP) : undefined);
+  await night.run('--objective', 'Make it smaller', '--measure', 'echo 10', '--target', '<= 5');
+  expect(night.entries()).toMatchObject([{ text: expect.stringContaining(CAP) }]);
+});
