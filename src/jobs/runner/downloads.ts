@@ -22,7 +22,7 @@ const PASSED_HEADER =
 const BODY_HEADER = /^(content-(type|length|encoding)|transfer-encoding)$/;
 const NPM_HOSTS = ['registry.npmjs.org', 'registry.yarnpkg.com'];
 const NPM_AUDITS = ['advisories/bulk', 'audits/quick', 'audits'].map((path) => `/-/npm/v1/security/${path}`);
-const GIT_REFS = '/info/refs?service=git-upload-pack';
+const GIT_REFS = /^([^?]*)\/info\/refs\?service=git-upload-pack$/;
 
 /** Passes on a job's downloads from registries, and refuses all else that it asks of them. */
 export function createDownloads(registries: Registries, upstream: Upstream, note: (denial: Denial) => void): Downloads {
@@ -50,8 +50,12 @@ export function createDownloads(registries: Registries, upstream: Upstream, note
     const target = raised ? { host: to.host, port: 443, secure: true } : { ...to, secure };
     const outgoing = upstream(target, { method, path, headers: Object.fromEntries(passed) });
     outgoing.on('response', (incoming) => {
-      if (path.endsWith(GIT_REFS) && incoming.headers['content-type'] === 'application/x-git-upload-pack-advertisement')
-        gitFetches.add(`${where}${path.slice(0, -GIT_REFS.length)}/git-upload-pack`);
+      const repository = GIT_REFS.exec(path)?.[1];
+      if (
+        repository !== undefined &&
+        incoming.headers['content-type'] === 'application/x-git-upload-pack-advertisement'
+      )
+        gitFetches.add(`${where}${repository}/git-upload-pack`);
       response.writeHead(Math.max(incoming.statusCode ?? 502, 200), stripHopByHop(incoming.headers));
       pipeline(incoming, response, () => {});
     });
