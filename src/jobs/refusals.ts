@@ -17,6 +17,7 @@ const MAX_LINE_LENGTH = 2000;
 const READ_ONLY = /EROFS|read-only file system/i;
 const FORBIDDEN = /operation not permitted|\bEPERM\b/i;
 const WRITING = /\b(mkdir|cannot (create|touch)|(could not|failed to|unable to) (create|write))\b/i;
+const IMPORTING = /\b(module|import|include|require|resolve)/i;
 const PACKAGE_FILE = /\/(package\.json|Cargo\.toml|go\.mod|pyproject\.toml)$/;
 const MISSING = /ENOENT|no such file|not found|cannot find|can't open|cannot open|does not exist|nonexistent/i;
 const UNREACHABLE = /refused|failed to connect|couldn't connect|could not connect|cannot connect|can't connect/i;
@@ -73,6 +74,8 @@ function paths(profile: Profile, line: string, isClosed: (path: string) => boole
     // A shell starts its complaint with its own name.
     if (index === 0 && /sh$/.test(text)) return [];
     if (/\.s\.PGSQL\.\d+$|docker\.sock$/.test(written) || lookAt(written)?.isSocket()) return [socketDenial(written)];
+    // An import is relative to its own file, and not to the checkout.
+    if (written.startsWith('../') && IMPORTING.test(line)) return [];
     const beside = besideCheckout(profile, written);
     const path = resolve(profile.repo, beside ?? written);
     const unseen = existsSync(path) && (beside !== undefined || isClosed(path));

@@ -20,7 +20,12 @@ export async function probePathDependencies(profile: Profile, base: string): Pro
   );
   return [
     ...(opened.length > 0 ? [ok(`Jobs can read the dependencies at ${opened.join(', ')}.`)] : []),
-    ...dependencies.flatMap((dependency) => whyUnreached(profile, dependency) ?? []),
+    ...dependencies
+      .filter(({ closed }) => closed === 'missing')
+      .map(({ path, manifest }) =>
+        warn(`${manifest} depends on ${path}, which is not there.`, `Put it at ${resolve(profile.repo, path)}.`),
+      ),
+    ...refusals(profile, dependencies),
     ...unmade.map(({ path, target }) =>
       warn(
         `Tasks' worktrees lie one folder deeper than your checkout, so they will look for ${target} at ${path}.`,
@@ -30,21 +35,24 @@ export async function probePathDependencies(profile: Profile, base: string): Pro
   ];
 }
 
-function whyUnreached(profile: Profile, dependency: PathDependency): Verdict | undefined {
-  const { path, manifest, closed, buildsInPlace } = dependency;
-  const place = resolve(profile.repo, path);
-  const named = `${manifest} depends on ${path}`;
-  if (closed === 'missing') return warn(`${named}, which is not there.`, `Put it at ${place}.`);
-  if (!profile.settings.sandbox || !(closed || buildsInPlace)) return undefined;
-  const key = buildsInPlace ? 'write' : 'read';
-  const chosen = [...chosenPaths(profile, key), ...chosenPaths(profile, 'write')];
-  if (chosen.some((folder) => isWithin(place, folder))) return undefined;
-  const block = settingsFor(profile, [sandboxDenial(named, key, path)]);
-  return warn(`${named}, ${REASONS[closed ?? 'built']}.`, `${PASTE}\n${block.trimEnd()}`);
+/** One warning for them all, since each block would take the place of the one before. */
+function refusals(profile: Profile, dependencies: PathDependency[]): Verdict[] {
+  const denials = dependencies.flatMap(({ path, manifest, closed, buildsInPlace }) => {
+    if (!profile.settings.sandbox || closed === 'missing' || !(closed || buildsInPlace)) return [];
+    const key = buildsInPlace ? 'write' : 'read';
+    const chosen = [...chosenPaths(profile, key), ...chosenPaths(profile, 'write')];
+    if (chosen.some((folder) => isWithin(resolve(profile.repo, path), folder))) return [];
+    const call = `${manifest} depends on ${path}, ${REASONS[closed ?? 'built']}.`;
+    return closed === 'private' ? { call } : sandboxDenial(call, key, path);
+  });
+  if (denials.length === 0) return [];
+  const block = settingsFor(profile, denials).trimEnd();
+  return [warn(denials.map(({ call }) => call).join('\n'), block ? `${PASTE}\n${block}` : undefined)];
 }
 
 const REASONS = {
-  private: 'which is closed to jobs since it would show them your checkout, your home or a login',
+  private:
+    'which is closed to jobs since it would show them your checkout, your home or a login. Give the package a folder of its own',
   unknown: 'which is closed to jobs since it is no package',
   built: 'where setuptools must write to build it. Make the dependency editable, or let jobs write there',
 };

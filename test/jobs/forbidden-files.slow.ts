@@ -1,4 +1,4 @@
-// Needs npm, pnpm, Yarn 1, Bun, python3, uv, cargo, go and zsh on PATH, and the public registries.
+// Needs npm, pnpm, Bun, python3, uv, cargo, go and zsh on PATH, and the public registries.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { testOnLinux } from '../support/linux.js';
@@ -14,7 +14,6 @@ const SETTINGS = {
   '.bunfig.toml': '',
   '.netrc': '',
   '.zshenv': '',
-  'package.json': '{}',
   '.cargo/config.toml': '',
   '.pip/pip.conf': '',
   '.config/uv/uv.toml': '',
@@ -43,10 +42,9 @@ process.exit(require('child_process').spawnSync('${bwrap}', args, { stdio: 'inhe
   return { ...env, PATH: `${bin}:${PATH}` };
 }
 
-async function failures(PATH) {
-  const { repo, env } = makeRepo(undefined, { origin: false, env: forbiddingEnv(PATH) });
-  const { rows } = JSON.parse((await nightshift(['doctor', '--sandbox', '--json'], { env, cwd: repo })).stdout);
-  return { rows, failed: rows.filter(({ ok }) => !ok) };
+async function trials(env) {
+  const { repo } = makeRepo(undefined, { origin: false, env });
+  return JSON.parse((await nightshift(['doctor', '--sandbox', '--json'], { env, cwd: repo })).stdout).rows;
 }
 
 testOnLinux('the stand-in forbids hidden files', async () => {
@@ -55,25 +53,28 @@ testOnLinux('the stand-in forbids hidden files', async () => {
 });
 
 testOnLinux(
-  'each toolchain installs and runs a package where hidden files are forbidden, not missing',
+  'each toolchain but Yarn installs and runs a package where hidden files are forbidden, not missing',
   async () => {
-    const { rows, failed } = await failures(process.env.PATH);
-    expect(failed).toEqual([]);
+    const rows = (await trials(forbiddingEnv(process.env.PATH))).filter(({ title }) => !title.startsWith('yarn'));
+    expect(rows.filter(({ ok }) => !ok)).toEqual([]);
     expect(rows.map(({ title }) => title.split(' ')[0])).toEqual(
-      expect.arrayContaining(['npm', 'pnpm', 'yarn', 'bun', 'python3', 'uv', 'cargo', 'go', 'zsh']),
+      expect.arrayContaining(['npm', 'pnpm', 'bun', 'python3', 'uv', 'cargo', 'go', 'zsh']),
     );
   },
   900_000,
 );
 
-testOnLinux(
-  'and so does Yarn 4',
-  async () => {
+// No variable keeps Yarn from reading the settings in the folders above a project. So the profile answers ENOENT.
+testOnLinux.each(['yarn@1', '@yarnpkg/cli-dist@4'])(
+  "%s stops at the user's settings if they are forbidden, and works if they are missing",
+  async (name) => {
     const prefix = tempDir();
-    execFileSync('npm', ['install', '--silent', '--prefix', prefix, '@yarnpkg/cli-dist@4']);
-    const { rows, failed } = await failures(`${prefix}/node_modules/.bin:${onlyPrograms('touch')}`);
-    expect(failed).toEqual([]);
-    expect(rows.filter(({ title }) => title.startsWith('yarn')).map(({ version }) => version[0])).toEqual(['4', '4']);
+    execFileSync('npm', ['install', '--silent', '--prefix', prefix, name]);
+    const PATH = `${prefix}/node_modules/.bin:${onlyPrograms('touch', 'sed', 'dirname', 'uname', 'readlink')}`;
+    const env = forbiddingEnv(PATH);
+    const yarns = async (using) => (await trials(using)).filter(({ title }) => title.startsWith('yarn'));
+    expect(await yarns(env)).toMatchObject([{ ok: true }, { ok: false }]);
+    expect(await yarns({ ...env, PATH })).toMatchObject([{ ok: true }, { ok: true }]);
   },
   300_000,
 );

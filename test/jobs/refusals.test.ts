@@ -55,6 +55,8 @@ test('a client that goes around the proxy is told so, since no setting would hel
 });
 
 test('ordinary failures are no refusals', () => {
+  writeFiles(site.root, { 'utils/index.js': '' });
+  expect(recognise("Error: Cannot find module '../utils'")).toEqual([]);
   expect(
     recognise("expected 1 to be 2\nError: Cannot find module '/nowhere/a.js'\n/bin/sh: 1: tsc: not found"),
   ).toEqual([]);

@@ -93,14 +93,14 @@ test('preflight names what it does not open, and its line opens that', async () 
   writeFiles(site.home, { '.ssh/package.json': '{}' });
   symlinkSync(join(site.home, '.ssh'), join(site.root, 'keys'));
   const verdicts = await probePathDependencies(site.profile, site.base);
-  expect(verdicts.map(({ text }) => text)).toEqual(
+  expect(verdicts.flatMap(({ text }) => text.split('\n'))).toEqual(
     [/gone, which is not there/, /data.*no package/, /keys.*a login/, /\.\., .*your checkout/].map(
       expect.stringMatching,
     ),
   );
   const profile = site.withSettings(parse(verdicts[1].repair.replace(/.*\n/, '')));
   expect((await site.sh('cat ../data/file ../keys/package.json', {}, profile)).out).toBe('data');
-  expect(await probePathDependencies(profile, site.base)).toHaveLength(3);
+  expect(JSON.stringify(await probePathDependencies(profile, site.base))).not.toContain('../data');
 });
 
 test('preflight names a package that setuptools would build in place', async () => {

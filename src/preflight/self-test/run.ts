@@ -85,7 +85,9 @@ async function run(profile: Profile, { title, script, job, adjust, exceeds }: Tr
   const version = /\d+\.\d+[\w.+-]*/.exec(lines[0] ?? '')?.[0] ?? '';
   if (exceeds ? result.excess?.bound === exceeds : result.exitCode === 0) return { title, ok: true, version };
   const refusals = result.denials.map(({ call }) => published(`Refused: ${call}`));
-  const failure = [...lines.filter(Boolean).slice(-6), ...refusals, `The job ${howItEnded(result)}.`].join('\n');
+  // A stack trace would push the error itself out.
+  const last = lines.filter((line) => !/^\s*$|^\s+at /.test(line)).slice(-6);
+  const failure = [...last, ...refusals, `The job ${howItEnded(result)}.`].join('\n');
   return { title, ok: false, version, failure };
 }
 
