@@ -22,10 +22,15 @@ export const [GRPC_SOCKET, UI_SOCKET] = ['grpc.sock', 'ui.sock'];
 
 const ISOLATION = ['--unshare-user', '--unshare-net', '--unshare-pid', '--die-with-parent', '--dev-bind', '/', '/'];
 
-// A connection that comes while the server starts waits for it.
+// A connection that comes while the server starts waits for it. A server that loses a socket ends, to be restarted.
 const JOIN = `socat=$1
-join() { "$socat" -b 65536 "UNIX-LISTEN:$1,fork,unlink-early,backlog=512" "TCP4:127.0.0.1:$2,nodelay,retry=500,interval=0.02" 2>/dev/null & }
-join ${GRPC_SOCKET} "$2"; join ${UI_SOCKET} "$3"
+join() {
+  "$socat" -b 65536 "UNIX-LISTEN:$1,fork,unlink-early,backlog=512" "TCP4:127.0.0.1:$2,nodelay,retry=500,interval=0.02" 2>/dev/null
+  echo "socat no longer listens on $1: it ended with status $?." >&2
+  kill -KILL $$
+}
+join ${GRPC_SOCKET} "$2" &
+join ${UI_SOCKET} "$3" &
 shift 3; exec "$@"`;
 
 /** The programs that hide the server, if this machine has them and lets them. */

@@ -11,7 +11,7 @@ import { serviceStatus } from '../../src/service/status.js';
 import { stopService } from '../../src/service/stop.js';
 import { eventually } from '../support/eventually.js';
 import { isLinux } from '../support/linux.js';
-import { groupOf } from '../support/processes.js';
+import { commandOf, groupOf, killTogether } from '../support/processes.js';
 import { tempDir, writeFiles } from '../support/repo.js';
 import { story } from '../support/story.js';
 import { makeBuild, newHome, pidsOf, processesOf, stopAll, workerNote } from './support.js';
@@ -104,6 +104,16 @@ story('one service, through its life', (scene) => {
     expect((await workerNote(env)).service).toMatchObject(service);
     expect(await keptWorkflow()).toBe('RUNNING');
   });
+
+  if (isLinux)
+    scene('so does one that has lost the program behind one of its ports', async () => {
+      const old = await pidsOf(env);
+      const socats = processesOf(env).filter((pid) => commandOf(pid).includes(' UNIX-LISTEN:ui.sock'));
+      await killTogether(socats);
+      await replaced('server', old);
+      await workerNote(env);
+      await eventually(async () => (await fetch(service.ui)).ok);
+    });
 
   scene('another build replaces the supervisor and the worker, and leaves the server running', async () => {
     const old = await pidsOf(env);

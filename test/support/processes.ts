@@ -28,7 +28,7 @@ export async function processesOf({ env, root }, home = env.NIGHTSHIFT_HOME) {
     ['cwd', 'fd/2'].some((link) => [root, home].some((at) => look(readlinkSync, pid, link).startsWith(at)));
   return allPids()
     .filter((pid) => isOurs(pid) && !service.includes(pid) && groupOf(pid) !== server)
-    .map((pid) => ({ pid, command: look(readFileSync, pid, 'cmdline').replaceAll('\0', ' ').slice(0, 200) }));
+    .map((pid) => ({ pid, command: commandOf(pid).slice(0, 200) }));
 }
 
 export async function expectNoStrays(night) {
@@ -55,6 +55,8 @@ export async function reboot(env, more = []) {
 }
 
 const allPids = () => readdirSync('/proc').map(Number).filter(Boolean);
+
+export const commandOf = (pid) => look(readFileSync, pid, 'cmdline').replaceAll('\0', ' ');
 
 export const groupOf = (pid) => Number(look(readFileSync, pid, 'stat').split(') ').at(-1).split(' ')[2]);
 
