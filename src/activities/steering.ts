@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Client } from '@temporalio/client';
 import { arrayFromPayloads, defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { z } from 'zod';
-import { fromAnyone } from '../domain/keyless.js';
+import { fromAnyone, UNREADABLE } from '../domain/keyless.js';
 import { type Request, requestSchema } from '../domain/request.js';
 import type { Night } from '../night/night.js';
 import { noInput, skipInput, stopInput } from '../workflows/messages.js';
@@ -44,10 +45,11 @@ export async function readSteering(night: Night, client: Client, runId: string):
   const events = (await client.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
   const input = inputSchema.parse(await firstOf(events[0]?.workflowExecutionStartedEventAttributes?.input));
   const { state, upgradedFrom } = input;
+  // An input from before this key gives no state, but the record knows of a pause.
   const steering: Steering =
     upgradedFrom && !state
       ? await readSteering(night, client, upgradedFrom)
-      : { paused: state?.paused ?? false, skips: [], requests: [] };
+      : { paused: state?.paused ?? record.pausedByUser ?? false, skips: [], requests: [] };
   const stop = (now: boolean, by = now ? 'stop --now' : 'stop'): void => {
     if (!steering.stop?.now) steering.stop = { now, by };
   };
@@ -72,6 +74,8 @@ export async function readSteering(night: Night, client: Client, runId: string):
     const value = fromAnyone(sent);
     if ((name === 'pause' || name === 'resume') && noInput.safeParse(value).success) steering.paused = name === 'pause';
     if (name === 'stop' && stopInput.safeParse(value).success) stop(stopInput.parse(value));
+    // It came with an earlier key.
+    if (name === 'stop' && isDeepStrictEqual(value, UNREADABLE)) stop(false);
     if (name === 'skip' && skipInput.safeParse(value).success) steering.skips.push(skipInput.parse(value));
   }
   const hasEnded = (name: string | number): boolean =>

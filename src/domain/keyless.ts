@@ -6,6 +6,9 @@ export interface Keyless {
   $keyless: unknown;
 }
 
+/** In place of any other value. It fits no schema, where null would pass for "no input". */
+export const UNREADABLE = { unreadable: true };
+
 export const isKeyless = (value: unknown): value is Keyless =>
   typeof value === 'object' && value !== null && '$keyless' in value;
 

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import type { DataConverter, Payload, PayloadCodec, SerializationContext } from '@temporalio/common';
 import * as z from 'zod/mini';
-import type { Keyless } from '../domain/keyless.js';
+import { type Keyless, UNREADABLE } from '../domain/keyless.js';
 import { packageFile } from '../home/paths.js';
 
 // One that every SDK knows, or listing a shared namespace would fail on our memos.
@@ -81,7 +81,6 @@ function keyless(payload: Payload): Payload {
   return { metadata: { encoding: Buffer.from('json/plain') }, data: Buffer.from(JSON.stringify(value)) };
 }
 
-/** `UNREADABLE` fits no schema, where null would pass for "no input". */
 function shortValueOf({ metadata, data }: Payload): unknown {
   const encoding = textOf(metadata?.encoding);
   if (encoding === 'binary/null') return null;
@@ -92,8 +91,6 @@ function shortValueOf({ metadata, data }: Payload): unknown {
     return UNREADABLE;
   }
 }
-
-const UNREADABLE = { unreadable: true };
 
 const placeOf = (context?: SerializationContext): string =>
   context?.type === 'activity' ? `${context.workflowId} step ${context.activityId}` : `${context?.workflowId}`;

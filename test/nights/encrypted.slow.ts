@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withExposedPorts } from '../support/exposed.js';
-import { eventually, nightshift, prepareNight, serviceEnv } from '../support/night.js';
-import { holding, holdsOn, signal } from '../support/steering.js';
+import { nightshift, prepareNight, serviceEnv } from '../support/night.js';
+import { holding, holdsOn, noted, signal } from '../support/steering.js';
 
 test('a night goes on, and no agent runs twice, as its server is exposed, gets a new key and is hidden again', async () => {
   const env = serviceEnv();
@@ -20,18 +20,34 @@ test('a night goes on, and no agent runs twice, as its server is exposed, gets a
   await night.cli('service', 'stop');
   const first = await startService(exposed);
   expect(first).toMatchObject({ codec: expect.any(String), stderr: expect.stringContaining('payloads are encrypted') });
-  await night.until(({ status }) => restarts() === 1 && status === 'paused');
+  await noted(night, 'Continued');
+  expect([restarts(), night.record.status]).toEqual([1, 'paused']);
 
   rmSync(join(env.NIGHTSHIFT_HOME, 'key'));
   expect((await startService(exposed)).codec).not.toBe(first.codec);
-  await night.until(() => restarts() === 2);
+  await night.until(({ timeline }) => timeline.filter(({ text }) => text.startsWith('Continued')).length === 2);
+  expect([restarts(), night.record.status]).toEqual([2, 'paused']);
 
   expect((await startService(env)).codec).toBeNull();
   for (const number of [1, 2]) night.raise(`go-${number}`);
-  await eventually(
-    async () => (await night.cli('resume')).exitCode === 0 || (await night.latest()).status === 'complete',
-  );
+  await night.cli('resume');
   await night.ended();
   expect(night.statuses).toEqual(['done', 'done']);
   expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
+});
+
+test('a night that was told to stop still stops under a new key', async () => {
+  const env = await withExposedPorts(serviceEnv());
+  const night = await prepareNight({ env, todo: ['Be running', 'Wait'], settings: { parallel: 1 }, agent: holdsOn });
+  await night.start();
+  await holding(night, 1);
+  await night.cli('stop');
+  await noted(night, 'Stopping');
+
+  rmSync(join(env.NIGHTSHIFT_HOME, 'key'));
+  await night.cli('service', 'start');
+  await noted(night, 'Continued');
+  for (const number of [1, 2]) night.raise(`go-${number}`);
+  await night.ended();
+  expect([night.record.endedBy, ...night.statuses]).toEqual(['stop', 'done', 'stopped']);
 });
