@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync, statfsSync, statSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Launch } from '../launch.js';
 import { carriesMark, isGoneOrForeign } from '../sweep.js';
 import { sparingly, sum, type Usage } from './usage.js';
 
 const TMPFS = 0x01021994;
+const SECOND_LOOK_MS = 50;
 
 /** Reads from /proc what the job that began as process `root` holds. It needs no cgroup, and so no privilege. */
 export function usageOnLinux({ temp, sandbox }: Launch, root: number): () => Usage {
@@ -31,16 +33,15 @@ export function usageOnLinux({ temp, sandbox }: Launch, root: number): () => Usa
     '/dev',
     ...(sandbox?.rules ?? []).flatMap(({ mode, path }) => (mode === 'scratch' ? path : [])),
   ];
-  const proportional = sparingly(({ pids, scratch }: { pids: number[]; scratch: number }) => {
-    const shares = pids.map((pid) => {
-      const rollup = readProc(pid, 'smaps_rollup');
-      if (!rollup) return residentIn(readProc(pid, 'status'));
-      // Older kernels do not tell the kinds of page apart.
-      const own = bytesIn(rollup, rollup.includes('Pss_Anon') ? 'Pss_Anon' : 'Pss') + bytesIn(rollup, 'SwapPss');
-      return { own, shared: bytesIn(rollup, 'Pss_Shmem') };
-    });
-    return totalOf(shares, scratch);
-  });
+  const proportional = sparingly(
+    async ({ pids, scratch, limit }: { pids: number[]; scratch: number; limit: number }) => {
+      const first = totalOf(pids.map(shareOf), scratch);
+      if (first <= limit) return first;
+      // Between vfork and exec, a child shows all of its parent's memory as its own.
+      await sleep(SECOND_LOOK_MS);
+      return totalOf(pids.map(shareOf), scratch);
+    },
+  );
 
   return () => {
     const all = new Set(readdirSync('/proc').map(Number));
@@ -54,7 +55,7 @@ export function usageOnLinux({ temp, sandbox }: Launch, root: number): () => Usa
       scratch,
       async memory(limit) {
         const resident = totalOf(statuses.map(residentIn), scratch);
-        return resident > limit ? proportional({ pids, scratch }) : resident;
+        return resident > limit ? proportional({ pids, scratch, limit }) : resident;
       },
       written: () => sum(pids.map((pid) => numberIn(readProc(pid, 'io'), 'write_bytes'))),
       unlinked: () => sum([...new Map(pids.flatMap(unlinkedFiles)).values()]),
@@ -90,6 +91,15 @@ const residentIn = (status: string): Share => ({
   own: bytesIn(status, 'RssAnon') + bytesIn(status, 'VmSwap'),
   shared: bytesIn(status, 'RssShmem'),
 });
+
+/** A page that several processes share is divided among them. It takes far longer to read. */
+function shareOf(pid: number): Share {
+  const rollup = readProc(pid, 'smaps_rollup');
+  if (!rollup) return residentIn(readProc(pid, 'status'));
+  // Older kernels do not tell the kinds of page apart.
+  const own = bytesIn(rollup, rollup.includes('Pss_Anon') ? 'Pss_Anon' : 'Pss') + bytesIn(rollup, 'SwapPss');
+  return { own, shared: bytesIn(rollup, 'Pss_Shmem') };
+}
 
 /** A file in /dev/shm that is mapped is both shared memory and scratch. */
 const totalOf = (shares: Share[], scratch: number): number =>
