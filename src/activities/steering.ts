@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Client } from '@temporalio/client';
 import { arrayFromPayloads, defaultPayloadConverter, type Payload } from '@temporalio/common';
 import { z } from 'zod';
-import { fromAnyone, UNREADABLE } from '../domain/keyless.js';
+import { fromAnyone, isKeyless, UNREADABLE } from '../domain/keyless.js';
 import { type Request, requestSchema } from '../domain/request.js';
 import type { Night } from '../night/night.js';
 import { noInput, skipInput, stopInput } from '../workflows/messages.js';
@@ -29,6 +29,11 @@ const inputSchema = z.object({
 
 /** Format version 1 sent a request as a signal, or in the input of the night that it reopened. */
 const signalledSchema = z.object({ id: z.string(), request: requestSchema });
+
+const KEYLESS_REQUEST = {
+  type: 'note',
+  text: 'Requests from before payloads were encrypted are not carried over. If one of yours is missing, send it again',
+} as const;
 
 /** Reads that from the history of a run that an upgrade has ended, which may have got to none of it. */
 export async function readSteering(night: Night, client: Client, runId: string): Promise<Steering> {
@@ -71,6 +76,7 @@ export async function readSteering(night: Night, client: Client, runId: string):
     const { signalName: name, input: payloads } = event.workflowExecutionSignaledEventAttributes ?? {};
     const sent = await firstOf(payloads);
     if (name === 'request') ask(sent);
+    if (name === 'request' && isKeyless(sent)) await night.store.add(`upgrade:${runId}:keyless`, KEYLESS_REQUEST);
     const value = fromAnyone(sent);
     if ((name === 'pause' || name === 'resume') && noInput.safeParse(value).success) steering.paused = name === 'pause';
     if (name === 'stop' && stopInput.safeParse(value).success) stop(stopInput.parse(value));

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { constants, existsSync } from 'node:fs';
 import { copyFile, link, mkdir, readFile, realpath, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { writeFile } from 'atomically';
 import { Refusal } from '../domain/refusal.js';
@@ -15,6 +16,17 @@ const readyFile = (env: Env): string => serviceFile(env, 'temporal', 'ready');
 /** A database counts once a server has answered from it. Until then it may be half made, and holds nothing. */
 export const hasDatabase = (env: Env): boolean => existsSync(readyFile(env)) && existsSync(databaseFile(env));
 export const markDatabaseReady = (env: Env): Promise<void> => writeFile(readyFile(env), '');
+
+/** What a hidden server wrote is not encrypted, so its database is never served on ports that others can reach. */
+export async function keepHidden(env: Env, isHidden: boolean): Promise<void> {
+  const mark = serviceFile(env, 'temporal', 'hidden');
+  if (isHidden) return writeFile(mark, '');
+  if (!existsSync(mark)) return;
+  throw new Refusal(
+    "bwrap or socat no longer works, and without them other accounts could read your nights' histories.",
+    `Run \`nightshift doctor\` for their repair, or delete ${dirname(mark)} to drop the histories (the nights' records stay).`,
+  );
+}
 
 /** Temporal never migrates a SQLite file, so each database keeps the program that made it, whatever is installed later. */
 export async function pinProgram(env: Env, offered: string | undefined): Promise<void> {

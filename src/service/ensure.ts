@@ -72,9 +72,7 @@ async function installHidingTools(env: Env, progress?: Progress): Promise<void> 
     if (!(error instanceof Refusal)) throw error;
   });
   if (!(await findHidingTools(env)))
-    progress?.(
-      "Without a working bwrap and socat, other accounts can reach the service's ports. Its payloads are encrypted.",
-    );
+    progress?.("Without a working bwrap and socat, the service's ports cannot be hidden from other accounts.");
 }
 
 const isRunning = (child?: ChildProcess): boolean => child?.exitCode === null && child.signalCode === null;

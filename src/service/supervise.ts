@@ -6,7 +6,7 @@ import { digest } from '../home/digest.js';
 import { ifExists } from '../home/files.js';
 import { endProcess, type Identity, isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
-import { pinProgram } from './database.js';
+import { keepHidden, pinProgram } from './database.js';
 import { isEncrypted, type Launch, readState, type State, saveState, serviceFile } from './files.js';
 import { findHidingTools, gatewayProgram, type HidingTools, hiddenCommand, isOwnGateway, UI_SOCKET } from './hiding.js';
 import { keepAlive, type Ledger } from './keep-alive.js';
@@ -50,6 +50,7 @@ export async function supervise(launch: Launch, self: Identity, stop: AbortSigna
   }
   async function prepareServer(): Promise<string[]> {
     await pinProgram(env, launch.temporal);
+    await keepHidden(env, tools !== undefined);
     const ports = portsByName(state.ports);
     const command = serverCommand(env, ports, encrypted);
     return tools ? hiddenCommand(launch, tools, ports, command) : command;

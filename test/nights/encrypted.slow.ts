@@ -4,31 +4,35 @@ import { withExposedPorts } from '../support/exposed.js';
 import { nightshift, prepareNight, serviceEnv } from '../support/night.js';
 import { holding, holdsOn, noted, signal } from '../support/steering.js';
 
-test('a night goes on, and no agent runs twice, as its server is exposed, gets a new key and is hidden again', async () => {
+test('a night goes on, and no agent runs twice, as its server gets a new key and is then hidden for good', async () => {
   const env = serviceEnv();
-  const night = await prepareNight({ env, todo: ['Be running', 'Wait'], settings: { parallel: 1 }, agent: holdsOn });
   const exposed = await withExposedPorts(env);
+  const night = await prepareNight({
+    env: exposed,
+    todo: ['Be running', 'Wait'],
+    settings: { parallel: 1 },
+    agent: holdsOn,
+  });
   const restarts = () => night.record.timeline.filter(({ text }) => text.includes('goes on from its record')).length;
   const startService = async (env) => {
     const { stdout, stderr } = await nightshift(['service', 'start', '--json'], { env, cwd: night.repo });
-    return { ...JSON.parse(stdout), stderr };
+    return stdout ? JSON.parse(stdout) : stderr;
   };
-  await night.start();
+  expect((await night.start()).output).toContain('cannot be hidden');
   await holding(night, 1);
   await signal(night, 'pause');
 
-  await night.cli('service', 'stop');
-  const first = await startService(exposed);
-  expect(first).toMatchObject({ codec: expect.any(String), stderr: expect.stringContaining('payloads are encrypted') });
+  await night.until(({ status }) => status === 'paused');
+  const { codec } = await night.service();
+  rmSync(join(env.NIGHTSHIFT_HOME, 'key'));
+  expect((await startService(exposed)).codec).not.toBe(codec);
   await noted(night, 'Continued');
   expect([restarts(), night.record.status]).toEqual([1, 'paused']);
 
-  rmSync(join(env.NIGHTSHIFT_HOME, 'key'));
-  expect((await startService(exposed)).codec).not.toBe(first.codec);
-  await night.until(({ timeline }) => timeline.filter(({ text }) => text.startsWith('Continued')).length === 2);
-  expect([restarts(), night.record.status]).toEqual([2, 'paused']);
-
   expect((await startService(env)).codec).toBeNull();
+  await night.cli('service', 'stop');
+  expect(await startService(exposed)).toContain('other accounts could read');
+  expect((await startService(env)).running).toBe(true);
   for (const number of [1, 2]) night.raise(`go-${number}`);
   await night.cli('resume');
   await night.ended();

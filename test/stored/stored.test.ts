@@ -5,6 +5,7 @@ import { packageFile } from '../../src/home/paths.js';
 import { eventually, nightshift } from '../support/night.js';
 import { beforeCleanup, tempDir } from '../support/repo.js';
 import { replaceInFiles } from './paths.mjs';
+import { isLinux } from '../support/linux.js';
 
 // What each released format version stored, made by make.mjs. Every later build must open it and finish its nights.
 
@@ -78,7 +79,9 @@ describe.each(readdirSync(FIXTURES))('%s', (archive) => {
       });
     const [running, waiting] = await Promise.all([ended('running'), ended('waiting')]);
     expect(outcomes(waiting)).toEqual([['Wait for a review', 'done', false]]);
-    const titles = ['Be done before', 'Be implementing', 'Come after', 'Be asked for'];
+    const titles = ['Be done before', 'Be implementing', 'Come after'];
+    // Where payloads are now encrypted, a request that lacks the key is not carried over.
+    if (isLinux) titles.push('Be asked for');
     expect(outcomes(running)).toEqual(titles.map((title) => [title, 'done', false]));
     expect([running.needsYou, waiting.needsYou]).toEqual([[], []]);
     const show = ['-C', join(root, 'running.git'), 'show', 'nightshift/be-implementing:draft.txt'];

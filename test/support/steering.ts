@@ -26,8 +26,9 @@ export async function childIsAlive(night, number) {
 
 /** Runs `temporal workflow …` against the night's server, and gives its JSON. */
 export async function temporal({ env }, ...args) {
-  const { address } = await serviceStatus(env);
-  const { stdout } = await execa('temporal', ['workflow', ...args, '--address', address, '-o', 'json'], {
+  const { address, codec } = await serviceStatus(env);
+  const decrypting = codec ? ['--codec-endpoint', codec] : [];
+  const { stdout } = await execa('temporal', ['workflow', ...args, ...decrypting, '--address', address, '-o', 'json'], {
     env,
     extendEnv: false,
   });
