@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
+import { isLinux } from '../support/linux.js';
 import { writeFiles } from '../support/repo.js';
 import { decision, finishes, insists, prepareScenarios, testScenarios } from '../support/scenarios.js';
 import { fakePrivateKey, fakeTokens, noise } from '../support/secrets.js';
@@ -94,7 +95,7 @@ test.each([
   ['the terminal', 'Renew', async () => `${night.output}${(await night.cli('status')).stdout}`],
   ['the pull requests', 'It pays with', () => JSON.stringify(night.hub.pulls)],
   ['the comments', 'Renew', () => JSON.stringify(night.hub.issues.map(({ comments }) => comments))],
-  ["Temporal's history", 'Renew [redacted]', history],
+  ["Temporal's history", isLinux ? 'Renew [redacted]' : 'aes-256-gcm', history],
 ])('no part of a secret is in %s', async (_, sample, read) => {
   const text = await read();
   expect(text).toContain(sample);

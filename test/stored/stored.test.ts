@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../src/home/paths.js';
+import { isLinux } from '../support/linux.js';
 import { eventually, nightshift } from '../support/night.js';
 import { beforeCleanup, tempDir } from '../support/repo.js';
 import { replaceInFiles } from './paths.mjs';
-import { isLinux } from '../support/linux.js';
 
 // What each released format version stored, made by make.mjs. Every later build must open it and finish its nights.
 
