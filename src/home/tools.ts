@@ -4,6 +4,8 @@ import { Refusal } from '../domain/refusal.js';
 import { type Env, userHome } from './paths.js';
 
 export type Tool = 'temporal' | 'bwrap' | 'socat';
+/** On Linux they confine jobs, and hide the embedded server. */
+export const SANDBOX_TOOLS = ['bwrap', 'socat'] as const;
 export type Progress = (line: string) => void;
 
 /** Looks in the setting, on PATH and in our cache, in that order. */

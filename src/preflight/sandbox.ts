@@ -7,10 +7,9 @@ import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import { ensureTools } from '../home/install-tools.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { findTool, type Progress } from '../home/tools.js';
+import { findTool, type Progress, SANDBOX_TOOLS } from '../home/tools.js';
 import { sensitiveGitConfigs } from '../jobs/policy/git-view.js';
 import { type SandboxSettings, temporalPorts } from '../jobs/policy/network.js';
-import { SANDBOX_TOOLS } from '../jobs/policy/plan.js';
 import { readText } from '../jobs/policy/text.js';
 import { runJob } from '../jobs/run.js';
 

@@ -5,7 +5,7 @@ import { Refusal } from '../domain/refusal.js';
 import { endProcess, isAlive, isSame } from '../home/identity.js';
 import { ensureTools } from '../home/install-tools.js';
 import type { Env } from '../home/paths.js';
-import type { Progress } from '../home/tools.js';
+import { type Progress, SANDBOX_TOOLS } from '../home/tools.js';
 import { liveSupervisor } from './claim.js';
 import {
   isEncrypted,
@@ -19,7 +19,7 @@ import {
   serviceFile,
   stoppedFile,
 } from './files.js';
-import { findHidingTools, HIDING_TOOLS } from './hiding.js';
+import { findHidingTools } from './hiding.js';
 import { editionOf, isRunnable, spawnSupervisor } from './launch.js';
 import { endOfLog } from './logs.js';
 import { type Programs, planLaunch } from './plan-launch.js';
@@ -68,7 +68,7 @@ const couldNowHide = async ({ embedded, service }: State, env: Env): Promise<boo
 /** Without them the service still runs, with encrypted payloads. */
 async function installHidingTools(env: Env, progress?: Progress): Promise<void> {
   if (process.platform !== 'linux') return;
-  await ensureTools(HIDING_TOOLS, env, progress).catch((error) => {
+  await ensureTools(SANDBOX_TOOLS, env, progress).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
   });
   if (!(await findHidingTools(env)))

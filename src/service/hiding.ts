@@ -7,15 +7,14 @@ import { ifExists } from '../home/files.js';
 import { identify, identitySchema, isAlive } from '../home/identity.js';
 import type { Env } from '../home/paths.js';
 import { privateTemp } from '../home/private-temp.js';
-import { findTool } from '../home/tools.js';
+import { findTool, SANDBOX_TOOLS } from '../home/tools.js';
 import type { Launch } from './files.js';
 import type { Ports } from './ports.js';
 
 // The embedded server opens seven ports and asks nobody who they are. So on Linux it gets a network of its own, and
 // two of its ports are joined to Unix sockets in the service's folder.
 
-export const HIDING_TOOLS = ['bwrap', 'socat'] as const;
-export type HidingTools = Record<(typeof HIDING_TOOLS)[number], string>;
+export type HidingTools = Record<(typeof SANDBOX_TOOLS)[number], string>;
 
 /** Relative to the service's folder, whose path may be too long for a socket. */
 export const [GRPC_SOCKET, UI_SOCKET] = ['grpc.sock', 'ui.sock'];
@@ -36,7 +35,7 @@ shift 3; exec "$@"`;
 /** The programs that hide the server, if this machine has them and lets them. */
 export async function findHidingTools(env: Env): Promise<HidingTools | undefined> {
   if (process.platform !== 'linux') return undefined;
-  const [bwrap, socat] = await Promise.all(HIDING_TOOLS.map((name) => findTool(name, env)));
+  const [bwrap, socat] = await Promise.all(SANDBOX_TOOLS.map((name) => findTool(name, env)));
   if (!bwrap || !socat) return undefined;
   // Preflight says why the sandbox does not work, and how to repair that.
   return promisify(execFile)(bwrap, [...ISOLATION, socat, '-V'], { env, cwd: '/', timeout: 60_000 }).then(

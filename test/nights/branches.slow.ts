@@ -10,17 +10,7 @@ import {
   run,
   teammate,
 } from '../support/rewrites.js';
-
-const DECISION = {
-  question: 'Which colour?',
-  options: [
-    { name: 'red', pros: 'Loud', cons: 'Loud' },
-    { name: 'blue', pros: 'Calm', cons: 'Dull' },
-  ],
-  chose: 'red',
-  why: 'It is loud.',
-  reverse: 'Make it blue.',
-};
+import { DECISION } from '../support/scenarios.js';
 
 test('after the whole history is rewritten between nights, finished and blocked work moves, with no origin', async () => {
   const night = await prepareLeak({

@@ -2,18 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prepareNight, runNight } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
+import { DECISION } from '../support/scenarios.js';
 import { story } from '../support/story.js';
-
-const DECISION = {
-  question: 'Which colour?',
-  options: [
-    { name: 'red', pros: 'Loud', cons: 'Loud' },
-    { name: 'blue', pros: 'Calm', cons: 'Dull' },
-  ],
-  chose: 'red',
-  why: 'It is loud.',
-  reverse: 'Make it blue.',
-};
 
 const show = (night, number, file) => night.originGit('show', `${night.task(number).branch}:${file}`);
 

@@ -94,3 +94,15 @@ export const decision = (question) => ({
   why: 'The task asks for it.',
   reverse: 'Close the PR.',
 });
+
+/** A decision as an agent reports it. */
+export const DECISION = {
+  question: 'Which colour?',
+  options: [
+    { name: 'red', pros: 'Loud', cons: 'Loud' },
+    { name: 'blue', pros: 'Calm', cons: 'Dull' },
+  ],
+  chose: 'red',
+  why: 'It is loud.',
+  reverse: 'Make it blue.',
+};

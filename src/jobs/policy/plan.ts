@@ -6,6 +6,7 @@ import { ensureTools } from '../../home/install-tools.js';
 import { baselineCheckout } from '../../home/paths.js';
 import { privateTemp } from '../../home/private-temp.js';
 import type { Profile } from '../../home/profile.js';
+import { SANDBOX_TOOLS } from '../../home/tools.js';
 import { tempFiles } from '../folder.js';
 import type { Launch } from '../launch.js';
 import type { JobSpec } from '../spec.js';
@@ -26,8 +27,6 @@ import {
 import { networkFor, temporalPorts } from './network.js';
 import { registryAccess } from './registries.js';
 import { all } from './resolve.js';
-
-export const SANDBOX_TOOLS = ['bwrap', 'socat'] as const;
 
 /** Turns a job's wishes and the night's settings into what its runner enforces. */
 export async function planLaunch(profile: Profile, spec: JobSpec, folder: string): Promise<Launch> {
