@@ -52,6 +52,8 @@ export interface Confinement {
 /** What one job may take, in bytes and processes. */
 export interface Bounds {
   memory: number;
+  /** The job may pass `memory` while the machine has more than this left. */
+  memoryReserve?: number;
   processes: number;
   output: number;
   /** Where it writes, with what it may add on that folder's disk. Other jobs may write to a `shared` one too. */

@@ -8,6 +8,7 @@ import { assertRoom } from '../home/disk.js';
 import { packageFile } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { hangUp, reachRunner } from './control.js';
+import { discardLarge } from './discard.js';
 import { jobFiles, wasEnded } from './folder.js';
 import { throwIfInterrupted } from './interrupt.js';
 import type { Launch } from './launch.js';
@@ -29,7 +30,10 @@ export async function runJob(profile: Profile, spec: JobSpec): Promise<JobResult
   const claim = readClaim(folder) ?? (await startRunner(profile, spec, folder));
   // Steps share setups and checks, but never an agent's run.
   await bounded(reachRunner(claim).then(hangUp), spec.timeoutMs, { shared: spec.kind !== 'agent' });
-  return { ...(readOutcome(folder) ?? (await bury(claim, folder))), stdout, stderr };
+  const outcome = readOutcome(folder) ?? (await bury(claim, folder));
+  if (outcome.excess?.bound === 'disk' && !spec.readOnly)
+    await discardLarge(profile, spec.cwd, Date.parse(claim.started), (await stat(jobFiles(folder).result)).mtimeMs);
+  return { ...outcome, stdout, stderr };
 }
 
 /** Overlapping attempts each start a runner. One claims the job, and the others leave. */

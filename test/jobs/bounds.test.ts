@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, statSync } from 'node:fs';
+import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { GB, MB, showSize, size } from '../../src/domain/size.js';
 import { defaultMemory } from '../../src/jobs/policy/bounds.js';
 import { footprintIn, usageOnMac } from '../../src/jobs/runner/usage-macos.js';
 import { howItEnded } from '../../src/project/shell.js';
 import { testOnLinux } from '../support/linux.js';
-import { tempDir } from '../support/repo.js';
+import { tempDir, writeFiles } from '../support/repo.js';
 import { makeSite, sleeper } from './support.js';
 
 const limits = { memory: '100MB', processes: 20, disk: '20MB', output: '1MB' };
@@ -42,6 +43,39 @@ describe.each([true, false])('with sandbox: %s', (sandbox) => {
     const result = await site.sh('yes & yes >&2');
     expect([boundOf(result), statSync(result.stdout).size + statSync(result.stderr).size]).toEqual(['output', MB]);
   });
+});
+
+test('a job that filled its disk keeps tracked files, small new ones, older ones and all outside its worktree', async () => {
+  const files = { 'README.md': 'a', 'data.bin': 'a' };
+  const site = makeSite({ settings: { limits: { disk: '20MB' } }, files });
+  const outside = tempDir();
+  writeFiles(outside, { large: Buffer.alloc(2 * MB, 1) });
+  writeFiles(site.cwd, { 'moved/older.bin': Buffer.alloc(3 * MB, 1) });
+  const result = await site.sh(
+    [
+      `echo b > new; mv new README.md; ${fill('new', 3)}; mv new data.bin; mv moved kept; ln -s ${outside} link`,
+      'mkdir -p package/flood; echo work > package/work.txt',
+      `head -c ${12 * MB} /dev/zero | split -a 3 -b 4096 - package/flood/`,
+      fill('kept/filler', 30),
+    ].join('\n'),
+  );
+  expect(boundOf(result)).toBe('disk');
+  const left = site.git('-C', site.cwd, 'status', '--short', '-uall').split('\n');
+  expect(left.map((line) => line.trim())).toEqual([
+    'M README.md',
+    'M data.bin',
+    '?? kept/older.bin',
+    '?? link',
+    '?? package/work.txt',
+  ]);
+  expect(readdirSync(outside)).toEqual(['large']);
+});
+
+testOnLinux('by default, a job may pass its share of memory while the machine has enough left', async () => {
+  // The job is planned for a tiny container, and its runner sees what this machine has left.
+  const container = jest.spyOn(process, 'constrainedMemory').mockReturnValue(100 * MB);
+  const job = makeSite().sh(hold(100).replace('50_000', '1000'));
+  expect(boundOf(await job.finally(() => container.mockRestore()))).toBe('exited');
 });
 
 testOnLinux("files in the job's own /tmp and /dev/shm count, as does one that is deleted but open", async () => {

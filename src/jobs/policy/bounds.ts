@@ -15,8 +15,11 @@ export function boundsFor({ settings }: Profile, { cwd, temp }: Pick<Launch, 'cw
   const paths = [...new Set([temp, ...written].map((path) => trace(resolve(path)).real))];
   const outermost = paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
   const worktree = trace(cwd).real;
+  const machine = Math.min(totalmem(), process.constrainedMemory() || totalmem());
   return {
-    memory: memory ?? defaultMemory(Math.min(totalmem(), process.constrainedMemory() || totalmem()), settings.parallel),
+    memory: memory ?? defaultMemory(machine, settings.parallel),
+    // A parallel build sizes itself by the whole machine, and harms nothing while there is memory to spare.
+    memoryReserve: memory === undefined ? machine / 4 : undefined,
     processes,
     output,
     folders: outermost.map((path) => ({

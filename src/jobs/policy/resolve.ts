@@ -93,7 +93,7 @@ export const linksIn = (folder: string): string[] =>
     .filter((entry) => entry.isSymbolicLink())
     .map(({ name }) => join(folder, name));
 
-function inReach<T>(look: () => T): T | undefined {
+export function inReach<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch (error) {

@@ -10,8 +10,6 @@ import { usageOnMac } from './usage-macos.js';
 // On macOS each look starts a program.
 const LOOK_MS = process.platform === 'linux' ? 200 : 1000;
 const THREADS_PER_PROCESS = 16;
-/** What may stay of the files that filled a worktree. A snapshot copies it into the user's repository. */
-const MAX_KEPT_BYTES = 50 * 2 ** 20;
 
 export interface BoundsWatch {
   passed: Promise<void>;
@@ -21,7 +19,7 @@ export interface BoundsWatch {
 
 /** Tells when the job that began as process `root` holds too much memory, disk or output, or too many processes. */
 export function watchBounds(launch: Launch, root: number | undefined, output: Output, disks: DiskUse): BoundsWatch {
-  const { memory, processes, folders } = launch.bounds;
+  const { memory, memoryReserve, processes, folders } = launch.bounds;
   let found: Excess | undefined;
   let over = false;
   let usage: Usage | undefined;
@@ -34,11 +32,12 @@ export function watchBounds(launch: Launch, root: number | undefined, output: Ou
       return { bound: 'processes', limit: processes };
     const disk = Math.max(...folders.map(({ limit }) => limit));
     if (now.scratch > disk) return { bound: 'disk', limit: disk };
+    if (memoryReserve !== undefined && process.availableMemory() > memoryReserve) return undefined;
     return (await now.memory(memory)) > memory ? { bound: 'memory', limit: memory } : undefined;
   }
 
   async function ofDisks(now: Usage | undefined): Promise<Excess | undefined> {
-    const limit = await disks.passed(now);
+    const limit = await disks(now);
     return limit === undefined ? undefined : { bound: 'disk', limit };
   }
 
@@ -69,11 +68,7 @@ export function watchBounds(launch: Launch, root: number | undefined, output: Ou
     passed: Promise.race(polls),
     async settle() {
       over = true;
-      const excess = found ?? ofOutput() ?? (await walking) ?? (await ofDisks(undefined));
-      if (excess?.bound === 'disk')
-        for (const { path } of folders.filter(({ shared }) => !shared))
-          await disks.discard(path, Math.min(excess.limit / 10, MAX_KEPT_BYTES));
-      return excess;
+      return found ?? ofOutput() ?? (await walking) ?? (await ofDisks(undefined));
     },
   };
 }

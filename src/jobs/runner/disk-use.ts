@@ -1,9 +1,9 @@
-import { existsSync, lstatSync, readdirSync, rmSync, type Stats, statfsSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, type Stats, statfsSync } from 'node:fs';
 import { setImmediate as pause } from 'node:timers/promises';
 import { addTo } from '../../domain/lists.js';
 import type { Bounds } from '../launch.js';
-import { isOutOfReach, lookAt } from '../policy/resolve.js';
-import { sum, type Usage } from './usage.js';
+import { inReach, lookAt } from '../policy/resolve.js';
+import type { Usage } from './usage.js';
 
 type Folder = Bounds['folders'][number];
 type Processes = Pick<Usage, 'written' | 'unlinked'>;
@@ -14,12 +14,8 @@ const COUNTS_WRITES = existsSync('/proc/self/io');
 /** What others free on a disk hides as much of what a job takes. A last look allows for this much. */
 const HIDDEN_BYTES = 256 * 2 ** 20;
 
-export interface DiskUse {
-  /** The limit that the job has passed on some disk, if any. With no `processes` left, it is the last look. */
-  passed(processes?: Processes): Promise<number | undefined>;
-  /** Deletes the largest files that the job made in a folder, until at most `keep` bytes of them are left. */
-  discard(folder: string, keep: number): Promise<void>;
-}
+/** The limit that the job has passed on some disk, if any. With no `processes` left, it is the last look. */
+export type DiskUse = (processes?: Processes) => Promise<number | undefined>;
 
 /** Follows what a job adds to its folders from now on. They are walked only when it may have passed its limit. */
 export function watchDisks(folders: Folder[]): DiskUse {
@@ -27,28 +23,25 @@ export function watchDisks(folders: Folder[]): DiskUse {
   const byDevice = new Map<unknown, Folder[]>();
   for (const folder of folders) addTo(byDevice, lookAt(folder.path)?.dev, folder);
   const disks = [...byDevice.values()].map((onDisk) => watchDisk(onDisk, since));
-  return {
-    async passed(processes) {
-      for (const disk of disks) {
-        const limit = await disk(processes);
-        if (limit !== undefined) return limit;
-      }
-      return undefined;
-    },
-    discard: (folder, keep) => discard(folder, keep, since),
+  return async (processes) => {
+    for (const disk of disks) {
+      const limit = await disk(processes);
+      if (limit !== undefined) return limit;
+    }
+    return undefined;
   };
 }
 
-function watchDisk(folders: Folder[], since: number): DiskUse['passed'] {
+function watchDisk(folders: Folder[], since: number): DiskUse {
   const limit = Math.min(...folders.map((folder) => folder.limit));
   const freeNow = (): number => {
-    const stats = ifReachable(() => statfsSync(folders[0]?.path ?? '/'));
+    const stats = inReach(() => statfsSync(folders[0]?.path ?? '/'));
     return stats ? stats.bfree * stats.bsize : 0;
   };
   const addedTo = async (shared: boolean): Promise<number> => {
     let bytes = 0;
     for (const { path } of folders.filter((folder) => folder.shared === shared))
-      await eachFile(path, (_, stats) => {
+      await eachFile(path, (stats) => {
         if (stats.ctimeMs >= since) bytes += bytesOf(stats);
       });
     return bytes;
@@ -68,42 +61,18 @@ function watchDisk(folders: Folder[], since: number): DiskUse['passed'] {
   };
 }
 
-async function discard(folder: string, keep: number, since: number): Promise<void> {
-  const rankOf = (stats: Stats): number => Math.ceil(Math.log2(bytesOf(stats) + 1));
-  const isNew = (stats: Stats): boolean => stats.isFile() && stats.birthtimeMs >= since;
-  // Totals by order of size, since there may be millions of files.
-  const byRank: number[] = Array(64).fill(0);
-  await eachFile(folder, (_, stats) => {
-    if (isNew(stats)) byRank[rankOf(stats)] = (byRank[rankOf(stats)] ?? 0) + bytesOf(stats);
-  });
-  const smallestGone = byRank.findIndex((_, rank) => sum(byRank.slice(0, rank + 1)) > keep);
-  if (smallestGone < 0) return;
-  await eachFile(folder, (path, stats) => {
-    if (isNew(stats) && rankOf(stats) >= smallestGone) ifReachable(() => rmSync(path));
-  });
-}
-
 /** A file with several names counts once in all. */
 const bytesOf = (stats: Stats): number => (stats.blocks * 512) / (stats.isFile() ? Math.max(1, stats.nlink) : 1);
 
 /** Follows no link, and lets the runner's other work go on. Paths are bytes, since a name need not be UTF-8. */
-async function eachFile(root: string, visit: (path: Buffer, stats: Stats) => void): Promise<void> {
+async function eachFile(root: string, visit: (stats: Stats) => void): Promise<void> {
   const pending = [Buffer.from(root)];
   for (let path = pending.pop(), count = 1; path; path = pending.pop(), count++) {
     const at = path;
-    const stats = ifReachable(() => lstatSync(at));
-    if (stats) visit(at, stats);
-    const names = stats?.isDirectory() ? ifReachable(() => readdirSync(at, 'buffer')) : [];
+    const stats = inReach(() => lstatSync(at));
+    if (stats) visit(stats);
+    const names = stats?.isDirectory() ? inReach(() => readdirSync(at, 'buffer')) : [];
     for (const name of names ?? []) pending.push(Buffer.concat([at, Buffer.from('/'), name]));
     if (count % 500 === 0) await pause();
-  }
-}
-
-function ifReachable<T>(act: () => T): T | undefined {
-  try {
-    return act();
-  } catch (error) {
-    if (isOutOfReach(error)) return undefined;
-    throw error;
   }
 }
