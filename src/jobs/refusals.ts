@@ -7,9 +7,9 @@ import { sandboxDenial } from './denial.js';
 import { isWithin } from './launch.js';
 import { isForbidden, isPassed } from './policy/environment.js';
 import { closedPaths } from './policy/filesystem.js';
-import { temporalPorts } from './policy/network.js';
 import { credentialPaths } from './policy/private.js';
 import { lookAt } from './policy/resolve.js';
+import { temporalPorts } from './policy/temporal-ports.js';
 import type { JobResult } from './spec.js';
 
 const MAX_DENIALS = 30;

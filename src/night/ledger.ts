@@ -13,6 +13,8 @@ import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { listJobs } from '../jobs/list.js';
+import type { Opening } from '../preflight/opening.js';
+import { inPingFolder } from '../preflight/ping-folder.js';
 import {
   DUTIES,
   promptSubject,
@@ -50,15 +52,19 @@ interface Asker {
 /** Every agent run of a night goes through here: what one run learns of a limit, no other pays to learn. */
 export class Ledger {
   readonly #profile: Profile;
+  readonly #opening: Opening;
   readonly #store: RecordWriter;
   readonly #known: Promise<Known>;
   /** The caps of the runs in flight. */
   readonly #promised = new Map<string, number>();
 
-  constructor(profile: Profile, outages: Known['outages'], store: RecordWriter) {
+  constructor(profile: Profile, opening: Opening, store: RecordWriter) {
+    this.#opening = opening;
     this.#profile = profile;
     this.#store = store;
-    this.#known = readNote(this.#file(), knownSchema).then((known) => known ?? { outages, troubles: [] });
+    this.#known = readNote(this.#file(), knownSchema).then(
+      (known) => known ?? { outages: opening.outages, troubles: [] },
+    );
   }
 
   async run<S extends AgentStep>(call: AgentCall<S>, { task, role }: Asker = {}): Promise<Metered<S>> {
@@ -100,9 +106,11 @@ export class Ledger {
   /** A ping tells whose fault an error is: if the agent cannot answer that either, it is not the prompt's. */
   async #withCause<S extends AgentStep>(call: AgentCall<S>, run: AgentRun<S>, task?: number): Promise<AgentRun<S>> {
     if (run.end !== 'failed' || !PINGED.includes(run.cause)) return run;
-    const { agent, cwd, slot } = call;
+    const { agent, slot } = call;
     const id = `${call.id}.ping`;
-    const ping = await this.#runWithinBudget({ id, agent, cwd, slot, briefing: { step: 'ping' } });
+    const ping = await inPingFolder(this.#profile, { name: id, base: this.#opening.origin.base.commit }, (cwd) =>
+      this.#runWithinBudget({ id, agent, cwd, slot, briefing: { step: 'ping' } }),
+    );
     await this.#store.add(`${id}:spent`, { type: 'spent', task, spend: ping.spend });
     if (ping.end === 'answered' || (ping.end === 'failed' && ['killed', 'budget'].includes(ping.cause))) return run;
     const { spend, ms, session, denials } = run;

@@ -44,7 +44,7 @@ export class Night {
     this.opening = opening;
     this.redactor = redactor;
     this.store = store;
-    this.ledger = new Ledger(profile, opening.outages, store);
+    this.ledger = new Ledger(profile, opening, store);
     this.github = opening.github && connect(opening.github);
     this.reporter = new Reporter(this);
     store.onWritten = () => this.reporter.changed();

@@ -1,12 +1,8 @@
-import { mkdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { outageKey } from '../agents/name.js';
 import { withRetryTime } from '../domain/outage.js';
 import { clockFor } from '../domain/rules.js';
 import type { Role } from '../domain/settings.js';
 import { refuses, type Verdict, warn } from '../domain/verdict.js';
-import { checkOut } from '../git/checkout.js';
-import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Progress } from '../home/tools.js';
 import { discoverProject } from '../project/discover.js';
@@ -17,6 +13,7 @@ import { probeGitHub } from './github.js';
 import { probeMachine } from './machine.js';
 import type { Opening } from './opening.js';
 import { probePathDependencies } from './path-dependencies.js';
+import { inPingFolder } from './ping-folder.js';
 import { probeRepository } from './repository.js';
 import { prepareSandbox, sandboxFault } from './sandbox.js';
 import { gatherTonight, hasWork } from './tonight.js';
@@ -99,13 +96,7 @@ async function probeWork(profile: Profile, base: string, progress: Progress): Pr
 async function probeJobs(profile: Profile, base: string, progress: Progress): Promise<AgentProbes> {
   const sandbox = await prepareSandbox(profile, progress);
   if (refuses(sandbox)) return { ...NO_PROBES, verdicts: sandbox };
-  const cwd = join(nightDir(profile), 'ping');
-  await mkdir(cwd, { recursive: true, mode: 0o700 });
-  // A `command` agent may be a file of the repository.
-  if (Object.values(profile.settings.agents).some((agent) => agent?.kind === 'command'))
-    await checkOut(profile, cwd, base);
-  const agents = await probeAgents(profile, cwd);
-  await rm(cwd, { recursive: true, force: true });
+  const agents = await inPingFolder(profile, { name: 'ping', base }, (cwd) => probeAgents(profile, cwd));
   // An answer from inside the sandbox has shown that it works.
   const fault = agents.outages.implementer && (await sandboxFault(profile));
   if (fault) return { ...NO_PROBES, verdicts: [fault] };

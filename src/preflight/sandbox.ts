@@ -9,7 +9,8 @@ import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { findTool, type Progress, SANDBOX_TOOLS } from '../home/tools.js';
 import { sensitiveGitConfigs } from '../jobs/policy/git-view.js';
-import { type SandboxSettings, temporalPorts } from '../jobs/policy/network.js';
+import type { SandboxSettings } from '../jobs/policy/network.js';
+import { temporalPorts } from '../jobs/policy/temporal-ports.js';
 import { readText } from '../jobs/policy/text.js';
 import { runJob } from '../jobs/run.js';
 

@@ -17,7 +17,7 @@ test.each([
   ['missing', false],
 ])("one model's outage for a %s holds for the same CLI's others: %s", async (cause, holds) => {
   const outage = { cause, message: '', retryAt: '2999-01-01T00:00:00Z' };
-  const ledger = new Ledger(profile, { [outageKey(mistyped, cause)]: outage }, {});
+  const ledger = new Ledger(profile, { outages: { [outageKey(mistyped, cause)]: outage } }, {});
   expect(await ledger.outageOf(mistyped)).toEqual(outage);
   expect(await ledger.outageOf(sonnet, 'implement')).toEqual(holds ? outage : undefined);
 });
@@ -32,7 +32,7 @@ describe('Needs you', () => {
     const { profile, cwd } = await scripted(script, { settings: { limits: { retry: '1ms' } } });
     const record = { ...sampleRecord(), log: '', needsYou: [], tasks: [1, 2].map(taskOf) };
     const store = await RecordWriter.open(record, createRedactor(profile), undefined, profile);
-    const ledger = new Ledger(profile, {}, store);
+    const ledger = new Ledger(profile, { outages: {}, origin: { base: { commit: 'HEAD' } } }, store);
     let runs = 0;
     const ask = async (task, briefing = review()) => {
       const call = { id: `t${task}.${++runs}-ask`, agent: { kind: 'codex' }, cwd, briefing };

@@ -5,9 +5,10 @@ import { Client, Connection } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
 import { NO_KEY } from '../../src/domain/keyless.js';
 import { repoIdOf } from '../../src/home/paths.js';
+import { serverPorts, temporalPorts } from '../../src/jobs/policy/temporal-ports.js';
 import { connectClient } from '../../src/service/connect.js';
 import { readState } from '../../src/service/files.js';
-import { withExposedPorts } from '../support/exposed.js';
+import { hasLsof, withExposedPorts } from '../support/exposed.js';
 import { eventually, prepareNight, serviceEnv } from '../support/night.js';
 import { holding, holdsOn, noted, reaches, signal, temporal } from '../support/steering.js';
 import { story } from '../support/story.js';
@@ -152,6 +153,13 @@ story('a night on a server that other accounts can reach', (scene) => {
     expect((await ask(`${service.ui}/codec`)).status).toBe(403);
     expect((await ask(`${service.ui}/codec-${'0'.repeat(32)}`)).status).toBe(403);
   });
+
+  if (hasLsof)
+    scene("the ports between the server's own parts are known, so that a job can be kept from them", async () => {
+      const profile = { home: night.env.NIGHTSHIFT_HOME, env: {} };
+      const named = temporalPorts(profile);
+      expect((await serverPorts(profile)).filter((port) => !named.includes(port))).toHaveLength(3);
+    });
 
   if (process.env.CHROMIUM)
     scene('the Web UI shows what is encrypted, and steers the night', async () => {

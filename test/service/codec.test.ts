@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { ApplicationFailure, defaultPayloadConverter as converter } from '@temporalio/common';
@@ -11,6 +11,7 @@ import { dataConverterFor } from '../../src/service/codec.js';
 import { guestKey, ownKey } from '../../src/service/key.js';
 import { isOwnByLsof, isOwnInProc } from '../../src/service/own-connections.js';
 import { failureConverter } from '../../src/workflows/failure-converter.js';
+import { hasLsof } from '../support/exposed.js';
 import { isLinux } from '../support/linux.js';
 import { scrubbedEnv } from '../support/repo.js';
 
@@ -82,8 +83,6 @@ test('commands that start together get one key, and a damaged one is named with 
   writeFileSync(join(env.NIGHTSHIFT_HOME, 'key'), '');
   await expect(ownKey(env)).rejects.toThrow(/key does not hold a key/);
 });
-
-const hasLsof = ['/usr/sbin/lsof', '/usr/bin/lsof'].some(existsSync);
 
 describe.each([
   ['/proc', isOwnInProc, isLinux],

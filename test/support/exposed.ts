@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { findTool } from '../../src/home/tools.js';
 import { tempDir, writeFiles } from './repo.js';
@@ -10,3 +11,5 @@ export async function withExposedPorts(env) {
   writeFiles(folder, { bwrap: `#!/bin/sh\ncase "$*" in *'--dev-bind / /'*) exit 1;; esac\nexec '${bwrap}' "$@"\n` });
   return { ...env, PATH: [folder, env.PATH].join(delimiter) };
 }
+
+export const hasLsof = ['/usr/sbin/lsof', '/usr/bin/lsof'].some(existsSync);

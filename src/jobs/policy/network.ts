@@ -1,13 +1,12 @@
-import { hostname, networkInterfaces } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
-import { z } from 'zod';
+import { delimiter, resolve } from 'node:path';
 import type { Settings } from '../../domain/settings.js';
 import type { Profile } from '../../home/profile.js';
 import { CA_VARIABLES, LOOPBACK_NAMES, type Network, type Registries } from '../launch.js';
 import type { JobSpec } from '../spec.js';
 import { certificateFor } from './certificate.js';
 import { userAuthorities, userRegistries } from './registries.js';
-import { readText, words } from './text.js';
+import { temporalAddress, temporalPorts } from './temporal-ports.js';
+import { words } from './text.js';
 
 export type SandboxSettings = Exclude<Settings['sandbox'], false>;
 
@@ -66,28 +65,3 @@ async function registriesFor(
 }
 
 const withoutPort = (address: string): string => address.slice(0, address.lastIndexOf(':'));
-
-const stateSchema = z.object({
-  ports: z.array(z.number()).default([]),
-  embedded: z.boolean().optional(),
-  service: z.object({ address: z.string() }).optional(),
-});
-
-/** The ports of this machine on which Temporal takes orders. */
-export function temporalPorts(profile: Profile): number[] {
-  const state = stateSchema.parse(JSON.parse(readText(join(profile.home, 'service', 'state.json')) || '{}'));
-  // A profile in Temporal's configuration file names a server too, and the service has read that.
-  const addresses = [temporalAddress(profile), state.embedded === false ? (state.service?.address ?? '') : ''];
-  const external = addresses.filter(isOnThisMachine).map((address) => Number(/:(\d+)$/.exec(address)?.[1] ?? 7233));
-  // A development server's Web UI is 1000 above it.
-  return [...new Set([...state.ports, ...external.flatMap((port) => [port, port + 1000])])];
-}
-
-function isOnThisMachine(address: string): boolean {
-  const host = address.replace(/:\d+$|[[\]]/g, '').toLowerCase();
-  const own = Object.values(networkInterfaces()).flatMap((each = []) => each.map(({ address }) => address));
-  return ['localhost', '127.0.0.1', '::1', '0.0.0.0', hostname().toLowerCase(), ...own].includes(host);
-}
-
-const temporalAddress = ({ env: { TEMPORAL_ADDRESS: address = '' } }: Profile): string =>
-  /:\d+$/.test(address) ? address : `${address}:7233`;

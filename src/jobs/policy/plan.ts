@@ -24,9 +24,10 @@ import {
   savedPathDependencies,
   setuptoolsView,
 } from './neighbours.js';
-import { networkFor, temporalPorts } from './network.js';
+import { networkFor } from './network.js';
 import { registryAccess } from './registries.js';
 import { all } from './resolve.js';
+import { serverPorts, temporalPorts } from './temporal-ports.js';
 
 /** Turns a job's wishes and the night's settings into what its runner enforces. */
 export async function planLaunch(profile: Profile, spec: JobSpec, folder: string): Promise<Launch> {
@@ -87,7 +88,8 @@ export async function planLaunch(profile: Profile, spec: JobSpec, folder: string
       rules,
       network: await networkFor(profile, sandbox, { ...spec, env }, registries.hosts),
       listen: sandbox.listen ?? false,
-      closedPorts: temporalPorts(profile),
+      // Only Seatbelt lets a job that listens reach the ports of localhost.
+      closedPorts: [...temporalPorts(profile), ...(sandbox.listen && !tools ? await serverPorts(profile) : [])],
       tools,
     },
   };
