@@ -48,6 +48,10 @@ export interface Launch {
   argv: string[];
   stdin: string;
   env?: Record<string, string>;
+  /** Every key and token in `env` and `home`. No diff or log may hold one. */
+  keys?: string[];
+  /** A folder of the worktree that the job can neither change nor make. */
+  lockedFolder?: string;
   access?: Access;
   lastLine?: string;
   home?: JobHome;

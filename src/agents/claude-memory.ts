@@ -1,5 +1,6 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import MarkdownIt from 'markdown-it';
 import picomatch from 'picomatch';
 import { trackedFiles } from '../git/checkout.js';
@@ -13,6 +14,7 @@ import { withHome } from './user-config.js';
 
 const MAX_HOPS = 4;
 const MAX_BYTES = 4 * 1024 * 1024;
+const NESTED = /^(?!\.claude\/)(.+?)\/(\.claude(\/|$)|CLAUDE(\.local)?\.md$)/;
 const FRONT_MATTER = /^---\r?\n[\s\S]*?\r?\n---\r?\n/;
 
 export interface MemorySources {
@@ -62,7 +64,7 @@ export async function claudeMemory(profile: Profile, sources: MemorySources): Pr
     if (isWithin(real, profile.worktrees)) return;
     const isExternal = !isWithin(real, profile.repo) && (hops > 0 || checkout.isTracked(path));
     if (isExternal && !root.isUsers && !externalApproved) return void unapproved.add(path);
-    const text = await tolerate(readFile(real, 'utf8'), path);
+    const text = await tolerate(readFile(real).then(legacyHookDecode), path);
     if (text === undefined) return;
     const scope = root.scope ?? (hops === 0 ? scopeOf(text) : '');
     if (seen.has(real) || seen.has(scope + real) || text.includes('\0')) return;
@@ -84,19 +86,19 @@ async function rootsOf(profile: Profile, { dir, checkout }: MemorySources, toler
   const { repo } = profile;
   const users = [join(dir, 'CLAUDE.md'), ...(await rulesIn(join(dir, 'rules'), tolerate))];
   const roots: Root[] = users.map((path) => ({ path, isUsers: true }));
-  for (const folder of [...foldersAbove(repo), repo]) {
+  async function add(folder: string, scope?: string): Promise<void> {
     const rules = await rulesIn(join(folder, '.claude', 'rules'), tolerate);
     const paths = [join(folder, 'CLAUDE.md'), join(folder, '.claude', 'CLAUDE.md'), ...rules];
-    roots.push(...[...paths, join(folder, 'CLAUDE.local.md')].map((path) => ({ path })));
+    roots.push(...[...paths, join(folder, 'CLAUDE.local.md')].map((path) => ({ path, scope })));
   }
-  // Claude loads these once it reads a file in their folder.
-  const tracked = (await trackedFiles(profile, repo, ['*/CLAUDE.md'])).map((path) => join(repo, path));
-  const isNested = (path: string) => /^CLAUDE(\.local)?\.md$/.test(basename(path)) && dirname(path) !== repo;
-  const nested = [...tracked, ...checkout.untracked].filter(isNested).map((path) => {
-    const glob = `${escapeGlob(relative(repo, dirname(path)))}/**`;
-    return { path, scope: `---\npaths: ${JSON.stringify([glob])}\n---\n` };
-  });
-  return [...roots, ...nested];
+  for (const folder of [...foldersAbove(repo), repo]) await add(folder);
+  // Claude loads a folder's instructions once it reads a file there.
+  const tracked = await trackedFiles(profile, repo, ['*/CLAUDE.md', '*/.claude/*']);
+  const paths = [...tracked, ...checkout.untracked.map((path) => relative(repo, path))];
+  for (const folder of new Set(paths.flatMap((path) => NESTED.exec(path)?.[1] ?? []))) {
+    await add(join(repo, folder), `---\npaths: ${JSON.stringify([`${escapeGlob(folder)}/**`])}\n---\n`);
+  }
+  return roots;
 }
 
 /** The Markdown files below a folder, through links. */
@@ -124,9 +126,10 @@ const markdown = new MarkdownIt({ html: true });
 
 /** The paths that a text imports with `@path`, outside code and comments. */
 export function importsIn(text: string): string[] {
-  const prose = markdown.parse(text, {}).flatMap(({ children }) => children ?? []);
-  return prose
-    .filter(({ type }) => type === 'text')
-    .flatMap(({ content }) => [...content.matchAll(/(?:^|\s)@((?:\\ |[^\s\\#])+)/g)])
+  const tokens = markdown.parse(text, {}).flatMap((token) => token.children ?? token);
+  return tokens
+    .filter(({ type, content }) => type === 'text' || (type === 'html_block' && /^\s*<!--/.test(content)))
+    .map(({ content }) => content.replace(/<!--[\s\S]*?(-->|$)/g, ''))
+    .flatMap((prose) => [...prose.matchAll(/(?:^|\s)@((?:\\ |[^\s\\#])+)/g)])
     .map(([, path = '']) => path.replaceAll('\\ ', ' '));
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { mainCheckoutOf } from '../home/checkouts.js';
 import { type Env, userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { type Checkout, foldersAbove, readCheckout } from './checkout.js';
+import { type Checkout, readCheckout } from './checkout.js';
 import { rulesInWorktree } from './claude-permissions.js';
 import { configDir, readConfig, userEnv } from './user-config.js';
 
@@ -59,15 +59,14 @@ export async function readClaudeSettings(profile: Profile): Promise<ClaudeSettin
   ]);
   // From a linked worktree, Claude also goes by the main checkout's local settings and approvals.
   const checkouts = [...new Set([repo, mainCheckoutOf(profile) ?? repo])];
-  const isTrusted = [...foldersAbove(repo), ...checkouts].some(
-    (folder) => state.projects[folder]?.hasTrustDialogAccepted,
-  );
-  const read = async (folder: string, name: string): Promise<Layer> => ({
-    path: join(folder, name),
-    anchor: repo,
-    values: await readConfig(join(folder, name), settingsSchema),
-    trusted: isTrusted || !checkout.isTracked(join(repo, name)),
-  });
+  // Trust in a folder does not reach a repository that was cloned into it.
+  const isTrusted = checkouts.some((folder) => state.projects[folder]?.hasTrustDialogAccepted);
+  async function read(folder: string, name: string): Promise<Layer> {
+    const path = join(folder, name);
+    const values = await readConfig(path, settingsSchema);
+    const { isTracked } = folder === repo ? checkout : await readCheckout({ ...profile, repo: folder });
+    return { path, anchor: repo, values, trusted: isTrusted || !isTracked(path) };
+  }
   const user = join(dir, 'settings.json');
   const layers: ClaudeSettings['layers'] = [
     { path: user, anchor: dir, values: await readConfig(user, settingsSchema), trusted: true },

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Profile } from '../home/profile.js';
+import { secretsAmong } from '../secrets/known.js';
 import type { Adapter, BuiltIn, Launch, Turn } from './adapter.js';
 import { modelSchema } from './answer.js';
 import { linksInto } from './checkout.js';
@@ -11,6 +12,7 @@ import { type ClaudeSettings, jobSettings, readClaudeSettings } from './claude-s
 import { CLAUDE_LAST_LINE, readClaude } from './claude-stream.js';
 import { claudeWarnings } from './claude-warnings.js';
 import { keylessShell } from './keyless-shell.js';
+import { folderToLock } from './project-folder.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { linksTo, pickEnv, readConfig } from './user-config.js';
 
@@ -35,7 +37,11 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
   const isPassed = (name: string): boolean => PASSED.test(name) || (Boolean(cloud) && CLOUD_VARIABLE.test(name));
   const isUsed = (name: string): boolean =>
     isPassed(name) || KEY.test(name) || name in QUIET || (Boolean(cloud) && /^(AWS|GOOGLE)_/.test(name));
-  const env = { ...pickEnv(settings.env, (name) => isPassed(name) && !KEY.test(name)), ...NO_KEYS, ...QUIET };
+  const env: Record<string, string> = {
+    ...pickEnv(settings.env, (name) => isPassed(name) && !KEY.test(name)),
+    ...NO_KEYS,
+    ...QUIET,
+  };
   // Claude's own sandbox cannot start inside ours.
   const overrides = { disableAllHooks: true, ...(profile.settings.sandbox && { sandbox: { enabled: false } }) };
   const argv = [
@@ -50,7 +56,7 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
     const { home, cwd } = turn;
     const keys = await login.keys();
     const variables = [...Object.keys(keys), ...Object.keys(env).filter((name) => /_(KEY|TOKEN|HEADERS)$/.test(name))];
-    const shell = keylessShell(
+    const shell = await keylessShell(
       profile,
       home,
       { variables },
@@ -75,6 +81,8 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
         BASH_DEFAULT_TIMEOUT_MS: String(turn.shellTimeoutMs),
         BASH_MAX_TIMEOUT_MS: String(turn.shellTimeoutMs),
       },
+      keys: [...Object.values(keys), ...secretsAmong(env), ...secretsAmong(headersIn(env.ANTHROPIC_CUSTOM_HEADERS))],
+      lockedFolder: folderToLock(turn, '.claude'),
       access: { network, read: await pluginFolders(dir) },
       lastLine: CLAUDE_LAST_LINE,
       home: {
@@ -84,7 +92,7 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
           [NIGHT_SETTINGS]: JSON.stringify({ ...night, ...overrides, env: guarded }),
           [shell.name]: shell.script,
         },
-        locked: [NIGHT_SETTINGS, shell.name],
+        locked: ['settings.json', NIGHT_SETTINGS, shell.name],
         links: await extensions(profile, settings),
         conversations: 'projects',
       },
@@ -111,6 +119,9 @@ export async function openClaude(profile: Profile, agent: BuiltIn): Promise<Adap
     read: (job, { session }) => readClaude(job.stdout, login.repair, session),
   };
 }
+
+const headersIn = (lines = ''): Record<string, string> =>
+  Object.fromEntries([...lines.matchAll(/^(.+?):(.*)$/gm)].map(([, name = '', value = '']) => [name, value.trim()]));
 
 /** The user's skills and the like, with those of the project that git does not track. */
 async function extensions({ repo }: Profile, { dir, checkout }: ClaudeSettings): Promise<Record<string, string>> {

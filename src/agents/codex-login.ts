@@ -5,7 +5,9 @@ import { readConfig } from './user-config.js';
 
 const authSchema = z.looseObject({
   OPENAI_API_KEY: z.string().nullish(),
-  tokens: z.looseObject({ access_token: z.string(), refresh_token: z.string().nullish() }).nullish(),
+  tokens: z
+    .looseObject({ access_token: z.string(), id_token: z.string().nullish(), refresh_token: z.string().nullish() })
+    .nullish(),
 });
 
 export interface CodexLogin {
@@ -15,6 +17,8 @@ export interface CodexLogin {
     expiresAt?: number;
     /** `auth.json` for a job: no refresh token and no API key. */
     file: string;
+    /** Those that are in that file. */
+    tokens: string[];
   };
 }
 
@@ -26,6 +30,11 @@ export async function codexLogin(dir: string): Promise<CodexLogin> {
   const file = JSON.stringify({ tokens: { ...tokens, refresh_token: '' }, last_refresh: new Date().toISOString() });
   return {
     apiKey: apiKey ?? undefined,
-    subscription: { accessToken: tokens.access_token, expiresAt: expiry && expiry * 1000, file },
+    subscription: {
+      accessToken: tokens.access_token,
+      expiresAt: expiry && expiry * 1000,
+      file,
+      tokens: [tokens.access_token, tokens.id_token ?? ''],
+    },
   };
 }

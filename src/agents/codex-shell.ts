@@ -15,11 +15,11 @@ const BASH_START = 'bash-start';
 const PLAIN_BASH = '$- == *c* && $SHELLOPTS == braceexpand:hashall:interactive-comments';
 
 /** Codex has no setting for its shell. Bash and zsh each read a file before a command, which hands that to ours. */
-export function codexShell(profile: Profile, home: string, hidden: Hidden): CodexShell {
+export async function codexShell(profile: Profile, home: string, hidden: Hidden): Promise<CodexShell> {
   const blank = Object.fromEntries(hidden.variables.map((name) => [name, '']));
   if (!hasNamespaces(profile)) return { files: {}, set: blank };
-  const bash = keylessShell(profile, home, hidden, 'bash');
-  const zsh = keylessShell(profile, home, hidden, 'zsh');
+  const bash = await keylessShell(profile, home, hidden, 'bash');
+  const zsh = await keylessShell(profile, home, hidden, 'zsh');
   const start = (condition: string, shell: string, command: string): string =>
     `unset BASH_ENV ZDOTDIR\nif [[ ${condition} ]]; then exec ${shellWord(shell)} -c "${command}" "$0" "$@"; fi\n`;
   return {

@@ -4,6 +4,7 @@ import { stringify } from 'smol-toml';
 import { namesIn } from '../home/files.js';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { secretsAmong } from '../secrets/known.js';
 import type { Adapter, BuiltIn, JobHome, Launch, Turn } from './adapter.js';
 import { modelSchema, strictSchema } from './answer.js';
 import { firstInstructions, linksInto } from './checkout.js';
@@ -39,6 +40,15 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     CODEX_API_KEY: apiKey ?? '',
     ...pickEnv(source, (name) => name === provider?.env_key || headers.includes(name)),
   };
+  const sent = Object.entries(provider?.env_http_headers ?? {}).map(([name, variable]) => [
+    name,
+    source[variable] ?? '',
+  ]);
+  const secrets = [
+    ...[apiKey, source[provider?.env_key ?? '']].flatMap((key) => key ?? []),
+    ...(subscription?.tokens ?? []),
+    ...secretsAmong({ ...provider?.http_headers, ...Object.fromEntries(sent) }),
+  ];
   const env = {
     ...keys,
     ...(process.platform === 'darwin' && { SSL_CERT_FILE: source.SSL_CERT_FILE ?? '/etc/ssl/cert.pem' }),
@@ -71,7 +81,7 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
   async function launch({ briefing: { step }, prompt, writes, home, session }: Turn): Promise<Launch> {
     const ownKey = await providerKey(profile, found, provider);
     const variables = Object.keys({ ...keys, ...ownKey });
-    const shell = codexShell(profile, home, {
+    const shell = await codexShell(profile, home, {
       variables,
       files: ['config.toml', ...(subscription ? ['auth.json'] : [])],
     });
@@ -89,6 +99,7 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
       stdin: prompt,
       // With no refresh token to send, a refresh should fail here, in words that read as a login's fault.
       env: { ...env, ...ownKey, CODEX_HOME: home, CODEX_REFRESH_TOKEN_URL_OVERRIDE: 'about:login-expired' },
+      keys: [...secrets, ...Object.values(ownKey)],
       access: { network, read: found.named },
       lastLine: CODEX_LAST_LINE,
       home: {

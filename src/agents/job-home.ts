@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readdir, realpath, rename, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, realpath, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ifExists } from '../home/files.js';
 import { nightDir, userHome } from '../home/paths.js';
@@ -6,6 +6,7 @@ import type { Profile } from '../home/profile.js';
 import { isWithin } from '../jobs/launch.js';
 import { runJob } from '../jobs/run.js';
 import type { JobResult, JobSpec } from '../jobs/spec.js';
+import { noteGivenKeys } from '../secrets/given.js';
 import type { JobHome, Launch } from './adapter.js';
 import { refuseUnreadable } from './user-config.js';
 
@@ -20,7 +21,8 @@ export async function runLaunch(
   launch: Launch,
   conversations?: string,
 ): Promise<JobResult> {
-  const { home: contents, access = {}, ...rest } = launch;
+  const { home: contents, keys, lockedFolder, access = {}, ...rest } = launch;
+  if (keys) await noteGivenKeys(profile, keys);
   if (!contents) return runJob(profile, { kind: 'agent', ...frame, ...rest, access });
   const home = jobHome(profile, frame.id);
   const links = await existing(contents.links);
@@ -32,6 +34,9 @@ export async function runLaunch(
   const inner = await Promise.all(linked.map(([, target]) => linksBelow(target, userHome(profile.env))));
   const read = [...(access.read ?? []), ...named, ...inner.flat()];
   const denyWrite = (contents.locked ?? []).map((name) => join(home, name));
+  if (lockedFolder) denyWrite.push(lockedFolder);
+  // Only what exists can be locked, and neither git nor a linter sees an empty folder.
+  const made = lockedFolder && (await mkdir(lockedFolder).then(() => lockedFolder, unless('EEXIST')));
   const result = await runJob(profile, {
     kind: 'agent',
     ...frame,
@@ -40,8 +45,15 @@ export async function runLaunch(
   });
   // It holds a copy of the login.
   await rm(home, { recursive: true, force: true, maxRetries: 3 });
+  if (made) await rmdir(made).catch(unless('ENOTEMPTY', 'ENOTDIR', 'ENOENT'));
   return result;
 }
+
+const unless =
+  (...codes: string[]) =>
+  (error: NodeJS.ErrnoException): undefined => {
+    if (!codes.includes(error.code ?? '')) throw error;
+  };
 
 /** Made aside and moved into place: once a job may have touched the folder, we never write in it. */
 async function makeHome(
@@ -62,7 +74,7 @@ async function makeHome(
   }
   await rename(draft, home).catch(async (error: NodeJS.ErrnoException) => {
     await rm(draft, { recursive: true });
-    if (error.code !== 'ENOTEMPTY' && error.code !== 'EEXIST') throw error;
+    unless('ENOTEMPTY', 'EEXIST')(error);
   });
 }
 

@@ -2,6 +2,7 @@ import { execa } from 'execa';
 import { bounded } from '../home/current-step.js';
 import type { Env } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { isWithin } from '../jobs/launch.js';
 import { BadConfig } from './user-config.js';
 
 const DEADLINE_MS = 30_000;
@@ -16,8 +17,10 @@ export interface KeyCommand {
 }
 
 /** Runs a command of the user's that prints a key. It needs their vault or keychain, so it runs outside the sandbox. */
-export async function runKeyCommand({ repo }: Profile, command: KeyCommand): Promise<string> {
+export async function runKeyCommand({ repo, worktrees }: Profile, command: KeyCommand): Promise<string> {
   const { name, argv, env, cwd = repo, repair = `Make ${name} print a key without a prompt.` } = command;
+  if (isWithin(repo, worktrees))
+    throw new BadConfig(`${name} is not run in ${repo}, where an agent has written.`, 'Start in your own checkout.');
   const [program, ...args] = argv;
   const options = { cwd, env, extendEnv: false, reject: false, stdin: 'ignore', timeout: DEADLINE_MS } as const;
   const { stdout, failed, timedOut, exitCode, code } = await bounded(execa(program, args, options), DEADLINE_MS);

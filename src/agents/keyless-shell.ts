@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { shellWord } from '../domain/shell-word.js';
 import type { Profile } from '../home/profile.js';
+import { findProgram } from '../home/tools.js';
 
 export interface KeylessShell {
   /** The script's name in the job's configuration folder. A CLI tells the kind of shell from it. */
@@ -16,11 +17,16 @@ export interface Hidden {
 }
 
 /** The shell that a CLI is told to run its model's commands in. It is the usual one, without the CLI's keys. */
-export function keylessShell(profile: Profile, home: string, hidden: Hidden, program = 'bash'): KeylessShell {
+export async function keylessShell(
+  profile: Profile,
+  home: string,
+  hidden: Hidden,
+  program = 'bash',
+): Promise<KeylessShell> {
   const name = basename(program);
   const shell = `${shellWord(program)} "$@"`;
   const covered = (hidden.files ?? []).map((file) => join(home, file));
-  const enter = inOwnNamespace(covered);
+  const enter = await inOwnNamespace(profile, covered);
   const lines = [
     '#!/bin/sh',
     ...hidden.variables.filter((variable) => /^[a-z_]\w*$/i.test(variable)).map((variable) => `unset ${variable}`),
@@ -39,9 +45,12 @@ export const hasNamespaces = ({ settings }: Profile): boolean =>
  * memory of other processes, though it can signal them. Root cannot be mapped into one without a capability that jobs
  * lack, and shows as `nobody`.
  */
-export function inOwnNamespace(covered: string[]): string {
-  const mounts = covered.map((path) => `mount --no-mtab --bind /dev/null ${shellWord(path)} && `).join('');
-  const inner = `${mounts}exec setpriv --inh-caps=-all --ambient-caps=-all "$@"`;
+export async function inOwnNamespace({ env }: Profile, covered: string[]): Promise<string> {
+  // By their paths, since a CLI may put a folder that the job can write first on PATH.
+  const find = async (name: string) => shellWord((await findProgram(name, env)) ?? `/usr/bin/${name}`);
+  const [unshare, mount, setpriv] = await Promise.all(['unshare', 'mount', 'setpriv'].map(find));
+  const mounts = covered.map((path) => `${mount} --no-mtab --bind /dev/null ${shellWord(path)} && `).join('');
+  const inner = `${mounts}exec ${setpriv} --inh-caps=-all --ambient-caps=-all "$@"`;
   const map = process.getuid?.() === 0 ? '' : ' --map-current-user';
-  return `unshare --user${map} --mount --keep-caps /bin/sh -c ${shellWord(inner)} sh`;
+  return `${unshare} --user${map} --mount --keep-caps /bin/sh -c ${shellWord(inner)} sh`;
 }

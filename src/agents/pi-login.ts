@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import JSON5 from 'json5';
 import { z } from 'zod';
 import type { Profile } from '../home/profile.js';
+import { secretsAmong } from '../secrets/known.js';
 import type { BuiltIn } from './adapter.js';
 import { runKeyCommand } from './key-command.js';
 import { BadConfig, configDir, hostsIn, isLocal, pickEnv, readConfig, userEnv } from './user-config.js';
@@ -26,7 +28,7 @@ export interface PiLogin {
   /** The user's `models.json`, with the one provider. */
   models: string;
   /** For one job: that file and `auth.json`, with no refresh token and no command, and the variables that they name. */
-  keys(): Promise<{ files: Record<string, string>; env: Record<string, string> }>;
+  keys(): Promise<{ files: Record<string, string>; env: Record<string, string>; secrets: string[] }>;
   network: string[];
   /** The billed models that pi has no price for, and reports as free. */
   unpriced: string[];
@@ -36,7 +38,7 @@ export async function piLogin(profile: Profile, agent: BuiltIn, usual?: string):
   const source = userEnv(profile);
   const dir = configDir(profile, 'pi');
   const auth = await readConfig(join(dir, 'auth.json'), authSchema);
-  const { providers } = await readConfig(join(dir, 'models.json'), modelsSchema);
+  const { providers } = await readConfig(join(dir, 'models.json'), modelsSchema, JSON5.parse);
   const known = Object.keys({ ...providers, ...auth, ...PI_PROVIDERS });
   const provider =
     agent.provider ??
@@ -72,8 +74,10 @@ export async function piLogin(profile: Profile, agent: BuiltIn, usual?: string):
     }
     if ([...values, ...Object.values(env)].some((value) => value.startsWith('sk-ant-oat'))) throw claudeLogin();
     const json = (content: object): string => JSON.stringify(content, (_, value) => printed.get(value) ?? value);
+    const written = [custom?.apiKey ?? '', entry?.key ?? '', entry?.access ?? '', ...secretsAmong(custom?.headers)];
     return {
       env,
+      secrets: [...Object.values(env), ...written.filter((value) => !isCommand(value) && !VARIABLE.test(value))],
       files: { 'auth.json': json({ [name]: entry }), 'models.json': json({ providers: { [name]: custom } }) },
     };
   }
@@ -91,6 +95,8 @@ export async function piLogin(profile: Profile, agent: BuiltIn, usual?: string):
     unpriced: paid.filter(({ cost }) => !cost).map(({ id }) => id),
   };
 }
+
+const VARIABLE = /^[A-Z_]+$|^\$/;
 
 const isCommand = (value: string): boolean => value.startsWith('!');
 

@@ -9,12 +9,15 @@ import type { Adapter, BuiltIn, JobHome, Launch, Turn } from './adapter.js';
 import { modelSchema } from './answer.js';
 import { type Checkout, firstInstructions, foldersAbove, linksInto, readCheckout } from './checkout.js';
 import { keylessShell } from './keyless-shell.js';
+import { piExtension } from './pi-extension.js';
 import { piLogin } from './pi-login.js';
 import { PI_LAST_LINE, readPi } from './pi-stream.js';
+import { folderToLock } from './project-folder.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { configDir, leftOut, linksTo, readConfig, withHome } from './user-config.js';
 
 const INSTRUCTIONS = ['AGENTS.override.md', 'AGENTS.md', 'CLAUDE.md'];
+const EXTENSION = 'night-tools.js';
 const text = z.string().optional();
 const paths = z.array(z.string()).optional().catch(undefined);
 const settingsSchema = z.looseObject({
@@ -55,17 +58,20 @@ export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter>
     ...(agent.model ? [...(provider ? ['--provider', provider] : []), '--model', agent.model] : []),
   ];
 
-  async function launch({ briefing: { step }, prompt, writes, home, conversations, session }: Turn): Promise<Launch> {
+  async function launch(turn: Turn): Promise<Launch> {
+    const { prompt, writes, home, conversations, session } = turn;
+    const { step } = turn.briefing;
     const keys = await login.keys();
     const hidden = { variables: Object.keys(keys.env), files: Object.keys(keys.files) };
     const usersShell = users.shellPath && withHome(profile, users.shellPath);
-    const shell = keylessShell(profile, home, hidden, usersShell || undefined);
+    const shell = await keylessShell(profile, home, hidden, usersShell || undefined);
     const { files, links } = await instructions(profile, dir, await readCheckout(profile));
     const named = [...settings.skills, ...settings.prompts, usersShell ?? ''].map((entry) => entry.replace(/^\+/, ''));
     return {
       argv: [
         ...argv,
         ...(step === 'ping' ? ['--no-tools'] : ['--tools', writes ? 'read,bash,edit,write' : 'read,bash']),
+        ...['--extension', join(home, EXTENSION)],
         ...['--session-dir', conversations],
         ...(session ? ['--session', session.id] : []),
       ],
@@ -75,6 +81,8 @@ export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter>
           ? prompt
           : `${prompt}\n\nYour last message is one JSON object and nothing else, of this schema:\n${JSON.stringify(modelSchema(step))}`,
       env: { ...keys.env, PI_CODING_AGENT_DIR: home },
+      keys: keys.secrets,
+      lockedFolder: folderToLock(turn, '.pi'),
       access: { network, read: named.filter((entry) => entry.startsWith('/')) },
       lastLine: PI_LAST_LINE,
       home: {
@@ -87,8 +95,9 @@ export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter>
             ...(step === 'ping' && { retry: { enabled: false } }),
           }),
           [shell.name]: shell.script,
+          [EXTENSION]: piExtension(shell.path),
         },
-        locked: [shell.name],
+        locked: [shell.name, ...hidden.files],
         links,
         conversations: 'sessions',
       },

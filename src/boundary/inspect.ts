@@ -4,6 +4,7 @@ import type { Inspection, Project, Violation } from '../domain/evidence.js';
 import { changesBetween } from '../git/diff.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder } from '../secrets/find.js';
+import { createGivenFinder } from '../secrets/given.js';
 import { knownSecrets } from '../secrets/known.js';
 import { createRedactor } from '../secrets/redact.js';
 import { openBase } from './base.js';
@@ -47,7 +48,7 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
     readContents(profile, base.files, changes),
   ]);
   const known = knownSecrets(profile);
-  const find = createFinder(known);
+  const find = createFinder(known, createGivenFinder(profile));
   const diff = { ...candidate, files: base.files, changes, contents };
   const violations = [
     ...(await leaks(profile, find, diff)),

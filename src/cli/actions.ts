@@ -20,7 +20,7 @@ export async function redactorOf(record: NightRecord): Promise<Redactor> {
     import('../secrets/redact.js'),
   ]);
   const own = place && (await ifExists(loadProfile(place)));
-  return createRedactor(own ?? (await openProfile({ repo: checkoutOf(record), env: process.env })));
+  return createRedactor(own ?? { ...(await openProfile({ repo: checkoutOf(record), env: process.env })), ...place });
 }
 
 let redactor: Promise<Redactor> | undefined;

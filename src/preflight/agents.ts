@@ -73,19 +73,27 @@ async function warningsOf(profile: Profile, agent: Agent): Promise<Verdict[]> {
 
 async function probeNamespaces(profile: Profile, cwd: string): Promise<Verdict[]> {
   const id = `ping.shell.${randomUUID().slice(0, 8)}`;
-  const argv = ['/bin/sh', '-c', `${inOwnNamespace(['/etc/passwd'])} true`];
+  const argv = ['/bin/sh', '-c', `${await inOwnNamespace(profile, ['/etc/passwd'])} true`];
   const job = await runJob(profile, { id, kind: 'agent', argv, cwd, readOnly: true, timeoutMs: 20_000 });
   if (job.exitCode === 0) return [];
   const text = `An agent's shell will be able to read its CLI's key. ${await readTail(job.stderr, 200)}`;
   return [warn(text, 'Install util-linux 2.35 or later, with unshare, mount and setpriv.')];
 }
 
-async function ping(
-  profile: Profile,
-  cwd: string,
-  agent: Agent,
-  role: Role,
-): Promise<{ spend: Spend; outage?: Outage }> {
+interface Pinged {
+  spend: Spend;
+  outage?: Outage;
+  /** One of the CLI's own files is at fault, whatever its login is. */
+  misconfigured?: boolean;
+}
+
+const isMisconfigured = (profile: Profile, agent: Agent): Promise<boolean> =>
+  openAdapter(profile, agent).then(
+    () => false,
+    (error) => error instanceof BadConfig,
+  );
+
+async function ping(profile: Profile, cwd: string, agent: Agent, role: Role): Promise<Pinged> {
   const id = `ping.${role}.${randomUUID().slice(0, 8)}`;
   const [run, fault] = await Promise.all([
     runAgent(profile, { id, agent, cwd, briefing: { step: 'ping' } }),
@@ -94,7 +102,8 @@ async function ping(
   const { spend } = run;
   if (fault) return { spend, outage: { cause: 'missing', message: fault, repair: installRepair(agent) } };
   if (run.end === 'answered') return { spend };
-  if (run.end === 'unavailable') return { spend, outage: run.outage };
+  if (run.end === 'unavailable')
+    return { spend, outage: run.outage, misconfigured: await isMisconfigured(profile, agent) };
   const program = agent.kind === 'command' ? agent.run.join(' ') : agent.kind;
   const repair = run.denials.find(({ setting }) => setting)?.setting;
   return {
@@ -117,8 +126,8 @@ async function installFault({ env }: Profile, cwd: string, { kind }: Agent): Pro
   return `Version ${version} is too old: ${OLDEST[kind]} or later is needed.`;
 }
 
-function verdictOf(probe: { agent: Agent; roles: [Role, ...Role[]]; spend: Spend; outage?: Outage }): Verdict {
-  const { agent, roles, spend, outage } = probe;
+function verdictOf(probe: Pinged & { agent: Agent; roles: [Role, ...Role[]] }): Verdict {
+  const { agent, roles, spend, outage, misconfigured } = probe;
   const who = `${agentName(agent)} (${roles.map((role) => ROLES[role].name).join(', ')})`;
   if (!outage) {
     if (agent.kind === 'command') return ok(`${who} answers.`);
@@ -131,6 +140,6 @@ function verdictOf(probe: { agent: Agent; roles: [Role, ...Role[]]; spend: Spend
     const state = cause === 'limit' ? 'is at its usage limit' : 'is unavailable for now';
     return warn(`${who} ${state}, and will be asked again${retryAt ? ` at ${retryAt}` : ''}. ${message}`, repair);
   }
-  const text = `${who} ${cause === 'login' ? 'is not logged in' : 'cannot run'}, so ${ROLES[roles[0]].loss}. ${message}`;
+  const text = `${who} ${cause === 'login' && !misconfigured ? 'is not logged in' : 'cannot run'}, so ${ROLES[roles[0]].loss}. ${message}`;
   return roles[0] === 'implementer' ? refuse(text, repair ?? installRepair(agent)) : warn(text, repair);
 }

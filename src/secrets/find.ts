@@ -13,11 +13,12 @@ export interface Secret {
 export type Finder = (text: string) => Secret[];
 
 /** The one definition of a secret, for the boundary and the redactor alike. `known` maps values to their names. */
-export function createFinder(known: Map<string, string>): Finder {
+export function createFinder(known: Map<string, string>, given: Finder): Finder {
   const values = [...known.keys()].sort((a, b) => b.length - a.length);
   const literal = values.length > 0 ? new RegExp(values.map(escapeRegExp).join('|'), 'g') : undefined;
   const find: Finder = (text) => [
     ...(literal ? matches(text, literal, ([value]) => [known.get(value), value]) : []),
+    ...given(text),
     ...tokens(text, UNMISTAKABLE, ANYWHERE),
     ...tokens(text, TOKENS, AT_WORD),
     ...privateKeys(text),

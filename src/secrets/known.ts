@@ -14,9 +14,7 @@ const MAX_CHARACTERS = 1000;
 export function knownSecrets({ env, settings, repo }: Pick<Profile, 'env' | 'settings' | 'repo'>): Map<string, string> {
   const known = new Map<string, string>();
   const add = (values: string[], name: string): void => {
-    const lines = values.flatMap((value) => value.split(/[\r\n]+/)).map((line) => line.trim().slice(0, MAX_CHARACTERS));
-    for (const line of lines)
-      if (!isOrdinary(line) && !line.startsWith('-----')) for (const form of spellings(line)) known.set(form, name);
+    for (const form of formsOf(values, MAX_CHARACTERS)) known.set(form, name);
   };
   for (const [name, value] of [...Object.entries(env), ...Object.entries(settings.env)])
     add(secretsOf(name, value), `the value of ${name}`);
@@ -27,6 +25,18 @@ export function knownSecrets({ env, settings, repo }: Pick<Profile, 'env' | 'set
     if (url) add([url.replace(/^\w+:\/\//, '')], 'a notify address');
   return known;
 }
+
+/** Each line of some secrets that is worth looking for, in each of its spellings. */
+export const formsOf = (values: string[], most?: number): string[] =>
+  values
+    .flatMap((value) => value.split(/[\r\n]+/))
+    .map((line) => line.trim().slice(0, most))
+    .filter((line) => !isOrdinary(line) && !line.startsWith('-----'))
+    .flatMap(spellings);
+
+/** The secrets among some variables or HTTP headers, by their names. */
+export const secretsAmong = (entries: Record<string, string> = {}): string[] =>
+  Object.entries(entries).flatMap(([name, value]) => secretsOf(name, value.replace(/^(Bearer|Basic) +/i, '')));
 
 const SECRET_NAME =
   /(^|_)(\w*(secret|token|password|passwd|apikey)s?|passphrase|pass|\w+_pwd|pat|keys?|credentials?|auth|authorization|cookie|salt|webhook)(_|$)/;

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder, escapeRegExp, type Finder, type Secret } from './find.js';
+import { createGivenFinder } from './given.js';
 import { knownSecrets } from './known.js';
 import { createTruncatedFinder } from './truncated.js';
 
@@ -15,7 +16,7 @@ export interface Redactor {
 }
 
 export function createRedactor(profile: Profile, host = hostname(), known = knownSecrets(profile)): Redactor {
-  const [whole, truncatedSecrets] = [createFinder(known), createTruncatedFinder(known)];
+  const [whole, truncatedSecrets] = [createFinder(known, createGivenFinder(profile)), createTruncatedFinder(known)];
   const find: Finder = (input) => [...whole(input), ...truncatedSecrets(input)].sort((a, b) => a.start - b.start);
   const text = (input: string): string => redact(input, find);
   const deep = (value: unknown): unknown => {

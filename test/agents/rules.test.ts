@@ -85,6 +85,71 @@ test('Claude gets the instructions, skills and key that it gets by hand, and a w
   expect((await execa('git', ['status', '-s', '--ignored'], { cwd })).stdout).toBe(' M CLAUDE.md\n?? .claude/');
 });
 
+test('Claude reads files as people save them, by hand and at night alike', async () => {
+  const saved = (...lines) => `\uFEFF${lines.join('\r\n')}\r\n`;
+  const moves = [{ tool: 'Read', input: { file_path: 'apps/my app/[id]/a.txt' } }, { shell: 'rm README.md' }];
+  const files = {
+    'README.md': 'Text.',
+    'apps/my app/[id]/a.txt': 'a',
+    'apps/other/b.txt': 'b',
+    '.gitignore': '*.local.*\n.claude/\n',
+  };
+  const place = await scripted(({ turn }) => moves[turn], { files });
+  const notes = ['first', 'fenced', 'indented', 'commented', 'listed', 'bold', 'quoted', 'cell', 'linked', 'unused'];
+  writeFiles(place.env.HOME, { '.claude/CLAUDE.md': saved('@~/home.md'), 'home.md': saved('MARK-home') });
+  writeFiles(place.repo, {
+    ...Object.fromEntries(notes.map((name) => [`notes/${name}.md`, `MARK-${name}`])),
+    'CLAUDE.local.md': saved(
+      ...['@notes/first.md', '```', '@notes/fenced.md', '```', '', '    @notes/indented.md', ''],
+      ...['<!-- MARK-comment @notes/commented.md -->', '', '- @notes/listed.md', '', '**@notes/bold.md**', ''],
+      ...['> @notes/quoted.md', '', '| a |', '|---|', '| @notes/cell.md |', '', '[@notes/linked.md](x)', ''],
+      ...['<details>', '@notes/unused.md', '</details>', '', '<!-- Mine --> @my\\ notes/ping.md'],
+    ),
+    'my notes/ping.md': saved('MARK-ping @pong.md'),
+    'my notes/pong.md': saved('MARK-pong @ping.md @../CLAUDE.local.md'),
+    'apps/my app/[id]/CLAUDE.local.md': saved('MARK-nested'),
+    'apps/my app/.claude/CLAUDE.md': saved('MARK-nested-folder'),
+    'apps/my app/.claude/rules/all.md': saved('MARK-nested-rule'),
+    'apps/other/CLAUDE.local.md': saved('MARK-other'),
+    '.claude/rules/near.md': saved('---', 'paths:', '  - "apps/**/*.txt"', '---', 'MARK-near'),
+    '.claude/rules/far.md': saved('---', 'paths: lib/**', '---', 'MARK-far'),
+    '.claude/settings.local.json': saved(json({ permissions: { ask: ['Bash(rm:*)'] } })),
+  });
+  const { byHand, atNight } = await compare(place, { kind: 'claude' });
+  expect(byHand.marks).toEqual(expect.arrayContaining(marks('home first ping pong nested near')));
+  expect(atNight.marks).toEqual(byHand.marks);
+  expect([place.repo, place.cwd].map((folder) => existsSync(join(folder, 'README.md')))).toEqual([true, true]);
+});
+
+test.each([
+  ['came with a clone in a trusted folder', '.claude/settings.json', 'project'],
+  ['an agent left in its worktree', '.claude/settings.local.json', 'task'],
+])('a key command that %s is not run', async (_, file, where) => {
+  const settings = { [file]: json({ apiKeyHelper: 'touch ran; echo dummy-key' }) };
+  const { profile, run, repo, root, env, git } = await scripted(() => ({ status: 400 }), {
+    files: where === 'project' ? settings : undefined,
+    env: { ANTHROPIC_API_KEY: '' },
+  });
+  writeFiles(env.HOME, { '.claude.json': json({ projects: { [root]: { hasTrustDialogAccepted: true } } }) });
+  if (where === 'task') {
+    profile.repo = join(`${repo}.nightshift`, 'task');
+    git('worktree', 'add', '--detach', profile.repo);
+    writeFiles(profile.repo, settings);
+  }
+  const { end } = await run('t1.a', { kind: 'claude' });
+  expect({ end, ran: existsSync(join(profile.repo, 'ran')) }).toEqual({ end: 'unavailable', ran: false });
+});
+
+test('a broken settings file is not called a missing login', async () => {
+  const { profile, repo } = await scripted(undefined, { settings: { agents: { reviewer: { kind: 'claude' } } } });
+  writeFiles(repo, { '.claude/settings.local.json': '{\n  // Mine\n  "permissions": {"deny": ["Bash(rm:*)"]}\n}' });
+  const { verdicts } = await probeAgents(profile, tempDir());
+  expect(verdicts[0]).toMatchObject({
+    verdict: 'refuse',
+    text: expect.stringMatching(/cannot run, .*settings\.local\.json is not valid/),
+  });
+});
+
 test("Claude's deny rules refuse the same calls by hand and in a worktree", async () => {
   const names = ['local', 'absolute', 'starred', 'relative', 'free'];
   const moves = [
@@ -151,7 +216,7 @@ test('pi gets the files and the key that its configuration names', async () => {
   const { repo, env } = place;
   const models = readFileSync(join(env.HOME, '.pi/agent/models.json'), 'utf8');
   writeFiles(env.HOME, {
-    '.pi/agent/models.json': models.replace('SCRIPTED_KEY', '!cat ~/.vault/key'),
+    '.pi/agent/models.json': `// Mine\r\n${models.replace('SCRIPTED_KEY', '!cat ~/.vault/key')}`.replace(/}$/, ',}'),
     '.pi/agent/settings.json': json({ skills: ['../more', '~/.claude/skills'] }),
     '.pi/agent/AGENTS.md': 'MARK-user',
     '.pi/more/near/SKILL.md': skill('near'),

@@ -135,7 +135,7 @@ test('published text has no local path or host name', () => {
 });
 
 test('nothing that the boundary would flag is left in redacted text', () => {
-  const find = createFinder(new Map());
+  const find = createFinder(new Map(), () => []);
   const secrets = [...Object.values(fakeTokens()), fakePrivateKey()];
   const piece = fc.oneof(
     fc.constantFrom(...secrets),
