@@ -20,6 +20,13 @@ export async function listCommits(repo: Repo, heads: string[], others: string[])
   return (await git(repo, ['rev-list', '--topo-order', '--stdin'], { input })).split('\n').filter(Boolean);
 }
 
+/** A commit and its first parents, newest first. */
+export async function lineage(repo: Repo, commit: string, count: number): Promise<string[]> {
+  return (await git(repo, ['rev-list', '--first-parent', `--max-count=${count}`, commit, '--']))
+    .split('\n')
+    .filter(Boolean);
+}
+
 /** The messages of the commits beyond `others`, oldest first and without the merges', as a squash keeps them. */
 export const messagesBeyond = (repo: Repo, head: string, others: string[]): Promise<string> =>
   walk(repo, ['log', '--reverse', '--no-merges', '--no-show-signature', '--format=* %B'], head, others);

@@ -7,6 +7,7 @@ import { markDraft } from '../forge/github/landing.js';
 import type { LivePull } from '../forge/github/live-pull.js';
 import { uninterrupted } from '../jobs/interrupt.js';
 import { isStacked, stackedOn } from '../report/merging.js';
+import { amend } from './amend.js';
 import { pushForCi } from './catch-up.js';
 import type { Entry, Landing, Site, Wait } from './landing.js';
 
@@ -50,7 +51,7 @@ export class CiGate {
     const survey = await surveyCi(landing.profile, site.github, live, subject);
     const { required } = site.rules;
     const { checks, missing, likely, unconfirmed } =
-      required.length > 0 ? onlyRequired(survey, required) : await this.#all(survey);
+      required.length > 0 ? withRequired(survey, required) : await this.#all(survey);
     const inState = (state: Check['state']): Check[] => checks.filter((check) => check.state === state);
     this.#refuseIfStuck(survey, inState('red'), inState('held'));
     const startsOnReady = pushedReady && !this.#toggled && missing.some(({ onlyOnReady }) => onlyOnReady);
@@ -67,6 +68,8 @@ export class CiGate {
       return wait(`its checks to start (${namesOf([...missing, ...likely])})`);
     if (unconfirmed && patient) return wait('GitHub to say that its other checks have passed');
     if (unconfirmed) throw this.#unknown(unconfirmed);
+    await this.#passOptionalFailures(survey);
+    for (const { name } of likely) site.unheard.add(name);
     if (likely.length > 0)
       landing.user.tell(`${namesOf(likely)} reported nothing on task ${task.number} in two minutes.`);
     if (!survey.tested && survey.checks.length > 0)
@@ -91,7 +94,7 @@ export class CiGate {
     return {
       checks,
       missing: [...missing, ...notAgain.filter((check) => !excused.includes(check))],
-      likely: [...excused, ...silent.map((name) => ({ name }))],
+      likely: [...excused, ...silent.map((name) => ({ name }))].filter(({ name }) => !this.site.unheard.has(name)),
       unconfirmed: unconfirmedCi(survey),
     };
   }
@@ -123,6 +126,17 @@ export class CiGate {
       );
   }
 
+  /** A check that is not required may fail, but the repository's own CI not without the user having been told. */
+  async #passOptionalFailures({ checks, own }: CiSurvey): Promise<void> {
+    const { landing, entry } = this;
+    const failed = checks.filter(({ state }) => state === 'red');
+    if (failed.length === 0) return;
+    const text = `CI failed on ${entry.task.pr}: ${namesOf(failed)}, which the repository does not require.`;
+    if (entry.task.ci === 'red' || !failed.some((check) => own.includes(check))) return landing.user.tell(text);
+    await amend(landing.profile, entry, { type: 'task', task: entry.task.number, set: { ci: 'red' } });
+    throw new Refusal(text, `To merge it all the same, run: nightshift land ${entry.task.slug}`);
+  }
+
   #unknown({ message, repair }: Refusal): Refusal {
     return new Refusal(`It is not known how CI went on ${this.entry.task.pr}. ${message}`, repair);
   }
@@ -134,7 +148,7 @@ export class CiGate {
     if (how === 'ready' && (this.#toggled || !missing.some(({ onlyOnReady }) => onlyOnReady)))
       throw new Refusal(
         `CI did not start on ${entry.task.pr}: ${namesOf(missing)}.`,
-        'Close and reopen the PR to start it. If it is not meant to run, merge the PR on GitHub yourself. Then run it again.',
+        `Start it at its provider, or close and reopen the PR. If it is not meant for PRs: gh pr merge ${entry.task.pr}\nThen run it again.`,
       );
     this.#toggled = how === 'ready';
     landing.user.tell(`Starting ${namesOf(missing)}, which has not run for task ${entry.task.number} as it is now.`);
@@ -155,14 +169,16 @@ interface Due {
   unconfirmed?: Refusal;
 }
 
-function onlyRequired(survey: CiSurvey, required: string[]): Due {
-  const { checks, missing, hidden } = survey;
+/** The repository's own CI is seen to its end, even where it is not required. */
+function withRequired(survey: CiSurvey, required: string[]): Due {
+  const { checks, own, missing, hidden } = survey;
   const named = checks.filter(({ name }) => required.includes(name));
   const absent = required.filter((name) => !named.some((check) => check.name === name)).map((name) => ({ name }));
   // GitHub lets a skipped job pass, even if it was skipped because one that it needs has failed.
   const skippedIn = named.flatMap(({ state, run }) => (state === 'skipped' && run) || []);
   const causes = checks.filter(({ run, state }) => state === 'red' && run && skippedIn.includes(run));
-  if (absent.length === 0) return { checks: [...named, ...causes], missing: [], likely: [] };
+  const running = own.filter(({ state }) => state === 'pending');
+  if (absent.length === 0) return { checks: [...named, ...causes, ...running], missing, likely: [] };
   // Whatever still runs may lead to it, and a run that waits or could not start has no jobs to name.
   const leads = checks.filter(({ state, run, job }) => state === 'pending' || (run && !job));
   return {

@@ -75,6 +75,8 @@ export interface Site {
   rules: MergeRules;
   method: Method;
   timeoutMs: number;
+  /** What an earlier PR waited for in vain, and was not due. */
+  unheard: Set<string>;
   how: string;
   look(): Promise<void>;
 }

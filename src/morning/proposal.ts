@@ -2,6 +2,7 @@ import { sizeOf } from '../git/commit.js';
 import { commitsBeyond, existingCommits } from '../git/history.js';
 import { mergeSeries } from '../git/series.js';
 import { present } from '../report/markdown.js';
+import { ciOf } from '../report/merging.js';
 import { plural, sizeOf as sizeInWords } from '../report/words.js';
 import type { Entry, Landing } from './landing.js';
 
@@ -18,6 +19,7 @@ export async function propose(landing: Landing, how: string, before: string[] = 
     const facts = present([
       `${task.number}. ${task.title}`,
       await evidenceOf(landing, entry),
+      task.ci === 'red' && ciOf(task),
       task.reviewsPending && 'WITHOUT its pending reviews',
       from && to && sizeInWords({ ...task, size: await sizeOf(profile, from, to) }),
       without && `WITHOUT ${without}`,

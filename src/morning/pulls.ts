@@ -46,7 +46,7 @@ export async function onGitHub(
   }
   const look = () => lookAtOrigin(landing);
   const how = `on GitHub, by ${method}`;
-  const site = { github, pulls, rules, method, how, look, timeoutMs: request.timeoutMs };
+  const site = { github, pulls, rules, method, how, look, timeoutMs: request.timeoutMs, unheard: new Set<string>() };
   return {
     how,
     look,

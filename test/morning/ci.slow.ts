@@ -1,3 +1,4 @@
+import { withCi } from '../support/workflow-files.js';
 import { letTimePass, morningWithCi, STACK, states } from './ci-support.js';
 import { morningAfter } from './support.js';
 
@@ -130,4 +131,67 @@ test('another provider that passed over a stacked PR is started for it', async (
     else hub.setCheck(head, { state: 'failure', status: true });
   };
   expect((await morning.land([], { timeoutMs: 3_600_000 })).stopped?.cause).toContain('CI failed');
+});
+
+test('a provider that reports on the default branch is due, and a bot does not speak for it', async () => {
+  const morning = await morningAfter(ONE, { onBase: [{ '.circleci/config.yml': 'version: 2.1\n' }] });
+  const { hub, base } = morning;
+  hub.setCheck(base, { name: 'ci/circleci: test', state: 'success', status: true });
+  letTimePass(morning);
+  await expect(morning.land([], { timeoutMs: 3_600_000 })).rejects.toThrow(/did not start .*CircleCI/);
+  hub.setCheck(hub.refresh(hub.pull(1)).head, { name: 'ci/circleci: test', state: 'success', status: true });
+  expect(await morning.land()).toMatchObject({ landed: { length: 1 } });
+});
+
+test('a provider that is no longer in use is waited for once', async () => {
+  const morning = await morningAfter(STACK, { onBase: [{ '.travis.yml': 'language: c\n' }] });
+  letTimePass(morning);
+  expect(await morning.land([], { timeoutMs: 3_600_000 })).toMatchObject({ landed: { length: 2 } });
+  expect(morning.user.said.filter((line) => line.includes('waits for'))).toEqual([expect.stringMatching(/^Task 1/)]);
+});
+
+test('a push workflow with a path filter is due, and its run holds for a later commit that starts none', async () => {
+  const { files, workflows } = withCi('on a push of a');
+  const morning = await morningAfter(ONE, { onBase: [files], world: { workflows } });
+  const { hub, tasks } = morning;
+  await expect(morning.land([], { timeoutMs: 1 })).rejects.toThrow('checks to start (ci.yml)');
+  const run = hub.actions.addRun(tasks[0].head, { event: 'push', state: 'pending' });
+  morning.pushTo(tasks[0].branch, { notes: 'Notes\n' });
+  await expect(morning.land([], { timeoutMs: 1 })).rejects.toThrow('its checks (ci.yml)');
+  run.state = 'failure';
+  await expect(morning.land()).rejects.toThrow('CI failed');
+  run.state = 'success';
+  expect(await morning.land()).toMatchObject({ landed: { length: 1 } });
+});
+
+test.each(['not on drafts', 'half into main'])(
+  'CI that is %s runs though only a bot is required, and its failure stops the landing once',
+  async (kind) => {
+    const result = ({ number }) => (number === 2 ? 'failure' : 'success');
+    const morning = await morningWithCi(kind, { result, world: { protection: { required: ['bot'] } } });
+    expect((await morning.land()).stopped?.cause).toMatch(/^CI failed on \S+\/2: test/);
+    expect(await morning.land()).toMatchObject({ landed: { length: 1 } });
+    expect(morning.user.said.join('\n')).toMatch(/2\. .*CI failed/);
+  },
+);
+
+test("a squashed parent's files make no workflow due for its child", async () => {
+  const tasks = [{ files: { 'docs/a': 'a\n' } }, STACK[1]];
+  const morning = await morningWithCi('only for docs', { tasks, world: { methods: ['squash'] } });
+  morning.hub.actions.addRun(morning.tasks[0].head, { jobs: { test: 'success' } });
+  expect(await morning.land([], { timeoutMs: 2000 })).toMatchObject({ landed: { length: 2 } });
+});
+
+test('undo takes back a task to which land has pushed, and nothing else has changed', async () => {
+  const morning = await morningWithCi('not on drafts', { tasks: ONE, result: failing });
+  const { git, originGit, tasks, base } = morning;
+  const before = [git('for-each-ref', 'refs/heads'), git('config', '--local', '--list')];
+  await expect(morning.land()).rejects.toThrow('CI failed');
+  expect(originGit('rev-parse', `${tasks[0].branch}^`)).toBe(tasks[0].head);
+  expect([git('for-each-ref', 'refs/heads'), git('config', '--local', '--list')]).toEqual(before);
+  await morning.undo('1');
+  expect([states(morning), originGit('for-each-ref', '--format=%(objectname)', 'refs/heads')]).toEqual([
+    ['closed'],
+    base,
+  ]);
 });

@@ -15,6 +15,11 @@ const KINDS = {
     text: workflow('pull_request', NOT_DRAFT),
     run: (event, result) => ({ lint: 'success', ...unlessDraft(event, result) }),
   },
+  'half into main': {
+    text: workflow('pull_request', "github.base_ref == 'main'"),
+    run: ({ base }, result) => ({ lint: 'success', test: base === 'main' ? result : 'skipped' }),
+  },
+  'on a push of a': { text: workflow('{push: {paths: [a]}}'), types: [] },
   'never on a push': { text: workflow('{pull_request: {types: [ready_for_review]}}'), types: ['ready_for_review'] },
   'only for docs': { text: workflow('{pull_request: {paths: [docs/**]}}'), types: [] },
   'only for a bot': { text: workflow('pull_request', "github.actor == 'bot'"), run: () => ({ test: 'skipped' }) },

@@ -1,6 +1,7 @@
 import { changesBetween, filesAt, pathsOf, readBlobs } from '../../git/diff.js';
 import { mergeBases } from '../../git/merge.js';
 import type { Repo } from '../../git/run.js';
+import { ACTIONS, type Check } from './checks.js';
 import { type ExpectedRun, expectedRuns, type Proposal } from './workflows.js';
 
 /** CI other than GitHub Actions, known by its file and by the word in its checks' names. */
@@ -31,19 +32,30 @@ export interface CiSubject extends Omit<Proposal, 'files'> {
   merged?: string;
 }
 
+export interface CiSetup {
+  expected: ExpectedRun[];
+  providers: Provider[];
+  /** Where the PR's head left its base. */
+  fork: string;
+}
+
+export const isFrom = ({ checks }: Provider, { app, name }: Check): boolean =>
+  app !== ACTIONS && checks.test(`${app} ${name}`);
+
 /** The CI that a repository's own files promise a PR. */
-export async function readCiSetup(
-  repo: Repo,
-  subject: CiSubject,
-): Promise<{ expected: ExpectedRun[]; providers: Provider[] }> {
+export async function readCiSetup(repo: Repo, subject: CiSubject): Promise<CiSetup> {
   const { head, base, merged = head } = subject;
   const entries = [...(await filesAt(repo, merged)).values()];
   const providers = PROVIDERS.filter(({ file }) => entries.some(({ path }) => file.test(path)));
   const workflows = entries.filter(({ path }) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path));
-  if (workflows.length === 0) return { expected: [], providers };
-  const ids = workflows.map(({ id }) => id);
-  const [blobs, [fork = base]] = await Promise.all([readBlobs(repo, ids), mergeBases(repo, base, head)]);
+  const [fork = base] = await mergeBases(repo, base, head);
+  if (workflows.length === 0) return { expected: [], providers, fork };
+  const blobs = await readBlobs(
+    repo,
+    workflows.map(({ id }) => id),
+  );
   const sources = new Map(workflows.map(({ path, id }) => [path, String(blobs.get(id))]));
-  const files = pathsOf(await changesBetween(repo, fork, head));
-  return { expected: expectedRuns(sources, { ...subject, files }), providers };
+  // After a parent's squash, the head still differs from the fork by that parent's files.
+  const files = pathsOf(await changesBetween(repo, subject.merged ? base : fork, merged));
+  return { expected: expectedRuns(sources, { ...subject, files }), providers, fork };
 }

@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Repo } from '../../git/run.js';
-import { ACTIONS, type Check, type Reports, type Run, readReports } from './checks.js';
-import { type CiSubject, readCiSetup } from './ci-setup.js';
+import { ACTIONS, type Check, type Reports, type Run } from './checks.js';
+import { providersInUse, runFor, withEarlierRuns } from './ci-earlier.js';
+import { type CiSubject, isFrom, readCiSetup } from './ci-setup.js';
 import type { GitHub } from './connect.js';
 import { optional } from './errors.js';
 import { type LivePull, readReadyTime } from './live-pull.js';
@@ -21,7 +22,9 @@ export interface Missing {
 export interface CiSurvey extends Reports {
   pull: LivePull;
   missing: Missing[];
-  /** Other providers that have a file here and have said nothing. The file may be left from long ago. */
+  /** The checks of workflows and of known providers, and not those of bots. */
+  own: Check[];
+  /** Other providers that have a file here, and have said nothing of this commit or of its base. */
   silent: string[];
   /** The repository has workflows for this PR. */
   expectsActions: boolean;
@@ -35,22 +38,21 @@ export interface SurveySubject extends Omit<CiSubject, 'branch'> {
 }
 
 export async function surveyCi(repo: Repo, github: GitHub, pull: LivePull, subject: SurveySubject): Promise<CiSurvey> {
-  const [reports, setup] = await Promise.all([
-    readReports(github, subject.head),
-    readCiSetup(repo, { ...subject, branch: pull.head.ref }),
-  ]);
+  const setup = await readCiSetup(repo, { ...subject, branch: pull.head.ref });
+  // A push to a fork starts its runs there.
+  const promised = setup.expected.filter(({ event }) => event !== 'push' || !github.repo.fork);
+  const reports = await withEarlierRuns(repo, github, subject.head, promised);
   const { checks, runs } = reports;
-  const runOf = ({ path, event }: ExpectedRun) => runs?.find((run) => run.path === path && run.event === event);
-  const expected = setup.expected.every(runOf) ? setup.expected : await withoutDisabled(github, setup.expected);
-  const isFrom = (provider: RegExp) => (check: Check) => provider.test(`${check.app} ${check.name}`);
-  const isCi = (check: Check): boolean =>
-    expected.length === 0 || check.app === ACTIONS || setup.providers.some(({ checks }) => isFrom(checks)(check));
+  const runOf = (wanted: ExpectedRun) => runFor(wanted, reports);
+  const expected = promised.every(runOf) ? promised : await withoutDisabled(github, promised);
+  const isOfProvider = (check: Check): boolean => setup.providers.some((provider) => isFrom(provider, check));
+  const isCi = (check: Check): boolean => expected.length === 0 || check.app === ACTIONS || isOfProvider(check);
   const tested = checks.some((check) => isCi(check) && check.state === 'green');
   const idle = !tested && checks.every(({ state }) => state === 'green' || state === 'skipped');
 
   const heedsDrafts = (wanted: ExpectedRun, run: Run): boolean => {
     const skips = checks.some((check) => check.run === run && check.state === 'skipped');
-    return run.event !== 'push' && (wanted.readsDraft || (skips && (idle || wanted.callsOutside)));
+    return run.event !== 'push' && (wanted.readsDraft || (skips && (idle || wanted.callsOutside || wanted.passedOver)));
   };
   const doubted = expected.flatMap((wanted) => {
     const run = runOf(wanted);
@@ -66,17 +68,22 @@ export async function surveyCi(repo: Repo, github: GitHub, pull: LivePull, subje
     return !run || drafted.includes(run);
   };
   const skippedElsewhere = idle && !subject.pushedReady ? checks.filter(({ run }) => !run) : [];
+  const unheard = setup.providers.filter((provider) => !checks.some((check) => isFrom(provider, check)));
+  const inUse = await providersInUse(repo, github, setup.fork, unheard);
+  const current = pull.draft ? checks : checks.filter(({ run }) => !run || !drafted.includes(run));
   return {
     ...reports,
     pull,
-    checks: pull.draft ? checks : checks.filter(({ run }) => !run || !drafted.includes(run)),
+    checks: current,
+    own: current.filter((check) => check.run || isOfProvider(check)),
     missing: [
       ...expected.filter(isMissing).map((wanted) => missingRun(wanted, pull, runOf(wanted))),
+      ...inUse.map(({ name }) => ({ name })),
       ...skippedElsewhere
         .filter(({ conclusion }) => conclusion === 'skipped')
         .map(({ name }): Missing => ({ name, because: pull.draft ? 'draft' : undefined })),
     ],
-    silent: setup.providers.filter((provider) => !checks.some(isFrom(provider.checks))).map(({ name }) => name),
+    silent: unheard.filter((provider) => !inUse.includes(provider)).map(({ name }) => name),
     expectsActions: expected.length > 0,
     tested,
   };

@@ -23,7 +23,7 @@ const workflowSchema = z.looseObject({
     list.transform((events): Record<string, Filters> => Object.fromEntries(events.map((event) => [event, {}]))),
     z.object({ push: filters, pull_request: filters, pull_request_target: filters }),
   ]),
-  jobs: z.record(z.string(), z.looseObject({ uses: z.string().optional() })),
+  jobs: z.record(z.string(), z.looseObject({ uses: z.string().optional(), if: z.unknown().optional() })),
 });
 type Workflow = z.infer<typeof workflowSchema>;
 
@@ -44,8 +44,10 @@ export interface ExpectedRun {
   /** Whether a push starts it, and whether marking the PR ready does. */
   onPush: boolean;
   onReady: boolean;
-  /** Its branch filter left out what the PR targeted. */
+  /** Its branch filter, or a job's condition, may have left out what the PR targeted. */
   passedOver: boolean;
+  /** For a push with a path filter: whether a change of this file starts it. */
+  watches?: (file: string) => boolean;
   /** It asks whether the PR is a draft. */
   readsDraft: boolean;
   /** It calls a workflow of another repository, which may ask that. */
@@ -60,10 +62,13 @@ export function expectedRuns(sources: Map<string, string>, proposal: Proposal): 
     const parts = withCalled(workflow, workflows);
     const readsDraft = parts.some(({ jobs, env }) => /\.draft\b|is[_-]?draft/i.test(JSON.stringify([jobs, env])));
     const callsOutside = parts.flatMap(callsOf).some((call) => !call.startsWith('./'));
+    const readsBase = parts
+      .flatMap(({ jobs }) => Object.values(jobs))
+      .some((job) => /\bbase[._]ref\b/.test(`${job.if}`));
     return EVENTS.flatMap((event) => {
       if (workflow.on[event] === undefined) return [];
       const given = workflow.on[event] ?? {};
-      const start = event === 'push' ? startOnPush(given, proposal) : startOnPull(given, proposal);
+      const start = event === 'push' ? startOnPush(given, proposal) : startOnPull(given, proposal, readsBase);
       return start ? { path, event, ...start, readsDraft, callsOutside } : [];
     });
   });
@@ -89,26 +94,29 @@ function withCalled(first: Workflow, workflows: Map<string, Workflow | undefined
   return [...found];
 }
 
-type Start = Pick<ExpectedRun, 'onPush' | 'onReady' | 'passedOver'>;
+type Start = Pick<ExpectedRun, 'onPush' | 'onReady' | 'passedOver' | 'watches'>;
 
-function startOnPush(given: Filters, { branch }: Proposal): Start | undefined {
+function startOnPush(given: Filters, { branch, files }: Proposal): Start | undefined {
   const onlyTags = (given.tags || given['tags-ignore']) && !given.branches && !given['branches-ignore'];
-  // Here paths are compared with the last push alone, and we do not know where that began.
-  if (onlyTags || given.paths || given['paths-ignore'] || !allows(given, 'branches', branch)) return undefined;
-  return { onPush: true, onReady: false, passedOver: false };
+  if (onlyTags || !allows(given, 'branches', branch) || !touches(given, files)) return undefined;
+  const watches = filtersPaths(given) ? (file: string) => allows(given, 'paths', file) : undefined;
+  return { onPush: true, onReady: false, passedOver: false, watches };
+}
+
+function startOnPull(given: Filters, { into, pushedOnto, files }: Proposal, readsBase: boolean): Start | undefined {
+  const { types = ['opened', 'synchronize', 'reopened'] } = given;
+  const [onPush, onReady] = [types.includes('synchronize'), types.includes('ready_for_review')];
+  if (!(onPush || onReady) || !allows(given, 'branches', into) || !touches(given, files)) return undefined;
+  return { onPush, onReady, passedOver: !allows(given, 'branches', pushedOnto) || (readsBase && pushedOnto !== into) };
 }
 
 /** Some servers' path filters look at no more files than this. */
 const MAX_FILES = 300;
 
-function startOnPull(given: Filters, { into, pushedOnto, files }: Proposal): Start | undefined {
-  const { types = ['opened', 'synchronize', 'reopened'] } = given;
-  const [onPush, onReady] = [types.includes('synchronize'), types.includes('ready_for_review')];
-  const filtersPaths = given.paths || given['paths-ignore'];
-  if (filtersPaths && !files.slice(0, MAX_FILES).some((file) => allows(given, 'paths', file))) return undefined;
-  if (!(onPush || onReady) || !allows(given, 'branches', into)) return undefined;
-  return { onPush, onReady, passedOver: !allows(given, 'branches', pushedOnto) };
-}
+const filtersPaths = (given: Filters): boolean => Boolean(given.paths || given['paths-ignore']);
+
+const touches = (given: Filters, files: string[]): boolean =>
+  !filtersPaths(given) || files.slice(0, MAX_FILES).some((file) => allows(given, 'paths', file));
 
 function allows(given: Filters, kind: 'branches' | 'paths', name: string): boolean {
   const only = given[kind];

@@ -13,6 +13,8 @@ test.each([
   ['{push: {branches: ["*"]}}', []],
   ['{push: {branches-ignore: [main], tags: [v*]}}', ['push']],
   ['{push: {tags: [v*]}}', []],
+  ['{push: {paths: [src/**]}}', ['push']],
+  ['{push: {paths: [docs/**]}}', []],
   ['{pull_request: {branches: [1.0, release/**]}}', []],
   ['{pull_request: {types: [labeled, closed]}}', []],
   ['{pull_request: {paths-ignore: ["**.md"]}}', ['pull_request']],
