@@ -22,9 +22,14 @@ export const isGivenUp = ({ cause, tries = 0 }: Outage): boolean => cause === 'u
 /** The model's service turned the request down, which says nothing of the task's work. */
 export const isRejection = (cause: string): boolean => cause === 'refused' || cause === 'unknown';
 
+/** A run that ends so on several tasks is the agent's fault. One that outruns a limit may just have too much to do. */
+export const mayBeAgents = (cause: string | undefined): boolean =>
+  cause === 'crashed' || cause === 'silent' || cause === 'invalid';
+
 /** Equal for two reports of one error: without the ids, times and counts that follow its status. */
 export function signatureOf(message: string): string {
-  const words = message.split(/[^\p{L}\p{N}_-]+/u);
+  // No part of a time such as `2.5s` is a status.
+  const words = message.replace(/\d+\.\d+/g, '0s').split(/[^\p{L}\p{N}_-]+/u);
   const status = words.findIndex((word) => /^\d{1,3}$/.test(word));
   return words
     .filter((word, at) => at === status || !/\d|^req_/.test(word))

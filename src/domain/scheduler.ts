@@ -200,7 +200,8 @@ export class Scheduler {
 
     if (followUp) return;
     if (!ending) state.blockedInARow = 0;
-    const counts = ending?.failure !== undefined || (ending?.status === 'blocked' && ending.by === 'work');
+    const counts =
+      ending?.status === 'blocked' ? ending.by === 'work' : ending?.failure !== undefined && !ending.refused;
     if (counts && ++state.blockedInARow >= this.#rules.blockedInARow) {
       const how = ending?.failure === undefined ? 'ended blocked' : 'failed';
       this.reach({ text: `limits.blockedInARow: ${state.blockedInARow} tasks in a row ${how}`, hard: false });

@@ -61,7 +61,14 @@ const failure = z.string().optional();
 
 /** Why a task ends short of done. */
 export const endingSchema = z.union([
-  z.object({ status: z.enum(['skipped', 'stopped']), note: z.string(), by: z.literal('parent').optional(), failure }),
+  z.object({
+    status: z.enum(['skipped', 'stopped']),
+    note: z.string(),
+    by: z.literal('parent').optional(),
+    failure,
+    /** Its prompt was refused, which says nothing of other tasks'. */
+    refused: z.boolean().optional(),
+  }),
   z.object({
     status: z.literal('blocked'),
     blocker: blockerSchema.omit({ id: true, task: true }),

@@ -6,7 +6,7 @@ import { type AgentCall, runAgent } from '../agents/run.js';
 import type { AgentStep } from '../domain/answers.js';
 import type { AgentRun, Failure } from '../domain/briefing.js';
 import { limitReached, shareOfBudget } from '../domain/budget.js';
-import { isGivenUp, isRejection, type Outage, outageSchema, withRetryTime } from '../domain/outage.js';
+import { isGivenUp, isRejection, mayBeAgents, type Outage, outageSchema, withRetryTime } from '../domain/outage.js';
 import type { Agent, Role } from '../domain/settings.js';
 import type { Limit } from '../domain/task.js';
 import { readNote, writeNote } from '../home/note.js';
@@ -41,7 +41,7 @@ const knownSchema = z.object({
 type Known = z.infer<typeof knownSchema>;
 
 /** The failures that may be the account's. A run that still has one has shown that the agent is there. */
-const PINGED: Failure['cause'][] = ['refused', 'unknown', 'crashed', 'silent'];
+const PINGED: Failure['cause'][] = ['refused', 'unknown', 'crashed', 'silent', 'timeout'];
 
 /** Empty for the planner. */
 interface Asker {
@@ -140,7 +140,7 @@ export class Ledger {
     const before = known.troubles;
     // A stand-in's reviews replace none, so how they go says nothing of the task's.
     const subject = role === 'standIn' ? '' : promptSubject(call.briefing.step, task);
-    known.troubles = troublesAfter(known, call, run, subject, task);
+    known.troubles = troublesAfter(known, call, run, subject, { task, role });
     const events = troubleEvents(this.#store.record, subject, before, known.troubles);
     const written = events.length > 0 && this.#store.add(`${call.id}:troubles`, ...events);
     await Promise.all([written, writeNote(this.#file(), known)]);
@@ -185,7 +185,7 @@ function troublesAfter(
   { id, agent, briefing: { step } }: AgentCall,
   run: AgentRun,
   subject: string,
-  task: number | undefined,
+  asker: Asker,
 ): Trouble[] {
   const keys = keysOf(agent, step);
   const troubles = before.filter((trouble) => !keys.includes(trouble.subject) || outages[trouble.subject]);
@@ -197,11 +197,11 @@ function troublesAfter(
     const outdated = keys.filter((other) => other !== key);
     return withTrouble(troubles, met).filter((trouble) => !outdated.includes(trouble.subject));
   }
-  const counts = DUTIES[step] === 'review' || isRejection(run.cause) || run.cause === 'crashed';
+  const counts = DUTIES[step] === 'review' || isRejection(run.cause) || mayBeAgents(run.cause);
   if (!subject || !counts || run.cause === 'killed' || run.cause === 'budget') return troubles;
   const earlier = troubles.find((trouble) => trouble.subject === subject)?.prompt?.runs ?? [];
   const runs = [...new Set([...earlier, id])].slice(-2);
-  return withTrouble(troubles, troubleOfPrompt({ agent, step, task, runs }, run));
+  return withTrouble(troubles, troubleOfPrompt({ ...asker, agent, step, runs }, run));
 }
 
 /** The first wording of a cause stands, so that its entry keeps its id. */

@@ -5,7 +5,7 @@ import type { Failure } from '../domain/briefing.js';
 import type { NightEvent } from '../domain/events.js';
 import { isRejection, MAX_TRIES, type Outage, signatureOf } from '../domain/outage.js';
 import type { NightRecord } from '../domain/record.js';
-import type { Agent } from '../domain/settings.js';
+import type { Agent, Role } from '../domain/settings.js';
 import { digest } from '../home/digest.js';
 
 /** Something that keeps an agent from answering, and that the user should hear of. */
@@ -60,18 +60,17 @@ export function troubleOfOutage(subject: string, agent: Agent, outage: Outage): 
 export const promptSubject = (step: AgentStep, task: number | undefined): string => `${DUTIES[step]} ${task ?? ''}`;
 
 export function troubleOfPrompt(
-  { agent, step, task, runs }: { agent: Agent; step: AgentStep; task?: number; runs: string[] },
+  { agent, step, task, role, runs }: { agent: Agent; step: AgentStep; task?: number; role?: Role; runs: string[] },
   { cause, message }: Failure,
 ): Trouble {
   const duty = DUTIES[step];
-  const role = { work: 'implementer', review: 'reviewer' }[duty] ?? 'planner';
   const reword = duty === 'review' ? 'Review the branch yourself' : 'Reword the task';
   const remedy = cause === 'refused' ? reword : 'Put that right';
   return {
     subject: promptSubject(step, task),
     cause: digest([agentKey(agent), signatureOf(message)]),
     what: `${agentName(agent)} ${cause === 'refused' ? 'refused' : 'failed on'}`,
-    advice: `“${message}” ${remedy}, or set another \`agents.${role}\` in nightshift.yaml. The next night asks again.`,
+    advice: `“${message}” ${remedy}, or set another \`agents.${role ?? 'planner'}\` in nightshift.yaml. The next night asks again.`,
     prompt: { task, duty, runs },
     onlyIfShared: duty !== 'review' && !isRejection(cause),
   };

@@ -145,7 +145,8 @@ describe("an agent's error", () => {
   const settings = { parallel: 1, limits: { retry: '1ms' }, agents: { standIn: false } };
 
   test('a refused task is stopped after one fresh run, and the others go on', async () => {
-    const night = await runNight({ tasks: [[], []], settings, script: failing('implement', [1], 'refused') });
+    const strict = { ...settings, limits: { blockedInARow: 1 } };
+    const night = await runNight({ tasks: [[], []], settings: strict, script: failing('implement', [1], 'refused') });
     expect([night.statuses(), night.steps(1)]).toEqual([
       ['stopped', 'done'],
       ['implement', 'implement'],
@@ -166,6 +167,29 @@ describe("an agent's error", () => {
       undefined,
       3,
     ]);
+  });
+
+  test.each([
+    ['silent', 'stopped'],
+    ['invalid', 'stopped'],
+    ['timeout', 'blocked'],
+  ])('two tasks whose runs end %s are %s', async (cause, status) => {
+    const night = await runNight({ tasks: [[], []], settings, script: failing('implement', [1, 2], cause) });
+    expect(night.statuses()).toEqual([status, status]);
+  });
+
+  test("a fallback's refusal leaves the task to the implementer", async () => {
+    const outage = { cause: 'limit', message: 'Limit.', retryAt: new Date().toISOString() };
+    let limits = 2;
+    const askAgent = (_, __, { role }) => {
+      if (role === 'fallback') return failed('refused');
+      return role === 'implementer' && limits-- > 0
+        ? { run: { end: 'unavailable', outage, ms: 1, denials: [] } }
+        : undefined;
+    };
+    const agents = { ...settings.agents, fallback: { kind: 'codex' } };
+    const night = await runNight({ tasks: [[]], settings: { ...settings, agents }, script: { askAgent } });
+    expect(night.statuses()).toEqual(['done']);
   });
 
   test.each([

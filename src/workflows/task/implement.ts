@@ -34,6 +34,9 @@ export async function implement(task: TaskRun, order: Order): Promise<Answer<'im
     if (run.end === 'answered') return heard(task, run.answer);
     if (run.end === 'unavailable')
       await waitOut(task, first.end === 'unavailable' ? sooner(first.outage, run.outage) : run.outage);
+    // What the fallback is refused, the implementer may take once it is back.
+    else if (isRejection(run.cause) && first.end === 'unavailable' && isBackTonight(task, first.outage))
+      await waitOut(task, first.outage);
     else if (isRejection(run.cause)) afterRejection(task, run, ++rejections);
     // A run that used up its share of the budget goes on with another share.
     else if (run.cause !== 'budget') return { stoppedEarly: run };
@@ -41,10 +44,10 @@ export async function implement(task: TaskRun, order: Order): Promise<Answer<'im
 }
 
 /** The service turned the prompt down. That is no attempt at the task, so it never blocks it. */
-function afterRejection({ log, effort }: TaskRun, { message }: Failure, count: number): void {
+function afterRejection({ log, effort }: TaskRun, { cause, message }: Failure, count: number): void {
   if (count > 1) {
     const note = `the implementer's prompt was turned down twice: ${message}`;
-    throw new Ended({ status: 'stopped', note, failure: signatureOf(message) });
+    throw new Ended({ status: 'stopped', note, failure: signatureOf(message), refused: cause === 'refused' });
   }
   log.failure(`The implementer's prompt was turned down: ${message}`);
   effort.sessions = {};
@@ -62,8 +65,10 @@ const backAt = ({ retryAt, repair }: Outage): number =>
   repair || retryAt === undefined ? Number.POSITIVE_INFINITY : Date.parse(retryAt);
 const sooner = (a: Outage, b: Outage): Outage => (backAt(b) < backAt(a) ? b : a);
 
+const isBackTonight = ({ input }: TaskRun, outage: Outage): boolean => backAt(outage) < input.rules.endsAt;
+
 async function waitOut(task: TaskRun, outage: Outage): Promise<void> {
-  if (backAt(outage) >= task.input.rules.endsAt) {
+  if (!isBackTonight(task, outage)) {
     const text = `the implementer is unavailable${outage.repair ? '' : " until after the night's end"}: ${outage.message}`;
     task.night.tellOf({ text, hard: false });
     throw new Ended({ status: 'stopped', note: text });

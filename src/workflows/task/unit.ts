@@ -3,7 +3,7 @@ import type { Answer, Finding } from '../../domain/answers.js';
 import type { Failure } from '../../domain/briefing.js';
 import type { GateResult } from '../../domain/evidence.js';
 import { explain } from '../../domain/left-out.js';
-import { signatureOf } from '../../domain/outage.js';
+import { mayBeAgents, signatureOf } from '../../domain/outage.js';
 import { together } from '../steps.js';
 import {
   blocked,
@@ -47,7 +47,8 @@ export class Unit {
   #reds = 0;
   #rounds = 0;
   #handedBack = false;
-  #stoppedEarly = false;
+  /** The signature of why a run stopped early. */
+  #stoppedEarly: string | undefined;
 
   constructor(task: TaskRun, purpose: Purpose) {
     this.#task = task;
@@ -163,7 +164,7 @@ export class Unit {
     const symptom = `The agent changed nothing, and an empty diff is never done.${answer.summary ? ` It said: ${answer.summary}` : ''}`;
     const needs = 'Tick the task if it is done already, or say what should change.';
     // Another run would only be refused again, or undo the same change again.
-    if (this.#task.effort.denials.length > 0 || this.#handedBack || this.#stoppedEarly)
+    if (this.#task.effort.denials.length > 0 || this.#handedBack || this.#stoppedEarly !== undefined)
       throw blocked(this.#task, { symptom, needs });
     this.complete = this.#purpose === 'mend';
     return this.#freshRun(order, symptom);
@@ -173,15 +174,17 @@ export class Unit {
     const task = this.#task;
     task.effort.attempts.push(`The agent stopped early: ${why}`);
     task.log.failure(`The agent stopped early: ${why}`);
-    if (this.#stoppedEarly) {
+    const signature = signatureOf(why);
+    if (this.#stoppedEarly !== undefined) {
       const { ending } = blocked(task, {
         symptom: `The agent stopped early twice: ${why}`,
         cause: why,
         needs: `${cause === 'exceeded' ? `${why} ` : ''}Read where it stopped: \`nightshift logs ${task.input.number}\``,
       });
-      throw new Ended({ ...ending, failure: cause === 'crashed' ? signatureOf(why) : undefined });
+      const repeated = mayBeAgents(cause) && signature === this.#stoppedEarly;
+      throw new Ended({ ...ending, failure: repeated ? signature : undefined });
     }
-    this.#stoppedEarly = true;
+    this.#stoppedEarly = signature;
     task.effort.sessions = {};
     return order.reason ? order : { ...order, feedback: why };
   }
