@@ -53,7 +53,7 @@ test.each([
   expect([night.statuses, night.entries()]).toEqual([todo.map(() => 'done'), []]);
 });
 
-test("a content filter flags one task and another's review, and a retry clears each", async () => {
+test("a content filter flags one task and another's review, and a retry clears both", async () => {
   const night = await realNight(['One', 'Two', 'Three'], { implementer: { kind: 'codex' } });
   night.trouble = ({ step, title }) =>
     ['plan undefined', 'implement One', 'challenge Two'].includes(`${step} ${title}`)
@@ -64,7 +64,8 @@ test("a content filter flags one task and another's review, and a retry clears e
   expect(night.statuses).toEqual(['stopped', 'done', 'done']);
   expect(night.entries().map(({ task }) => task)).toEqual([1, 2]);
   night.trouble = undefined;
-  for (const number of ['1', '2']) expect((await night.cli('retry', number)).exitCode).toBe(0);
+  // The reopened night also asks for the review that it had left.
+  expect(await night.cli('retry', '1')).toMatchObject({ exitCode: 0 });
   await night.until(({ tasks }) => tasks.every(({ challenge }) => challenge === 'approve'));
   await night.ended();
   expect(night.entries()).toEqual([]);
