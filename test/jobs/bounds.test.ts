@@ -1,10 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, statSync } from 'node:fs';
+import { totalmem } from 'node:os';
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { GB, MB, showSize, size } from '../../src/domain/size.js';
 import { defaultMemory } from '../../src/jobs/policy/bounds.js';
+import { watchBounds } from '../../src/jobs/runner/bounds.js';
+import { watchDisks } from '../../src/jobs/runner/disk-use.js';
 import { footprintIn, usageOnMac } from '../../src/jobs/runner/usage-macos.js';
 import { howItEnded } from '../../src/project/shell.js';
 import { testOnLinux } from '../support/linux.js';
@@ -76,6 +79,14 @@ testOnLinux('by default, a job may pass its share of memory while the machine ha
   const container = jest.spyOn(process, 'constrainedMemory').mockReturnValue(100 * MB);
   const job = makeSite().sh(hold(100).replace('50_000', '1000'));
   expect(boundOf(await job.finally(() => container.mockRestore()))).toBe('exited');
+});
+
+testOnLinux('a job past its share of memory is ended once the machine runs short', async () => {
+  const child = spawn('sleep', ['50']);
+  const bounds = { memory: 1, memoryReserve: totalmem(), processes: 20, output: MB, folders: [{ limit: MB }] };
+  const watch = watchBounds({ temp: tempDir(), bounds }, child.pid, { bytes: () => 0 }, watchDisks([]));
+  await watch.passed.finally(() => child.kill());
+  expect(await watch.settle()).toEqual({ bound: 'memory', limit: 1 });
 });
 
 testOnLinux("files in the job's own /tmp and /dev/shm count, as does one that is deleted but open", async () => {
