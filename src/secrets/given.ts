@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isNotFound } from '../home/files.js';
 import { type NightPlace, repoDir } from '../home/paths.js';
 import { escapeRegExp, type Finder, type Secret } from './find.js';
 import { formsOf } from './known.js';
@@ -36,7 +37,7 @@ export function createGivenFinder(place: Place): Finder {
   const file = givenKeysFile(place);
   let loaded: { size: number; find: Finder } | undefined;
   return (text) => {
-    const size = statSync(file, { throwIfNoEntry: false })?.size;
+    const size = sizeOf(file);
     if (!size) return [];
     if (loaded?.size !== size) loaded = { size, find: finderOf(fingerprintsIn(file)) };
     return loaded.find(text);
@@ -61,4 +62,14 @@ function finderOf(fingerprints: Set<string>): Finder {
     }
     return found;
   };
+}
+
+function sizeOf(file: string): number {
+  try {
+    // Without the option, each miss would build an error.
+    return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  } catch (error) {
+    if (isNotFound(error)) return 0;
+    throw error;
+  }
 }

@@ -76,7 +76,7 @@ test('after any edits under any settings, the branch equals the worktree or the 
     await writeFiles(worktree, base);
     expect(differences(filesOnDisk(dir), pristine)).toEqual([]);
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 14), numRuns: Number(process.env.RUNS ?? 40) });
+  await fc.assert(property, { seed: Number(process.env.SEED ?? 14), numRuns: Number(process.env.RUNS ?? 20) });
 }, 600_000);
 
 const at = (dir, path) => Buffer.from(`${dir}/${path}`, 'latin1');

@@ -14,7 +14,9 @@ test('ports are published on loopback only, no secret has a default, and the wor
   expect(services.flatMap(({ ports = [] }) => ports)).toEqual(['127.0.0.1:7233:7233', '127.0.0.1:8233:8080']);
   const variables = services.flatMap(({ environment = {} }) => Object.entries(environment));
   const secrets = variables.filter(([name, value]) => /PASSWORD|PWD|TOKEN|KEY/.test(name) && value !== null);
-  expect(secrets.map(([, value]) => value)).toEqual(Array(3).fill(expect.stringMatching(/^\$\{POSTGRES_PASSWORD:\?/)));
+  expect(secrets.map(([, value]) => value)).toEqual(
+    Array(4).fill(expect.stringMatching(/^\$\{(POSTGRES_PASSWORD|NIGHTSHIFT_KEY):\?/)),
+  );
   expect(read('env.example')).not.toMatch(/^\w+=./m);
   expect(read('Dockerfile').match(/^USER .*/gm)).toEqual(['USER node']);
 });
