@@ -19,7 +19,8 @@ export const withToolchains = (env) =>
 export async function locked(files, lockfile, [program, ...args], env = withToolchains(scrubbedEnv())) {
   const cwd = tempDir();
   writeFiles(cwd, files);
-  await execa(program, args, { cwd, env, extendEnv: false, stdin: 'ignore' });
+  // For root, Yarn's own cache is the machine's, whatever HOME is.
+  await execa(program, args, { cwd, env: { YARN_CACHE_FOLDER: tempDir(), ...env }, extendEnv: false, stdin: 'ignore' });
   return { ...files, [lockfile]: readFileSync(join(cwd, lockfile), 'utf8') };
 }
 
