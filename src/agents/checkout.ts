@@ -1,4 +1,4 @@
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { untrackedPaths } from '../git/checkout.js';
 import { namesIn } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
@@ -24,10 +24,6 @@ export async function readCheckout(profile: Profile): Promise<Checkout> {
     isTracked: (path) => isWithin(path, repo) && !untracked.some((root) => isWithin(path, root)),
   };
 }
-
-/** The folders that hold a path, outermost first. */
-export const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];
 
 /** Links for a job's folder `name`: the entries of some folders that no worktree has. The first of a name wins. */
 export async function linksInto(name: string, folders: string[], checkout: Checkout): Promise<Record<string, string>> {

@@ -5,12 +5,12 @@ import MarkdownIt from 'markdown-it';
 import picomatch from 'picomatch';
 import { trackedFiles } from '../git/checkout.js';
 import { ifExists } from '../home/files.js';
+import { withHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
-import { isWithin } from '../jobs/launch.js';
+import { foldersAbove, isWithin } from '../jobs/launch.js';
 import { isOutOfReach } from '../jobs/policy/resolve.js';
-import { type Checkout, foldersAbove } from './checkout.js';
+import type { Checkout } from './checkout.js';
 import { escapeGlob } from './claude-permissions.js';
-import { withHome } from './user-config.js';
 
 const MAX_HOPS = 4;
 const MAX_BYTES = 4 * 1024 * 1024;

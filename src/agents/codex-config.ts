@@ -5,10 +5,10 @@ import { z } from 'zod';
 import { type Verdict, warn } from '../domain/verdict.js';
 import { mainCheckoutOf } from '../home/checkouts.js';
 import { ifPresent } from '../home/files.js';
-import type { Env } from '../home/paths.js';
+import { type Env, withHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { type Checkout, readCheckout } from './checkout.js';
-import { BadConfig, configDir, leftOut, readAgentFile, readConfig, userEnv, withHome } from './user-config.js';
+import { BadConfig, configDir, leftOut, readAgentFile, readConfig, userEnv } from './user-config.js';
 
 const text = z.string().optional();
 const texts = z.record(z.string(), z.string()).optional();

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'smol-toml';
 import { namesIn } from '../home/files.js';
-import { userHome } from '../home/paths.js';
+import { userHome, withHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { secretsAmong } from '../secrets/known.js';
 import type { Adapter, BuiltIn, JobHome, Launch, Turn } from './adapter.js';
@@ -15,7 +15,7 @@ import { CODEX_LAST_LINE, readCodex } from './codex-stream.js';
 import { runKeyCommand } from './key-command.js';
 import { RENEWAL_PROMPT } from './renew.js';
 import { LOGIN_REPAIRS } from './repairs.js';
-import { hostsIn, isLocal, linksTo, pickEnv, readAgentFile, withHome } from './user-config.js';
+import { hostsIn, isLocal, linksTo, pickEnv, readAgentFile } from './user-config.js';
 
 const FEATURES_OFF = ['hooks', 'apps', 'plugins', 'memories', 'shell_snapshot', 'unbounded_connection_retries'];
 const EXEC = ['codex', 'exec', '--json', '--skip-git-repo-check'];

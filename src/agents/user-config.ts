@@ -62,9 +62,6 @@ export function configDir(profile: Profile, kind: keyof typeof FOLDERS): string 
   return userEnv(profile)[variable] || join(userHome(profile.env), usual);
 }
 
-/** A path that may start with `~`. */
-export const withHome = ({ env }: Profile, path: string): string => path.replace(/^~(?=\/|$)/, () => userHome(env));
-
 /** The warning for parts of a CLI's configuration that no job gets, if there are any. */
 export const leftOut = (agent: string, parts: string[], file: string): Verdict[] =>
   parts.length > 0 ? [warn(`At night ${agent} runs without ${parts.join(', ')} in ${file}.`)] : [];

@@ -18,6 +18,10 @@ export const packageFile = (...path: string[]): string =>
 
 export const userHome = (env: Env): string => env.HOME || homedir();
 
+/** A path that may start with `~`. */
+export const withHome = ({ env }: { env: Env }, path: string): string =>
+  path.replace(/^~(?=\/|$)/, () => userHome(env));
+
 /** Our state: the service, profiles, jobs and caches. */
 export const homeDir = (env: Env): string =>
   resolve(env.NIGHTSHIFT_HOME || join(env.XDG_STATE_HOME || join(userHome(env), '.local', 'state'), 'nightshift'));

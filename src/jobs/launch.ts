@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { openNights } from '../home/open-nights.js';
 import type { NightPlace } from '../home/paths.js';
 import type { JobSpec } from './spec.js';
@@ -79,6 +80,10 @@ export const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '::1'];
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
+
+/** The folders that hold a path, outermost first. */
+export const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];
 
 /** The deepest rule that covers a path. What none covers is hidden. */
 export const modeAt = (rules: Rule[], path: string): Rule['mode'] =>

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, extname, isAbsolute, join, resolve } from 'node:path';
-import { userHome } from '../../home/paths.js';
+import { withHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { tempFiles } from '../folder.js';
 import { isClosed, modeAt, type Rule } from '../launch.js';
@@ -74,9 +74,8 @@ function surroundings(profile: Profile, writable: string[]): Surroundings {
 /** What `sandbox.read` or `sandbox.write` names. */
 export function chosenPaths(profile: Profile, key: 'read' | 'write'): string[] {
   const { sandbox } = profile.settings;
-  const home = (): string => userHome(profile.env);
   return (sandbox ? sandbox[key] : [])
-    .map((path) => resolve(profile.repo, path.replace(/^~(?=\/|$)/, home)))
+    .map((path) => resolve(profile.repo, withHome(profile, path)))
     .filter((path) => !isServiceSecret(profile, path));
 }
 

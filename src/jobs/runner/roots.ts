@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { entriesOf, isOutOfReach } from '../policy/resolve.js';
+import { entriesOf, inReach } from '../policy/resolve.js';
 
 const SYSTEM_BUNDLES = [
   '/etc/ssl/certs/ca-certificates.crt',
@@ -20,11 +20,5 @@ export const certificatesIn = (files: string[]): string[] => [
   ...new Set([...new Set(files)].flatMap((file) => readIfFile(file).match(PEM) ?? [])),
 ];
 
-function readIfFile(path: string): string {
-  try {
-    return statSync(path).isFile() ? readFileSync(path, 'latin1') : '';
-  } catch (error) {
-    if (isOutOfReach(error)) return '';
-    throw error;
-  }
-}
+const readIfFile = (path: string): string =>
+  inReach(() => (statSync(path).isFile() ? readFileSync(path, 'latin1') : '')) ?? '';

@@ -1,5 +1,4 @@
-import { dirname } from 'node:path';
-import { isClosed, type Rule } from '../launch.js';
+import { foldersAbove, isClosed, type Rule } from '../launch.js';
 import { lookAt } from '../policy/resolve.js';
 import { words } from '../policy/text.js';
 
@@ -163,5 +162,3 @@ function network({ tmp, ports, listen, closedPorts }: Seatbelt): string[] {
 
 const each = (filter: string, values: string[]): string =>
   [...new Set(values)].map((value) => `(${filter} "${value.replace(/["\\]/g, '\\$&')}")`).join(' ');
-
-const foldersAbove = (path: string): string[] => (path === '/' ? [] : [dirname(path), ...foldersAbove(dirname(path))]);
