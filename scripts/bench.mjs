@@ -1,11 +1,12 @@
-// Runs the named files of bench/, or all of them, one at a time. Arguments from the first flag on go to each file.
+// Runs the named files of bench/, or all of them, one at a time. Arguments from the first flag on go to each file,
+// as do those after `repos`.
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fail, leaveNpm, root, run } from './project.mjs';
 import { setUp } from './set-up.mjs';
 
 const args = process.argv.slice(2);
-const firstFlag = args.findIndex((arg) => arg.startsWith('-'));
+const firstFlag = args.findIndex((arg, at) => arg.startsWith('-') || args[at - 1] === 'repos');
 const flags = firstFlag < 0 ? [] : args.splice(firstFlag);
 const nameOf = (file) => basename(file, '.ts');
 const known = (await readdir(join(root, 'bench'))).filter((file) => file.endsWith('.ts')).map(nameOf);
@@ -14,10 +15,10 @@ for (const name of names) {
   if (!known.includes(name)) fail(`There is no benchmark named ${name}.`, `Choose from: ${known.join(', ')}`);
 }
 
-leaveNpm();
+const BENCH_CWD = leaveNpm();
 await setUp();
 const [{ envWithTools }, { transpile }] = await Promise.all([import('./programs.mjs'), import('./transpile.mjs')]);
-const env = await envWithTools();
+const env = { ...(await envWithTools()), BENCH_CWD };
 for (const name of names) {
   console.log(`\n${name}`);
   if ((await run(process.execPath, [await transpile(`bench/${name}.ts`), ...flags], { env })) !== 0)

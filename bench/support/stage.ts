@@ -29,6 +29,12 @@ export class Stage {
     return execa(process.execPath, [BIN, ...args], { cwd, env: this.env, extendEnv: false, maxBuffer: 1e9 });
   }
 
+  /** For a command that may refuse. */
+  attempt(cwd: string, ...args: string[]) {
+    const options = { cwd, env: this.env, extendEnv: false, maxBuffer: 1e9, stdin: 'ignore' } as const;
+    return execa(process.execPath, [BIN, ...args], { ...options, reject: false });
+  }
+
   /** A repository with a local origin, and the default settings but for its agents and its check. */
   repository({ tasks, review, check, parallel }: Backlog): string {
     const folder = mkdtempSync(join(this.root, 'night-'));

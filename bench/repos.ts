@@ -1,0 +1,107 @@
+// Tries real repositories: `doctor` with no settings, and then their own merged commits as the tasks of a night.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { z } from 'zod';
+import { clip, oneLine } from '../src/report/text.js';
+import { Clone, lendToolchains } from './support/clone.js';
+import { type Merged, pickCommits } from './support/history.js';
+import { onStage } from './support/stage.js';
+
+const USAGE = 'npm run bench -- repos FOLDER [--commits 4] [--tested 2] [--logs FOLDER]';
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { commits: { type: 'string' }, tested: { type: 'string' }, logs: { type: 'string' } },
+});
+const count = z.coerce.number().int().min(0);
+const wanted = z.object({ commits: count.default(4), tested: count.default(2) }).parse(values);
+const fromCaller = (path: string): string => resolve(process.env.BENCH_CWD ?? '.', path);
+
+const baselines: ('no settings' | 'one block' | 'unusable')[] = [];
+const tasks: { tested: boolean; verified: boolean; proven: boolean }[] = [];
+
+function keep(name: string, text: string): void {
+  if (!values.logs) return;
+  mkdirSync(fromCaller(values.logs), { recursive: true });
+  writeFileSync(join(fromCaller(values.logs), name), text);
+}
+
+async function tryBaseline(clone: Clone, name: string): Promise<(typeof baselines)[number]> {
+  const first = await clone.doctor();
+  keep(`${name}.doctor.txt`, first.said);
+  if (first.usable) return 'no settings';
+  if (!first.block) return 'unusable';
+  clone.paste(first.block);
+  const second = await clone.doctor();
+  keep(`${name}.pasted.txt`, second.said);
+  return second.usable ? 'one block' : 'unusable';
+}
+
+function tell({ commit, subject, tested }: Merged, status: string, evidence = '', why = ''): void {
+  const verified = status === 'done' && (evidence === 'proven' || evidence === 'checked');
+  const proven = verified && evidence === 'proven';
+  tasks.push({ tested, verified, proven });
+  const columns = [commit.slice(0, 7), tested ? 'tested' : '      ', `${status} ${evidence}`.padEnd(16)];
+  console.log(`  ${columns.join('  ')}${clip(oneLine(subject), 70)}`);
+  if (why && !(tested ? proven : verified)) console.log(`           ${clip(oneLine(why), 300)}`);
+}
+
+async function replay(clone: Clone, name: string, commits: Merged[]): Promise<void> {
+  const { text: head } = await clone.git(['rev-parse', 'HEAD']);
+  for (let left = commits; left.length > 0; left = left.slice(0, -1)) {
+    const night = await clone.replay(head, left);
+    keep(`${name}.log.md`, typeof night === 'string' ? night : readFileSync(night.log, 'utf8'));
+    if (typeof night === 'string') {
+      // Later work may rest on a commit with which it shares no file.
+      console.log(
+        `  ${left.at(-1)?.commit.slice(0, 7)}  left out, since the night refused: ${clip(oneLine(night.slice(-300)), 300)}`,
+      );
+      continue;
+    }
+    for (const [at, merged] of left.entries()) {
+      const task = night.tasks[at];
+      tell(
+        merged,
+        task?.status ?? 'missing',
+        task?.evidence,
+        task?.status === 'done' ? task.receipt?.reason : task?.note,
+      );
+    }
+    return;
+  }
+  for (const merged of commits) tell(merged, 'not run');
+}
+
+const tryClone = (source: string, name: string): Promise<void> =>
+  onStage(async (stage) => {
+    lendToolchains(stage);
+    const clone = await Clone.of(stage, source);
+    const began = Date.now();
+    const baseline = await tryBaseline(clone, name);
+    baselines.push(baseline);
+    console.log(`${name}: ${baseline}, in ${Math.round((Date.now() - began) / 1000)} s`);
+    const commits = await pickCommits(clone.git, wanted);
+    if (baseline === 'unusable') for (const merged of commits) tell(merged, 'not run');
+    else await replay(clone, name, commits);
+  });
+
+function share<T>(label: string, all: T[], holds: (each: T) => boolean): void {
+  const some = all.filter(holds).length;
+  const percent = all.length > 0 ? `  ${Math.round((100 * some) / all.length)}%` : '';
+  console.log(`${label.padEnd(48)}${some} of ${all.length}${percent}`);
+}
+
+const [given] = positionals;
+if (!given) console.log(`Skipped, since it needs a folder of git clones: ${USAGE}`);
+else {
+  const folder = fromCaller(given);
+  const names = readdirSync(folder).filter((name) => existsSync(join(folder, name, '.git')));
+  if (names.length === 0) throw new Error(`${folder} holds no git clone. Run: ${USAGE}`);
+  for (const name of names) await tryClone(join(folder, name), name);
+  const rest = baselines.filter((each) => each !== 'no settings');
+  const tested = tasks.filter((task) => task.tested);
+  share('\na usable baseline with no settings', baselines, (each) => each === 'no settings');
+  share('the rest, after one block', rest, (each) => each === 'one block');
+  share('commits that end done and verified', tasks, ({ verified }) => verified);
+  share('those with source and tests that end proven', tested, ({ proven }) => proven);
+}
