@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { withoutSecrets } from '../backlog/found.js';
 import { earlierSuggestions } from '../backlog/ideas.js';
 import type { Answer } from '../domain/answers.js';
-import { localDecision } from '../domain/decisions.js';
 import type { NightEvent } from '../domain/events.js';
 import type { Project } from '../domain/evidence.js';
 import { leave } from '../domain/item.js';
@@ -52,10 +51,8 @@ export async function plan(night: Night): Promise<{ tasks: TaskState[]; newComma
     ...(failure
       ? [{ type: 'note' as const, text: `The planner gave no answer, so explicit tasks run in file order: ${failure}` }]
       : []),
-    ...plannedEvents(
-      { ...made, left: [...left, ...made.left] },
-      { carried, resumed, night: items.length > 0 ? nightDecisions(night) : [] },
-    ),
+    ...plannedEvents({ ...made, left: [...left, ...made.left] }, { carried, resumed }),
+    ...(items.length > 0 ? noteOnPublishing(night) : []),
     { type: 'setup', set: { project } },
     ...(opening.tonight.needsYou ?? []).map((text) => ({ type: 'needsYou' as const, text })),
     ...(hasWork(opening.tonight) ? [] : await suggestedBefore(night)),
@@ -113,19 +110,12 @@ function withPlannersCommands(
   };
 }
 
-function nightDecisions({ profile, opening: { origin, github } }: Night): NightEvent[] {
+function noteOnPublishing({ opening: { origin, github } }: Night): NightEvent[] {
   if (origin.push && github) return [];
-  const local = !profile.choices.push
-    ? 'You started the night with --no-push.'
-    : origin.remote
-      ? 'Origin cannot be pushed to.'
-      : 'The repository has no remote.';
-  return [
-    {
-      type: 'decision',
-      decision: localDecision(origin.push, origin.push ? 'There is no GitHub access; Setup says why.' : local),
-    },
-  ];
+  const text = origin.push
+    ? 'Branches are pushed without PRs; Setup says why. To open one: `gh pr create --draft --head BRANCH`'
+    : 'Branches stay local; Setup says why';
+  return [{ type: 'note', text }];
 }
 
 const ID = `${NIGHT_JOBS}plan`;

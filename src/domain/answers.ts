@@ -91,6 +91,8 @@ const propose = z.object({
 const work = z.object({
   outcome: z.enum(['unit', 'complete', 'blocked']),
   commit: text().optional(),
+  /** For a task of several commits: one subject for them all. */
+  title: text(300).optional(),
   summary: text().optional(),
   approach: text(500).optional(),
   findings: list(

@@ -75,24 +75,6 @@ export function boundaryDecision(needs: string): Decision {
   };
 }
 
-export function localDecision(pushes: boolean, why: string): Decision {
-  const chose = pushes ? 'Push the branches and open no PRs' : 'Keep the branches local';
-  return {
-    question: pushes ? 'Work without GitHub access?' : 'Work without pushing to a remote?',
-    options: [
-      {
-        name: chose,
-        pros: 'The work is still done, checked and reviewed.',
-        cons: 'There are no draft PRs to read in the morning.',
-      },
-      { name: 'Do not start', pros: 'Nothing is left half published.', cons: 'The night is lost.' },
-    ],
-    chose,
-    why,
-    reverse: `${pushes ? '' : 'Push the nightshift/* branches with `git push origin BRANCH`. '}Open their PRs with \`gh pr create --draft --head BRANCH\`.`,
-  };
-}
-
 /** How a reviewer is told of a decision. */
 export const decisionLine = ({ question, chose, why }: Decision): string =>
   `${question} Chose: ${chose}. ${why}`.slice(0, 600);

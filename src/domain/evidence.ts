@@ -47,6 +47,8 @@ export const receiptSchema = z.object({
   evidence: evidenceSchema,
   /** One sentence on why the evidence is what it is. */
   reason: z.string(),
+  /** The first few tests that fail on the base's code and pass here. */
+  provenBy: z.array(z.string()).optional(),
   runs: z.array(checkRunSchema),
   notVerified: z.array(z.string()),
 });

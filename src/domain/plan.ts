@@ -65,7 +65,7 @@ export function applyPlan(
     tasks,
     left: draft.left.sort(byNumber),
     decisions: [
-      orderDecision(running, answer !== undefined),
+      ...(answer && running.length > 1 ? [orderDecision(running)] : []),
       ...draft.decisions.filter(({ task = 0 }) => tonight.has(task)),
       ...(answer?.decisions ?? []),
     ],
@@ -137,16 +137,12 @@ function stack(tasks: PlannedTask[], draft: Draft): void {
   });
 }
 
-function orderDecision(tasks: PlannedTask[], planned: boolean): Decision {
+function orderDecision(tasks: PlannedTask[]): Decision {
   const few = tasks.slice(0, 50);
   const order = few.map(({ number }) => number).join(', ') + (tasks.length > few.length ? ', …' : '');
   const links = few.flatMap(({ number, dependsOn }) =>
     dependsOn.length > 0 ? `Task ${number} builds on ${dependsOn.join(' and ')}.` : [],
   );
-  const name = planned ? "The planner's order" : 'File order';
-  const reason = planned
-    ? 'The likeliest to finish go first, and none before what it builds on.'
-    : 'The planner gave no answer, so the marked tasks run as they are listed.';
   return {
     question: 'In what order do the tasks run?',
     options: [
@@ -157,8 +153,8 @@ function orderDecision(tasks: PlannedTask[], planned: boolean): Decision {
       },
       { name: 'File order', pros: 'It is the order you wrote', cons: 'A hard task can hold up easy ones' },
     ],
-    chose: tasks.length > 0 ? `${name}: ${order}` : 'No task can run tonight',
-    why: [reason, ...links].join(' '),
+    chose: `The planner's order: ${order}`,
+    why: ['The likeliest to finish go first, and none before what it builds on.', ...links].join(' '),
     reverse: 'Add After: lines to the tasks, or choose some with --only.',
     stakes: 'low',
   };

@@ -33,6 +33,13 @@ const pendingReviewSchema = z.object({
 });
 export type PendingReview = z.infer<typeof pendingReviewSchema>;
 
+const findingRecordSchema = findingSchema.extend({
+  id: z.string(),
+  /** One that is being fixed is still `standing`. Only the user makes one `accepted`. */
+  outcome: z.enum(['fixed', 'disproved', 'standing', 'accepted']),
+});
+export type FindingRecord = z.infer<typeof findingRecordSchema>;
+
 /** Why a task is taken up again. One that had not finished simply runs once more; a published one does what it says. */
 const followUpSchema = z.object({
   /** Completes "Taken up again for …". */
@@ -78,6 +85,8 @@ export const taskRecordSchema = z.object({
   order: z.number().optional(),
   evidence: evidenceSchema.optional(),
   receipt: receiptSchema.optional(),
+  /** The implementer's subject for the whole of its work. */
+  subject: z.string().optional(),
   /** What changed, in the implementer's words. */
   summary: z.string().optional(),
   /** Reviews that were run and answered. The challenge is counted apart from the reviewer's other reviews. */
@@ -86,7 +95,9 @@ export const taskRecordSchema = z.object({
   challenge: z.enum(['approve', 'changes']).optional(),
   reviewsPending: z.boolean(),
   pendingReview: pendingReviewSchema.optional(),
-  /** Findings that are not fixed. */
+  /** What its reviews found, and what became of each. */
+  findings: z.array(findingRecordSchema).default([]),
+  /** The titles of the findings that went back to the implementer, and were not fixed. */
   standing: z.array(z.string()).default([]),
   branch: z.string().optional(),
   /** The branch that its PR targets. */

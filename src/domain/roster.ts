@@ -1,6 +1,7 @@
 import { boundaryDecision, decisionLine } from './decisions.js';
 import { endingEvents } from './endings.js';
 import type { NightEvent } from './events.js';
+import { trackedFindings } from './findings.js';
 import { kindOf } from './names.js';
 import type { Plan, PlannedTask } from './plan.js';
 import { type NightRecord, type TaskRecord, taskOf, taskRecordSchema } from './record.js';
@@ -11,14 +12,12 @@ import type { TaskState } from './task-graph.js';
 interface Extras {
   carried: Carried[];
   resumed: Record<number, { head: string; baseCommit?: string; pr?: string }>;
-  /** Decisions about the whole night, which follow the order. */
-  night: NightEvent[];
 }
 
 const MAX_LABEL_LENGTH = 80;
 
-/** What a plan adds to the record. The order is always its first decision. */
-export function plannedEvents(plan: Plan, { carried, resumed, night }: Extras): NightEvent[] {
+/** What a plan adds to the record. */
+export function plannedEvents(plan: Plan, { carried, resumed }: Extras): NightEvent[] {
   const fresh = plan.tasks.map((task) =>
     newTask({ ...task, ...resumed[task.number], branch: resumed[task.number] && branchOf(task.slug) }),
   );
@@ -31,9 +30,7 @@ export function plannedEvents(plan: Plan, { carried, resumed, night }: Extras): 
     { type: 'planned', tasks, left: plan.left },
     { type: 'note', text: `Planned ${tasks.length} task${tasks.length === 1 ? '' : 's'}` },
     ...carried.flatMap(({ startedFrom: base }): NightEvent[] => (base ? [{ type: 'earlierBase', base }] : [])),
-    ...decisions.slice(0, 1),
-    ...night,
-    ...decisions.slice(1),
+    ...decisions,
     ...plan.notes.map((text): NightEvent => ({ type: 'note', text })),
     ...plan.suggestions.map((text): NightEvent => ({ type: 'suggestion', text })),
     ...plan.tasks.flatMap(endedByPlanner),
@@ -91,7 +88,7 @@ export function stateOf(record: NightRecord, task: TaskRecord, reviewerIsBack: b
     decisions: record.decisions
       .filter((decision) => decision.task === number && !decision.overruled && (done || running))
       .map(decisionLine),
-    findings: task.standing.map((title, index) => ({ id: `F${index + 1}`, title, outcome: 'standing' as const })),
+    findings: trackedFindings(task),
   };
   return {
     number,

@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import type { Finding } from './answers.js';
 import type { FollowUp } from './follow-up.js';
 import type { Kind } from './names.js';
 import { blockerSchema, type PendingReview } from './record.js';
 
 /** Raised with every change that an earlier history would not replay under. */
-export const WORKFLOW_VERSION = 4;
+export const WORKFLOW_VERSION = 5;
 
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
 export interface NightRef {
@@ -34,11 +35,13 @@ export interface Rules {
 }
 
 /** A finding keeps its id for as long as reviewers raise it under the same title. */
-export interface TrackedFinding {
-  id: string;
-  title: string;
+export interface TrackedFinding extends Omit<Finding, 'kind'> {
+  /** Absent for what no reviewer of the night raised, such as a comment on the PR. */
+  kind?: Finding['kind'];
+  /** Its fix is on the branch, and no review has raised it since. */
+  fixed?: boolean;
   /** Absent once it is fixed, or while it is being fixed. One that is `standing` is real and not fixed. */
-  outcome?: 'disproved' | 'setAside' | 'standing';
+  outcome?: 'disproved' | 'setAside' | 'standing' | 'accepted';
 }
 
 /** Where a task's work stands. Its workflow owns this, and the night only keeps it from one run to the next. */

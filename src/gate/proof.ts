@@ -21,12 +21,16 @@ export interface Attempt {
 export interface Proof {
   /** Set when something is red there and green here. */
   shown?: string;
+  /** The tests that show it, where the runner names them. */
+  provenBy?: string[];
   runs: CheckRun[];
   red?: Red;
   notVerified: string[];
   /** Set when the done-check runs the tests of one of the checks, and fails just as it did before the task. */
   unmoved?: string;
 }
+
+const MAX_NAMED = 20;
 
 export async function attemptProof(
   gate: Gate,
@@ -103,8 +107,10 @@ export async function judgeProof(
       ...(now.failedFirst ?? []),
       ...(editsTests ? [] : (earlier.at(-1)?.report?.names.passed ?? [])),
     ]);
-    if (failing.length > 0 ? failing.some((name) => !unsteady.has(name)) : steady(now))
+    const proving = failing.filter((name) => !unsteady.has(name));
+    if (failing.length > 0 ? proving.length > 0 : steady(now))
       proof.shown = "The branch's tests fail on the base's code and pass here";
+    if (proving.length > 0) proof.provenBy = [...new Set([...(proof.provenBy ?? []), ...proving])].slice(0, MAX_NAMED);
   }
   return proof;
 }

@@ -90,12 +90,12 @@ async function openGate(profile: Profile, { id, project, baseline }: VerifyReque
 
 function grade(
   objection: string | undefined,
-  { shown, unmoved }: Proof,
+  { shown, provenBy, unmoved }: Proof,
   { runs }: Checked,
-): Pick<Receipt, 'evidence' | 'reason'> {
+): Pick<Receipt, 'evidence' | 'reason' | 'provenBy'> {
   if (objection) return { evidence: 'unverified', reason: objection };
   const pass = runs.some(({ result }) => result === 'excused') ? 'add no failure to the baseline' : 'pass';
-  if (shown) return { evidence: 'proven', reason: `${shown}, and the checks ${pass}.` };
+  if (shown) return { evidence: 'proven', reason: `${shown}, and the checks ${pass}.`, provenBy };
   if (unmoved) return { evidence: 'unverified', reason: unmoved };
   return { evidence: 'checked', reason: `The checks ${pass}, but nothing was shown to fail without this change.` };
 }

@@ -24,7 +24,7 @@ test('with no answer, explicit tasks run in file order and the others are left',
   const result = plan([item(1), item(2, { explicit: false }), item(3), item(4, { dependsOn: [2] })], undefined);
   expect(graph(result)).toEqual([[1], [3]]);
   expect(result.left.map(({ number }) => number)).toEqual([2, 4]);
-  expect(result.decisions[0].chose).toBe('File order: 1, 3');
+  expect(result.decisions).toEqual([]);
 });
 
 test("the user's After: and Done when: win, and unknown numbers are noted", () => {

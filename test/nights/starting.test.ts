@@ -5,7 +5,7 @@ import { nightshift, prepareNight, runNight, serviceEnv } from '../support/night
 import { tempDir, writeFiles } from '../support/repo.js';
 import { story } from '../support/story.js';
 
-const decided = (night) => night.record.decisions.map(({ question, chose, why }) => `${question} ${chose} ${why}`);
+const noted = (night) => night.record.timeline.map(({ text }) => text);
 
 story('two starts at once, with no service and no remote', (scene) => {
   let night;
@@ -52,13 +52,14 @@ story('two starts at once, with no service and no remote', (scene) => {
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`NIGHTSHIFT_HOME=${night.env.NIGHTSHIFT_HOME} `)]);
   });
 
-  scene('the task runs once, its branch stays local, and that is a logged decision', async () => {
+  scene('the task runs once, its branch stays local, which nobody decided', async () => {
     night.raise('go');
     await night.ended();
     expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
     expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'unverified', pushed: false });
     expect(night.git('show', 'nightshift/add-the-parser:task-1.txt')).toBe('implement 1');
-    expect(decided(night)).toContainEqual(expect.stringMatching(/local/));
+    expect(noted(night)).toContainEqual(expect.stringMatching(/stay local/));
+    expect(night.record.decisions).toEqual([]);
     expect(readdirSync(join(night.repo, '.nightshift')).filter((name) => name.startsWith('LOG'))).toHaveLength(1);
   });
 });
@@ -109,13 +110,14 @@ describe('a night from another shell than the one that started the service, with
   });
 });
 
-test('with no GitHub token the branch is merely pushed, and that is a logged decision', async () => {
+test('with no GitHub token the branch is merely pushed, which nobody decided', async () => {
   const night = await prepareNight({ github: true, todo: ['Add the parser'] });
   delete night.env.GH_TOKEN;
   await night.run();
   expect([night.exitCode, night.pushed(), night.hub.pulls]).toEqual([0, ['nightshift/add-the-parser'], []]);
   expect(night.output).toMatch(/no GitHub token.*GH_TOKEN/s);
-  expect(decided(night)).toContainEqual(expect.stringMatching(/without GitHub.*open no PRs/));
+  expect(noted(night)).toContainEqual(expect.stringMatching(/without PRs.*gh pr create/));
+  expect(night.record.decisions).toEqual([]);
   expect(night.hasWorktree(1)).toBe(false);
 });
 

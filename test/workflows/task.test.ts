@@ -35,6 +35,7 @@ test('a finding keeps its id through every round, and stands after the last', as
   const fixes = night.orders().filter(({ step }) => step === 'fix');
   expect(fixes.map(({ findings }) => findings.map(({ id }) => id))).toEqual([['F1'], ['F1'], ['F1']]);
   expect(night.record.tasks[0]).toMatchObject({ status: 'done', standing: ['Off by one'] });
+  expect(night.record.tasks[0].findings).toEqual([{ ...DEFECT, id: 'F1', outcome: 'standing' }]);
 });
 
 test('two findings of one title are told apart, and only the disproved one is dismissed', async () => {
@@ -46,9 +47,9 @@ test('two findings of one title are told apart, and only the disproved one is di
       },
     },
   });
-  expect((await night.taskHandle(1).result()).progress.findings).toEqual([
-    { id: 'F1', title: 'Off by one' },
-    { id: 'F2', title: 'Off by one', outcome: 'disproved' },
+  expect(night.record.tasks[0].findings).toEqual([
+    { ...DEFECT, id: 'F1', file: 'a', outcome: 'fixed' },
+    { ...DEFECT, id: 'F2', file: 'b', outcome: 'disproved' },
   ]);
   expect(night.orders().at(-1).dismissed).toEqual(['Off by one (did not reproduce)']);
 });
@@ -62,6 +63,7 @@ test('a fix that breaks the checks is given up for the last green commit', async
   });
   expect(night.record.tasks[0]).toMatchObject({ status: 'done', head: 'commit1', receipt: { commit: 'commit1' } });
   expect(night.calls.find(({ name }) => name === 'advance').order.discard).toEqual({ tree: 'commit2' });
+  expect(night.record.tasks[0].findings).toMatchObject([{ outcome: 'standing' }]);
 });
 
 test('a review that is postponed is caught up in another run, with no second implementer', async () => {

@@ -1,7 +1,11 @@
 import type { Answer, Finding } from '../../domain/answers.js';
 import { approachDecision } from '../../domain/decisions.js';
+import { recordedFindings } from '../../domain/findings.js';
 import type { TrackedFinding } from '../../domain/task.js';
 import type { TaskLog } from './log.js';
+
+// Every change sends all of a task's findings to the record.
+const MAX_DETAIL = 600;
 
 export const breaksTask = ({ kind }: Pick<Finding, 'kind'>): boolean => kind === 'breaks-task';
 
@@ -42,18 +46,29 @@ export class Findings {
   /** Gives a reviewer's findings their ids, and leaves out those that were dismissed. */
   raise(raised: Omit<Finding, 'id'>[]): Finding[] {
     const taken = new Set<string>();
-    return raised.flatMap((finding) => {
+    const open = raised.flatMap((finding) => {
       const known = this.all().find(({ id, title }) => title === finding.title && !taken.has(id));
-      const { id, outcome } = known ?? this.#track({ id: this.#nextId(), title: finding.title });
+      const { id = this.#nextId(), outcome } = known ?? {};
       taken.add(id);
       // One that was only set aside comes back if it is now said to break the task.
-      return outcome === 'disproved' || (outcome && !breaksTask(finding)) ? [] : { ...finding, id };
+      if (outcome === 'disproved' || (outcome && !breaksTask(finding))) return [];
+      this.#byId.set(id, { ...finding, id, detail: finding.detail?.slice(0, MAX_DETAIL) });
+      return { ...finding, id };
     });
+    if (open.length > 0) this.#record();
+    return open;
   }
 
   /** Takes in findings that have ids of their own, such as comments on the PR. */
   adopt(findings: Finding[]): void {
-    for (const { id, title } of findings) this.#track({ id, title });
+    for (const { id, title } of findings) this.#byId.set(id, { id, title });
+  }
+
+  /** For findings whose fix has joined the branch. One that its review raised again has another outcome by now. */
+  markFixed(ids: string[]): void {
+    const cured = this.all().filter(({ id, outcome }) => ids.includes(id) && !outcome);
+    for (const finding of cured) finding.fixed = true;
+    if (cured.length > 0) this.#record();
   }
 
   /** Takes the implementer's word on each finding, and gives those that it reproduced. */
@@ -64,6 +79,7 @@ export class Findings {
       if (how) this.#reproductions.set(finding.id, how);
       if (finding.kind === 'approach') {
         if (ownDecisions-- <= 0) this.#log.decide(approachDecision(finding, reproduced && changed, how));
+        if (reproduced && changed) this.markFixed([finding.id]);
         this.#conclude(finding, 'setAside');
       } else if (reproduced) return true;
       else {
@@ -85,16 +101,14 @@ export class Findings {
   }
 
   #conclude({ id, title }: Finding, outcome: TrackedFinding['outcome']): void {
-    const before = this.outcomeOf(id);
-    if (before === 'standing' && outcome === 'setAside') return;
-    this.#track({ id, title, outcome });
-    if (before === 'standing' || outcome === 'standing')
-      this.#log.set({ standing: this.all().flatMap((each) => (each.outcome === 'standing' ? each.title : [])) });
+    const before = this.#byId.get(id);
+    if (before?.outcome === 'standing' && outcome === 'setAside') return;
+    this.#byId.set(id, { ...before, id, title, outcome });
+    this.#record();
   }
 
-  #track(finding: TrackedFinding): TrackedFinding {
-    this.#byId.set(finding.id, finding);
-    return finding;
+  #record(): void {
+    this.#log.set(recordedFindings(this.all()));
   }
 
   #nextId(): string {

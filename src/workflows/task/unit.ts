@@ -31,6 +31,8 @@ interface Fallback {
   candidate: Candidate;
   gate: Gate | undefined;
   findings: Finding[];
+  /** The ids of the findings that its passes were to cure. */
+  mended: string[];
   reviewed: boolean;
 }
 
@@ -42,6 +44,7 @@ export class Unit {
   readonly #purpose: Purpose;
   #fallback: Fallback | undefined;
   #message: string | undefined;
+  #mended: string[] = [];
   #approach = '';
   #tree: string;
   #reds = 0;
@@ -89,6 +92,7 @@ export class Unit {
     const changed = candidate.tree !== this.#tree;
     this.#tree = candidate.tree;
     const reproduced = task.findings.takeAnswers(order.findings ?? [], answer, changed);
+    this.#mended = [...this.#mended, ...reproduced.map(({ id }) => id)];
     if (candidate.violations.length + candidate.leftOut.length > 0) return this.#handBack(candidate, reproduced);
 
     const nothingNew = candidate.commit === task.branch.head;
@@ -120,7 +124,7 @@ export class Unit {
       return { reason: 'findings', findings };
     }
     this.#fallback = undefined;
-    await this.#accept({ candidate, findings, reviewed, gate: undefined }, 'advance');
+    await this.#accept({ candidate, findings, mended: this.#mended, reviewed, gate: undefined }, 'advance');
     return undefined;
   }
 
@@ -132,6 +136,7 @@ export class Unit {
     if (this.#purpose === 'build') {
       this.complete ||= answer.outcome === 'complete';
       if (answer.summary) task.log.summarise(task.branch.tip.units.length, answer.summary);
+      if (answer.title) task.log.set({ subject: answer.title });
     }
     const mending = task.branch.isMerging
       ? 'chore: merge the moved base'
@@ -210,13 +215,15 @@ export class Unit {
   // Only a commit that is green and has nothing that breaks the task is worth going back to.
   #keepAsFallback(candidate: Candidate, findings: Finding[], reviewed: boolean): void {
     const worthKeeping = this.complete && !findings.some(breaksTask);
-    this.#fallback = worthKeeping ? { candidate, findings, reviewed, gate: this.#task.branch.gate } : undefined;
+    const { gate } = this.#task.branch;
+    this.#fallback = worthKeeping ? { candidate, findings, mended: this.#mended, reviewed, gate } : undefined;
   }
 
-  async #accept({ candidate, findings, reviewed, gate }: Fallback, how: 'advance' | 'fallBack'): Promise<void> {
+  async #accept({ candidate, findings, mended, reviewed, gate }: Fallback, how: 'advance' | 'fallBack'): Promise<void> {
     const task = this.#task;
     leaveUnfixed(task, findings);
     await (how === 'advance' ? task.branch.advanceTo(candidate) : task.branch.fallBackTo(candidate, gate));
+    task.findings.markFixed(mended);
     if (reviewed) task.branch.markReviewed();
     task.effort.attempts.length = 0;
   }
