@@ -80,7 +80,8 @@ export async function openWork(
     inspectCommit(night, step.number, { base, head, message: '' }),
     git(profile, ['log', '-1', '--format=%B', '--no-show-signature', head]),
   ]);
-  const built = head !== base && !instruction && readTrailers(message).at(-1)?.complete === true;
+  const askedForMore = instruction && night.task(step.number).acceptedHead !== head;
+  const built = head !== base && !askedForMore && readTrailers(message).at(-1)?.complete === true;
   const checked = night.task(step.number).receipt?.commit === head;
   return { head, tree, base, lastReviewed, units, editedTests, built, checked, toMerge: wanted };
 }

@@ -1,10 +1,11 @@
 import type { NightEvent } from '../domain/events.js';
 import { digest, normalise } from '../domain/names.js';
 import { messageOf, Refusal, type Refused } from '../domain/refusal.js';
-import { type Request, reopeningsOf, requestSchema } from '../domain/request.js';
+import { effectOf, type Request, requestSchema } from '../domain/request.js';
 import { stateOf } from '../domain/roster.js';
 import type { Amendment } from '../domain/scheduler.js';
 import { addTasks } from '../night/add-tasks.js';
+import { markTasksIssue } from '../night/issues.js';
 import type { Night } from '../night/night.js';
 import { refresh } from './refresh.js';
 
@@ -20,13 +21,13 @@ export interface Taken {
 /** Writes the user's request into the record, under `id`, and says what it changes for the scheduler. */
 export async function takeRequest(night: Night, id: string, given: Request): Promise<Taken> {
   const request = requestSchema.parse(night.redactor.deep(given));
-  const taken = request.is === 'add' ? await add(night, id, request.text) : await reopenTasks(night, id, request);
+  const taken = request.is === 'add' ? await add(night, id, request.text) : await carryOut(night, id, request);
   // Whoever asked reads the record next.
   await night.store.flush();
   return taken;
 }
 
-async function reopenTasks(night: Night, id: string, request: Exclude<Request, { is: 'add' }>): Promise<Taken> {
+async function carryOut(night: Night, id: string, request: Exclude<Request, { is: 'add' }>): Promise<Taken> {
   const { store } = night;
   // Whatever the user supplied may have reached the default branch or the task's text. GitHub may be away, though.
   const amendment = await refresh(night, `${id}:look`).catch(async (error): Promise<Amendment> => {
@@ -35,9 +36,10 @@ async function reopenTasks(night: Night, id: string, request: Exclude<Request, {
     return {};
   });
   try {
-    const reopenings = reopeningsOf(store.record, request);
+    const { reopenings, events, done } = effectOf(store.record, request);
     await store.add(
       id,
+      ...events,
       ...reopenings.flatMap(({ task, followUps, events }): NightEvent[] => {
         const note: NightEvent = { type: 'note', task: task.number, text: `Queued for ${followUps[0]?.why}` };
         if (task.status !== 'done') return [...events, note];
@@ -45,6 +47,13 @@ async function reopenTasks(night: Night, id: string, request: Exclude<Request, {
         return [...events, { type: 'reopened', task: task.number }, kept, note];
       }),
     );
+    if (done) {
+      await releaseIssue(night, id, done.number);
+      return {
+        amendment: { ...amendment, settled: [...(amendment.settled ?? []), done.number] },
+        tasks: [done.number],
+      };
+    }
     const followUps = reopenings.flatMap(({ task: { number }, followUps }) =>
       followUps.map((followUp) => ({ number, followUp })),
     );
@@ -55,6 +64,12 @@ async function reopenTasks(night: Night, id: string, request: Exclude<Request, {
     return { amendment, tasks: [], refusal: { text: error.message, repair: error.repair } };
   }
 }
+
+/** The task's dependents go on although GitHub is away. */
+const releaseIssue = (night: Night, id: string, task: number): Promise<void> =>
+  markTasksIssue(night, task, 'done').catch((error) =>
+    night.store.add(`${id}:issue`, { type: 'note', task, text: `Its issue is still parked: ${messageOf(error)}` }),
+  );
 
 async function add(night: Night, id: string, text: string): Promise<Taken> {
   const { record } = night.store;

@@ -1,6 +1,6 @@
 import { nightToFollow } from '../client/find-night.js';
 import { followUp } from '../client/follow-up.js';
-import { findTask } from '../domain/record.js';
+import { findTask, isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Request } from '../domain/request.js';
 import { waitForEnd } from './follow.js';
@@ -10,16 +10,25 @@ import { showingPreflight } from './preflight.js';
 type FollowUpOptions = Options & { wait?: boolean };
 
 export async function request(asked: Request, options: FollowUpOptions): Promise<void> {
-  let what = 'The night has taken it up';
-  const onTaken = ([task]: number[]): void => {
-    if (asked.is === 'add') what = `Added as task ${task}`;
+  let tasks: number[] = [];
+  const onTaken = (taken: number[]): void => {
+    tasks = taken;
   };
   const record = await followUp({ repo: options.repo, env: process.env }, asked, {
     ...showingPreflight(options),
     onTaken,
   });
   if (options.wait) return waitForEnd(record, options);
-  print(options, record, `${what}. \`nightshift status --watch\` follows it.`);
+  const watch = isOpen(record) ? ' `nightshift status --watch` follows the night.' : '';
+  print(options, record, outcomeOf(record, asked, tasks) + watch);
+}
+
+function outcomeOf(record: NightRecord, asked: Request, [task]: number[]): string {
+  if (asked.is === 'add') return `Added as task ${task}.`;
+  if (asked.is === 'accept') return `Accepted ${asked.about.toUpperCase()}.`;
+  if (asked.is !== 'done') return 'The night has taken it up.';
+  const { number, pr } = findTask(record, asked.task);
+  return `Task ${number} is done, by you.${pr ? ` Its PR is yours to close: ${pr}` : ''}`;
 }
 
 export async function retry(name: string | undefined, options: FollowUpOptions & { blocked?: boolean }): Promise<void> {

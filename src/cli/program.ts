@@ -80,6 +80,12 @@ function followUpCommands(define: Define): void {
   command('answer <blocker> <text>', 'Unblock a task and its dependents', 'answer B2 "Use the v2 API"').action(
     async (about, text, options) => (await load()).request({ is: 'answer', about, text }, options),
   );
+  command('accept <id>', 'Say yes to what an entry under Needs you shows', 'accept B2').action(async (about, options) =>
+    (await load()).request({ is: 'accept', about }, options),
+  );
+  command('done <task>', 'Say that you did a task yourself; its dependents go on', 'done 3').action(
+    async (task, options) => (await load()).request({ is: 'done', task }, options),
+  );
   command('overrule <decision> <text>', 'Redo work with another option', 'overrule D4 "Keep the old name"').action(
     async (about, text, options) => (await load()).request({ is: 'overrule', about, text }, options),
   );

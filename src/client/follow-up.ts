@@ -4,7 +4,7 @@ import { ApplicationFailure, WorkflowNotFoundError, WorkflowUpdateFailedError } 
 import { stampOf } from '../domain/keyless.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, REFUSAL, Refusal } from '../domain/refusal.js';
-import { MAX_REQUEST_LENGTH, type Request, reopeningsOf, requestSchema } from '../domain/request.js';
+import { effectOf, MAX_REQUEST_LENGTH, needsNight, type Request, requestSchema } from '../domain/request.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { runnerOf } from '../home/running-nights.js';
@@ -12,6 +12,7 @@ import { createRedactor } from '../secrets/redact.js';
 import type { Temporal } from '../service/connect.js';
 import { isEncrypted, shellOfService } from '../service/files.js';
 import { followUpUpdate, NIGHT_CLOSING } from '../workflows/messages.js';
+import { amendRecord } from './amend-record.js';
 import { nightToFollow } from './find-night.js';
 import { LeaseHeld } from './lease.js';
 import type { StartOptions } from './opening.js';
@@ -32,13 +33,14 @@ interface SentRequest {
 }
 
 export interface FollowUpOptions extends StartOptions {
-  /** Hears the numbers of the tasks that the request made or reopened. */
+  /** Hears the numbers of the tasks that the request made, reopened or ended. */
   onTaken?: (tasks: number[]) => void;
 }
 
 /**
  * Gives the latest night one more thing to do. One that has ended or only waits is reopened, with the settings as they
- * are now. Resolves with the record once that holds the request, and throws a `Refusal` if the night refuses it.
+ * are now, unless the request needs no work. Resolves with the record once that holds the request, and throws a
+ * `Refusal` if the night refuses it.
  */
 export async function followUp(night: NightRequest, asked: Request, options?: FollowUpOptions): Promise<NightRecord> {
   const profile = await openProfile(night);
@@ -67,9 +69,18 @@ async function deliver(
   const { request } = sent;
   const latest = await nightToFollow(night);
   // Nothing is paid for a request that the record already shows to be wrong.
-  if (request.is !== 'add') reopeningsOf(latest, request);
-  else if (!isOpen(latest))
-    throw new Refusal('No night is running in this repository.', 'Put it in your task file, and run: nightshift start');
+  const effect = request.is === 'add' ? undefined : effectOf(latest, request);
+  if (!isOpen(latest)) {
+    if (!effect)
+      throw new Refusal(
+        'No night is running in this repository.',
+        'Put it in your task file, and run: nightshift start',
+      );
+    if (!needsNight(latest, effect)) {
+      await amendRecord(profile, latest, effect.events);
+      return effect.done ? [effect.done.number] : [];
+    }
+  }
 
   const working = latest.status === 'running' || latest.status === 'paused';
   const runner = working ? await runnerOf(profile, latest, profile.home) : undefined;

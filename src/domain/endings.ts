@@ -19,6 +19,12 @@ export function endingEvents(task: number, ending: Ending, finished: string): Ni
   ];
 }
 
+/** What the record is told of a task that the user did themself. `how` says how that is known. */
+export const doneByUserEvents = (task: number, how: string): NightEvent[] => [
+  { type: 'doneByUser', task },
+  { type: 'note', task, text: `Done by you. ${how}` },
+];
+
 /** The last events of a night, which end whatever it leaves unfinished. */
 export function closingEvents(
   { tasks }: NightRecord,

@@ -27,6 +27,8 @@ export type NightEvent =
   | { type: 'planned'; tasks: TaskRecord[]; left: NightRecord['left'] }
   | { type: 'added'; tasks: TaskRecord[] }
   | { type: 'answered'; id: string; text: string }
+  | { type: 'accepted'; id: string }
+  | { type: 'doneByUser'; task: number }
   | { type: 'reopened'; task: number }
   /** Those that are left. Earlier ones of other kinds that failed are kept too. */
   | { type: 'followUps'; task: number; left: FollowUp[] }

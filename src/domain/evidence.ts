@@ -54,12 +54,25 @@ export const receiptSchema = z.object({
 });
 export type Receipt = z.infer<typeof receiptSchema>;
 
-export interface WeakenedTest {
-  file: string;
-  problem: 'deleted' | 'skipped' | 'fails';
+const weakenedTestSchema = z.object({
+  file: z.string(),
+  problem: z.enum(['deleted', 'skipped', 'fails']),
   /** The test's name, where it is known. */
-  test?: string;
-}
+  test: z.string().optional(),
+});
+export type WeakenedTest = z.infer<typeof weakenedTestSchema>;
+
+/** What a branch does to existing tests. */
+export const testEditsSchema = z.object({
+  files: z.array(z.string()),
+  weakened: z.array(weakenedTestSchema),
+  /** Present where tests are weakened. A yes holds for as long as this stays the same. */
+  digest: z.string().optional(),
+  /** The implementer's. */
+  reason: z.string().optional(),
+  acceptedBy: z.enum(['reviewer', 'standIn', 'user']).optional(),
+});
+export type TestEdits = z.infer<typeof testEditsSchema>;
 
 export interface GateResult {
   green: boolean;

@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { decisionSchema, findingSchema } from './answers.js';
-import { baselineSchema, checkRunSchema, evidenceSchema, projectSchema, receiptSchema } from './evidence.js';
+import {
+  baselineSchema,
+  checkRunSchema,
+  evidenceSchema,
+  projectSchema,
+  receiptSchema,
+  testEditsSchema,
+} from './evidence.js';
 import { objectiveMapSchema } from './objective.js';
 import { Refusal } from './refusal.js';
 import { verdictSchema } from './verdict.js';
@@ -99,6 +106,11 @@ export const taskRecordSchema = z.object({
   findings: z.array(findingRecordSchema).default([]),
   /** The titles of the findings that went back to the implementer, and were not fixed. */
   standing: z.array(z.string()).default([]),
+  /** Findings that the user has said may stay. */
+  acceptedFindings: z.array(z.string()).optional(),
+  testEdits: testEditsSchema.optional(),
+  /** Its head when the user accepted its blocker, unless they have asked for more since. */
+  acceptedHead: z.string().optional(),
   branch: z.string().optional(),
   /** The branch that its PR targets. */
   base: z.string().optional(),
@@ -118,6 +130,10 @@ export const taskRecordSchema = z.object({
   followUps: z.array(followUpSchema).optional(),
   /** Its work has since merged, or its PR was closed or undone. */
   settled: z.enum(['merged', 'closed']).optional(),
+  /** It counts as merged, although its branch has not. */
+  doneByUser: z.boolean().optional(),
+  /** Set once the user has done a parent: the heads of such parents, whose work is to leave this branch. */
+  replacedParents: z.array(z.string()).optional(),
   /** What its PR's CI last said of its head. */
   ci: z.enum(['none', 'pending', 'green', 'red', 'skipped', 'unknown']).optional(),
   /** The name of the worker that holds it, where that is not the night's own. */
@@ -147,6 +163,10 @@ export const blockerSchema = z.object({
   needs: z.string(),
   /** The boundary change that the task needs. */
   patch: z.string().optional(),
+  /** What `accept` says yes to. Absent where a yes does not settle it. */
+  acceptable: z.object({ testEdits: z.boolean().optional(), findings: z.array(z.string()).optional() }).optional(),
+  /** The default branch's commit when it arose. */
+  base: z.string().optional(),
   /** What the user answered. */
   answer: z.string().optional(),
   /** Its task was taken up again, so it stands in the way no more. */
@@ -241,7 +261,12 @@ export const recordSchema = z.object({
   /** An entry shares the id of its blocker or decision; others are N1…. Highest stakes first. */
   needsYou: z.array(needSchema),
   decisions: z.array(
-    decisionSchema.extend({ id: z.string(), task: z.number().optional(), overruled: z.string().optional() }),
+    decisionSchema.extend({
+      id: z.string(),
+      task: z.number().optional(),
+      overruled: z.string().optional(),
+      accepted: z.boolean().optional(),
+    }),
   ),
   blockers: z.array(blockerSchema),
   suggestions: z.array(z.object({ task: z.number().optional(), text: z.string() })),

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { acceptanceOf, isPlainYes } from './accept.js';
+import { doneByUserEvents } from './endings.js';
 import type { NightEvent } from './events.js';
 import type { FollowUp } from './follow-up.js';
-import { findTask, type NightRecord, type TaskRecord, taskOf } from './record.js';
+import { type Blocker, findTask, type NightRecord, type TaskRecord, taskOf } from './record.js';
 import { Refusal } from './refusal.js';
 
 export const MAX_REQUEST_LENGTH = 20_000;
@@ -13,38 +15,102 @@ export const requestSchema = z.discriminatedUnion('is', [
   z.object({ is: z.literal('add'), text }),
   z.object({ is: z.literal('answer'), about: z.string(), text }),
   z.object({ is: z.literal('overrule'), about: z.string(), text }),
+  z.object({ is: z.literal('accept'), about: z.string() }),
+  z.object({ is: z.literal('done'), task: z.union([z.number(), z.string()]) }),
   z.object({ is: z.literal('retry'), tasks: z.array(z.number()).min(1) }),
 ]);
 export type Request = z.infer<typeof requestSchema>;
 
-export interface Reopening {
+interface Reopening {
   task: TaskRecord;
   followUps: FollowUp[];
   events: NightEvent[];
 }
 
-/** The tasks that a request takes up again, or a refusal that says why it cannot be met. */
-export function reopeningsOf(record: NightRecord, request: Exclude<Request, { is: 'add' }>): Reopening[] {
-  const reopenings =
-    request.is === 'retry'
-      ? request.tasks.map((number) => retry(record, findTask(record, number)))
-      : [(request.is === 'answer' ? answer : overrule)(record, request.about.toUpperCase(), request.text)];
-  for (const { task } of reopenings) {
-    if (!task.settled) continue;
-    const state = task.settled === 'merged' ? 'has merged' : 'was closed or undone';
-    throw new Refusal(`Task ${task.number} ${state}, so nothing can follow on it.`, 'Write a new task for the change.');
+/** What a request does to a record. */
+export interface Effect {
+  /** The tasks that it takes up again. */
+  reopenings: Reopening[];
+  /** Those that belong to no reopening. */
+  events: NightEvent[];
+  /** The task that the user has done. */
+  done?: TaskRecord;
+}
+
+/** What a request does, or a refusal that says why it cannot be met. */
+export function effectOf(record: NightRecord, request: Exclude<Request, { is: 'add' }>): Effect {
+  switch (request.is) {
+    case 'answer':
+      return reopen(answer(record, request.about.toUpperCase(), request.text));
+    case 'overrule':
+      return reopen(overrule(record, request.about.toUpperCase(), request.text));
+    case 'retry':
+      return reopen(...request.tasks.map((number) => retry(record, findTask(record, number))));
+    case 'accept':
+      return accept(record, request.about.toUpperCase());
+    case 'done':
+      return done(findTask(record, request.task));
   }
-  return reopenings;
+}
+
+/** Whether there is more to do than to write it down: work to take up, or an issue to release. */
+export const needsNight = ({ tasks }: NightRecord, { reopenings, done }: Effect): boolean =>
+  reopenings.length > 0 ||
+  (done !== undefined && (done.issue !== undefined || tasks.some(({ dependsOn }) => dependsOn.includes(done.number))));
+
+function reopen(...reopenings: Reopening[]): Effect {
+  for (const { task } of reopenings) refuseIfSettled(task);
+  return { reopenings, events: [] };
+}
+
+function refuseIfSettled({ number, settled, doneByUser }: TaskRecord): void {
+  if (!settled) return;
+  const state = doneByUser ? 'was done by you' : settled === 'merged' ? 'has merged' : 'was closed or undone';
+  throw new Refusal(`Task ${number} ${state}, so nothing can follow on it.`, 'Write a new task for the change.');
 }
 
 function answer(record: NightRecord, id: string, text: string): Reopening {
-  const { task: number, symptom, needs, lifted } = entry(record.blockers, id, 'blocker');
+  const blocker = entry(record.blockers, id, 'blocker');
+  const task = blockedTask(record, blocker);
+  const answered: NightEvent = { type: 'answered', id, text };
+  const acceptance = isPlainYes(text) && acceptanceOf(record, id);
+  if (acceptance)
+    return { task, followUps: [{ why: `your answer, which accepts ${id}` }], events: [answered, ...acceptance] };
+  const instruction = `This task was blocked: ${blocker.symptom}\nIt needed: ${blocker.needs}\nThe user answers: ${text}`;
+  return instruct(task, { why: `your answer to ${id}` }, instruction, answered);
+}
+
+function accept(record: NightRecord, id: string): Effect {
+  const all = [...record.needsYou, ...record.blockers, ...record.decisions];
+  const { task: number } = entry(all, id, 'entry');
+  const blocker = record.blockers.find((each) => each.id === id);
+  const task = blocker && blockedTask(record, blocker);
+  const events = acceptanceOf(record, id);
+  if (!events)
+    throw new Refusal(
+      `${id} shows nothing that a yes would settle.`,
+      blocker ? `Say what it needs: nightshift answer ${id} "…"` : 'See: nightshift status',
+    );
+  if (task) return reopen({ task, followUps: [{ why: `your yes to ${id}` }], events });
+  return { reopenings: [], events: [...events, { type: 'note', task: number, text: `You accepted ${id}` }] };
+}
+
+function done(task: TaskRecord): Effect {
+  const { number, slug, status } = task;
+  refuseIfSettled(task);
+  if (status === 'todo' || status === 'running')
+    throw new Refusal(`Task ${number} has not ended yet.`, `End it first: nightshift skip ${slug}`);
+  if (status === 'done')
+    throw new Refusal(`The night has done task ${number}.`, `To drop its work: nightshift undo ${slug}`);
+  return { reopenings: [], events: doneByUserEvents(number, 'You said so.'), done: task };
+}
+
+function blockedTask(record: NightRecord, { id, task: number, lifted }: Blocker): TaskRecord {
   const task = taskOf(record, number);
   if (lifted || task.status !== 'blocked')
     throw new Refusal(`${id} no longer blocks task ${number}.`, 'See: nightshift status');
   refuseIfWaiting(record, task);
-  const instruction = `This task was blocked: ${symptom}\nIt needed: ${needs}\nThe user answers: ${text}`;
-  return instruct(task, { why: `your answer to ${id}` }, instruction, { type: 'answered', id, text });
+  return task;
 }
 
 function overrule(record: NightRecord, id: string, text: string): Reopening {
@@ -82,7 +148,7 @@ function instruct(task: TaskRecord, followUp: FollowUp, word: string, ...events:
   return {
     task,
     followUps: [followUp],
-    events: [...events, { type: 'task', task: task.number, set: { instruction } }],
+    events: [...events, { type: 'task', task: task.number, set: { instruction, acceptedHead: null } }],
   };
 }
 
@@ -100,9 +166,9 @@ function refuseIfWaiting(record: NightRecord, { number, blockedBy, dependsOn }: 
 function entry<T extends { id: string }>(entries: T[], id: string, kind: string): T {
   const found = entries.find((other) => other.id === id);
   if (found) return found;
-  const known = entries.slice(0, 30).map((other) => other.id);
+  const known = [...new Set(entries.map((other) => other.id))].slice(0, 30);
   throw new Refusal(
     `The latest night has no ${kind} ${id}.`,
-    known.length > 0 ? `Name one of: ${known.join(', ')}` : `It has no ${kind}s.`,
+    known.length > 0 ? `Name one of: ${known.join(', ')}` : 'It has none.',
   );
 }

@@ -1,23 +1,14 @@
-import { randomUUID } from 'node:crypto';
-import { writeFile } from 'atomically';
+import { amendRecord } from '../client/amend-record.js';
 import type { NightEvent } from '../domain/events.js';
 import { taskOf } from '../domain/record.js';
 import type { Profile } from '../home/profile.js';
-import { applyBatch } from '../record/reducer.js';
-import { saveRecord } from '../record/store.js';
-import { renderLog } from '../report/log.js';
-import { createRedactor } from '../secrets/redact.js';
 import type { Held } from './held.js';
 import { readClosed } from './nights.js';
 
 /** Adds events to a closed night's record and log, and to the task in hand. */
 export async function amend(profile: Profile, { record, task }: Held, ...events: NightEvent[]): Promise<void> {
   const stored = await readClosed(profile, record);
-  const at = new Date().toISOString();
-  const batch = { sender: randomUUID(), batch: 1, events: events.map((event) => ({ ...event, at })) };
-  applyBatch(stored, createRedactor(profile).deep(batch));
-  await writeFile(stored.log, renderLog(stored));
-  await saveRecord(profile, stored);
+  await amendRecord(profile, stored, events);
   Object.assign(task, taskOf(stored, task.number));
 }
 

@@ -70,6 +70,13 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       for (const decision of record.decisions) if (decision.id === event.id) decision.overruled = event.text;
       record.needsYou = record.needsYou.filter(({ id }) => id !== event.id);
       break;
+    case 'accepted':
+      for (const decision of record.decisions) if (decision.id === event.id) decision.accepted = true;
+      record.needsYou = record.needsYou.filter(({ id }) => id !== event.id);
+      break;
+    case 'doneByUser':
+      endAsDoneByUser(record, taskOf(record, event.task), event.at);
+      break;
     case 'settled':
       taskOf(record, event.task).settled = event.as;
       record.needsYou = record.needsYou.filter(({ task }) => task !== event.task);
@@ -104,7 +111,7 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
       break;
     case 'blocker': {
       const id = nextId(record, 'B');
-      record.blockers.push({ id, task: event.task, ...event.blocker });
+      record.blockers.push({ id, task: event.task, base: record.setup.base.commit, ...event.blocker });
       addNeed(record, { id, task: event.task, text: event.blocker.needs });
       break;
     }
@@ -142,6 +149,20 @@ function reopen(record: NightRecord, task: TaskRecord): void {
   record.needsYou = record.needsYou.filter((need) => need.task !== task.number || need.id.startsWith('D'));
 }
 
+function endAsDoneByUser(record: NightRecord, task: TaskRecord, finished: string): void {
+  const { number, head } = task;
+  for (const child of record.tasks.filter(({ dependsOn }) => dependsOn.includes(number))) {
+    child.dependsOn = child.dependsOn.filter((parent) => parent !== number);
+    child.replacedParents = [...(child.replacedParents ?? []), ...(head && child.head ? [head] : [])];
+    child.base = undefined;
+  }
+  reopen(record, task);
+  record.needsYou = record.needsYou.filter((need) => need.task !== number);
+  Object.assign(task, { status: 'done', settled: 'merged', doneByUser: true, finished, standing: [] });
+  // The night's own attempt is not what the default branch holds.
+  for (const key of ['head', 'baseCommit', 'size', 'summary', 'receipt', 'testEdits'] as const) task[key] = undefined;
+}
+
 function trackStep(record: NightRecord, task: number, step: string | null, at: string): void {
   record.spans ??= [];
   const last = taskOf(record, task).step ? record.spans.findLast((span) => span.task === task) : undefined;
@@ -162,10 +183,11 @@ function addSpend(record: NightRecord, { task, spend }: Extract<NightEvent, { ty
 function addDecision(record: NightRecord, { task, decision }: Extract<NightEvent, { type: 'decision' }>): void {
   const earlier = record.decisions.find((other) => other.task === task && other.question === decision.question);
   const id = earlier?.id ?? nextId(record, 'D');
-  if (earlier) Object.assign(earlier, decision);
+  const accepted = earlier?.chose === decision.chose ? earlier.accepted : undefined;
+  if (earlier) Object.assign(earlier, decision, { accepted });
   else record.decisions.push({ id, task, ...decision });
   record.needsYou = record.needsYou.filter((need) => need.id !== id);
-  if (decision.stakes !== 'high') return;
+  if (decision.stakes !== 'high' || accepted) return;
   addNeed(record, { id, task, text: `${decision.question} Chose: ${decision.chose}. To reverse: ${decision.reverse}` });
 }
 

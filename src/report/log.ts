@@ -37,18 +37,18 @@ export function renderLog(record: NightRecord, timeZone?: string): string {
 }
 
 function needsYou(record: NightRecord): string {
-  const commandOf = commandsOf(record);
+  const commandsFor = commandsOf(record);
   const blockers = new Map(record.blockers.map((blocker) => [blocker.id, blocker]));
   return bullets(
     record.needsYou.map((need) => {
       const { id, task, text } = need;
-      const [blocker, command] = [blockers.get(id), commandOf(need)];
+      const [blocker, commands] = [blockers.get(id), commandsFor(need)];
       // One line loses the layout of a patch or a setting.
       const more = blocker && (blocker.patch ? 'Patch' : text.trim().includes('\n') && 'In full');
       return present([
         `**${inline(id)}**${task === undefined ? '' : ` (task ${task})`}: ${inline(text, 10_000)}`,
         more && `(${more}: ${inline(id)} under [Blockers](#blockers).)`,
-        command && `→ ${code(command)}`,
+        commands.length > 0 && `→ ${commands.map((command) => code(command)).join(' or ')}`,
       ]).join(' ');
     }),
   );

@@ -1,4 +1,6 @@
+import { acceptanceOf } from '../domain/accept.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
+import { present } from './markdown.js';
 import { oneLine } from './text.js';
 import { isUnfinished, plural } from './words.js';
 
@@ -8,25 +10,27 @@ export type Need = NightRecord['needsYou'][number];
 export const needsCount = ({ needsYou: { length } }: NightRecord): string =>
   length === 0 ? 'Nothing needs you' : `${plural(length, 'thing')} ${length === 1 ? 'needs' : 'need'} you`;
 
-/** Finds the command that acts on an entry of Needs you. The user fills in a `"…"`. */
-export function commandsOf(record: NightRecord): (need: Need) => string | undefined {
+/** Finds the commands that act on an entry of Needs you, the likeliest first. The user fills in a `"…"`. */
+export function commandsOf(record: NightRecord): (need: Need) => string[] {
   const tasks = new Map(record.tasks.map((task) => [task.number, task]));
   const decisions = new Map(record.decisions.map((decision) => [decision.id, decision]));
   const blockers = new Map(record.blockers.filter(({ lifted }) => !lifted).map(({ task, id }) => [task, id]));
-  const commandFor = (task: TaskRecord, isBlocker: boolean): string | undefined => {
+  const accept = (id: string): string[] => (acceptanceOf(record, id) ? [`nightshift accept ${id}`] : []);
+  const commandsFor = (task: TaskRecord, isBlocker: boolean): string[] => {
     const { number, status, blockedBy, dependsOn, settled } = task;
-    if (settled) return undefined;
-    if (status === 'todo' || status === 'running') return `nightshift logs ${number}`;
+    if (settled) return [];
+    if (status === 'todo' || status === 'running') return [`nightshift logs ${number}`];
     // A task that only waits for its parent follows when that one is taken up.
     const parent = dependsOn.map((other) => tasks.get(other)).find((other) => other && isUnfinished(other));
-    if (blockedBy === 'parent' && parent) return commandFor(parent, true);
+    if (blockedBy === 'parent' && parent) return commandsFor(parent, true);
     const blocker = isBlocker && status === 'blocked' && blockers.get(number);
-    return blocker ? `nightshift answer ${blocker} "…"` : `nightshift retry ${number}`;
+    return blocker ? [...accept(blocker), `nightshift answer ${blocker} "…"`] : [`nightshift retry ${number}`];
   };
   return ({ id, task: number }) => {
     const [task, decision] = [number === undefined ? undefined : tasks.get(number), decisions.get(id)];
-    if (decision) return task?.settled ? undefined : overruleCommand(decision);
-    return task && commandFor(task, id.startsWith('B'));
+    if (decision) return [...accept(id), ...present([!task?.settled && overruleCommand(decision)])];
+    if (id.startsWith('N') && accept(id).length > 0) return accept(id);
+    return task ? commandsFor(task, id.startsWith('B')) : [];
   };
 }
 

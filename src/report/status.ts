@@ -59,14 +59,14 @@ export function headline(record: NightRecord, now: Date): Maybe[] {
 }
 
 export function needsYouLines(record: NightRecord): string[] {
-  const commandOf = commandsOf(record);
+  const commandsFor = commandsOf(record);
   const blockers = new Map(record.blockers.map((blocker) => [blocker.id, blocker]));
   const entries = record.needsYou.flatMap((need) => {
-    const [blocker, command] = [blockers.get(need.id), commandOf(need)];
+    const [blocker, commands] = [blockers.get(need.id), commandsFor(need)];
     return present([
       `  ${labelOf(need)}: ${oneLine(need.text)}${blocker?.patch ? ' (The patch is in the log.)' : ''}`,
       blocker && `    because: ${clip(oneLine(blocker.symptom), 200)}`,
-      command && `    → ${command}`,
+      ...commands.map((command) => `    → ${command}`),
     ]);
   });
   return entries.length > 0 ? ['Needs you', ...entries] : [];

@@ -33,12 +33,13 @@ test('each entry under Needs you has its command, in the log and on the card', (
   record.needsYou.push({ id: 'N3', task: 20, text: 'Raise the limit.' });
   Object.assign(record.tasks[11], { status: 'blocked', blockedBy: 'parent', dependsOn: [4] });
   record.needsYou.push({ id: 'B3', task: 12, text: 'Unblock task 4.' });
-  const commands = record.needsYou.map(commandsOf(record));
+  const commands = record.needsYou.flatMap(commandsOf(record));
   expect(commands.map((command) => command.replace('nightshift ', ''))).toEqual([
     'answer B1 "…"',
     'answer B2 "…"',
     'retry 14',
     'retry 9',
+    'accept D2',
     'overrule D2 "Half up"',
     'retry 20',
     'answer B1 "…"',

@@ -47,13 +47,13 @@ const FIRST = 3;
 
 /** The three highest stakes, and the others folded away. */
 export function needsYou(record: NightRecord): Part {
-  const commandOf = commandsOf(record);
+  const commandsFor = commandsOf(record);
   const titles = new Map(record.tasks.map(({ number, title }) => [number, title]));
   const blockers = new Map(record.blockers.map((blocker) => [blocker.id, blocker]));
   const decisions = new Map(record.decisions.map((decision) => [decision.id, decision]));
   const card = (need: Need): Part => {
     const { id, task, text } = need;
-    const [blocker, decision, command] = [blockers.get(id), decisions.get(id), commandOf(need)];
+    const [blocker, decision, commands] = [blockers.get(id), decisions.get(id), commandsFor(need)];
     const about =
       task === undefined
         ? 'The whole night'
@@ -61,7 +61,7 @@ export function needsYou(record: NightRecord): Part {
     const body = decision
       ? html`<p>${prose(decision.question)}</p><p class="dim">Chose: ${prose(decision.chose)}. <a href="#${id}">See why</a></p>`
       : html`${blocker && html`<p class="dim">${prose(blocker.symptom, 200)}</p>`}<p class="text">${prose(text, 10_000)}${blocker?.patch && html` <a href="#${id}">See the patch</a>`}</p>`;
-    return html`<article class="need"><h3>${chip(decision ? 'warn' : 'bad', id)} ${about}</h3>${body}${command && copyable(command)}</article>`;
+    return html`<article class="need"><h3>${chip(decision ? 'warn' : 'bad', id)} ${about}</h3>${body}${commands.map((command) => copyable(command))}</article>`;
   };
   const cards = record.needsYou.map(card);
   const more = cards.length - FIRST;

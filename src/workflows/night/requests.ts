@@ -6,7 +6,7 @@ import { followUpUpdate, NIGHT_CLOSING } from '../messages.js';
 import { causeOf, step } from '../steps.js';
 import type { NightRun, QueuedRequest } from './run.js';
 
-/** Takes `add`, `answer`, `overrule` and `retry`, one at a time, and tells each caller what became of theirs. */
+/** Takes the user's requests, one at a time, and tells each caller what became of theirs. */
 export async function takeRequests(night: NightRun): Promise<void> {
   const { requests, loops, journal } = night;
   const enqueue = (request: Request): Promise<number[]> =>
@@ -16,7 +16,7 @@ export async function takeRequests(night: NightRun): Promise<void> {
     });
   setHandler(followUpUpdate, enqueue, {
     validator: (request) => validate(night, request),
-    description: 'Takes {"is": "add", "text": "…"}, or an answer, overrule or retry',
+    description: 'Takes {"is": "add", "text": "…"}, or an answer, accept, overrule, retry or done',
   });
 
   // After an upgrade a request comes both from the old run's history and from its caller.

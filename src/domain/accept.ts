@@ -1,0 +1,54 @@
+import type { NightEvent } from './events.js';
+import { type Blocker, type NightRecord, type TaskRecord, taskOf } from './record.js';
+
+/** The topics of the entries that ask only for the user's yes. */
+export const TEST_EDITS_TOPIC = 'test-edits';
+export const STANDING_TOPIC = 'standing';
+
+/** What the user's yes to an entry changes in the record. Nothing if a yes does not settle that entry. */
+export function acceptanceOf(record: NightRecord, id: string): NightEvent[] | undefined {
+  const accepted: NightEvent = { type: 'accepted', id };
+  if (record.decisions.some((decision) => decision.id === id && decision.overruled === undefined)) return [accepted];
+  const blocker = record.blockers.find((each) => each.id === id);
+  const need = record.needsYou.find((each) => each.id === id);
+  const number = (blocker ?? need)?.task;
+  if (number === undefined) return undefined;
+  const task = taskOf(record, number);
+  const set = blocker ? yesToBlocker(task, blocker) : yesToTopic(task, need?.topic);
+  return set && [accepted, { type: 'task', task: number, set }];
+}
+
+function yesToBlocker(task: TaskRecord, { acceptable }: Blocker): Partial<TaskRecord> | undefined {
+  if (!acceptable) return undefined;
+  return {
+    acceptedHead: task.head,
+    ...(acceptable.testEdits && yesToTestEdits(task)),
+    ...(acceptable.findings && yesToFindings(task, acceptable.findings)),
+  };
+}
+
+function yesToTopic(task: TaskRecord, topic: string | undefined): Partial<TaskRecord> | undefined {
+  if (topic === TEST_EDITS_TOPIC) return yesToTestEdits(task);
+  return topic === STANDING_TOPIC ? yesToFindings(task, task.standing) : undefined;
+}
+
+const yesToTestEdits = ({ testEdits }: TaskRecord): Partial<TaskRecord> => ({
+  testEdits: testEdits && { ...testEdits, acceptedBy: 'user' },
+});
+
+const yesToFindings = ({ standing, acceptedFindings = [] }: TaskRecord, titles: string[]): Partial<TaskRecord> => ({
+  standing: standing.filter((title) => !titles.includes(title)),
+  acceptedFindings: [...new Set([...acceptedFindings, ...titles])],
+});
+
+const YES = 'yes y yep yeah ok okay accept accepted approve approved lgtm fine ahead intended meant'.split(' ');
+const FILLERS = [
+  ...'i it its they these those this that them the all is are s re to go please thanks'.split(' '),
+  ...'test tests edit edits change changes snapshot snapshots'.split(' '),
+];
+
+/** Whether an answer says yes and nothing more. Any other goes to the agents, which can read it. */
+export function isPlainYes(text: string): boolean {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}?]+/gu) ?? [];
+  return words.some((word) => YES.includes(word)) && words.every((word) => [...YES, ...FILLERS].includes(word));
+}
