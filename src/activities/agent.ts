@@ -1,5 +1,6 @@
 import type { AgentOrder, Briefing, Session } from '../domain/briefing.js';
 import { localChecks } from '../domain/evidence.js';
+import { DEPENDENCIES, leaveOf, pathsIn } from '../domain/leave.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Role } from '../domain/settings.js';
 import type { TaskStep } from '../domain/task.js';
@@ -29,6 +30,7 @@ export async function askAgent(
     // A reboot takes the services down.
     bringServices(profile, 'up'),
   ]);
+  const leave = leaveOf(night.task(number));
   const briefing = {
     ...order,
     instruction,
@@ -36,7 +38,8 @@ export async function askAgent(
     doneCheck,
     command,
     checks: localChecks(project).map(({ run }) => run),
-    allowed: profile.settings.boundary.allow,
+    allowed: [...profile.settings.boundary.allow, ...pathsIn(leave)],
+    mayChangeDependencies: leave.includes(DEPENDENCIES) || undefined,
     taskFiles: opening.tonight.taskFiles,
   } as Briefing<AgentOrder['step']>;
   const { baseline } = store.record.setup;

@@ -1,6 +1,8 @@
+import { filesGivingLeave } from '../backlog/leave.js';
 import { inspect } from '../boundary/inspect.js';
 import { show } from '../boundary/places.js';
 import type { Inspection, Violation } from '../domain/evidence.js';
+import { leaveOf } from '../domain/leave.js';
 import { kindOf } from '../domain/names.js';
 import { changesBetween, pathsOf } from '../git/diff.js';
 import type { Night } from '../night/night.js';
@@ -13,11 +15,17 @@ export async function inspectCommit(
   commit: { base: string; head: string; message: string },
 ): Promise<Inspection> {
   const [{ project }, { command }] = await Promise.all([night.planned(), night.assignment(number)]);
-  const [inspection, beyond] = await Promise.all([
-    inspect(night.profile, { ...commit, project, command, taskFiles: night.opening.tonight.taskFiles }),
+  const leave = leaveOf(night.task(number));
+  const [inspection, beyond, granting] = await Promise.all([
+    inspect(night.profile, { ...commit, project, command, leave, taskFiles: night.opening.tonight.taskFiles }),
     outOfScope(night, number, commit),
+    filesGivingLeave(night.profile, commit.base, commit.head),
   ]);
-  return { ...inspection, violations: [...inspection.violations, ...beyond] };
+  const grants = granting.map((path): Violation => {
+    const text = `${show(path)} gains an item with May change:, but only the user gives leave.`;
+    return { kind: 'task-file', path, text };
+  });
+  return { ...inspection, violations: [...inspection.violations, ...beyond, ...grants] };
 }
 
 /** A lever leaves the measure alone, and an offer of ideas changes nothing but its task file. */

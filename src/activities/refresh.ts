@@ -67,7 +67,11 @@ async function rereadTexts(night: Night, id: string): Promise<Set<number>> {
     if (!item || (assignment.body && (item.textHash === textHash || status === 'done' || whole !== key))) continue;
     await night.assign({ [number]: { ...assignment, instruction: undefined, body: item.body } });
     if (status !== 'done')
-      await store.add(`${id}:text${number}`, { type: 'task', task: number, set: { textHash: item.textHash } });
+      await store.add(`${id}:text${number}`, {
+        type: 'task',
+        task: number,
+        set: { textHash: item.textHash, mayChange: item.mayChange ?? null },
+      });
   }
   return gone;
 }

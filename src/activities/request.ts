@@ -1,3 +1,4 @@
+import { leaveInText } from '../backlog/leave.js';
 import type { NightEvent } from '../domain/events.js';
 import { digest, normalise } from '../domain/names.js';
 import { messageOf, Refusal, type Refused } from '../domain/refusal.js';
@@ -77,9 +78,12 @@ async function add(night: Night, id: string, text: string): Promise<Taken> {
   const title = [...first.replace(/[\s\p{Cc}]+/gu, ' ').trim()].slice(0, MAX_TITLE_LENGTH).join('');
   const body = (first.length > MAX_TITLE_LENGTH ? text : rest.join('\n')).trim();
   const key = `added:${normalise(title)}-${digest(id).slice(0, 6)}`;
-  await addTasks(night, id, [{ key, title, body, source: 'nightshift add', foundations: [] }], ([task]) => [
-    { type: 'note', task: task?.number, text: 'Added by you' },
-  ]);
+  await addTasks(
+    night,
+    id,
+    [{ key, title, body, mayChange: leaveInText(text), source: 'nightshift add', foundations: [] }],
+    ([task]) => [{ type: 'note', task: task?.number, text: 'Added by you' }],
+  );
   const added = record.tasks.filter((task) => task.key === key).map((task) => stateOf(record, task, true));
   return { amendment: { added }, tasks: added.map(({ number }) => number) };
 }

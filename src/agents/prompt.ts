@@ -44,6 +44,7 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     command: fence(briefing.command),
     instruction: fence(briefing.instruction),
     taskFiles: listed(briefing.taskFiles),
+    mayChangeDependencies: when(briefing.mayChangeDependencies === true),
   };
   if (briefing.step === 'implement' || briefing.step === 'fix') {
     return {

@@ -5,7 +5,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf } from '../domain/refusal.js';
 import { type Verdict, warn } from '../domain/verdict.js';
 
-const MAX_BYTES = 5 * 1024 * 1024;
+export const MAX_BYTES = 5 * 1024 * 1024;
 
 export interface TextFile {
   /** Relative to the repository where it lies inside it, with links resolved. */

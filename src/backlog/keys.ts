@@ -15,7 +15,7 @@ export function identify(file: TextFile, entries: Entry[]): Found[] {
   const prefix = name.replace(/[^\p{L}\p{N}./_-]|-(?=-)/gu, '_');
   const uses = new Map<string, number>();
   const spell = (entry: Entry) => {
-    const textHash = hashText(entry.title, entry.body);
+    const textHash = hashText(entry.title, entry.body, ...(entry.mayChange ?? []));
     const byTitle = `${prefix}:${shortened(normalise(entry.title))}`;
     const byText = `${byTitle}~${tag(`${entry.context} ${textHash}`)}`;
     const forms = [byTitle, `${byTitle}~${tag(`${entry.context} `)}`, byText];

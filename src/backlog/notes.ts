@@ -44,5 +44,5 @@ export const readNotes = ({ path, lines }: TextFile): Entry[] =>
     const more = following.slice(0, length < 0 ? undefined : length).map((next) => next.slice(sign.length).trim());
     const title = note.replace(/\*\/.*|-->.*/, '').trim();
     const body = [...more, `This is a TODO note in ${path}. Remove the note with the work.`].join('\n');
-    return title ? { title, body, line, end: line + 1, done: false, explicit: false, tick: [] } : [];
+    return title ? { title, body, line, end: line + 1, done: false, explicit: false, isNote: true, tick: [] } : [];
   });

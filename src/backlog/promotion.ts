@@ -4,6 +4,7 @@ import { madeKey } from '../domain/names.js';
 import type { Source } from '../domain/proposals.js';
 import { LINE_BREAK } from './file.js';
 import { encodeLike } from './patch.js';
+import { LEAVE_LABEL } from './shapes/fields.js';
 import { readEntries } from './shapes/read.js';
 import { optsOut } from './sources.js';
 
@@ -23,6 +24,8 @@ export function rankIdeas({ ideas: raw, known }: Source<'ideas'>, answer: Answer
       const keys = [...new Set([title, origin?.title ?? title].map((name) => madeKey('idea', name)))];
       if ((raw.length > 0 && !origin) || !title || !idea.doneCheck.trim() || keys.some((key) => seen.has(key)))
         return [];
+      // Only the user gives leave.
+      if (LEAVE_LABEL.test(asItems([{ ...idea, title, keys }]))) return [];
       for (const key of keys) seen.add(key);
       return { ...idea, title, keys };
     });

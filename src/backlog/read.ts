@@ -8,8 +8,8 @@ import { createRedactor } from '../secrets/redact.js';
 import { readFiles, withoutSecrets } from './found.js';
 import { readIssues, type TrustedIssue } from './issues.js';
 import { type Found, hashText } from './keys.js';
+import { fieldsOfEntry, fieldsOfIssue } from './leave.js';
 import { type Listed, numberItems, oneLine } from './number.js';
-import { readFields } from './shapes/fields.js';
 import { readShelved } from './shelved.js';
 import { findSources } from './sources.js';
 import { unlessUnavailable } from './unavailable.js';
@@ -82,7 +82,7 @@ function fromFile(entry: Found): Listed {
     id,
     after = [],
   } = entry;
-  const { doneWhen, after: written, remarks } = readFields(done ? '' : body);
+  const { doneWhen, mayChange, after: written, remarks } = fieldsOfEntry(entry);
   if (status) remarks.push(`Its status, "${status}", is not a known one, so it is read as open`);
   const extras = [
     typed && `As typed: ${typed}`,
@@ -100,6 +100,7 @@ function fromFile(entry: Found): Listed {
     file: file.path,
     explicit: explicit || doneWhen !== undefined,
     doneWhen,
+    mayChange,
     remarks,
   };
   return {
@@ -117,7 +118,7 @@ function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }
   const text = [body, ...answers.map((answer) => `A maintainer commented:\n${answer}`)]
     .join('\n\n')
     .replaceAll('\r\n', '\n');
-  const { doneWhen, after, remarks } = readFields(body, { skipQuotes: true });
+  const { doneWhen, mayChange, after, remarks } = fieldsOfIssue(body);
   const item = {
     key: issueKey(number),
     textHash: hashText(title, text),
@@ -128,6 +129,7 @@ function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }
     explicit: labelled,
     parked: labelled || parked ? parked : undefined,
     doneWhen,
+    mayChange,
     remarks,
   };
   return { item, done: false, after, blockedBy };

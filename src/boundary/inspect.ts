@@ -1,6 +1,7 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { decisionSchema } from '../domain/answers.js';
 import type { Inspection, Project, Violation } from '../domain/evidence.js';
+import { DEPENDENCIES, pathsIn } from '../domain/leave.js';
 import { changesBetween } from '../git/diff.js';
 import type { Profile } from '../home/profile.js';
 import { createFinder } from '../secrets/find.js';
@@ -10,6 +11,7 @@ import { createRedactor } from '../secrets/redact.js';
 import { openBase } from './base.js';
 import { type Content, readContents, tooLarge } from './contents.js';
 import { decisionsOf } from './decisions.js';
+import { type DependencyChanges, judgeDependencies } from './dependencies.js';
 import { leaks } from './leaks.js';
 import { linksAfter } from './links.js';
 import { withPatch } from './patch.js';
@@ -27,6 +29,8 @@ export interface Candidate {
   /** The task's done-check. */
   command?: string;
   taskFiles: string[];
+  /** What the user lets this task change. */
+  leave?: string[];
 }
 
 const MAX_FILES = 10_000;
@@ -42,17 +46,21 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
     const violation = tooLarge('.', `The diff changes ${changes.length} files`, `${MAX_FILES}`);
     return { violations: [violation], decisions: [], editedTests: [] };
   }
+  const { leave = [] } = candidate;
+  const allowed = [profile.settings.boundary.allow, pathsIn(leave)];
   const [protection, links, { contents, oversized }] = await Promise.all([
-    protectionOf(base, candidate.project, candidate.command, profile.settings.boundary.allow, profile.settings.env),
+    protectionOf(base, candidate.project, candidate.command, allowed, profile.settings.env),
     linksAfter(profile, base.links, changes),
     readContents(profile, base.files, changes),
   ]);
   const known = knownSecrets(profile);
   const find = createFinder(known, createGivenFinder(profile));
   const diff = { ...candidate, files: base.files, changes, contents };
+  const forbidden = forbiddenChanges(changes, protection, taskFilePaths(profile.repo, candidate.taskFiles, base.links));
+  const dependencies = await judgeDependencies(profile, base.files, changes, protection);
   const violations = [
     ...(await leaks(profile, find, diff)),
-    ...forbiddenChanges(changes, protection, taskFilePaths(profile.repo, candidate.taskFiles, base.links)),
+    ...forbidden.flatMap((violation) => underLeave(violation, dependencies, leave)),
     ...badSymlinks(changes, links, protection),
     ...(await conflictMarkers(contents)),
     ...oversized,
@@ -65,6 +73,17 @@ export async function inspect(profile: Profile, candidate: Candidate): Promise<I
   });
   // Cutting comes after redaction, which would miss half a secret.
   return { ...inspection, decisions: inspection.decisions.map((decision) => decisionSchema.parse(decision)) };
+}
+
+/** Nothing, if the task's leave for dependencies covers the violation. Otherwise it says what leave would. */
+function underLeave(violation: Violation, dependencies: DependencyChanges, leave: string[]): Violation[] {
+  const { kind, path } = violation;
+  if (kind !== 'protected' || !dependencies.has(path)) return [violation];
+  const excess = dependencies.get(path);
+  if (!leave.includes(DEPENDENCIES)) return [excess ? violation : { ...violation, onlyDependencies: true }];
+  return excess
+    ? [{ kind, path, text: `${show(path)} goes beyond the task's leave for dependencies: ${excess}.` }]
+    : [];
 }
 
 /** An inspection passes through Temporal's history, so a committed node_modules must not be listed in full. */

@@ -13,11 +13,12 @@ import { isTestFile } from './test-files.js';
 /** What a path is, if a night may not change it: `a lockfile`. */
 export type Protection = (path: string, isSubmodule?: boolean) => string | undefined;
 
+/** `allowed` are lists of globs. A `!` takes away from its own list only. */
 export async function protectionOf(
   base: Base,
   project: Project,
   doneCheck: string | undefined,
-  allow: string[],
+  allowed: string[][],
   env: Record<string, string> = {},
 ): Promise<Protection> {
   const reach = await reachOf(base, commandsIn(project), { doneCheck, env });
@@ -44,7 +45,8 @@ export async function protectionOf(
   }
 
   const settings = [SETTINGS, caseless(resolveLinks(base.links, SETTINGS) ?? SETTINGS)];
-  const isAllowed = matchFolders(allow);
+  const matchers = allowed.map(matchFolders);
+  const isAllowed = (path: string): boolean => matchers.some((matches) => matches(path));
   return (path, isSubmodule) => {
     const folded = caseless(path);
     if (settings.includes(folded)) return "Nightshift's settings";

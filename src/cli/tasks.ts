@@ -23,19 +23,22 @@ export async function tasks(files: string[], options: Options & { leftOut?: bool
   const omissions = plain(leftOut.map(({ title, source, reason }) => `  ${title}  (${source}): ${reason}`).join('\n'));
   if (options.leftOut) return print(options, leftOut, omissions || 'Nothing is left out.');
 
-  const shown = items.map(({ number, title, body, source, slug, explicit, doneWhen, dependsOn, held, remarks }) => ({
-    number,
-    title,
-    body,
-    source,
-    slug,
-    explicit,
-    doneWhen,
-    command: doneWhen && commandIn(doneWhen),
-    dependsOn,
-    held,
-    remarks,
-  }));
+  const shown = items.map(
+    ({ number, title, body, source, slug, explicit, doneWhen, mayChange, dependsOn, held, remarks }) => ({
+      number,
+      title,
+      body,
+      source,
+      slug,
+      explicit,
+      doneWhen,
+      command: doneWhen && commandIn(doneWhen),
+      mayChange,
+      dependsOn,
+      held,
+      remarks,
+    }),
+  );
   const width = String(items.length).length;
   const lines = items.map((item) => describe(item, width)).join('\n');
   print(options, shown, plain(lines) || `No open tasks. Looked in: ${looked.join(', ') || 'nothing'}.`);
@@ -66,11 +69,15 @@ async function repoOrFolder(folder: string, env: Env): Promise<string> {
   }
 }
 
-function describe({ number, title, source, doneWhen, dependsOn, held, remarks = [] }: Item, width: number): string {
+function describe(
+  { number, title, source, doneWhen, mayChange, dependsOn, held, remarks = [] }: Item,
+  width: number,
+): string {
   const command = doneWhen && commandIn(doneWhen);
   const details = [
     doneWhen && `Done when: ${doneWhen}`,
     doneWhen && (command ? `Runs: ${command}` : 'Read as prose: the planner chooses the check'),
+    mayChange && `May change: ${mayChange.join(', ')}`,
     dependsOn.length > 0 && `After: ${dependsOn.join(', ')}`,
     ...remarks,
     held,

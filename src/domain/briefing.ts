@@ -56,6 +56,8 @@ export interface TaskFacts {
   checks: string[];
   /** Paths that the user lets a night change although the boundary covers them. */
   allowed: string[];
+  /** The user lets this task change dependencies. */
+  mayChangeDependencies?: boolean;
   /** Task files, which a branch never edits. */
   taskFiles: string[];
 }
@@ -63,7 +65,13 @@ export interface TaskFacts {
 interface Briefings {
   ping: Record<never, never>;
   plan: {
-    tasks: (TaskText & { source: string; explicit: boolean; doneWhen?: string; dependsOn: number[] })[];
+    tasks: (TaskText & {
+      source: string;
+      explicit: boolean;
+      doneWhen?: string;
+      mayChange?: string[];
+      dependsOn: number[];
+    })[];
     setup: string[];
     checks: string[];
     allowed: string[];

@@ -89,6 +89,8 @@ export interface Violation {
   path: string;
   /** One sentence, which never holds a secret. */
   text: string;
+  /** Leave for dependencies would cover it. */
+  onlyDependencies?: boolean;
 }
 
 /** What the boundary rules make of a candidate. */

@@ -20,6 +20,8 @@ export const itemSchema = z.object({
   /** Marked as a task by its author (a checkbox, a label), so it runs even if the planner fails. */
   explicit: z.boolean(),
   doneWhen: z.string().optional(),
+  /** Its `May change:`. */
+  mayChange: z.array(z.string()).optional(),
   /** Its `After:` lines and blocked-by links, as item numbers. */
   dependsOn: z.array(z.number()),
   /** Why it cannot start: it comes after something that is open, or unknown, and not in the backlog. */

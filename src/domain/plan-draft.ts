@@ -57,8 +57,8 @@ export class Draft {
     if (!task || task.drop || task.park) return;
     if (!target || target === task || target.drop || target.park || this.hasTaskBetween(task, target)) {
       this.notes.push(`Task ${number} cannot be merged into ${into}, so it stays a task of its own.`);
-    } else if (task.issue !== undefined || task.doneWhen) {
-      // An issue needs a PR that closes it, and a `Done when:` a check of its own.
+    } else if (task.issue !== undefined || task.doneWhen || task.mayChange || target.mayChange) {
+      // An issue needs a PR that closes it, a `Done when:` a check of its own, and leave is for one item alone.
       this.notes.push(`Task ${number} is stacked on ${target.number} instead of merged into it.`);
       this.depend(number, target.number);
     } else {

@@ -77,11 +77,11 @@ export function applyPlan(
 /** What the planner is shown: the head of the backlog, within a bounded size. */
 export function forPlanner(items: Item[], maxTasks: number): Briefing<'plan'>['tasks'] {
   let room = SHOWN.bodies;
-  return shown(items, maxTasks).map(({ number, title, body, source, explicit, doneWhen, dependsOn }) => {
+  return shown(items, maxTasks).map(({ number, title, body, source, explicit, doneWhen, mayChange, dependsOn }) => {
     const length = Math.min(body.length, SHOWN.body, Math.max(room, SHOWN.shortBody));
     room -= length;
     const text = length < body.length ? `${body.slice(0, length)}\n… (the rest is at ${source})` : body;
-    return { number, title, body: text, source, explicit, doneWhen, dependsOn };
+    return { number, title, body: text, source, explicit, doneWhen, mayChange, dependsOn };
   });
 }
 

@@ -87,6 +87,9 @@ export const taskRecordSchema = z.object({
   blockedBy: z.enum(['work', 'boundary', 'parent']).optional(),
   doneCheck: z.string().optional(),
   command: z.string().optional(),
+  /** Its item's `May change:`, and the leave that the user has given it since. */
+  mayChange: z.array(z.string()).optional(),
+  leaveGiven: z.array(z.string()).optional(),
   dependsOn: z.array(z.number()).default([]),
   /** Its place in the plan, which is after its parents'. */
   order: z.number().optional(),

@@ -30,6 +30,10 @@ export function carry(published: Published[], items: Item[]): Carried[] {
     const number = item?.number ?? ++spare;
     numbers.set(task.branch, number);
     const tonight = { number, dependsOn, cost: 0, estimated: undefined, tokens: 0, runs: undefined, worker: undefined };
-    return { ...rest, task: { ...task, ...tonight }, body: item?.body ?? '' };
+    return {
+      ...rest,
+      task: { ...task, ...tonight, ...(item && { mayChange: item.mayChange }) },
+      body: item?.body ?? '',
+    };
   });
 }

@@ -7,7 +7,7 @@ import { branchOf } from '../domain/task.js';
 import { nightBranches } from '../git/trailers.js';
 import type { Assignment, Night } from './night.js';
 
-export type NewTask = Assignment & Pick<TaskRecord, 'key' | 'source'> & { covers?: string[] };
+export type NewTask = Assignment & Pick<TaskRecord, 'key' | 'source' | 'mayChange'> & { covers?: string[] };
 
 const numbering = pLimit(1);
 

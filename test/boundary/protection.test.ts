@@ -47,7 +47,7 @@ const FILES = {
 const sample = makeBase(FILES, { 'CLAUDE.md': 'docs/guide.md', 'go.sh': 'shared/real.sh' });
 const base = await openBase(sample.profile(), sample.base);
 const protection = (checks = [], doneCheck = undefined, allow = []) =>
-  protectionOf(base, projectWith(checks), doneCheck, allow);
+  protectionOf(base, projectWith(checks), doneCheck, [allow]);
 
 const ANY_DEPTH = words(`
   package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lockb .npmrc .yarnrc.yml tsconfig.build.json biome.json

@@ -141,3 +141,17 @@ test('whatever the planner answers, no item is lost or invented, and parents com
     { seed: 3, numRuns: 300 },
   );
 });
+
+test("the planner neither gives leave nor passes one item's on to another", () => {
+  const items = [item(1, { mayChange: ['Makefile'] }), item(2), item(3), item(4, { mayChange: ['dependencies'] })];
+  const { tasks } = plan(items, [
+    { number: 2, mergeInto: 1, mayChange: ['**'] },
+    { number: 3, reading: 'It.\nMay change: Makefile' },
+    { number: 4, mergeInto: 3 },
+  ]);
+  expect(Object.fromEntries(tasks.map(({ number, mayChange }) => [number, mayChange]))).toEqual({
+    1: ['Makefile'],
+    4: ['dependencies'],
+  });
+  expect(tasks).toHaveLength(4);
+});

@@ -29,6 +29,10 @@ export interface Entry {
   id?: string;
   /** Dependencies stated in the format's own way. */
   after?: string[];
+  /** A `May change:` stated in the format's own way. */
+  mayChange?: string[];
+  /** It is a comment in code, which any task may write. */
+  isNote?: boolean;
   /** The edits that mark it done. */
   tick: Edit[];
 }

@@ -1,29 +1,35 @@
 import { type Edit, editOf } from './entry.js';
+import { readLeave } from './leave.js';
 import { type Block, descendants, outline, plainText } from './outline.js';
 
 export const FIELD =
-  /^[\s>*_+-]{0,12}(done when|after|before|depends on|blocked by|status)[*_]{0,2} ?[:：](?:[*_]{1,2}(?=\s|$))?/i;
-const INLINE_FIELD = /(?<=[.;(—–]|[.,;—–-] |\s{2})(?=[*_]{0,2}(?:[Dd]one when|After)[*_]{0,2}:)|(?<=\()(?=after:)/;
+  /^[\s>*_+-]{0,12}(done when|may change|after|before|depends on|blocked by|status)[*_]{0,2} ?[:：](?:[*_]{1,2}(?=\s|$))?/i;
+const INLINE_FIELD =
+  /(?<=[.;(—–]|[.,;—–-] |\s{2})(?=[*_]{0,2}(?:[Dd]one when|[Mm]ay change|After)[*_]{0,2}:)|(?<=\()(?=after:)/;
 
 // Stands for a line that is code or a quotation, which neither is a field nor continues one.
 const NO_FIELD = '\0';
 
 export interface Fields {
   doneWhen?: string;
+  mayChange?: string[];
   after: string[];
   /** What looks like a field, and was not read as one. */
   remarks: string[];
 }
 
-/** The `Done when:` and `After:` lines of a task's text, outside its code blocks, and on request its quotations. */
+/** The fields of a task's text, outside its code blocks, and on request its quotations. */
 export function readFields(body: string, { skipQuotes = false } = {}): Fields {
-  if (!/done when|after|depends on|blocked by/i.test(body)) return { after: [], remarks: [] };
+  if (!/done when|may change|after|depends on|blocked by/i.test(body)) return { after: [], remarks: [] };
   const lines = withoutCode(body.split(/\r?\n/), skipQuotes);
   const fields = lines.flatMap((line, index) => {
     const match = FIELD.exec(line);
     if (!match) return [];
     const value = line.slice(match[0].length).trim();
-    return [{ name: match[1]?.toLowerCase(), values: continued(value, lines, index + 1) }];
+    const name = match[1]?.toLowerCase();
+    // A list of paths wraps only after a comma.
+    const isWhole = name === 'may change' && /[^,]$/.test(value);
+    return [{ name, values: isWhole ? [value] : continued(value, lines, index + 1) }];
   });
   const valuesOf = (...names: string[]): string[] =>
     fields.filter(({ name = '' }) => names.includes(name)).flatMap(({ values }) => values);
@@ -31,20 +37,29 @@ export function readFields(body: string, { skipQuotes = false } = {}): Fields {
   const compares = fields.some(({ name }) => name === 'before');
   const isPicture = (value: string): boolean => /^(?:!\[|<(?:img|video)\b)/.test(value);
   const described = valuesOf('after').filter((value) => compares || isPicture(value));
+  const mayChange = readLeave(valuesOf('may change'));
   return {
     doneWhen: valuesOf('done when').join('; ') || undefined,
+    mayChange,
     after: [
       ...valuesOf('depends on', 'blocked by'),
       ...(compares ? [] : valuesOf('after').filter((value) => !isPicture(value))),
     ],
-    remarks: described
-      .slice(0, 1)
-      .map(
-        (value) =>
-          `"After: ${plainText(value).slice(0, 100)}" is read as a comparison. For an order, write Depends on:`,
-      ),
+    remarks: [
+      ...described
+        .slice(0, 1)
+        .map(
+          (value) =>
+            `"After: ${plainText(value).slice(0, 100)}" is read as a comparison. For an order, write Depends on:`,
+        ),
+      ...(!mayChange && LEAVE_LABEL.test(body) ? [NO_LEAVE] : []),
+    ],
   };
 }
+
+export const LEAVE_LABEL = /may change[*_]{0,2} ?[:：]/i;
+export const NO_LEAVE =
+  'Its May change: gives no leave. Put it on a line of its own, with only paths or the word dependencies, between commas';
 
 /** Splits `Fix it. Done when: …` into the title and its fields. */
 export function splitFields(line: string): string[] {

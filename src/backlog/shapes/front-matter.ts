@@ -8,6 +8,7 @@ export interface FrontMatter {
   title?: string;
   status?: string;
   after: string[];
+  mayChange?: string[];
   /** The part of it that is malformed, as the subject of a sentence. */
   unread?: string;
   /** The first line below it. */
@@ -39,6 +40,8 @@ const fieldsSchema = z.object({
   'blocked-by': names,
   blockedby: names,
   after: names,
+  may_change: names,
+  'may-change': names,
 });
 const DEPENDENCIES = [
   'dependencies',
@@ -86,6 +89,7 @@ export function readFrontMatter(lines: string[]): FrontMatter | undefined {
     title: data.title,
     status: typeof value === 'boolean' ? (value ? 'done' : 'open') : value,
     after: DEPENDENCIES.flatMap((name) => data[name] ?? []),
+    mayChange: data.may_change ?? data['may-change'] ?? undefined,
     unread: unread && `The \`${unread}\` in its front matter`,
     end: close + 1,
     tick: key ? editOf(head, line, VALUE, typeof value === 'boolean' ? 'true' : 'Done') : [],

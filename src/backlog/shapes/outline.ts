@@ -32,7 +32,8 @@ const TOO_MANY_MARKERS =
   /^((?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){3}[ \t]*)(?=>|[-*+][ \t]|\d{1,9}[.)][ \t])(?![-*\s]*$)/;
 
 // Markdown would read a label that comes straight after a list as more of its last item.
-const LABEL = /^(?![*_]*(?:done when|after|depends on|blocked by))[*_]{0,2}\p{L}[^:：]{0,40}[:：][*_]{0,2}\s*$/iu;
+const LABEL =
+  /^(?![*_]*(?:done when|may change|after|depends on|blocked by))[*_]{0,2}\p{L}[^:：]{0,40}[:：][*_]{0,2}\s*$/iu;
 const LISTED = /^(?:\s+\S|[-*+] |\d+[.)] )/;
 
 // And it would read all that comes straight after a tag, such as <img> or <summary>, as HTML.

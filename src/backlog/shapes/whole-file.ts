@@ -54,6 +54,7 @@ export function readWholeFile(path: string, lines: string[], root: Block, front?
     isFile: true,
     id: front?.id,
     after: front?.after,
+    mayChange: front?.mayChange,
     tick: ticks.length === 0 && top ? tickInWords(lines, top.line) : ticks,
   };
 }

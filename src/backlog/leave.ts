@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import MarkdownIt from 'markdown-it';
+import { blobSizes, changesBetween, type Entry as File, GITLINK, readBlobs } from '../git/diff.js';
+import type { Repo } from '../git/run.js';
+import { LINE_BREAK, MAX_BYTES } from './file.js';
+import type { Entry } from './shapes/entry.js';
+import { type Fields, LEAVE_LABEL, NO_LEAVE, readFields, splitFields } from './shapes/fields.js';
+import { readLeave } from './shapes/leave.js';
+import { readEntries } from './shapes/read.js';
+
+// Leave comes only from text that the user wrote, or has seen and approved.
+
+export function fieldsOfEntry({ title, body, done, isNote, mayChange: stated }: Entry): Fields {
+  const fields = readFields(done ? '' : body);
+  if (isNote && fields.mayChange) return withoutLeave(fields, 'A note in code gives no leave. List it in a task file');
+  const mayChange = stated ? readLeave([...stated, ...(fields.mayChange ?? []).map(quoted)]) : fields.mayChange;
+  return !mayChange && (stated || LEAVE_LABEL.test(title)) ? withoutLeave(fields, NO_LEAVE) : { ...fields, mayChange };
+}
+
+const quoted = (entry: string): string => `\`${entry}\``;
+
+/** Whoever labels a stranger's issue approves what its page shows, and Markdown has many places to hide a line. */
+export function fieldsOfIssue(body: string): Fields {
+  const fields = readFields(body, { skipQuotes: true });
+  if (!fields.mayChange) return fields;
+  // Each label gets a mark that the author cannot have written, and keeps its force only if the mark is shown.
+  const secret = randomUUID();
+  const mark = (offset: number): string => `${secret}x${offset}x`;
+  const marked = body.replace(/may change/gi, (label, offset) => label + mark(offset));
+  const shown = new MarkdownIt({ html: true })
+    .parse(marked, {})
+    .flatMap(({ children }) => children ?? [])
+    .filter(({ type }) => type === 'text')
+    .map(({ content }) => content)
+    .join('');
+  const visible = body.replace(/may change/gi, (label, offset) => (shown.includes(mark(offset)) ? label : 'Hidden'));
+  const { mayChange } = readFields(visible, { skipQuotes: true });
+  return mayChange ? { ...fields, mayChange } : withoutLeave(fields, NO_LEAVE);
+}
+
+/** The leave in the text of `nightshift add`, which reads as a list's item does. */
+export function leaveInText(text: string): string[] | undefined {
+  const [first = '', ...rest] = text.split(LINE_BREAK);
+  return readFields([...splitFields(first), ...rest].join('\n')).mayChange;
+}
+
+const withoutLeave = (fields: Fields, remark: string): Fields => ({
+  ...fields,
+  mayChange: undefined,
+  remarks: [...new Set([...fields.remarks, remark])],
+});
+
+const TASK_FILE = /\.(md|markdown|txt|org)$|(^|\/)todo$/i;
+
+/** The files in which a branch writes leave, which a later night would take for the user's. */
+export async function filesGivingLeave(repo: Repo, base: string, head: string): Promise<string[]> {
+  const changes = (await changesBetween(repo, base, head)).filter(({ path, after }) => after && TASK_FILE.test(path));
+  const files = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const ids = files.filter(({ mode }) => mode !== GITLINK).map(({ id }) => id);
+  const small = [...(await blobSizes(repo, ids))].filter(([, size]) => size <= MAX_BYTES).map(([id]) => id);
+  const leaveIn = (file: File | undefined, blobs: Map<string, Buffer>): string[] => {
+    const text = legacyHookDecode(blobs.get(file?.id ?? '') ?? Buffer.alloc(0));
+    if (!file || !/may[ _-]change/i.test(text)) return [];
+    return readEntries(file.path, text.split(LINE_BREAK)).entries.flatMap(
+      (entry) => fieldsOfEntry(entry).mayChange?.map((what) => `${entry.title}\n${what}`) ?? [],
+    );
+  };
+  const blobs = await readBlobs(repo, small);
+  return changes
+    .filter(({ before, after }) => {
+      const old = new Set(leaveIn(before, blobs));
+      return leaveIn(after, blobs).some((leave) => !old.has(leave));
+    })
+    .map(({ path }) => path);
+}
