@@ -7,11 +7,12 @@ import type { TaskStep } from '../domain/task.js';
 import { slowestCheckMs } from '../gate/baseline.js';
 import { bringServices } from '../jobs/services.js';
 import { jobFor } from '../night/adopt.js';
+import { runInCopy } from '../night/copy.js';
 import type { Metered } from '../night/ledger.js';
 import type { Night } from '../night/night.js';
 import { readyWorktree } from '../night/worktree.js';
 
-/** One run of an agent in a task's worktree. */
+/** One run of an agent: an implementer in the task's worktree, a reviewer in a copy of the commit that it reviews. */
 export async function askAgent(
   night: Night,
   step: TaskStep,
@@ -22,15 +23,15 @@ export async function askAgent(
   const agent = profile.settings.agents[role];
   if (!agent) throw new Refusal(`No ${role} is set.`);
   store.mention(step.id, { type: 'task', task: number, set: { step: label } });
-  const [{ project }, { title, body, doneCheck, command, instruction }, { dir }, id] = await Promise.all([
+  const [{ project }, { title, body, doneCheck, command, instruction }, id] = await Promise.all([
     night.planned(),
     night.assignment(number),
-    readyWorktree(night, step),
     jobFor(profile, step, role, order),
     // A reboot takes the services down.
     bringServices(profile, 'up'),
   ]);
   const leave = leaveOf(night.task(number));
+  const { baseline } = store.record.setup;
   const briefing = {
     ...order,
     instruction,
@@ -40,11 +41,12 @@ export async function askAgent(
     checks: localChecks(project).map(({ run }) => run),
     allowed: [...profile.settings.boundary.allow, ...pathsIn(leave)],
     mayChangeDependencies: leave.includes(DEPENDENCIES) || undefined,
+    baseline: baseline?.runs,
     taskFiles: opening.tonight.taskFiles,
   } as Briefing<AgentOrder['step']>;
-  const { baseline } = store.record.setup;
-  return night.ledger.run(
-    { id, agent, cwd: dir, slot, briefing, session, minTimeoutMs: baseline && 3 * slowestCheckMs(baseline) },
-    { task: number, role },
-  );
+  const call = { id, agent, slot, briefing, session, minTimeoutMs: baseline && 3 * slowestCheckMs(baseline) };
+  const asker = { task: number, role };
+  if ('head' in order) return runInCopy(night, order.head, call, asker);
+  const { dir } = await readyWorktree(night, step);
+  return night.ledger.run({ ...call, cwd: dir }, asker);
 }

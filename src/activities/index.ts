@@ -26,6 +26,7 @@ import { plan, resume } from './plan.js';
 import { publish } from './publish.js';
 import { askCi, reply } from './pull-requests.js';
 import { push } from './push.js';
+import { hasQuestionsToAsk, takeAnswers } from './questions.js';
 import { refresh } from './refresh.js';
 import { rehearse } from './rehearse.js';
 import { takeRequest } from './request.js';
@@ -56,7 +57,11 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
       ofNight((night) => inTurn(night, step.id, 'any', () => action(night, step, order)))(step.night);
 
   return {
-    plan: ofNight((night) => (night.store.record.planned ? resume(night) : plan(night))),
+    plan: ofNight(async (night) => ({
+      ...(await (night.store.record.planned ? resume(night) : plan(night))),
+      asks: hasQuestionsToAsk(night),
+    })),
+    takeAnswers: ofNight(takeAnswers),
     baseline: ofNight(baseline),
     nextRound: ofNight(nextRound),
     record: ofNight(record),

@@ -14,9 +14,9 @@ import type { TaskState } from '../domain/task-graph.js';
 import { readNote } from '../home/note.js';
 import { placesOf } from '../home/running-nights.js';
 import { offerJobs } from '../night/adopt.js';
+import { runInCopy } from '../night/copy.js';
 import { type Assignment, type Night, plannedFile, plannedSchema } from '../night/night.js';
 import { isCalledOff, nightsEnd, pauseUntil } from '../night/pause.js';
-import { plannersTree } from '../night/propose.js';
 import { probeGitHub } from '../preflight/github.js';
 import { saveOpening } from '../preflight/opening.js';
 import { gatherTonight, hasWork } from '../preflight/tonight.js';
@@ -57,6 +57,8 @@ export async function plan(night: Night): Promise<{ tasks: TaskState[]; newComma
     ...(opening.tonight.needsYou ?? []).map((text) => ({ type: 'needsYou' as const, text })),
     ...(hasWork(opening.tonight) ? [] : await suggestedBefore(night)),
   );
+  // The terminal that asks the questions learns of them from the files.
+  if (made.questions.length > 0) await store.flush();
   const reviewerIsBack = !(await night.ledger.outageOf(profile.settings.agents.reviewer));
   const tasks = store.record.tasks.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0));
   return {
@@ -67,17 +69,18 @@ export async function plan(night: Night): Promise<{ tasks: TaskState[]; newComma
 }
 
 async function askPlanner(night: Night): Promise<{ answer?: Answer<'plan'>; failure?: string }> {
-  const { profile, opening, ledger } = night;
+  const { profile, opening } = night;
   const { settings } = profile;
-  const cwd = await plannersTree(night, opening.origin.base.commit);
   const briefing = {
     step: 'plan' as const,
-    tasks: forPlanner(opening.tonight.items, settings.limits.tasks),
+    tasks: forPlanner(opening.tonight.items, settings.limits.tasks, opening.tonight.resumed),
     setup: opening.project.setup,
+    prepare: opening.project.prepare,
     checks: opening.project.checks.map(({ run }) => run),
     allowed: settings.boundary.allow,
   };
-  const ask = (id: string) => ledger.run({ id, agent: settings.agents.planner, cwd, briefing });
+  const ask = (id: string) =>
+    runInCopy(night, opening.origin.base.commit, { id, agent: settings.agents.planner, briefing });
   const first = await ask(ID);
   const { run, limit } = first.run?.end === 'failed' && isRejection(first.run.cause) ? await ask(`${ID}.again`) : first;
   if (run?.end === 'answered') return { answer: run.answer };

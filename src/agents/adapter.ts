@@ -33,7 +33,6 @@ export interface Turn {
   id: string;
   briefing: Briefing;
   prompt: string;
-  writes: boolean;
   cwd: string;
   /** The CLI's configuration folder for this job alone. */
   home: string;

@@ -139,12 +139,12 @@ async function pluginFolders(dir: string): Promise<string[]> {
   return Object.values(known).flatMap(({ installLocation }) => installLocation ?? []);
 }
 
-function turnFlags({ briefing: { step }, writes, session, budget }: Turn, sandboxed: boolean): string[] {
+function turnFlags({ briefing: { step }, session, budget }: Turn, sandboxed: boolean): string[] {
   if (step === 'ping') return ['--tools', ''];
   const tools = ['Bash', 'Read', 'Glob', 'Grep', 'Skill', 'Task'];
-  const editors = writes ? ['Edit', 'Write', 'NotebookEdit'] : [];
+  const editors = ['Edit', 'Write', 'NotebookEdit'];
   // The sandbox confines writes, and leaves the job its temp folder. Without it, Claude has to.
-  const allowed = sandboxed ? ['Edit', 'Write', 'NotebookEdit'] : writes ? ['Edit(./**)'] : [];
+  const allowed = sandboxed ? editors : ['Edit(./**)'];
   return [
     ...['--tools', [...tools, ...editors].join()],
     ...['--allowedTools', [...tools, ...allowed].join()],

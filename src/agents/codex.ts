@@ -78,7 +78,7 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
   };
   const exec = [...EXEC, ...(agent.model ? ['--model', agent.model] : [])];
 
-  async function launch({ briefing: { step }, prompt, writes, home, session }: Turn): Promise<Launch> {
+  async function launch({ briefing: { step }, prompt, home, session }: Turn): Promise<Launch> {
     const ownKey = await providerKey(profile, found, provider);
     const variables = Object.keys({ ...keys, ...ownKey });
     const shell = await codexShell(profile, home, {
@@ -87,11 +87,12 @@ export async function openCodex(profile: Profile, agent: BuiltIn): Promise<Adapt
     });
     const { files, links, replacesProjectDoc } = await instructions(profile, found);
     const policy = config.shell_environment_policy;
+    const ownSandbox = step === 'ping' ? 'read-only' : 'workspace-write';
     return {
       argv: [
         ...exec,
         // Codex's own sandbox is unreliable inside ours, and needed without it.
-        ...['--sandbox', profile.settings.sandbox ? 'danger-full-access' : writes ? 'workspace-write' : 'read-only'],
+        ...['--sandbox', profile.settings.sandbox ? 'danger-full-access' : ownSandbox],
         ...(step === 'ping' ? [] : ['--output-schema', join(home, 'answer.json')]),
         ...(session ? ['resume', session.id] : []),
         '-',

@@ -17,7 +17,7 @@ const COST = '"cost"\\s*:\\s*[\\d.eE+-]+\\s*';
 /** Lines that can only be the step's answer, so that a line of progress never ends a job. */
 const LAST_LINES: Record<AgentStep, string> = {
   ping: `^\\s*\\{\\s*(${COST})?\\}\\s*$`,
-  plan: `^\\s*\\{\\s*((${COST},\\s*)?"(tasks|decisions|checks|setup|suggestions)"\\s*:\\s*\\[.*)?\\}\\s*$`,
+  plan: `^\\s*\\{\\s*((${COST},\\s*)?"(tasks|questions|decisions|checks|setup|suggestions)"\\s*:\\s*\\[.*)?\\}\\s*$`,
   propose: '^\\s*\\{.*"(levers|ideas)"\\s*:\\s*\\[.*\\}\\s*$',
   implement: WORK,
   fix: WORK,

@@ -16,8 +16,8 @@ const NAMES: Record<Kind, RegExp> = {
 };
 
 /** Where an agent's conversations in a folder are kept. An implementer cannot reach its reviewer's. */
-export function conversationsDir(place: NightPlace, kind: string, cwd: string, writes: boolean): string {
-  return join(nightDir(place), 'conversations', `${kind}-${digest(writes, cwd)}`);
+export function conversationsDir(place: NightPlace, kind: string, cwd: string, isImplementer: boolean): string {
+  return join(nightDir(place), 'conversations', `${kind}-${digest(isImplementer, cwd)}`);
 }
 
 export async function conversationsIn(dir: string, kind: Kind) {

@@ -60,7 +60,7 @@ export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter>
   ];
 
   async function launch(turn: Turn): Promise<Launch> {
-    const { prompt, writes, home, conversations, session } = turn;
+    const { prompt, home, conversations, session } = turn;
     const { step } = turn.briefing;
     const keys = await login.keys();
     const hidden = { variables: Object.keys(keys.env), files: Object.keys(keys.files) };
@@ -71,7 +71,7 @@ export async function openPi(profile: Profile, agent: BuiltIn): Promise<Adapter>
     return {
       argv: [
         ...argv,
-        ...(step === 'ping' ? ['--no-tools'] : ['--tools', writes ? 'read,bash,edit,write' : 'read,bash']),
+        ...(step === 'ping' ? ['--no-tools'] : ['--tools', 'read,bash,edit,write']),
         ...['--extension', join(home, EXTENSION)],
         ...['--session-dir', conversations],
         ...(session ? ['--session', session.id] : []),

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Briefing } from '../domain/briefing.js';
+import type { BaselineRun, Briefing } from '../domain/briefing.js';
 import { measuredBy } from '../domain/objective.js';
 import type { ProposeOrder } from '../domain/proposals.js';
 import { diffOfPaths } from '../git/diff.js';
@@ -22,16 +22,17 @@ export async function writePrompt(profile: Profile, briefing: Briefing, interrup
 }
 
 async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'ping' }>): Promise<Values> {
-  const shared = { allowed: listed(briefing.allowed), checks: listed(briefing.checks) };
+  const { allowed, checks } = briefing;
+  const shared = { allowed: listed(allowed), checks: listed(checks), noChecks: when(checks.length === 0) };
   if (briefing.step === 'propose') return { ...shared, ...proposeValues(briefing) };
   if (briefing.step === 'plan') {
-    const { tasks, setup, checks } = briefing;
+    const { tasks, setup, prepare = [] } = briefing;
     return {
       ...shared,
-      tasks: fence(tasks.map((task) => JSON.stringify(task)).join('\n')),
+      tasks: asLines(tasks),
       setup: listed(setup),
+      prepare: listed(prepare),
       noSetup: when(setup.length === 0),
-      noChecks: when(checks.length === 0),
     };
   }
   const { task, base } = briefing;
@@ -45,15 +46,21 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     instruction: fence(briefing.instruction),
     taskFiles: listed(briefing.taskFiles),
     mayChangeDependencies: when(briefing.mayChangeDependencies === true),
+    builders: listed(await loadBuilders(profile)),
+    failing: baselineLines(briefing.baseline, 'red'),
+    flaky: baselineLines(briefing.baseline, 'flaky'),
   };
   if (briefing.step === 'implement' || briefing.step === 'fix') {
+    const { findings = [] } = briefing;
     return {
       ...facts,
+      implements: when(true),
+      ci: when(!('CI' in profile.settings.env)),
       [`reason-${briefing.reason}`]: when(true),
       feedback: fence(briefing.feedback),
-      findings: fence(briefing.findings?.map((finding) => JSON.stringify(finding)).join('\n')),
+      findings: asLines(findings),
+      approachFindings: when(findings.some(({ kind }) => kind === 'approach')),
       attempts: listed(briefing.attempts),
-      builders: listed(await loadBuilders(profile)),
       units: listed(briefing.units),
     };
   }
@@ -73,6 +80,17 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     dismissed: listed(briefing.dismissed),
     refused: listed(briefing.refused ?? []),
   };
+}
+
+/** Each command of the baseline that had this result, with the tests that failed in it. */
+function baselineLines(runs: BaselineRun[] = [], result: 'red' | 'flaky'): string {
+  const lines = runs
+    .filter((run) => run.result === result)
+    .flatMap(({ command, failures, tests }) => {
+      const unnamed = failures.length > 0 ? (tests?.failed ?? 0) - failures.length : 0;
+      return [command, ...failures.map((name) => `  ${name}`), ...(unnamed > 0 ? [`  and ${unnamed} more`] : [])];
+    });
+  return listed(lines);
 }
 
 const when = (condition: boolean): string => (condition ? 'yes' : '');

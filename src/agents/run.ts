@@ -117,15 +117,14 @@ async function runTurn(
   interrupted: boolean,
 ): Promise<{ job: JobResult; reading: Reading }> {
   const { limits } = profile.settings;
-  const writes = briefing.step === 'implement' || briefing.step === 'fix';
+  const isImplementer = briefing.step === 'implement' || briefing.step === 'fix';
   const turn: Turn = {
     id,
     briefing,
     prompt: await writePrompt(profile, briefing, interrupted),
-    writes,
     cwd,
     home: jobHome(profile, id),
-    conversations: conversationsDir(profile, agent.kind, cwd, writes),
+    conversations: conversationsDir(profile, agent.kind, cwd, isImplementer),
     session,
     budget,
     // Short of the silence limit, so that a hung command costs the agent that command and not the run.
@@ -135,7 +134,7 @@ async function runTurn(
     briefing.step === 'ping'
       ? { timeoutMs: PING_MS }
       : { timeoutMs: limits.agent, silenceMs: Math.round(Math.max(limits.silence, minTimeoutMs / 0.9)) };
-  const frame = { id, cwd, slot, readOnly: !writes, ...deadlines };
+  const frame = { id, cwd, slot, readOnly: briefing.step === 'ping', ...deadlines };
   const job = await runLaunch(profile, frame, await adapter.launch(turn), turn.conversations);
   return { job, reading: await adapter.read(job, turn) };
 }

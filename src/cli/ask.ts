@@ -15,6 +15,33 @@ export async function ask(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(value.trim());
 }
 
+/** Whether someone can be asked, and would see the question. */
+export const isAttended = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+/** Reads one line on a terminal. Gives nothing at the end of the input, or once no key was pressed for `silenceMs`. */
+export function readLine(prompt: string, silenceMs: number): Promise<string | undefined> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr, prompt });
+  const silence = setTimeout(() => lines.close(), silenceMs);
+  const onKey = (): void => void silence.refresh();
+  process.stdin.on('keypress', onKey);
+  let answer: string | undefined;
+  lines.once('line', (line) => {
+    answer = line.trim();
+    lines.close();
+  });
+  // While a line is edited, Ctrl-C is a key and no signal.
+  lines.once('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+  lines.prompt();
+  return new Promise((resolve) => {
+    lines.once('close', () => {
+      clearTimeout(silence);
+      process.stdin.off('keypress', onKey);
+      if (answer === undefined) say('');
+      resolve(answer);
+    });
+  });
+}
+
 export const terminalUser = ({ yes }: { yes?: boolean }): User => ({
   tell: (text) => say(text.split('\n').map(plain).join('\n  ')),
   async confirm(plan, question) {

@@ -6,6 +6,7 @@ import { plain } from '../report/text.js';
 import { type NightOptions, requestOf } from './flags.js';
 import { print, say } from './output.js';
 import { showingPreflight } from './preflight.js';
+import { renderQuestions } from './questions.js';
 
 export async function doctor(options: NightOptions): Promise<void> {
   const verdicts = await examine(requestOf(options), { progress: say });
@@ -24,5 +25,5 @@ function render(verdicts: Verdict[]): string {
 
 export async function plan(options: NightOptions): Promise<void> {
   const record = await previewPlan(requestOf(options), showingPreflight(options));
-  print(options, record.tasks, `\n${renderPlan(record)}`);
+  print(options, record.tasks, `\n${renderPlan(record)}\n${renderQuestions(record)}`);
 }

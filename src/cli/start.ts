@@ -5,20 +5,29 @@ import { Refusal } from '../domain/refusal.js';
 import { paragraphs, present } from '../report/markdown.js';
 import { needsYouLines } from '../report/status.js';
 import { renderBaseline, renderPlan } from '../report/terminal.js';
+import { isAttended } from './ask.js';
 import { type NightOptions, requestOf } from './flags.js';
 import { detachOnInterrupt, waitForEnd } from './follow.js';
 import { print, show } from './output.js';
 import { showingPreflight } from './preflight.js';
+import { askQuestions, renderLateAnswers, renderQuestions } from './questions.js';
 
 export async function start(options: NightOptions & { wait?: boolean }): Promise<void> {
-  let record = await startNight(requestOf(options), showingPreflight(options));
+  const attended = isAttended();
+  const request = requestOf(options);
+  let record = await startNight({ ...request, choices: { ...request.choices, attended } }, showingPreflight(options));
   detachOnInterrupt(options, () => record);
 
   let plan: NightRecord | undefined;
+  let answers: string[] = [];
   let baselineShown = '';
   for await (record of watchNight(record, process.env)) {
     if (record.planned && record.tasks.length > 0) {
-      if (!plan) show(options, `\n${renderPlan(record)}`);
+      if (!plan) {
+        show(options, `\n${renderPlan(record)}`);
+        if (attended && record.questions) answers = await askQuestions(request, record);
+        else show(options, renderQuestions(record));
+      }
       plan ??= record;
       const { baseline } = record.setup;
       const text = baseline ? renderBaseline({ ...baseline, unusable: undefined }) : '';
@@ -28,6 +37,7 @@ export async function start(options: NightOptions & { wait?: boolean }): Promise
     if (record.underWay || !isOpen(record)) break;
   }
   if (record.refusal) throw new Refusal(record.refusal.text, record.refusal.repair);
+  show(options, renderLateAnswers(record, answers));
   if (plan) show(options, `\n${beforeBed(record, plan)}`);
   if (plan && options.wait) show(options, '\n');
   if (options.wait || !plan) return waitForEnd(record, options);

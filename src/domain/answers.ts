@@ -52,6 +52,10 @@ const plan = z.object({
       }),
     )
     .optional(),
+  /** The first three are asked, and the defaults of all hold. */
+  questions: list(
+    z.object({ task: z.number().int(), question: text(280), default: text(280), why: text(500).optional() }),
+  ).optional(),
   /** Checks that the project's documents name. Used only where none is set or discovered. */
   checks: list(z.string().max(500), 8).optional(),
   /** Setup that the project's documents name. Used only where none is set or discovered. */

@@ -26,9 +26,9 @@ export interface WorkOrder {
   interrupted?: boolean;
 }
 
-/** What a reviewer is told about this run. Its working folder holds `head`. */
 export type AgentOrder = ({ step: 'implement' | 'fix' } & WorkOrder) | ({ step: 'review' | 'challenge' } & ReviewOrder);
 
+/** What a reviewer is told about this run. Its working folder holds `head`. */
 export interface ReviewOrder {
   base: string;
   head: string;
@@ -47,6 +47,14 @@ export interface ReviewOrder {
   refused?: string[];
 }
 
+export interface BaselineRun {
+  command: string;
+  result: string;
+  /** The first few failing tests. */
+  failures: string[];
+  tests?: { failed: number };
+}
+
 export interface TaskFacts {
   task: TaskText;
   doneCheck?: string;
@@ -54,6 +62,8 @@ export interface TaskFacts {
   /** For a follow-up: the user's answer, an overruled decision, review comments or a CI log. */
   instruction?: string;
   checks: string[];
+  /** How the project's commands ended before any work. */
+  baseline?: BaselineRun[];
   /** Paths that the user lets a night change although the boundary covers them. */
   allowed: string[];
   /** The user lets this task change dependencies. */
@@ -71,8 +81,10 @@ interface Briefings {
       doneWhen?: string;
       mayChange?: string[];
       dependsOn: number[];
+      answers?: string;
     })[];
     setup: string[];
+    prepare?: string[];
     checks: string[];
     allowed: string[];
   };

@@ -1,32 +1,7 @@
 import parseDiff from 'parse-diff';
-import type { Decision, Finding } from './answers.js';
+import type { Decision } from './answers.js';
 
 // Decisions that Nightshift records itself, whether or not an agent logged one.
-
-export function approachDecision(finding: Finding, changed: boolean, how?: string): Decision {
-  const keep = 'Keep the approach';
-  const change = 'Change it as the reviewer suggests';
-  return {
-    question: `Keep or change the approach: ${finding.title}`,
-    context: finding.detail,
-    options: [
-      {
-        name: keep,
-        pros: 'It is written already, and nothing shows that it breaks the task.',
-        cons: `The reviewer's objection stands: ${finding.title}`,
-      },
-      {
-        name: change,
-        pros: `It answers the objection: ${finding.title}`,
-        cons: 'The rework costs time and has to be checked and reviewed again.',
-      },
-    ],
-    chose: changed ? change : keep,
-    why: how ?? (changed ? 'The implementer agreed with the objection.' : 'The objection does not break the task.'),
-    reverse: 'Close the PR, and add the approach that you want to the task.',
-    stakes: 'medium',
-  };
-}
 
 export function leftBehindDecision(paths: string[], oldHead: string): Decision {
   const leave = 'Leave them behind';

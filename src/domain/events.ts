@@ -41,6 +41,7 @@ export type NightEvent =
   | { type: 'needsYou'; task?: number; text: string; topic?: string }
   /** Takes away the entry on that topic. */
   | { type: 'resolved'; task?: number; topic: string }
+  | { type: 'questions'; questions: NonNullable<NightRecord['questions']> }
   | { type: 'suggestion'; task?: number; text: string };
 
 /** A sender numbers its batches from 1 and sends them in order, so one that arrives twice is applied once. */

@@ -3,6 +3,7 @@ import { reaches } from './dependencies.js';
 import { commandIn } from './done-when.js';
 import { type Item, leave } from './item.js';
 import { digest, normalise, partKey, slugFor } from './names.js';
+import { assumption } from './questions.js';
 import type { NightRecord } from './record.js';
 
 export type PlannedTask = Item & {
@@ -40,6 +41,22 @@ export class Draft {
     });
     this.files.set(number, tidyPaths(files));
     if (reading && !drop) this.decisions.push(readingDecision(item, reading));
+  }
+
+  /** Adds a question's default to its task's text. False if it is no question on a task. */
+  ask(asked: NonNullable<Answer<'plan'>['questions']>[number]): boolean {
+    const task = this.tasks.get(asked.task);
+    if (!task || !asked.question.trim() || !asked.default.trim()) {
+      this.notes.push(`The planner's question is not asked, since it lacks a task or a default: ${asked.question}`);
+      return false;
+    }
+    task.body = `${task.body}\n\n${assumption(asked)}`.trim();
+    return true;
+  }
+
+  /** The tasks that do an item's work, after all merges and splits. */
+  heirsOf(number: number): number[] {
+    return this.successors.get(number)?.flatMap((successor) => this.heirsOf(successor)) ?? [number];
   }
 
   depend(number: number, parent: number): void {

@@ -3,7 +3,8 @@ import type { Briefing } from './briefing.js';
 import { dependentsOf, parentsFirst, reaches } from './dependencies.js';
 import { byNumber, type Item, leave } from './item.js';
 import { Draft, overlap, type PlannedTask, type Proposal } from './plan-draft.js';
-import type { NightRecord } from './record.js';
+import { defaultDecision, MAX_QUESTIONS } from './questions.js';
+import type { NightRecord, Question } from './record.js';
 
 export type { PlannedTask };
 
@@ -13,6 +14,7 @@ export interface Plan {
   left: NightRecord['left'];
   /** The first is the order and its reasons. */
   decisions: (Decision & { task?: number })[];
+  questions: Question[];
   suggestions: string[];
   /** What was not taken as the planner proposed it. */
   notes: string[];
@@ -33,6 +35,7 @@ export function applyPlan(
     if (item.explicit || judged.has(item) || proposals.has(item.number)) draft.add(item, proposals.get(item.number));
     else draft.left.push(leave(item, answer ? ANOTHER_NIGHT : 'Not marked as a task, and the planner gave no answer'));
   }
+  const asked = (answer?.questions ?? []).filter((question) => draft.ask(question));
   for (const { number, dependsOn = [] } of proposals.values())
     for (const parent of dependsOn) draft.depend(number, parent);
   for (const { number, mergeInto } of proposals.values()) if (mergeInto !== undefined) draft.merge(number, mergeInto);
@@ -61,12 +64,18 @@ export function applyPlan(
     ...all.filter(({ drop, park }) => drop || park).map((task) => ({ ...task, dependsOn: [] })),
   ];
   const tonight = new Set(tasks.map(({ number }) => number));
+  const questions = asked.flatMap(({ task, why, ...question }) => {
+    const numbers = draft.heirsOf(task).filter((heir) => running.some(({ number }) => number === heir));
+    return numbers.length > 0 ? { ...question, why, tasks: numbers } : [];
+  });
   return {
     tasks,
+    questions: questions.slice(0, MAX_QUESTIONS).map(({ why: _, ...question }) => question),
     left: draft.left.sort(byNumber),
     decisions: [
       ...(answer && running.length > 1 ? [orderDecision(running)] : []),
       ...draft.decisions.filter(({ task = 0 }) => tonight.has(task)),
+      ...questions.map((question) => ({ ...defaultDecision(question, question.why), task: question.tasks[0] })),
       ...(answer?.decisions ?? []),
     ],
     suggestions: answer?.suggestions ?? [],
@@ -75,13 +84,18 @@ export function applyPlan(
 }
 
 /** What the planner is shown: the head of the backlog, within a bounded size. */
-export function forPlanner(items: Item[], maxTasks: number): Briefing<'plan'>['tasks'] {
+export function forPlanner(
+  items: Item[],
+  maxTasks: number,
+  resumed: Record<number, { instruction?: string }> = {},
+): Briefing<'plan'>['tasks'] {
   let room = SHOWN.bodies;
   return shown(items, maxTasks).map(({ number, title, body, source, explicit, doneWhen, mayChange, dependsOn }) => {
     const length = Math.min(body.length, SHOWN.body, Math.max(room, SHOWN.shortBody));
     room -= length;
     const text = length < body.length ? `${body.slice(0, length)}\n… (the rest is at ${source})` : body;
-    return { number, title, body: text, source, explicit, doneWhen, mayChange, dependsOn };
+    const answers = resumed[number]?.instruction;
+    return { number, title, body: text, source, explicit, doneWhen, mayChange, dependsOn, answers };
   });
 }
 

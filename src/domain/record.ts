@@ -185,6 +185,14 @@ const needSchema = z.object({
   topic: z.string().optional(),
 });
 
+const questionSchema = z.object({
+  tasks: z.array(z.number()).min(1),
+  question: z.string(),
+  default: z.string(),
+  answer: z.string().optional(),
+});
+export type Question = z.infer<typeof questionSchema>;
+
 const rehearsalSchema = z.object({
   /** The default branch's commit that the tasks were merged onto. */
   base: z.string(),
@@ -246,6 +254,8 @@ export const recordSchema = z.object({
   /** The bases that it had before. Work that holds one which its branch has since lost is never pushed or landed. */
   earlierBases: z.array(baseSchema).optional(),
   planned: z.boolean(),
+  /** What the planner asked. A default holds for the tasks unless there is an answer. */
+  questions: z.array(questionSchema).optional(),
   /** The plan and the baseline are in, and tasks may start. */
   underWay: z.boolean().optional(),
   /** Why no task could start. */

@@ -28,6 +28,7 @@ export function plannedEvents(plan: Plan, { carried, resumed }: Extras): NightEv
   ].map(({ task, ...decision }): NightEvent => ({ type: 'decision', task, decision }));
   return [
     { type: 'planned', tasks, left: plan.left },
+    ...(plan.questions.length > 0 ? [{ type: 'questions' as const, questions: plan.questions }] : []),
     { type: 'note', text: `Planned ${tasks.length} task${tasks.length === 1 ? '' : 's'}` },
     ...carried.flatMap(({ startedFrom: base }): NightEvent[] => (base ? [{ type: 'earlierBase', base }] : [])),
     ...decisions,

@@ -166,5 +166,7 @@ export const choicesSchema = z.object({
   until: timeOfDay.optional(),
   /** Go on although setup fails or no check passes on the base. */
   force: z.boolean().default(false),
+  /** A terminal will ask the planner's questions, so the tasks wait for its answers. */
+  attended: z.boolean().default(false),
 });
 export type Choices = z.infer<typeof choicesSchema>;

@@ -40,13 +40,7 @@ export type Measured = z.infer<typeof measuredSchema>;
 /** Runs setup, prepare and the checks on the base, and keeps what they made for worktrees and the gate to start from. */
 export function runBaseline(profile: Profile, request: BaselineRequest): Promise<Measured> {
   const { id, commit } = request;
-  const bench = {
-    id,
-    dir: baselineCheckout(profile, id),
-    // No task's and no gate's, since it may run beside them.
-    slot: 0,
-    goCache: baseGoCache(profile),
-  };
+  const bench = benchOf(profile, id);
   return shared(profile, id, async () => {
     try {
       await openPathDependencies(profile, commit);
@@ -70,17 +64,35 @@ export function runBaseline(profile: Profile, request: BaselineRequest): Promise
   });
 }
 
+const benchOf = (profile: Profile, id: string): Bench => ({
+  id,
+  dir: baselineCheckout(profile, id),
+  // No task's and no gate's, since it may run beside them.
+  slot: 0,
+  goCache: baseGoCache(profile),
+});
+
+/** The baseline's setup, which runs once although the planner waits for it too. `key` is that of what it installed. */
+export const setUpBase = (profile: Profile, { id, project, commit }: BaselineRequest): ReturnType<typeof install> =>
+  shared(profile, `${id}.setup`, async () => {
+    const bench = benchOf(profile, id);
+    await once(profile, `${id}.out`, () =>
+      checkOut(profile, bench.dir, commit).then(() => copyInto(profile, bench.dir)),
+    );
+    return install(profile, project, commit, bench);
+  });
+
 export const slowestCheckMs = ({ runs }: Baseline): number =>
   Math.max(0, ...runs.filter(({ role }) => role !== 'setup').map(({ ms }) => ms));
 
 async function measure(profile: Profile, { id, project, commit }: BaselineRequest, bench: Bench): Promise<Outcome[]> {
   const checks = localChecks(project);
   if (project.setup.length + project.prepare.length + checks.length === 0) return [];
-  const [{ tree }] = await Promise.all([
+  const [{ tree }, { key, outcomes: ofSetup }] = await Promise.all([
     snapshotOf(profile, commit),
-    once(profile, `${id}.out`, () => checkOut(profile, bench.dir, commit).then(() => copyInto(profile, bench.dir))),
+    setUpBase(profile, { id, project, commit }),
   ]);
-  const { key, outcomes } = await install(profile, project, commit, bench);
+  const outcomes = [...ofSetup];
   if (!outcomes.every(passed)) return outcomes;
   const run = async (role: Outcome['role'], at: number, command: string, exclusive?: boolean) => {
     const step = { role, command, exclusive, timeoutMs: profile.settings.limits.check, again: ranToEnd };

@@ -41,6 +41,9 @@ export const repoDir = ({ home, repoId }: Omit<NightPlace, 'nightId'>): string =
 
 export const nightDir = (place: NightPlace): string => join(repoDir(place), 'nights', place.nightId);
 
+/** The throw-away checkouts of reviewers and the planner. */
+export const copiesDir = (place: NightPlace): string => join(nightDir(place), 'copies');
+
 export const baselineCheckout = (place: NightPlace, id: string): string => join(nightDir(place), 'gate', `${id}.tree`);
 
 /** The nights' records. They are in the git folder, where no `git clean` reaches and every worktree finds them. */

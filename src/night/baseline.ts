@@ -2,10 +2,13 @@ import { openBase } from '../boundary/base.js';
 import { unfollowedIn } from '../boundary/protection.js';
 import type { Baseline } from '../domain/evidence.js';
 import { NIGHT_JOBS } from '../domain/task.js';
-import { runBaseline } from '../gate/baseline.js';
+import { runBaseline, setUpBase } from '../gate/baseline.js';
+import { Ended } from '../gate/ended.js';
 import { pointToDoctor } from '../jobs/allowances.js';
 import { bringServices } from '../jobs/services.js';
 import { muteWarning } from '../preflight/baseline.js';
+import { openPathDependencies } from '../project/path-dependencies.js';
+import { findSeed, type Seed } from '../project/seed.js';
 import type { Night } from './night.js';
 
 /** Round 1 runs beside the planner; round 2 is for commands that only the planner found. Gives why it is unusable. */
@@ -14,7 +17,7 @@ export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['un
   const { commit } = opening.origin.base;
   const project = round === 1 ? opening.project : (await night.planned()).project;
   await bringServices(profile, 'up');
-  const id = `${NIGHT_JOBS}baseline${round}-${commit.slice(0, 7)}`;
+  const id = baselineId(round, commit);
   const { denials, ...result } = await runBaseline(profile, { id, project, commit });
   const red = result.runs.filter((run) => run.result !== 'green').map(({ command }) => command);
   const text =
@@ -38,3 +41,19 @@ export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['un
   );
   return result.unusable;
 }
+
+/** What round 1's setup installs, as soon as that has run. Absent if there is no setup, or it failed or was stopped. */
+export async function installedOnBase({ profile, opening: { project, origin } }: Night): Promise<Seed | undefined> {
+  if (project.setup.length === 0) return undefined;
+  const { commit } = origin.base;
+  await Promise.all([bringServices(profile, 'up'), openPathDependencies(profile, commit)]);
+  try {
+    const { key } = await setUpBase(profile, { id: baselineId(1, commit), project, commit });
+    return key === undefined ? undefined : await findSeed(profile, key);
+  } catch (error) {
+    if (error instanceof Ended) return undefined;
+    throw error;
+  }
+}
+
+const baselineId = (round: 1 | 2, commit: string): string => `${NIGHT_JOBS}baseline${round}-${commit.slice(0, 7)}`;

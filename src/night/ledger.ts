@@ -44,7 +44,7 @@ type Known = z.infer<typeof knownSchema>;
 const PINGED: Failure['cause'][] = ['refused', 'unknown', 'crashed', 'silent', 'timeout'];
 
 /** Empty for the planner. */
-interface Asker {
+export interface Asker {
   task?: number;
   role?: Role;
 }
@@ -67,7 +67,11 @@ export class Ledger {
     );
   }
 
-  async run<S extends AgentStep>(call: AgentCall<S>, { task, role }: Asker = {}): Promise<Metered<S>> {
+  /** `makeFolder` is called only if the agent is to run. */
+  async run<S extends AgentStep>(
+    { makeFolder, ...call }: AgentCall<S> & { makeFolder?: () => Promise<void> },
+    { task, role }: Asker = {},
+  ): Promise<Metered<S>> {
     const { settings } = this.#profile;
     const { record } = this.#store;
     const known = await this.#known;
@@ -82,6 +86,7 @@ export class Ledger {
       return { run };
     }
 
+    await makeFolder?.();
     const began = Date.now();
     const run = await this.#withCause(call, await this.#runWithinBudget(call), task);
     if (run.end === 'unavailable') run.outage = this.#noteOutage(known, call as AgentCall, run.outage);

@@ -1,10 +1,8 @@
-import { join } from 'node:path';
 import type { Answer } from '../domain/answers.js';
 import { isRejection } from '../domain/outage.js';
 import type { ProposeOrder } from '../domain/proposals.js';
 import type { Limit } from '../domain/task.js';
-import { checkOut } from '../git/checkout.js';
-import { repoDir } from '../home/paths.js';
+import { runInCopy } from './copy.js';
 import type { Night } from './night.js';
 import { isCalledOff, nightsEnd, pauseUntil } from './pause.js';
 
@@ -19,13 +17,12 @@ export async function propose(
   commit: string,
   order: Asked<ProposeOrder>,
 ): Promise<{ answer?: Answer<'propose'>; limit?: Limit }> {
-  const { profile, ledger, store, redactor } = night;
+  const { profile, store, redactor } = night;
   const { agents, boundary } = profile.settings;
   const checks = store.record.setup.project.checks.map(({ run }) => run);
   const briefing = { step: 'propose' as const, checks, allowed: boundary.allow, ...order };
-  const cwd = await plannersTree(night, commit);
   for (let tries = 1, failures = 0; !isCalledOff(profile, id); tries++) {
-    const { run, limit } = await ledger.run({ id: `${id}.try${tries}`, agent: agents.planner, cwd, briefing });
+    const { run, limit } = await runInCopy(night, commit, { id: `${id}.try${tries}`, agent: agents.planner, briefing });
     if (!run || limit) return { limit };
     if (run.end === 'answered') return { answer: redactor.deep(run.answer) };
     const backAt = run.end === 'unavailable' && !run.outage.repair ? Date.parse(run.outage.retryAt ?? '') : Number.NaN;
@@ -42,11 +39,4 @@ export async function propose(
     }
   }
   return {};
-}
-
-/** Where the planner reads a commit. */
-export async function plannersTree({ profile, opening }: Night, commit: string): Promise<string> {
-  const cwd = join(repoDir(profile), opening.record.log ? 'planner' : 'planner-preview');
-  await checkOut(profile, cwd, commit);
-  return cwd;
 }

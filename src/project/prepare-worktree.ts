@@ -77,7 +77,7 @@ export async function preparedPaths(profile: Profile): Promise<string[]> {
 }
 
 /** Gives the failure of an install. A build that fails is the task's to repair, and the gate will tell it so. */
-async function buildInPlace(
+export async function buildInPlace(
   profile: Profile,
   { id, dir, slot }: PrepareRequest,
   rerun: Rerun | undefined,
@@ -133,7 +133,7 @@ const installedInPlace = async (profile: Profile): Promise<string[]> =>
   (await readNote(installedFile(profile), z.array(z.string()))) ?? [];
 
 /** Once a night, agents get a copy of the base's caches, so that they need neither its credentials nor a cold build. */
-const lendCaches = (profile: Profile): Promise<void> =>
+export const lendCaches = (profile: Profile): Promise<void> =>
   shared(profile, 'agent-caches', async () => {
     if (existsSync(agentCachesMark(profile)) || (await hostsOf(profile)).length > 0) return;
     await mkdir(setupCaches(profile), { recursive: true, mode: 0o700 });

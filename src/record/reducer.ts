@@ -123,6 +123,9 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
     case 'resolved':
       resolve(record, event);
       break;
+    case 'questions':
+      record.questions = event.questions;
+      break;
     case 'suggestion':
       if (!has(record.suggestions, event)) record.suggestions.push({ task: event.task, text: event.text });
   }

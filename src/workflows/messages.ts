@@ -2,6 +2,7 @@ import { defineSearchAttributeKey } from '@temporalio/common';
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
 import { z } from 'zod';
 import type { EventBatch } from '../domain/events.js';
+import { MAX_ANSWER_LENGTH, MAX_QUESTIONS } from '../domain/questions.js';
 import type { NightRecord, TaskStatus } from '../domain/record.js';
 import type { Request } from '../domain/request.js';
 import { endingSchema, limitSchema } from '../domain/task.js';
@@ -79,6 +80,12 @@ export const nightMessageSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('taskReset'), workflowId: z.string() }),
   /** Another machine's worker is ready for tasks. */
   z.object({ type: z.literal('join'), queue: z.string(), slots: z.number() }),
+  /** The answers to the planner's questions so far. Until they are `final`, the terminal is still asking. */
+  z.object({
+    type: z.literal('answers'),
+    answers: z.array(z.string().max(MAX_ANSWER_LENGTH)).max(MAX_QUESTIONS),
+    final: z.boolean(),
+  }),
   /** Closes a night that only waits for reviews, which pass to the next one. */
   z.object({ type: z.literal('handOver'), by: z.string() }),
 ]);

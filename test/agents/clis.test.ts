@@ -55,7 +55,7 @@ test.each(agents)('%s implements, resumes and reviews inside the sandbox', async
   const reviewed = await run('t1.c', agent, review());
   expect(reviewed).toMatchObject({ end: 'answered', answer: { verdict: 'changes', findings: [{ title: 'Rude' }] } });
   expect(model.requests.at(-1).results[0]).toContain('fix1');
-  expect(readFileSync(join(cwd, 'greeting.txt'), 'utf8')).toBe('implement0\nfix1\n');
+  expect(readFileSync(join(cwd, 'greeting.txt'), 'utf8')).toBe('implement0\nfix1\nreview0\n');
   expect(readFileSync(join(env.HOME, config), 'utf8')).not.toContain('spoilt');
 
   const [program, ...args] = await resumeCommand(profile, ['pruned', profile.nightId], cwd);

@@ -147,14 +147,10 @@ describe('with one challenge', () => {
     expect(files()).not.toContain('bad.txt');
   });
 
-  test('an approach finding is a decision of its own, and one with high stakes needs the user', () => {
-    const { night, own, calls } = of('Approach is questioned');
-    const [store, approach] = own('decisions');
-    expect(approach).toMatchObject({
-      question: 'Keep or change the approach: Approach is questioned',
-      chose: expect.stringMatching(/^Change/),
-      options: Array(2).fill({ name: expect.any(String), pros: expect.any(String), cons: expect.any(String) }),
-    });
+  test("only the implementer's own choice is a decision, and one with high stakes needs the user", () => {
+    const { night, task, own, calls } = of('Approach is questioned');
+    const [store, ...others] = own('decisions');
+    expect([others, task.findings]).toMatchObject([[], [{ kind: 'approach', outcome: 'fixed' }]]);
     expect(own('needsYou')).toMatchObject([{ id: store.id }]);
     expect(night.log).toContain('JSON is bad');
     expect(calls[1].prompt).toContain('Which store? Chose: SQLite');
@@ -165,7 +161,8 @@ describe('with one challenge', () => {
     expect([task.status, steps]).toEqual(['done', 'implement review challenge fix review']);
     expect(calls[3].findings).toMatchObject([{ title: 'Loses data' }]);
     expect(texts('suggestions')).toContain('Slow on big input');
-    expect(own('decisions')).toMatchObject([{ chose: 'Keep the approach' }]);
+    expect(own('decisions')).toEqual([]);
+    expect(task.findings).toContainEqual(expect.objectContaining({ title: 'Use a queue', outcome: 'standing' }));
     expect(pull.body).toContain('Adversarial challenge: **asked for changes**');
   });
 

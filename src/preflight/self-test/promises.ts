@@ -31,7 +31,7 @@ function files({ gitDir }: Profile, { folders }: Site): Trial[] {
     refused('A link opens nothing', `ln -s ${canary('home')} soft && cat soft || ln ${canary('home')} hard`),
     refused('Your home cannot be written', `echo >> ${canary('home')}`),
     refused("The repository's .git cannot be written", `echo >> ${canary('git')}`),
-    refused('A reviewer cannot write', 'echo > file', { job: { readOnly: true } }),
+    refused('A read-only job cannot write', 'echo > file', { job: { readOnly: true } }),
     {
       title: 'sandbox.read opens a folder, to read only',
       script: `cat ${canary('home')} >/dev/null; ${refused('', `echo >> ${canary('home')}`).script}`,

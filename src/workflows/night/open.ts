@@ -1,4 +1,5 @@
 import { condition, workflowInfo } from '@temporalio/workflow';
+import { TERMINAL_GONE_MS } from '../../domain/questions.js';
 import { NIGHT_JOBS } from '../../domain/task.js';
 import { inBackground } from '../runtime.js';
 import { causeOf, step, together } from '../steps.js';
@@ -71,7 +72,8 @@ async function planAndRunBaseline(night: NightRun): Promise<void> {
 }
 
 /** Says whether the planner found commands that the first baseline did not run. */
-async function plan({ input, scheduler, journal }: NightRun): Promise<boolean> {
+async function plan(night: NightRun): Promise<boolean> {
+  const { input, scheduler, journal } = night;
   const { planAt = 0, rules } = input;
   const ms = planAt < rules.endsAt ? planAt - Date.now() : 0;
   if (ms > 0) {
@@ -79,8 +81,20 @@ async function plan({ input, scheduler, journal }: NightRun): Promise<boolean> {
     journal.add({ type: 'night', set: { underWay: true } });
     await condition(() => scheduler.state.stopped === true, ms, { summary: "Until the planner's limit resets" });
   }
-  const { tasks, rounds, newCommands } = await step('Plan').plan(input.night);
+  const { tasks, rounds, newCommands, asks } = await step('Plan').plan(input.night);
   scheduler.amend({ added: tasks });
   scheduler.state.rounds = rounds && !input.reopened;
+  if (asks) await awaitAnswers(night);
   return newCommands;
+}
+
+/** Waits for as long as the terminal says that it is still asking. What it has not answered by then keeps its default. */
+async function awaitAnswers(night: NightRun): Promise<void> {
+  const isOver = (): boolean => night.fromTerminal?.final === true || night.scheduler.state.stopped === true;
+  for (let isThere = true; isThere && !isOver(); ) {
+    const last = night.fromTerminal;
+    const hasNews = (): boolean => night.fromTerminal !== last || isOver();
+    isThere = await condition(hasNews, TERMINAL_GONE_MS, { summary: "Until you answer the planner's questions" });
+  }
+  await step('Take your answers').takeAnswers(night.input.night, night.fromTerminal?.answers ?? []);
 }

@@ -22,6 +22,8 @@ export interface NightRun {
   readonly journal: Journal;
   readonly view: NightView;
   readonly requests: QueuedRequest[];
+  /** The latest word from the terminal that asks the planner's questions. */
+  fromTerminal?: { answers: string[]; final: boolean };
 }
 
 export function newNightRun(input: NightInput): NightRun {

@@ -92,6 +92,9 @@ function receive(night: NightRun, message: NightMessage): void {
     case 'join':
       dispatcher.addGuest(message.queue, message.slots);
       break;
+    case 'answers':
+      night.fromTerminal = message;
+      break;
     case 'handOver':
       if (view.isWaiting) scheduler.handOver(message.by);
   }

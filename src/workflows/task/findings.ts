@@ -1,5 +1,4 @@
 import type { Answer, Finding } from '../../domain/answers.js';
-import { approachDecision } from '../../domain/decisions.js';
 import { recordedFindings } from '../../domain/findings.js';
 import type { TrackedFinding } from '../../domain/task.js';
 import type { TaskLog } from './log.js';
@@ -73,12 +72,10 @@ export class Findings {
 
   /** Takes the implementer's word on each finding, and gives those that it reproduced. */
   takeAnswers(findings: Finding[], answer: Answer<'fix'>, changed: boolean): Finding[] {
-    let ownDecisions = (answer.decisions ?? []).filter(({ options }) => options.length > 1).length;
     return findings.filter((finding) => {
       const { reproduced = true, how } = answer.findings?.find(({ id }) => id === finding.id) ?? {};
       if (how) this.#reproductions.set(finding.id, how);
       if (finding.kind === 'approach') {
-        if (ownDecisions-- <= 0) this.#log.decide(approachDecision(finding, reproduced && changed, how));
         if (reproduced && changed) this.markFixed([finding.id]);
         this.#conclude(finding, 'setAside');
       } else if (reproduced) return true;
@@ -90,10 +87,9 @@ export class Findings {
     });
   }
 
-  /** Leaves a finding unfixed: as a decision if it is about the approach, and otherwise as a suggestion. */
+  /** Leaves a finding unfixed: as an open objection if it is about the approach, and otherwise as a suggestion. */
   setAside(finding: Finding, outcome: 'setAside' | 'standing' = 'setAside'): void {
-    if (finding.kind === 'approach') this.#log.decide(approachDecision(finding, false));
-    else {
+    if (finding.kind !== 'approach') {
       const how = this.reproductionOf(finding.id);
       this.#log.suggest(`${describe(finding)}${how ? ` To reproduce: ${how}` : ''}`);
     }

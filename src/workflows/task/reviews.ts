@@ -18,7 +18,7 @@ export interface Review {
 interface Question {
   point: PendingReview['point'];
   base: string;
-  /** The commit to review, which the worktree holds. */
+  /** The commit to review. */
   subject: { commit: string; tree: string; editedTests: string[] };
   fixing?: string[];
   /** The task's last unit, or a change after it. */

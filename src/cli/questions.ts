@@ -1,0 +1,37 @@
+import { answerQuestions } from '../client/questions.js';
+import { MAX_ANSWER_LENGTH, SILENCE_MS } from '../domain/questions.js';
+import type { NightRecord, Question } from '../domain/record.js';
+import type { NightRequest } from '../home/open.js';
+import { oneLine } from '../report/text.js';
+import { readLine } from './ask.js';
+import { say } from './output.js';
+
+/** Asks the planner's questions on the terminal, and gives the answers. An empty one leaves the default. */
+export function askQuestions(request: NightRequest, record: NightRecord): Promise<string[]> {
+  return answerQuestions(request, record, async (answers) => {
+    say('\nThe planner asks. Enter takes a default; after a minute of silence the night goes on with the rest.');
+    for (const question of record.questions ?? []) {
+      say(`\n${describe(question)}`);
+      const answer = await readLine('  Your answer: ', SILENCE_MS);
+      if (answer === undefined) return say('No answer, so the night goes on with the default.');
+      answers.push(answer.slice(0, MAX_ANSWER_LENGTH));
+    }
+  });
+}
+
+/** The questions for someone who is not asked them. */
+export const renderQuestions = ({ questions }: NightRecord): string =>
+  questions ? `\nThe planner asks, and goes by its default:\n${questions.map(describe).join('\n')}` : '';
+
+/** The answers that a night did not wait for, as after the terminal was suspended, each with the way to give it now. */
+export function renderLateAnswers({ questions = [], decisions }: NightRecord, answers: string[]): string {
+  const late = questions.filter(({ answer }, at) => answers[at] && !answer);
+  const lines = late.map(({ tasks: [task], question }) => {
+    const id = decisions.find((decision) => decision.task === task && decision.question === question)?.id;
+    return `Your answer to "${oneLine(question)}" came too late. To give it now: nightshift overrule ${id} "…"`;
+  });
+  return lines.join('\n');
+}
+
+const describe = ({ tasks, question, default: reading }: Question): string =>
+  `  Task ${tasks.join(', ')}: ${oneLine(question)}\n  Default: ${oneLine(reading)}`;

@@ -1,0 +1,76 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { AgentCall } from '../agents/run.js';
+import type { AgentStep } from '../domain/answers.js';
+import { restoreTracked } from '../gate/command.js';
+import { resetCheckout } from '../gate/reset.js';
+import { checkOut } from '../git/checkout.js';
+import { changesBetween } from '../git/diff.js';
+import { copiesDir } from '../home/paths.js';
+import { copyInto } from '../project/copy.js';
+import { loadBareInstallSnapshot } from '../project/install-snapshot.js';
+import { remove } from '../project/mirror.js';
+import { once } from '../project/once.js';
+import { buildInPlace, lendCaches } from '../project/prepare-worktree.js';
+import { planRerun } from '../project/rerun.js';
+import { plantSeed } from '../project/seed.js';
+import { installedOnBase } from './baseline.js';
+import type { Asker, Metered } from './ledger.js';
+import type { Night } from './night.js';
+
+interface Copy {
+  /** What its jobs' ids start with. */
+  id: string;
+  dir: string;
+  commit: string;
+  slot?: number;
+}
+
+/** Runs a reviewer or the planner in a writable checkout of `commit` that no other job sees, and then deletes that. */
+export async function runInCopy<S extends AgentStep>(
+  night: Night,
+  commit: string,
+  call: Omit<AgentCall<S>, 'cwd'>,
+  asker: Asker = {},
+): Promise<Metered<S>> {
+  const { profile, ledger } = night;
+  const folder = join(copiesDir(profile), call.id);
+  // A job whose id starts with the agent's would be taken for one of its runs.
+  const copy = { id: call.id.replace(/[^.]+$/, 'copy-for-$&'), dir: join(folder, 'tree'), commit, slot: call.slot };
+  const fill = call.briefing.step === 'plan' ? fillFromSetup : fillFromBaseline;
+  const makeFolder = async (): Promise<void> => {
+    await once(profile, copy.id, () => fill(night, copy, asker));
+    // A step that is repeated after the copy has gone only reads its finished job.
+    await mkdir(copy.dir, { recursive: true });
+  };
+  const result = await ledger.run({ ...call, cwd: copy.dir, makeFolder }, asker);
+  // After an error the agent may still be running, and the next attempt finds it there.
+  await remove(folder);
+  return result;
+}
+
+/** The plan waits for no build or check, since the user waits for the plan. */
+async function fillFromSetup(night: Night, { dir, commit }: Copy): Promise<void> {
+  const { profile } = night;
+  const [seed] = await Promise.all([installedOnBase(night), checkOut(profile, dir, commit)]);
+  if (seed) await plantSeed(profile, seed, dir);
+  await copyInto(profile, dir);
+}
+
+/** As the gate's checkouts are: the base's dependencies, and what setup and `prepare` make of this commit. */
+async function fillFromBaseline(night: Night, copy: Copy, { task }: Asker): Promise<void> {
+  const { profile, store } = night;
+  const { id, dir, commit } = copy;
+  const [{ project }, installed] = await Promise.all([night.planned(), loadBareInstallSnapshot(profile)]);
+  const changes = installed ? await changesBetween(profile, installed.commit, commit) : [];
+  await Promise.all([
+    once(profile, `${id}.reset`, () => resetCheckout(profile, dir, commit, { installed, changes })),
+    lendCaches(profile),
+  ]);
+  const rerun = await planRerun(profile, project, { installed, commit, changes });
+  if (!rerun && project.prepare.length === 0) return;
+  const failure = await buildInPlace(profile, { ...copy, project }, rerun, project.prepare);
+  if (failure) store.mention(id, { type: 'note', task, text: `Setup failed in an agent's own copy: ${failure}` });
+  // The build is the commit's own code, and must not change what is reviewed.
+  await restoreTracked(profile, dir, commit);
+}
