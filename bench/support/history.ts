@@ -12,15 +12,16 @@ export interface Merged {
   tested: boolean;
 }
 
-export type Git = (args: string[], input?: Buffer) => Promise<{ ok: boolean; bytes: Buffer; text: string }>;
+type GitOptions = { input?: Buffer; mayFail?: boolean };
+export type Git = (args: string[], options?: GitOptions) => Promise<{ ok: boolean; bytes: Buffer; text: string }>;
 
 export const gitIn =
   (cwd: string, env: Record<string, string | undefined>): Git =>
-  async (args, input) => {
+  async (args, { input, mayFail } = {}) => {
     const options = { cwd, env, extendEnv: false, input, encoding: 'buffer', stripFinalNewline: false } as const;
-    const result = await execa('git', args, { ...options, reject: !args.includes('--check') });
-    const bytes = Buffer.from(result.stdout);
-    return { ok: !result.failed, bytes, text: bytes.toString().trim() };
+    const { stdout, failed } = await execa('git', args, { ...options, reject: !mayFail });
+    const bytes = Buffer.from(stdout);
+    return { ok: !failed, bytes, text: bytes.toString().trim() };
   };
 
 const LOOKED_AT = 300;
@@ -46,8 +47,9 @@ export async function pickCommits(git: Git, wanted: { commits: number; tested: n
     const tested = isTested(files);
     const overlaps = picked.some((each) => each.files.some((file) => files.includes(file)));
     if (files.length === 0 || overlaps || !(anyWillDo || tested)) continue;
-    const { bytes: patch } = await git([...diff, '--binary']);
-    if ((await git(['apply', '--reverse', '--index', '--check'], patch)).ok)
+    // A partial clone may lack its files.
+    const { ok, bytes: patch } = await git([...diff, '--binary'], { mayFail: true });
+    if (ok && (await git(['apply', '--reverse', '--index', '--check'], { input: patch, mayFail: true })).ok)
       picked.push({ commit, subject: line.slice(commit.length + 1), files, patch, tested });
   }
   return picked;
@@ -56,7 +58,8 @@ export async function pickCommits(git: Git, wanted: { commits: number; tested: n
 /** Makes the checked-out branch `head`, less these commits. */
 export async function revertAll(git: Git, head: string, commits: Merged[]): Promise<void> {
   await git(['reset', '--quiet', '--hard', head]);
-  for (const { patch } of commits) await git(['apply', '--reverse', '--index', '--whitespace=nowarn'], patch);
+  for (const { patch } of commits)
+    await git(['apply', '--reverse', '--index', '--whitespace=nowarn'], { input: patch });
   await git(['commit', '--quiet', '--message', 'Take out the commits to replay']);
   await git(['push', '--quiet', '--force', 'origin', 'HEAD']);
 }
