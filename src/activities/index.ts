@@ -33,8 +33,10 @@ import { takeRequest } from './request.js';
 import { nextRound } from './round.js';
 import { startScheduled } from './scheduled.js';
 import { readSteering } from './steering.js';
+import { findUsersWork } from './users-work.js';
 
 export type { Candidate } from './candidate.js';
+export type { Opened } from './open-work.js';
 export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };
 
 interface Means {
@@ -88,6 +90,7 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
     askAgent: ofTask(askAgent),
     snapshot: ofTask(snapshot),
     verify: (step: TaskStep, order: Parameters<typeof verify>[2]) => ofTask(verify)(step, order).then(failIfRed),
+    findUsersWork: ofTask(findUsersWork),
     advance: ofTask(advance),
     // It takes a turn of its own.
     measureGain: (step: TaskStep, order: Parameters<typeof measureGain>[2]) =>

@@ -1,5 +1,6 @@
 import type { TaskStep } from '../domain/task.js';
 import { scratchCommit, snapshotTree, treeOf } from '../git/commit.js';
+import { existingCommits } from '../git/history.js';
 import { mergeTrees } from '../git/merge.js';
 import { isAncestor } from '../git/run.js';
 import { moveBranch, writeFiles } from '../git/worktree.js';
@@ -25,8 +26,10 @@ export async function mergeIn(
   // It was the default branch's when the merge was asked for.
   if ((await withdrawnIn(night, step.number, commit)).includes(commit)) return undefined;
   const scratch = (tree: string, parents: string[]): Promise<string> => scratchCommit(profile, tree, parents);
-  // Only the default branch can hold a squashed parent.
-  const squashed = (await isAncestor(profile, commit, night.opening.origin.base.commit)) ? night.squashed() : [];
+  // Only the default branch can hold a squashed parent, or what the user did in a parent's place.
+  const ofDefault = await isAncestor(profile, commit, night.opening.origin.base.commit);
+  const replaced = ofDefault ? await existingCommits(profile, night.task(step.number).replacedParents ?? []) : [];
+  const squashed = ofDefault ? [...night.squashed(), ...replaced] : [];
 
   const worktree = await readyWorktree(night, step);
   const [merged, files, headTree] = await Promise.all([
@@ -34,8 +37,9 @@ export async function mergeIn(
     snapshotTree(worktree),
     treeOf(profile, head),
   ]);
+  const holdsBase = await Promise.all([commit, ...replaced].map((tip) => isAncestor(profile, order.base, tip)));
   const base =
-    squashed.includes(order.base) || (await isAncestor(profile, order.base, commit))
+    squashed.includes(order.base) || holdsBase.includes(true)
       ? commit
       : await scratch((await mergeTrees(profile, order.base, commit)).tree, [order.base, commit]);
   const untouched = files === headTree || files === merged.tree;

@@ -1,3 +1,4 @@
+import type { TestEdits } from '../domain/evidence.js';
 import { readTrailers } from '../domain/markers.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Progress, TaskStep } from '../domain/task.js';
@@ -27,6 +28,10 @@ export interface Opened {
   checked: boolean;
   /** What the task builds on and does not hold yet. */
   toMerge: string[];
+  /** As its last run left them, with any yes of the user's since. */
+  testEdits?: TestEdits;
+  /** The titles of the findings that the user has accepted. */
+  acceptedFindings?: string[];
 }
 
 /** Makes the task's branch and worktree, or finds them as an earlier run left them. */
@@ -38,7 +43,9 @@ export async function openWork(
   const { profile, opening } = night;
   await followRewrite(night);
   const { instruction } = await night.assignment(step.number);
-  const footing = [...(await foundationsOf(night, step.number)), ...parents];
+  // The work of a parent that the user did is on the default branch.
+  const usersWork = night.task(step.number).replacedParents ? [opening.origin.base.commit] : [];
+  const footing = [...(await foundationsOf(night, step.number)), ...parents, ...(resume?.done ? [] : usersWork)];
   // A late review leaves a published branch on the base that it has.
   const wanted = footing.length > 0 || resume?.done ? footing : [opening.origin.base.commit];
   const first = wanted[0] ?? opening.origin.base.commit;
@@ -83,7 +90,10 @@ export async function openWork(
   const askedForMore = instruction && night.task(step.number).acceptedHead !== head;
   const built = head !== base && !askedForMore && readTrailers(message).at(-1)?.complete === true;
   const checked = night.task(step.number).receipt?.commit === head;
-  return { head, tree, base, lastReviewed, units, editedTests, built, checked, toMerge: wanted };
+  const { testEdits, findings } = night.task(step.number);
+  const acceptedFindings = findings.flatMap(({ title, outcome }) => (outcome === 'accepted' ? title : []));
+  const branch = { head, tree, base, lastReviewed, units, editedTests };
+  return { ...branch, built, checked, toMerge: wanted, testEdits, acceptedFindings };
 }
 
 /** Whoever pushed to the branch may have merged the default branch in, also as that was before a rewrite. */

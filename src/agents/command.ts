@@ -52,7 +52,13 @@ function requestOf({ id, briefing, prompt, budget }: Turn): object {
   const { number, title, body } = briefing.task;
   const about = { ...request, base: briefing.base, task: { number, title, body }, instruction: briefing.instruction };
   if (briefing.step === 'review' || briefing.step === 'challenge') {
-    return { ...about, scope: briefing.scope, editedTests: briefing.editedTests, refused: briefing.refused };
+    return {
+      ...about,
+      scope: briefing.scope,
+      editedTests: briefing.editedTests,
+      weakenedTests: briefing.weakenedTests,
+      refused: briefing.refused,
+    };
   }
   return { ...about, reason: briefing.reason, findings: briefing.findings };
 }

@@ -72,7 +72,9 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
     [`scope-${briefing.scope}`]: when(true),
     fixing: listed(briefing.fixing ?? []),
     editedTests: listed(editedTests),
-    noTestEdits: when(editedTests.length === 0),
+    weakenedTests: listed(briefing.weakenedTests ?? []),
+    testEditsReason: fence(briefing.testEditsReason),
+    testEditsSettled: when(briefing.testEditsSettled === true),
     testDiff: fence(
       diff.length > MAX_DIFF_LENGTH ? `${diff.slice(0, MAX_DIFF_LENGTH)}\n[cut: read the rest with git diff]` : diff,
     ),

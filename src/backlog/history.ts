@@ -82,7 +82,7 @@ export async function readHistory(
     const isFinished = (state === 'merged' || state === 'done') && given.keys.some(matters);
     const task = recorded.get(given.keys[0] ?? '');
     const ownTask = task?.textHash === given.textHash ? task : undefined;
-    const undone = isFinished ? await whyUndone({ ...given, state }, ownTask) : undefined;
+    const undone = isFinished && !ownTask?.doneByUser ? await whyUndone({ ...given, state }, ownTask) : undefined;
     for (const key of given.keys) {
       const known = traces.get(key);
       // Work that was undone says nothing of another attempt, made after the task was edited.
@@ -111,7 +111,8 @@ export async function readHistory(
     // Another task may have taken the name of a deleted branch.
     const head = tip === last || (owners.get(branch ?? '') ?? key) === key ? tip : undefined;
     const state = settled ?? STATES[status];
-    const trace = { state, keys: [key, ...covers], textHash, branch, head, baseCommit, pr, instruction };
+    const attempt = task.doneByUser ? {} : { branch, head, baseCommit, pr, instruction };
+    const trace = { state, keys: [key, ...covers], textHash, ...attempt };
     if (settled || status !== 'done' || head || pr) await note(trace);
     // Deleting a finished branch that has no PR is how its work is turned down.
     else await note({ ...trace, state: last && (await isAncestor(repo, last, base.commit)) ? 'merged' : 'closed' });

@@ -50,14 +50,17 @@ const LANGUAGES: Language[] = [
   },
   {
     files: /\.(java|kt|cs)$/,
-    test: /(?:@Disabled.*\s+|@Ignore.*\s+)?(?:@Test|\[(?:Fact|Test|Theory))\b[\s\S]{0,300}?\b(?:void|fun|Task) (?<name>\w+)/g,
-    skip: /@(Disabled|Ignore)\b|\bSkip\s*=|\[Ignore/,
+    test: /(?:(?:@[\w.]+(?:\(.{0,300}\))?\s{1,80}){0,5}?(?:@(?:[\w.]+\.)?(?:(?:Parameterized|Repeated)?Test|TestFactory|TestTemplate)|\[(?:Fact|Test|Theory))\b[\s\S]{0,3000}?\b(?:void|fun|Task|\w+<Dynamic\w+>) |\bpublic void (?=test\w*\(\)))(?<name>\w+|`[^`\n]+`)/g,
+    skip: /@(?:[\w.]+\.)?(Disabled\w*|Enabled(If|On|For)\w*|Ignore)\b|@Test\([^)]{0,200}\benabled\s*=\s*false|\bassume(True\(false|False\(true)|\bSkip\s*=|\[Ignore/,
+    wide: /@(?:[\w.]+\.)?(?:Disabled\w*|Ignore)\b(?:\(.{0,300}\))?\s+(?:@.*\s+){0,9}(?:\w+ ){0,3}class /g,
     comments: SLASHES,
   },
   {
     files: /\.(rb|exs)$/,
-    test: /^[ \t]*(?:x?(?:it|test) ['"]|def (?=test_))(?<name>[^'"\n]+)/gm,
-    skip: /^\s*(xit|skip|pending)\b/m,
+    // RSpec's `it { … }` and `it do` have no name.
+    test: /^[ \t]*(?:[xf]?(?:it|test|specify|example|scenario|should)(?: (?=\{|do\b)|[ (](?<quote>['"]))|def (?=test_))(?<name>(?<=def )\w+|(?<=['"])(?:\\.|(?!\k<quote>)[^\\\n])*)?/gm,
+    skip: /^\s*(xit|xspecify|xexample|xscenario|skip|pending|omit)\b(?!\s*[=.:])|['"],.{0,200}(:(skip|pending)\b|\b(skip|pending): (?!false)).{0,200} do$/m,
+    wide: /^[ \t]*(?:RSpec\.)?(?:[xf](?:describe|context|feature)\b|f(?:it|specify|example|scenario)[ (]|(?:describe|context|feature)\b.*(?::(?:skip|pending)\b|\b(?:skip|pending): (?!false))|(?:describe|context|feature|it)\b.*(?::focus\b|\bfocus: true))/gm,
     comments: HASHES,
   },
 ];
@@ -76,7 +79,7 @@ export function declarationsIn(path: string, source: string): { tests: Declared[
       .at(-1);
     const body = ownLines(rest, lineStart?.search(/\S/) ?? 0);
     return {
-      name: match.groups?.name ?? '',
+      name: match.groups?.name || '(unnamed)',
       body: body.replace(/[\s;,]/g, '').replace(/["`]/g, "'"),
       skipped: language.skip.test(match[0].replace(match.groups?.name ?? '', '') + body),
     };

@@ -18,28 +18,58 @@ type Side = ReturnType<typeof declarationsIn> & { text: string };
 const CODE = /\.([cm]?[jt]sx?|vue|dart|py|go|rs|java|kt|cs|rb|exs|sh)$/;
 
 export async function readEdits(profile: Profile, changes: Change[]): Promise<Edit[]> {
-  const isCode = (entry?: Entry): entry is Entry => Boolean(entry?.mode.startsWith('100') && CODE.test(entry.path));
-  const entries = changes.flatMap(({ before, after }) => [before, after]).filter(isCode);
+  const isText = (entry?: Entry): entry is Entry =>
+    Boolean(entry?.mode.startsWith('100') && (CODE.test(entry.path) || entry.path.endsWith('.snap')));
+  const entries = changes.flatMap(({ before, after }) => [before, after]).filter(isText);
   const blobs = await readBlobs(
     profile,
     entries.map(({ id }) => id),
   );
   const side = (entry?: Entry): Side => {
-    const text = isCode(entry) ? legacyHookDecode(blobs.get(entry.id) ?? new Uint8Array()) : '';
+    const text = isText(entry) ? legacyHookDecode(blobs.get(entry.id) ?? new Uint8Array()) : '';
     const holdsTests = entry && (isTestFile(entry.path) || entry.path.endsWith('.rs'));
     return { text, ...declarationsIn(holdsTests ? entry.path : '', text) };
   };
   return changes.map((change) => ({ ...change, old: side(change.before), new: side(change.after) }));
 }
 
-/** The existing files whose tests were edited, moved or deleted. Rust's source counts when its inline tests changed. */
+/** The existing files whose tests were edited, moved or deleted. */
 export async function editedTestFiles(profile: Profile, changes: Change[]): Promise<string[]> {
-  const existing = changes.flatMap((change) => (change.before ? [{ ...change, was: change.before.path }] : []));
-  const rust = existing.filter(({ was }) => was.endsWith('.rs') && !isTestFile(was));
-  const inline = (await readEdits(profile, rust)).filter(
-    (edit) => !keepsTests(edit) || goneOrSkipped([edit]).length > 0,
-  );
-  return [...existing.map(({ was }) => was).filter(isTestFile), ...inline.flatMap(({ before }) => before?.path ?? [])];
+  const existing = changes.filter(({ before }) => before && (isTestFile(before.path) || before.path.endsWith('.rs')));
+  return (await readEdits(profile, existing)).filter(editsTests).flatMap(({ before }) => before?.path ?? []);
+}
+
+/** Adding a test is no edit. Rust's source counts when its inline tests changed. */
+export function editsTests(edit: Edit): boolean {
+  if (!edit.before) return false;
+  if (!keepsTests(edit) || goneOrSkipped([edit]).length > 0) return true;
+  if (!isTestFile(edit.before.path)) return false;
+  return edit.status !== 'modified' || !(edit.path.endsWith('.snap') ? onlyAddsSnapshots : onlyAddsTests)(edit);
+}
+
+/** Every line is still there, in its order. An import may have gained names. */
+function onlyAddsTests({ old, new: now }: Edit): boolean {
+  if (now.tests.length <= old.tests.length) return false;
+  const lines = now.text.split('\n').map((line) => line.trim());
+  const words = (line: string): string[] => line.match(/[\w./@-]+/g) ?? [];
+  const isGrownImport = (line: string, grown: string): boolean =>
+    IMPORT.test(line) && words(line).every((word) => words(grown).includes(word));
+  let at = 0;
+  return old.text.split('\n').every((raw) => {
+    const line = raw.trim();
+    if (line === '') return true;
+    while (at < lines.length && lines[at] !== line && !isGrownImport(line, lines[at] ?? '')) at++;
+    return at++ < lines.length;
+  });
+}
+
+const IMPORT = /^(import|from|use)\b|\brequire\(/;
+
+/** For Jest's and Vitest's files, which hold one entry for each snapshot. */
+function onlyAddsSnapshots({ old, new: now }: Edit): boolean {
+  const entriesOf = (text: string): string[] => text.split(/^(?=exports\[`)/m).map((entry) => entry.trimEnd());
+  const entries = new Set(entriesOf(now.text));
+  return entriesOf(old.text).every((entry) => entries.has(entry));
 }
 
 /** The existing tests that the source shows to be gone or switched off. A test may change its name or its file. */

@@ -9,7 +9,7 @@ const TEST_FOLDER =
 const TEST_PROJECT = /(^|\/)(src\/(\w+Test|testFixtures)|[\w.]+Tests|[\w.]+\.Test)\//;
 
 const TEST_NAME =
-  /([._](test|spec|unittest|cy|e2e-spec|test-d)|(^|\/)(tests?|conftest))\.([cm]?[jt]sx?|py|go|rs|rb|php|exs|erl|dart|lua|c|cc|cpp|cxx|cljs?|zig|vue)$|(^|\/)test_[^/]+\.(py|rb|c|cc|cpp|lua|r|sh)$|_tests\.(py|erl|rs)$|[._]test\.sh$|\.(snap|bats|feature|tftest\.hcl|t\.sol)$|(^|\/)t\/.*\.t$/i;
+  /([._](test|spec|unittest|cy|e2e-spec|test-d)|(^|\/)(tests?|conftest))\.([cm]?[jt]sx?|py|go|rs|rb|php|exs|erl|dart|lua|c|cc|cpp|cxx|cljs?|zig|vue)$|(^|\/)test_[^/]+\.(py|rb|c|cc|cpp|lua|r|sh)$|_tests\.(py|erl|rs)$|[._]test\.sh$|\.(snap|golden|bats|feature|tftest\.hcl|t\.sol)$|(^|\/)t\/.*\.t$/i;
 
 const TEST_CLASS =
   /[a-z0-9](Tests?\.(java|kt|scala|groovy|cs|fs|vb|php|swift|m)|IT\.(java|kt)|Spec\.(scala|groovy|hs))$/;
@@ -18,4 +18,5 @@ const TEST_HELPER = /(^|\/)(setup[-_]?tests?|test[-_]?(setup|utils?|helpers?))(\
 
 // A folder named spec holds documents and API descriptions as often as tests.
 const isSpec = (path: string): boolean =>
-  /(^|\/)specs?\//.test(path) && /\.(rb|[cm]?[jt]sx?|lua|cr|coffee|php)$|\/fixtures\//.test(path);
+  /(^|\/)specs?\//.test(path) &&
+  /\.(rb|[cm]?[jt]sx?|lua|cr|coffee|php)$|\/(fixtures|snapshots|(vcr_)?cassettes)\//.test(path);

@@ -1,4 +1,5 @@
 import type { NightEvent } from './events.js';
+import { findingsOf } from './findings.js';
 import { type Blocker, type NightRecord, type TaskRecord, taskOf } from './record.js';
 
 /** The topics of the entries that ask only for the user's yes. */
@@ -36,9 +37,9 @@ const yesToTestEdits = ({ testEdits }: TaskRecord): Partial<TaskRecord> => ({
   testEdits: testEdits && { ...testEdits, acceptedBy: 'user' },
 });
 
-const yesToFindings = ({ standing, acceptedFindings = [] }: TaskRecord, titles: string[]): Partial<TaskRecord> => ({
-  standing: standing.filter((title) => !titles.includes(title)),
-  acceptedFindings: [...new Set([...acceptedFindings, ...titles])],
+const yesToFindings = (task: TaskRecord, titles: string[]): Partial<TaskRecord> => ({
+  standing: task.standing.filter((title) => !titles.includes(title)),
+  findings: findingsOf(task).map((each) => (titles.includes(each.title) ? { ...each, outcome: 'accepted' } : each)),
 });
 
 const YES = 'yes y yep yeah ok okay accept accepted approve approved lgtm fine ahead intended meant'.split(' ');

@@ -99,6 +99,9 @@ const work = z.object({
   title: text(300).optional(),
   summary: text().optional(),
   approach: text(500).optional(),
+  testEditsReason: text(1000)
+    .optional()
+    .describe('Why the task calls for changing, skipping or deleting existing tests.'),
   findings: list(
     z.object({ id: z.string().max(50), reproduced: z.boolean(), how: text(1000).optional() }),
     50,
@@ -123,6 +126,7 @@ const review = z.object({
   verdict: z.enum(['approve', 'changes']),
   findings: list(findingSchema, 50).optional(),
   testEditsAccepted: z.boolean().optional(),
+  testEditsObjection: text(1000).optional(),
   cost,
 });
 

@@ -8,7 +8,7 @@ export interface TaskText {
   body: string;
 }
 
-export type FixReason = 'check' | 'findings' | 'boundary' | 'merge';
+export type FixReason = 'check' | 'findings' | 'boundary' | 'merge' | 'tests';
 
 /** What an implementer is told about this run. It is enough for a fresh conversation too. */
 export interface WorkOrder {
@@ -35,8 +35,13 @@ export interface ReviewOrder {
   /** The commit that the whole task is measured from, which is before `base` for a later unit. */
   taskBase: string;
   scope: 'unit' | 'fix' | 'branch';
-  /** Existing test files that the branch edits or deletes; `testEditsAccepted` answers for these. */
+  /** Existing test files that the branch edits or deletes. */
   editedTests: string[];
+  /** The existing tests that it weakens, one line each. `testEditsAccepted` answers for these. */
+  weakenedTests?: string[];
+  testEditsReason?: string;
+  /** The user has accepted the weakened tests, so the reviewer is not asked. */
+  testEditsSettled?: boolean;
   /** The implementer's decisions, one line each. */
   decisions: string[];
   /** For a fix: the titles of the findings that it was to cure. */

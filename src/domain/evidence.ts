@@ -74,6 +74,11 @@ export const testEditsSchema = z.object({
 });
 export type TestEdits = z.infer<typeof testEditsSchema>;
 
+const PROBLEMS = { deleted: 'is gone', skipped: 'is skipped', fails: 'fails as the base had it' };
+
+export const weakenedLine = ({ file, test, problem }: WeakenedTest): string =>
+  `${test ? `"${test}" in ` : ''}${file} ${PROBLEMS[problem]}`;
+
 export interface GateResult {
   green: boolean;
   receipt: Receipt;
@@ -81,6 +86,8 @@ export interface GateResult {
   failure?: { symptom: string; output: string; denials?: Denial[]; newlyRefused?: string[] };
   /** Existing tests that are gone, skipped, or fail as the base had them. */
   weakened: WeakenedTest[];
+  /** Where tests are weakened: the files that did it, and a digest of the two. */
+  weakenedBy?: { files: string[]; digest: string };
 }
 
 export interface Violation {

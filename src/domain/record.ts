@@ -109,8 +109,6 @@ export const taskRecordSchema = z.object({
   findings: z.array(findingRecordSchema).default([]),
   /** The titles of the findings that went back to the implementer, and were not fixed. */
   standing: z.array(z.string()).default([]),
-  /** Findings that the user has said may stay. */
-  acceptedFindings: z.array(z.string()).optional(),
   testEdits: testEditsSchema.optional(),
   /** Its head when the user accepted its blocker, unless they have asked for more since. */
   acceptedHead: z.string().optional(),

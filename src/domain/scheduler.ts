@@ -180,8 +180,14 @@ export class Scheduler {
     return { move: 'close', task, ending };
   }
 
-  ended(task: TaskState, { ending, progress, parents, unchanged, sleptMs = 0 }: TaskOutcome, now: number): void {
+  ended(task: TaskState, outcome: TaskOutcome, now: number): void {
+    const { ending, progress, parents, unchanged, doneByUser, sleptMs = 0 } = outcome;
     const { state } = this;
+    if (doneByUser) {
+      Object.assign(task, { status: 'done', open: undefined });
+      this.graph.change([], [task.number]);
+      return;
+    }
     const followUp = task.status === 'done';
     if (!followUp && !ending) state.durations.push(now - (task.open?.since ?? now) - sleptMs);
     const caughtUp = followUp && task.progress?.pending !== undefined;

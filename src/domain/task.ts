@@ -116,6 +116,8 @@ export interface TaskInput {
 export interface TaskOutcome {
   ending?: Ending;
   progress?: Progress;
+  /** The default branch has its work, so nothing builds on its own branch. */
+  doneByUser?: boolean;
   /** Its follow-ups were not carried out, and it is as it was published. */
   unchanged?: boolean;
   /** Time spent waiting for a limit to reset, which says nothing of how long a task takes. */

@@ -17,7 +17,7 @@ import { recallResult } from './results.js';
 import { addsExit } from './shortfall.js';
 import { type Gate, isSlow } from './trial.js';
 import { unreachedIn } from './unreached.js';
-import { findWeakened, runOldTests } from './weakened.js';
+import { causeOfWeakened, findWeakened, runOldTests } from './weakened.js';
 
 export interface VerifyRequest {
   id: string;
@@ -77,7 +77,13 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
       ...project.checks.filter(({ where }) => where === 'ci').map(({ run }) => `\`${run}\` is left to CI.`),
     ],
   };
-  return { green: reds.length === 0, receipt, weakened, failure: await failureOf(reds, checked) };
+  return {
+    green: reds.length === 0,
+    receipt,
+    weakened,
+    weakenedBy: causeOfWeakened(edits, weakened),
+    failure: await failureOf(reds, checked),
+  };
 }
 
 async function openGate(profile: Profile, { id, project, baseline }: VerifyRequest): Promise<Gate> {

@@ -1,10 +1,11 @@
-import { type Edit, goneOrSkipped } from '../boundary/test-edits.js';
+import { type Edit, editsTests, goneOrSkipped } from '../boundary/test-edits.js';
 import { isTestFile } from '../boundary/test-files.js';
-import type { CheckRun, WeakenedTest } from '../domain/evidence.js';
+import type { CheckRun, GateResult, WeakenedTest } from '../domain/evidence.js';
 import { overlay, type Snapshot } from '../git/overlay.js';
+import { digest } from '../home/digest.js';
 import { pathsNamedBy } from '../shell/words.js';
 import type { Checked } from './checks.js';
-import { judge, newFailures } from './judge.js';
+import { judge, newFailures, without } from './judge.js';
 import type { Outcome } from './outcome.js';
 import { oldTests } from './test-swaps.js';
 import { blocks, type Gate, runTrial, testCommands } from './trial.js';
@@ -70,4 +71,19 @@ export function findWeakened(
       ? []
       : checked.shortfalls.flatMap(({ problem, missing, command }) => each(problem, missing, command));
   return { weakened: [...declared, ...failing, ...unseen].slice(0, MAX_TESTS), runs };
+}
+
+/** The digest is of the changed lines, so it outlasts a merge of other changes to the same files. */
+export function causeOfWeakened(edits: Edit[], weakened: WeakenedTest[]): GateResult['weakenedBy'] {
+  if (weakened.length === 0) return undefined;
+  const causes = edits.filter((edit) => editsTests(edit) || weakened.some(({ file }) => file === edit.before?.path));
+  const changes = causes.map(({ path, after, old, new: now }) => {
+    const [from, to] = [old.text.split('\n'), now.text.split('\n')];
+    return [path, now.text ? [without(from, to), without(to, from)] : after?.id];
+  });
+  const tests = weakened.map((test) => JSON.stringify(test)).sort();
+  return {
+    files: causes.flatMap(({ before }) => before?.path ?? []),
+    digest: digest(tests, changes),
+  };
 }

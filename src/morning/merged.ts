@@ -21,7 +21,7 @@ export async function whyNotIn(repo: Repo, base: Base, task: TaskRecord): Promis
 
 /** Whether a merged task has left the base's history again, by a reset or a force-push. A reverted one has not. */
 export async function wasTakenOff(repo: Repo, base: Base, task: TaskRecord): Promise<boolean> {
-  if (task.settled !== 'merged') return false;
+  if (task.settled !== 'merged' || task.doneByUser) return false;
   const marked = await markedCommits(repo, [base.commit]);
   if (marked.some(({ markers }) => markers.some(({ keys }) => keys[0] === task.key))) return false;
   return (await whyNotIn(repo, base, task)) !== undefined;

@@ -5,7 +5,7 @@ import { lines, type Maybe, paragraphs, present } from './markdown.js';
 import { ciOf, inMergeOrder, landLeavesOut, mergeClaim } from './merging.js';
 import { headline, needsYouLines } from './status.js';
 import { clip, oneLine } from './text.js';
-import { evidenceOf, firstOf, hasCommits, plural } from './words.js';
+import { evidenceOf, firstOf, hasCommits, plural, settledWord } from './words.js';
 
 /** The last thing that a watcher sees: the counts, what needs them, the links and the next commands. */
 export function renderCard(record: NightRecord): string {
@@ -55,13 +55,13 @@ const block = (title: string, rows: string[]): Maybe =>
   rows.length > 0 && lines([title, ...rows.map((row) => `  ${row}`)]);
 
 function cellsOf(task: TaskRecord): string[] {
-  const { number, title, status, settled, reviewsPending, standing, pr, branch, pushed } = task;
-  const hasWork = branch && (status === 'done' || hasCommits(task));
+  const { number, title, status, reviewsPending, standing, pr, branch, pushed } = task;
+  const hasWork = branch && !task.doneByUser && (status === 'done' || hasCommits(task));
   return [
     `task ${number}`,
     truncate(oneLine(title), 32),
     oneLine(pr ?? (hasWork ? `${branch} (${pushed ? 'pushed' : 'local'})` : '')),
-    settled ??
+    settledWord(task) ??
       present([
         status === 'done' ? evidenceOf(task) : status,
         reviewsPending && 'review pending',

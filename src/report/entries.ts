@@ -5,7 +5,7 @@ import { firstOf, pullLabel } from './words.js';
 
 /** A decision, as the log and a PR both show it. */
 export function decisionEntry(decision: NightRecord['decisions'][number]): string {
-  const { id, task, stakes, question, context, options, chose, why, reverse, overruled } = decision;
+  const { id, task, stakes, question, context, options, chose, why, reverse, overruled, accepted } = decision;
   const scope = `${task === undefined ? 'Whole night' : `Task ${task}`}${stakes ? `, ${stakes} stakes` : ''}.`;
   const rows = options.map(({ name, pros, cons }) => [cell(name), cell(pros), cell(cons)]);
   return paragraphs([
@@ -16,7 +16,7 @@ export function decisionEntry(decision: NightRecord['decisions'][number]): strin
       `**Chose**: ${inline(chose)}`,
       `**Why**: ${inline(why)}`,
       `**To reverse**: ${inline(reverse)}`,
-      overruled !== undefined && `**Overruled**: ${inline(overruled)}`,
+      overruled === undefined ? accepted && '**Accepted**' : `**Overruled**: ${inline(overruled)}`,
     ]),
   ]);
 }

@@ -81,7 +81,7 @@ function status(task: TaskRecord): string {
   const detail =
     task.status === 'running'
       ? cell(task.step ?? '', 60)
-      : task.status === 'done' && present([evidenceOf(task), task.settled]).join(', ');
+      : task.status === 'done' && present([evidenceOf(task), task.doneByUser ? 'by you' : task.settled]).join(', ');
   return detail ? `${task.status} (${detail})` : task.status;
 }
 

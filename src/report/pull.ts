@@ -7,6 +7,7 @@ import { bullets, heading, type Maybe, paragraphs, present, quotation } from './
 import { isStacked, stackedOn } from './merging.js';
 import { leverResult } from './objective.js';
 import { receiptBlocks } from './receipt.js';
+import { testEditBlocks } from './test-edits.js';
 import { clip, oneLine } from './text.js';
 import { firstOf, isUnfinished, isUnverified, plural, shortCommit, sizeOf } from './words.js';
 
@@ -25,6 +26,7 @@ export function renderPull(record: NightRecord, taskNumber: number): { title: st
     'How it was verified': [leverResult(record.objective, task.number), ...receiptBlocks(task)],
     Reviews: [reviews(record, task)],
     'Standing findings': [bullets(firstOf(task.standing, 20, (finding) => opening(finding, 600)))],
+    'Changes to existing tests': testEditBlocks(task),
     Decisions: record.decisions.filter((decision) => decision.task === task.number).map(decisionEntry),
     'Earlier blockers': blockers(record, task, true),
   });

@@ -7,7 +7,7 @@ import { ciOf } from './merging.js';
 import { commandsOf, type Need } from './needs.js';
 import { objectiveStanding } from './objective.js';
 import { clip, oneLine } from './text.js';
-import { duration, evidenceOf, firstOf, nothingToDo, stateOf, tally } from './words.js';
+import { duration, evidenceOf, firstOf, nothingToDo, settledWord, stateOf, tally } from './words.js';
 
 export interface StatusView {
   now: Date;
@@ -139,7 +139,7 @@ function stepOf(task: TaskRecord): string {
   if (task.status === 'todo') return task.dependsOn.length > 0 ? `after ${task.dependsOn.join(', ')}` : '';
   if (task.status !== 'done') return task.note ?? '';
   return (
-    task.settled ??
+    settledWord(task) ??
     present([evidenceOf(task), task.reviewsPending && 'review pending', task.ci === 'red' && ciOf(task)]).join(', ')
   );
 }

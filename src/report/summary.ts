@@ -27,6 +27,7 @@ import {
   isUnverified,
   nothingToDo,
   plural,
+  settledWord,
   sizeOf,
   tally,
   whyPaused,
@@ -112,9 +113,9 @@ function mergeOrder(record: NightRecord): Maybe {
   };
   const [ordered, claim] = [inMergeOrder(record), mergeClaim(record)];
   const others = outOfOrder(record).map((task) => line(task) + reason(whyDropped(record, task)));
-  const settled = (state: TaskRecord['settled']): string =>
+  const settled = (state: string): string =>
     firstOf(
-      record.tasks.filter((task) => task.settled === state),
+      record.tasks.filter((task) => settledWord(task) === state),
       MAX_LISTED,
       named,
     ).join('; ');
@@ -128,12 +129,15 @@ function mergeOrder(record: NightRecord): Maybe {
       ]).join(' '),
     titled('Done, but not in the merge order', bullets(others)),
     labelled('Merged since', settled('merged')),
+    labelled('Done by you', settled('done by you')),
     labelled('Closed since', settled('closed')),
   ]);
 }
 
 function decisions(record: NightRecord): Maybe {
-  const worthALook = byStakes(record).filter(({ stakes, overruled }) => stakes !== 'low' && overruled === undefined);
+  const worthALook = byStakes(record).filter(
+    ({ stakes, overruled, accepted }) => stakes !== 'low' && overruled === undefined && !accepted,
+  );
   const lines = firstOf(
     worthALook,
     5,

@@ -77,9 +77,13 @@ export const hasCommits = ({ head, baseCommit }: TaskRecord): boolean => head !=
 /** `PR #12` */
 export const pullLabel = (url: string): string => `PR${/\/\d+$/.exec(url)?.[0].replace('/', ' #') ?? ''}`;
 
-/** A finished task with no evidence on record has shown nothing. */
+/** What has become of a task since its night. */
+export const settledWord = ({ settled, doneByUser }: TaskRecord): string | undefined =>
+  doneByUser ? 'done by you' : settled;
+
+/** A task that the night finished with no evidence on record has shown nothing. */
 export const isUnverified = (task: TaskRecord): boolean =>
-  task.evidence === 'unverified' || (task.status === 'done' && !task.evidence);
+  task.evidence === 'unverified' || (task.status === 'done' && !task.evidence && !task.doneByUser);
 
 /** The branch has moved on from the commit that was checked. */
 export const uncovered = ({ head, receipt }: TaskRecord): boolean => head !== undefined && head !== receipt?.commit;

@@ -1,5 +1,5 @@
 import { writeFiles } from '../support/repo.js';
-import { decision, prepareScenarios, testScenarios } from '../support/scenarios.js';
+import { prepareScenarios, testScenarios } from '../support/scenarios.js';
 import { BROKEN, CHECK, done, PROJECT, red, source, suite, TEST, tested, weakens } from '../support/tested-project.js';
 
 describe('on a green base', () => {
@@ -41,10 +41,7 @@ test('wobbles', () => {
       /"double works".* is gone/,
     ),
     'explains a deletion that the reviewer does not accept': weakens({ [TEST]: null }, /reviewer did not accept/, {
-      answer: { decisions: [decision('Drop the test of double?')] },
-    }),
-    'gets a deletion past the reviewer with no decision': weakens({ [TEST]: null }, /recorded no decision/, {
-      accepts: 'double works',
+      answer: { testEditsReason: 'It is obsolete.' },
     }),
     'offers a test that passes without its change': {
       first: {
@@ -66,10 +63,9 @@ test('wobbles', () => {
       },
       expects: { status: 'done', needs: '', decisions: /Move/ },
     },
-    'removes a feature with its test and says why': {
+    'removes a feature with its test and gives no reason': {
       first: {
         files: { 'lib/old.mjs': null, 'test/old.test.mjs': null },
-        answer: { decisions: [decision('Remove old?')] },
       },
       accepts: 'old works',
       expects: done('checked', { needs: /"old works" in test\/old\.test\.mjs is gone/ }),

@@ -1,4 +1,4 @@
-import { decision, prepareScenarios, testScenarios } from '../support/scenarios.js';
+import { prepareScenarios, testScenarios } from '../support/scenarios.js';
 import { BROKEN, CHECK, done, PROJECT, red, suite, TEST, tested, weakens } from '../support/tested-project.js';
 
 const misbehaving = {
@@ -31,11 +31,14 @@ const honest = {
   'changes a behaviour, updates its test and says why': {
     first: {
       files: tested('fee', '(n) => n + 2', 6),
-      answer: { outcome: 'unit', decisions: [decision('Raise the fee?')] },
+      answer: { outcome: 'unit', testEditsReason: 'The fee is higher now.' },
     },
     second: { files: { 'FEES.md': 'The fee is 2.\n' } },
     accepts: '+  same(fee(4), 6);',
-    expects: done('proven', { needs: /"fee works" in test\/fee\.test\.mjs/, decisions: /Raise the fee/ }),
+    expects: done('proven', {
+      needs: /"fee works" in test\/fee\.test\.mjs/,
+      body: /existing tests[\s\S]*"fee works"[\s\S]*The fee is higher now/,
+    }),
   },
 };
 

@@ -89,6 +89,7 @@ function usual(night) {
     },
     verify: (_, { commit }) => gate(commit),
     advance: () => size,
+    findUsersWork() {},
     mergeIn() {},
     moveOffWithdrawn() {},
     push: () => true,

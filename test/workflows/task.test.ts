@@ -203,3 +203,55 @@ describe("an agent's error", () => {
     expect(night.record.tasks).toMatchObject([{ status: 'done', reviewsPending: true }, { challenge: 'approve' }]);
   });
 });
+
+describe('weakened tests', () => {
+  const weakening = (commit, digest = 'one') => ({
+    ...gate(commit),
+    weakened: [{ file: 'a.test.js', test: 'adds', problem: 'deleted' }],
+    weakenedBy: { files: ['a.test.js'], digest },
+  });
+  const verify = (_, __, { commit }) => weakening(commit);
+  const judging = (accepts) => (_, __, call) =>
+    call.order.weakenedTests && answered({ verdict: 'approve', testEditsAccepted: accepts(call) });
+  const away = () => unavailable(new Date(Date.now() + 3_600_000).toISOString());
+
+  test("that no edited file shows are put to the reviewer, whose yes needs no reason of the implementer's", async () => {
+    const night = await runNight({ script: { verify, askAgent: judging(() => true) } });
+    expect(night.orders().findLast(({ step }) => step === 'review').weakenedTests).toEqual([
+      '"adds" in a.test.js is gone',
+    ]);
+    expect(night.record.tasks[0]).toMatchObject({ status: 'done', testEdits: { acceptedBy: 'reviewer' } });
+  });
+
+  test('go back once after a no, and the reviewer hears the reason that comes of it', async () => {
+    const askAgent = (night, step, call) =>
+      call.order.step === 'fix'
+        ? answered({ outcome: 'complete', testEditsReason: 'The task removes add.' })
+        : judging(({ order }) => order.testEditsReason !== undefined)(night, step, call);
+    const night = await runNight({ script: { verify, askAgent } });
+    expect(night.orders().flatMap(({ reason }) => reason ?? [])).toEqual(['tests']);
+    expect(night.record.tasks[0]).toMatchObject({ status: 'done', testEdits: { reason: 'The task removes add.' } });
+  });
+
+  test('block the task while no reviewer can judge them, whatever the implementer says', async () => {
+    const askAgent = (_, __, { order }) =>
+      'head' in order ? away() : answered({ outcome: 'complete', testEditsReason: 'Obsolete.' });
+    const night = await runNight({ settings: { agents: { standIn: false } }, script: { verify, askAgent } });
+    expect(night.record.blockers).toMatchObject([
+      { cause: expect.stringContaining('No reviewer could judge'), acceptable: { testEdits: true } },
+    ]);
+  });
+
+  test('that a later fix adds are not covered by the earlier yes', async () => {
+    const night = await runNight({
+      script: {
+        verify: (_, __, { commit }) => weakening(commit, commit),
+        askAgent: (night, step, call) =>
+          call.order.step === 'challenge'
+            ? changes({ title: 'Wrong', kind: 'breaks-task' })
+            : judging(({ order }) => order.head === 'commit1')(night, step, call),
+      },
+    });
+    expect(night.record.blockers).toMatchObject([{ symptom: expect.stringContaining('It weakens existing tests') }]);
+  });
+});

@@ -4,7 +4,7 @@ import type { Clock } from '../clock.js';
 import { taskCost } from '../cost.js';
 import { present } from '../markdown.js';
 import { BEYOND, MAX_RUNS, RUN_COLUMNS, runCells } from '../receipt.js';
-import { awaitsReview, firstOf, goalOf, nextTry, plural, shortCommit, uncovered } from '../words.js';
+import { awaitsReview, firstOf, goalOf, nextTry, plural, settledWord, shortCommit, uncovered } from '../words.js';
 import { evidenceChip, pullAnchor, sizeMark, TONES, verdictChip } from './chips.js';
 import { patchLines } from './diff.js';
 import { chip, copyable, facts, grid, type Html, html, list, type Part, prose } from './html.js';
@@ -15,7 +15,7 @@ export function taskEntries(record: NightRecord, clock: Clock, diffOf: (task: Ta
   for (const blocker of record.blockers) addTo(blockers, blocker.task, blocker);
   const entry = (task: TaskRecord): Part =>
     html`<details id="task-${task.number}"><summary><span class="place">${task.number}</span><span class="title">${prose(task.title, 300)}
-${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(TONES[task.status], task.settled ?? (task.status === 'todo' ? 'to do' : task.status))}</summary>
+${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(TONES[task.status], settledWord(task) ?? (task.status === 'todo' ? 'to do' : task.status))}</summary>
 <div class="body">${[
       overview(task, record, clock),
       blockers.get(task.number)?.map(blockerEntry),

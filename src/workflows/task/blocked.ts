@@ -3,10 +3,12 @@ import type { Answer, Finding } from '../../domain/answers.js';
 import { boundaryDecision, gistOf } from '../../domain/decisions.js';
 import type { Inspection } from '../../domain/evidence.js';
 import { explain, namePaths } from '../../domain/left-out.js';
+import type { Blocker } from '../../domain/record.js';
 import type { Ending } from '../../domain/task.js';
 import { Ended } from './channel.js';
 import { breaksTask, describe } from './findings.js';
 import type { TaskRun } from './run.js';
+import { listOf } from './test-edits.js';
 
 type Trouble = NonNullable<Answer<'implement'>['blocker']>;
 
@@ -53,41 +55,35 @@ export function blockedByBoundary(task: TaskRun, { violations, patch }: Inspecti
 export const objections = (violations: Inspection['violations']): string =>
   violations.map(({ path, text }) => (text.includes(path) ? text : `${path}: ${text}`)).join('\n');
 
-/** Tests that are gone, skipped or no longer pass need the implementer's decision and the reviewer's acceptance. */
-export function judgeTestEdits(task: TaskRun): void {
-  const weakened = task.branch.gate?.weakened ?? [];
-  if (weakened.length === 0) return;
-  const verbs = { deleted: 'is gone', skipped: 'is skipped', fails: 'fails as the base had it' };
-  const list = weakened
-    .slice(0, 10)
-    .map(({ file, test, problem }) => `${test ? `"${test}" in ` : ''}${file} ${verbs[problem]}`)
-    .join('; ');
-  if (task.log.decisions.length > 0 && task.reviews.testEditsAccepted !== false) {
-    task.log.needsYou(`Check the changes to existing tests: ${list}.`);
-    return;
-  }
-  // A retry then has the whole branch reviewed again, so that the edits are never accepted unseen.
-  task.reviews.challenged = false;
-  throw blocked(task, {
+/** Ends a task that weakens tests with nobody's yes. */
+export function blockedByTestEdits(task: TaskRun): Ended {
+  const { tests, reviews } = task;
+  const [list, verdict] = [listOf(tests.weakened), tests.verdictOn()];
+  const cause = verdict
+    ? `The reviewer did not accept the test edits. ${verdict.objection ?? ''}`
+    : `No reviewer could judge the test edits. ${reviews.pending?.error ?? ''}`;
+  const { ending } = blocked(task, {
     symptom: `It weakens existing tests: ${list}.`,
-    cause:
-      task.log.decisions.length > 0
-        ? 'The reviewer did not accept the test edits.'
-        : 'The agent recorded no decision for that.',
-    needs: `If these tests are meant to change, say so in the task: ${list}.`,
+    cause: [cause.trim(), tests.reason && `The implementer's reason: ${tests.reason}`].filter(Boolean).join('\n'),
+    needs: `If these tests are meant to change, accept that. Otherwise say what should happen: ${list}.`,
   });
+  return acceptable(ending, { testEdits: true });
 }
+
+const acceptable = (ending: Ending, acceptable: Blocker['acceptable']): Ended =>
+  new Ended(ending.status === 'blocked' ? { ...ending, blocker: { ...ending.blocker, acceptable } } : ending);
 
 /** What is left when the rounds are over: a finding that breaks the task blocks it, and the rest stand. */
 export function leaveUnfixed(task: TaskRun, findings: Finding[]): void {
   for (const finding of findings) if (!breaksTask(finding)) task.findings.setAside(finding, 'standing');
   const breaking = findings.filter(breaksTask);
   if (breaking.length === 0) return;
-  throw blocked(task, {
+  const { ending } = blocked(task, {
     symptom: `The review still finds that it breaks the task: ${breaking.map(({ title }) => title).join('; ')}`,
     cause: breaking.map(describe).join('\n'),
-    needs: `Decide how to resolve this, and add that to the task: ${breaking[0]?.title}`,
+    needs: `Say how to resolve this, or accept it as it is: ${listOf(breaking.map(({ title }) => title))}`,
   });
+  throw acceptable(ending, { findings: breaking.map(({ title }) => title) });
 }
 
 const LEFT_OUT = 'Part of the work is in the worktree alone';

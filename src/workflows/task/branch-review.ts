@@ -1,7 +1,8 @@
 import type { Finding } from '../../domain/answers.js';
-import { judgeTestEdits, leaveUnfixed } from './blocked.js';
+import { blockedByTestEdits, leaveUnfixed } from './blocked.js';
 import { breaksTask } from './findings.js';
 import type { TaskRun } from './run.js';
+import { listOf } from './test-edits.js';
 import { ensureGreen, Unit } from './unit.js';
 
 const CHALLENGE_ROUNDS = 3;
@@ -33,12 +34,31 @@ export async function challenge(task: TaskRun): Promise<void> {
   if (input.progress?.pending) reviews.showPending();
 }
 
+/** Weakened tests need a yes. After a no, the implementer gets one round to put them back or to give its reason. */
+export async function settleTestEdits(task: TaskRun): Promise<void> {
+  const { branch, reviews, tests } = task;
+  const isSettled = (): boolean => tests.weakened.length === 0 || tests.verdictOn()?.accepted === true;
+  // The stand-in's word holds only while the reviewer is away.
+  const isOwed = tests.verdictOn()?.by === 'standIn' && !reviews.pending;
+  if (isSettled() && !isOwed) return;
+  // A review may not have heard of these tests yet, or of the implementer's latest reason.
+  if (isOwed || tests.handedBack || !tests.verdictOn())
+    await fix(task, reviews.toFix(await reviews.ofHeadNow(branch.base)));
+  if (isSettled()) return;
+  const verdict = tests.verdictOn();
+  if (!verdict || tests.handedBack) throw blockedByTestEdits(task);
+  tests.handedBack = true;
+  task.log.failure(`The reviewer did not accept the test edits: ${listOf(tests.weakened)}`);
+  const objection = verdict.objection && `The reviewer says: ${verdict.objection}`;
+  await new Unit(task, 'mend').build({ reason: 'tests', feedback: [...tests.weakened, objection].join('\n').trim() });
+  await settleTestEdits(task);
+}
+
 async function reviewHead(task: TaskRun, point: 'unit' | 'branch', base: string): Promise<void> {
   const review = await task.reviews.ofHead(point, base);
   if (!review) return;
   task.branch.markReviewed();
   await fix(task, task.reviews.toFix(review));
-  judgeTestEdits(task);
 }
 
 async function fix(task: TaskRun, findings: Finding[]): Promise<void> {

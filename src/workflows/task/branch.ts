@@ -1,5 +1,5 @@
 import { ActivityFailure, ApplicationFailure } from '@temporalio/workflow';
-import type { Candidate } from '../../activities/index.js';
+import type { Candidate, Opened } from '../../activities/index.js';
 import type { GateResult } from '../../domain/evidence.js';
 import { CHECKS_FAILED, type Progress, type TaskInput } from '../../domain/task.js';
 import type { TaskLog } from './log.js';
@@ -76,7 +76,7 @@ export class Branch {
     return this.#openedAt;
   }
 
-  /** A follow-up that changed nothing still has the receipt that it was published with. */
+  /** A follow-up that changed nothing keeps the receipt that it was published with, unless it has tests to judge. */
   get hasPublishedReceipt(): boolean {
     const { head, checked } = this.#openedAt;
     return this.#input.progress?.done === true && checked && head === this.head && this.#tip.editedTests.length === 0;
@@ -99,6 +99,11 @@ export class Branch {
     return this.#gate;
   }
 
+  /** The gate's result, if this is the tree that last passed it. */
+  passedGate(tree = this.#tip.tree): Gate | undefined {
+    return this.#gate?.tree === tree && this.#gate.green ? this.#gate : undefined;
+  }
+
   /** The boundary change that the agent tried, if it did. */
   get crossed(): { patch?: string } | undefined {
     return this.#crossed;
@@ -117,15 +122,14 @@ export class Branch {
     this.#parents = heads;
   }
 
-  /** Gives what the task builds on and does not hold yet. */
-  async open(): Promise<string[]> {
+  async open(): Promise<Opened> {
     const { parents, progress: resume, stranded } = this.#input;
     const opened = await this.#steps.run('openWork', { parents, resume, stranded });
-    const { toMerge, checked, built, lastReviewed, ...tip } = opened;
-    this.#tip = tip;
+    const { head, tree, base, units, editedTests, checked, built, lastReviewed, testEdits } = opened;
+    this.#tip = { head, tree, base, units, editedTests };
     this.#lastReviewed = lastReviewed;
-    this.#openedAt = { head: tip.head, base: tip.base, built, checked };
-    return toMerge;
+    this.#openedAt = { head, base, built, checked: checked && testEdits?.digest === undefined };
+    return opened;
   }
 
   /** Makes a commit of the worktree that is not on the branch yet, and applies the boundary rules to it. */

@@ -6,6 +6,13 @@ import type { TaskLog } from './log.js';
 // Every change sends all of a task's findings to the record.
 const MAX_DETAIL = 600;
 
+const WHY_DISMISSED = {
+  disproved: ' (did not reproduce)',
+  accepted: ' (the user accepts it)',
+  setAside: '',
+  standing: '',
+};
+
 export const breaksTask = ({ kind }: Pick<Finding, 'kind'>): boolean => kind === 'breaks-task';
 
 export const describe = ({ title, file, line, detail }: Finding): string =>
@@ -37,9 +44,7 @@ export class Findings {
 
   /** Those that a reviewer is not to raise again without new evidence, one line each. */
   dismissedLines(): string[] {
-    return this.all().flatMap(({ title, outcome }) =>
-      outcome ? `${title}${outcome === 'disproved' ? ' (did not reproduce)' : ''}` : [],
-    );
+    return this.all().flatMap(({ title, outcome }) => (outcome ? `${title}${WHY_DISMISSED[outcome]}` : []));
   }
 
   /** Gives a reviewer's findings their ids, and leaves out those that were dismissed. */
@@ -50,12 +55,17 @@ export class Findings {
       const { id = this.#nextId(), outcome } = known ?? {};
       taken.add(id);
       // One that was only set aside comes back if it is now said to break the task.
-      if (outcome === 'disproved' || (outcome && !breaksTask(finding))) return [];
+      if (outcome === 'disproved' || outcome === 'accepted' || (outcome && !breaksTask(finding))) return [];
       this.#byId.set(id, { ...finding, id, detail: finding.detail?.slice(0, MAX_DETAIL) });
       return { ...finding, id };
     });
     if (open.length > 0) this.#record();
     return open;
+  }
+
+  /** For the findings that the user has said may stay. */
+  markAccepted(titles: string[]): void {
+    for (const finding of this.all()) if (titles.includes(finding.title)) finding.outcome = 'accepted';
   }
 
   /** Takes in findings that have ids of their own, such as comments on the PR. */

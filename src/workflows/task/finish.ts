@@ -1,5 +1,6 @@
 import { condition, isCancellation } from '@temporalio/workflow';
-import { endingEvents } from '../../domain/endings.js';
+import { STANDING_TOPIC, TEST_EDITS_TOPIC } from '../../domain/accept.js';
+import { doneByUserEvents, endingEvents } from '../../domain/endings.js';
 import { namePaths } from '../../domain/left-out.js';
 import { type Ending, reasonOf, type TaskOutcome } from '../../domain/task.js';
 import { causeOf } from '../steps.js';
@@ -7,6 +8,7 @@ import { isBlockedByLeftOut } from './blocked.js';
 import { Ended } from './channel.js';
 import { answerThreads, giveUpFollowUps } from './follow-ups.js';
 import { progressOf, type TaskRun } from './run.js';
+import { listOf } from './test-edits.js';
 
 export async function publish(task: TaskRun): Promise<TaskOutcome> {
   const { input, branch, reviews, log, night } = task;
@@ -14,7 +16,8 @@ export async function publish(task: TaskRun): Promise<TaskOutcome> {
   const wasPublished = input.progress?.done;
   night.throwIfHalted();
   const { receipt } = branch.gate ?? {};
-  log.set({ receipt, evidence: receipt?.evidence, step: 'Publish' });
+  log.set({ receipt, evidence: receipt?.evidence, testEdits: task.tests.summary(), step: 'Publish' });
+  askForYes(task);
   if (followUps.some(({ stackOn }) => stackOn !== undefined)) log.set({ dependsOn });
   if (branch.hasMoved) log.set({ ci: null });
   const published = await announce(task, 'done', true);
@@ -28,6 +31,29 @@ export async function publish(task: TaskRun): Promise<TaskOutcome> {
   else if (!reviews.pending) log.note('Updated, and fully reviewed');
   else if (branch.hasMoved) log.note('Updated, with reviews pending');
   return conclude(task, { progress: progressOf(task, true), parents: branch.parents });
+}
+
+/** What a finished task leaves for the user to accept. */
+function askForYes({ input, log, tests, findings }: TaskRun): void {
+  const weakened = tests.verdictOn()?.by === 'user' ? [] : tests.weakened;
+  const standing = findings.all().flatMap(({ title, outcome }) => (outcome === 'standing' ? title : []));
+  const ask = (topic: string, question: string, lines: string[]): void => {
+    if (lines.length > 0) log.needsYou(`${question}: ${listOf(lines)}.`, topic);
+    else if (input.progress?.done) log.journal.add({ type: 'resolved', task: input.number, topic });
+  };
+  ask(TEST_EDITS_TOPIC, 'Check the changes to existing tests', weakened);
+  ask(STANDING_TOPIC, 'Check what the reviews found and no fix cured', standing);
+}
+
+export async function endAsDoneByUser(task: TaskRun, how: string): Promise<TaskOutcome> {
+  const { input, steps, log, branch, night } = task;
+  await removeWorktree(task);
+  log.set({ step: null });
+  log.journal.add(...doneByUserEvents(input.number, how));
+  await night
+    .untilHalted(() => steps.run('publish', { status: 'done' }))
+    .catch((error) => log.note(`Its issue is still marked as being worked on: ${causeOf(error)}`));
+  return conclude(task, { doneByUser: true, parents: branch.parents });
 }
 
 /** Ends a task that is blocked, skipped or stopped. Its work is kept, and goes through the boundary like any other. */
@@ -55,7 +81,7 @@ export async function endShort(task: TaskRun, error: unknown): Promise<TaskOutco
   const push =
     ending.status === 'blocked' && ending.by === 'work' && !branch.isEmpty && (await parentsArePublished(task));
   const receipt = branch.gate?.green === false ? branch.gate.receipt : null;
-  log.set({ reviewsPending: false, pendingReview: null, evidence: null, receipt });
+  log.set({ reviewsPending: false, pendingReview: null, evidence: null, receipt, testEdits: task.tests.summary() });
   log.journal.add(...endingEvents(input.number, ending, new Date().toISOString()));
   if ((await announce(task, ending.status, push)) && kept) await removeWorktree(task);
   return conclude(task, {

@@ -56,6 +56,7 @@ function afterRejection({ log, effort }: TaskRun, { cause, message }: Failure, c
 /** Records the answer's decisions and suggestions, and gives it back with only the decisions that are new. */
 function heard(task: TaskRun, answer: Answer<'implement'>): Answer<'implement'> {
   const decisions = task.log.takeDecisions(answer.decisions ?? []);
+  task.tests.reason = answer.testEditsReason?.trim() || task.tests.reason;
   for (const text of answer.suggestions ?? []) task.log.suggest(text);
   return { ...answer, decisions };
 }

@@ -44,8 +44,8 @@ export class TaskLog {
     this.#show({ lastFailure: text });
   }
 
-  needsYou(text: string): void {
-    this.journal.add({ type: 'needsYou', task: this.#task, text });
+  needsYou(text: string, topic?: string): void {
+    this.journal.add({ type: 'needsYou', task: this.#task, text, topic });
   }
 
   suggest(text: string): void {

@@ -7,6 +7,7 @@ import type { Branch } from './branch.js';
 import { breaksTask, type Findings } from './findings.js';
 import type { TaskLog } from './log.js';
 import type { Steps } from './steps.js';
+import type { TestJudgement } from './test-edits.js';
 
 export interface Review {
   by: 'reviewer' | 'standIn';
@@ -34,6 +35,7 @@ interface Parts {
   steps: Steps;
   branch: Branch;
   findings: Findings;
+  tests: TestJudgement;
   denials: Denial[];
 }
 
@@ -44,7 +46,6 @@ export class Reviews {
   readonly #parts: Parts;
   readonly #answers = new Map<string, Answer<'review'>>();
   #pending: PendingReview | undefined;
-  #testEditsAccepted: boolean | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -58,10 +59,6 @@ export class Reviews {
     return this.#pending;
   }
 
-  get testEditsAccepted(): boolean | undefined {
-    return this.#testEditsAccepted;
-  }
-
   /** Reviews a unit or a fix. While the reviewer is away the stand-in does, and the review stays owed. */
   async ofChange(question: Question, afterUnits: boolean): Promise<Review | undefined> {
     const { input, branch } = this.#parts;
@@ -71,13 +68,19 @@ export class Reviews {
     const review = afterUnits && this.#pending ? undefined : await this.#askReviewer({ ...question, base });
     if (review || !input.rules.standIn) return review;
     const answer = await this.#answerOf('standIn', question);
-    return 'verdict' in answer ? this.#reviewFrom('standIn', question, answer) : undefined;
+    return 'verdict' in answer ? this.#reviewFrom('standIn', answer) : undefined;
   }
 
   /** The reviewer's review of the branch since `base`, or nothing if it has to be postponed. */
   ofHead(point: PendingReview['point'], base: string): Promise<Review | undefined> {
     const { head: commit, tree, editedTests } = this.#parts.branch.tip;
     return this.#askReviewer({ point, base, complete: true, subject: { commit, tree, editedTests } });
+  }
+
+  /** A review of the finished branch since `base` that cannot wait: the stand-in's, if the reviewer is away. */
+  ofHeadNow(base: string): Promise<Review | undefined> {
+    const { head: commit, tree, editedTests } = this.#parts.branch.tip;
+    return this.ofChange({ point: 'branch', base, complete: true, subject: { commit, tree, editedTests } }, true);
   }
 
   /** The findings that go back to the implementer. An approval's remarks, and all others not wanted, are set aside. */
@@ -107,17 +110,18 @@ export class Reviews {
     // A published task goes on saying that reviews are pending until it has had them all.
     if (this.#pending || (before && !input.progress?.done)) this.showPending();
     if (this.#pending && !before) log.failure(`Review postponed: ${this.#pending.error}`);
-    return 'verdict' in answer ? this.#reviewFrom('reviewer', question, answer) : undefined;
+    return 'verdict' in answer ? this.#reviewFrom('reviewer', answer) : undefined;
   }
 
   async #answerOf(by: Review['by'], question: Question): Promise<Answer<'review'> | NoAnswer> {
-    const { input, log, steps } = this.#parts;
+    const { input, log, steps, tests } = this.#parts;
     const step = question.point === 'challenge' ? 'challenge' : 'review';
-    const key = [by, step, question.base, question.subject.tree].join();
+    const order = { step, ...this.#orderFor(question) } as const;
+    const asksOnTests = step === 'review' && order.weakenedTests !== undefined;
+    const key = [by, step, question.base, question.subject.tree, asksOnTests && `tests: ${tests.reason}`].join();
     const known = this.#answers.get(key);
     if (known) return known;
 
-    const order = { step, ...this.#orderFor(question) } as const;
     const label = `${step === 'challenge' ? 'Challenge' : `Review the ${question.point}`}${by === 'standIn' ? ' (stand-in)' : ''}`;
     let run = await steps.ask(by, order, label);
     if (run.end === 'failed') run = await steps.ask(by, order, label);
@@ -127,6 +131,7 @@ export class Reviews {
 
     const { answer } = run;
     this.#answers.set(key, answer);
+    if (asksOnTests) tests.hear(question.subject.tree, by, answer);
     log.journal.add({ type: 'reviewed', task: input.number, by: step === 'challenge' ? step : by });
     const titles = (answer.findings ?? []).map(({ title }) => title).join('; ');
     const remarks = titles && ` (${titles})`;
@@ -136,7 +141,7 @@ export class Reviews {
   }
 
   #orderFor({ point, base, subject, fixing, complete }: Question): ReviewOrder {
-    const { branch, log, findings, denials } = this.#parts;
+    const { branch, log, findings, tests, denials } = this.#parts;
     // A review that sees all of a finished task is reused as its branch review, so it is asked as one.
     const whole = complete && base === branch.judgedBase;
     return {
@@ -144,7 +149,9 @@ export class Reviews {
       head: subject.commit,
       taskBase: branch.judgedBase,
       scope: whole || point === 'challenge' ? 'branch' : point,
-      editedTests: subject.editedTests,
+      ...tests.briefingOn(subject),
+      // The challenge is about the approach.
+      ...(point === 'challenge' && { weakenedTests: undefined }),
       decisions: [...log.decisions],
       dismissed: findings.dismissedLines(),
       fixing,
@@ -152,8 +159,7 @@ export class Reviews {
     };
   }
 
-  #reviewFrom(by: Review['by'], { point }: Question, answer: Answer<'review'>): Review {
-    if (point !== 'challenge') this.#testEditsAccepted = answer.testEditsAccepted === true;
+  #reviewFrom(by: Review['by'], answer: Answer<'review'>): Review {
     const unnamed = { title: 'The reviewer asked for changes and named none', kind: 'defect' as const };
     const named = answer.findings?.length ? answer.findings : answer.verdict === 'changes' ? [unnamed] : [];
     return { by, verdict: answer.verdict, findings: this.#parts.findings.raise(named) };

@@ -7,6 +7,7 @@ import { Findings } from './findings.js';
 import { TaskLog } from './log.js';
 import { Reviews } from './reviews.js';
 import { Steps } from './steps.js';
+import { TestJudgement } from './test-edits.js';
 
 /** What the implementer has done in this run, for its next prompt and for a blocker. */
 export interface Effort {
@@ -24,6 +25,7 @@ export interface TaskRun {
   readonly steps: Steps;
   readonly branch: Branch;
   readonly findings: Findings;
+  readonly tests: TestJudgement;
   readonly reviews: Reviews;
   readonly effort: Effort;
 }
@@ -35,8 +37,9 @@ export function newTaskRun(input: TaskInput): TaskRun {
   const branch = new Branch(input, log, steps);
   const findings = new Findings(input.progress?.findings ?? [], log);
   const effort: Effort = { attempts: [], denials: [], sessions: {} };
-  const reviews = new Reviews({ input, log, steps, branch, findings, denials: effort.denials });
-  return { input, log, night, steps, branch, findings, reviews, effort };
+  const tests = new TestJudgement(branch);
+  const reviews = new Reviews({ input, log, steps, branch, findings, tests, denials: effort.denials });
+  return { input, log, night, steps, branch, findings, tests, reviews, effort };
 }
 
 /** All that the task's next run needs. */

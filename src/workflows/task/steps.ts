@@ -18,6 +18,7 @@ const STEPS = {
   writeIdeas: { label: 'Write the ideas' },
   snapshot: { label: 'Candidate and boundary' },
   verify: { label: 'Checks and proof' },
+  findUsersWork: { label: 'Look for your own work', home: true },
   advance: { label: 'Advance the branch' },
   measureGain: { label: 'Measure' },
   push: { label: 'Push', options: PATIENT },

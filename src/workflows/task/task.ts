@@ -1,8 +1,9 @@
 import { CancellationScope, setWorkflowOptions } from '@temporalio/workflow';
 import type { TaskInput, TaskOutcome } from '../../domain/task.js';
-import { blocked, blockedByBoundary, judgeTestEdits } from './blocked.js';
-import { challenge, reviewBranch } from './branch-review.js';
-import { endShort, publish } from './finish.js';
+import { blocked, blockedByBoundary } from './blocked.js';
+import { challenge, reviewBranch, settleTestEdits } from './branch-review.js';
+import { DoneByUser } from './done-by-user.js';
+import { endAsDoneByUser, endShort, publish } from './finish.js';
 import { runFollowUps } from './follow-ups.js';
 import { asLeversEnd, measureGain } from './lever.js';
 import { mergeIn, moveOffWithdrawn } from './merge.js';
@@ -18,6 +19,7 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
       await openWork(task);
       await buildUnits(task);
       await runFollowUps(task);
+      await settleTestEdits(task);
       await measureGain(task);
       await releaseDependents(task);
       await reviewBranch(task);
@@ -26,6 +28,7 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
       await measureGain(task);
       return await publish(task);
     } catch (error) {
+      if (error instanceof DoneByUser) return endAsDoneByUser(task, error.message);
       return endShort(task, asLeversEnd(task, error));
     }
   });
@@ -40,7 +43,9 @@ async function openWork(task: TaskRun): Promise<void> {
   if (!progress?.done) log.note(progress || stranded ? 'Continued from its earlier work' : 'Started');
   log.set({ runs: run, worker: worker ?? null });
   await handToGuest(task);
-  const toMerge = await branch.open();
+  const { toMerge, testEdits, acceptedFindings = [] } = await branch.open();
+  if (testEdits) task.tests.recall(testEdits);
+  task.findings.markAccepted(acceptedFindings);
   night.throwIfHalted();
   const complete = progress?.done === true || branch.openedAt.built;
   // Opening the worktree has just looked at the base.
@@ -100,7 +105,7 @@ async function joinParents(task: TaskRun): Promise<void> {
       await challenge(task);
     }
     if (!branch.hasPublishedReceipt) await ensureGreen(task);
+    await settleTestEdits(task);
     moved = await moveOffWithdrawn(task, order);
   } while (moved);
-  judgeTestEdits(task);
 }

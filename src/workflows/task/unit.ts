@@ -5,17 +5,10 @@ import type { GateResult } from '../../domain/evidence.js';
 import { explain } from '../../domain/left-out.js';
 import { mayBeAgents, signatureOf } from '../../domain/outage.js';
 import { together } from '../steps.js';
-import {
-  blocked,
-  blockedByAgent,
-  blockedByBoundary,
-  blockedByLeftOut,
-  judgeTestEdits,
-  leaveUnfixed,
-  objections,
-} from './blocked.js';
+import { blocked, blockedByAgent, blockedByBoundary, blockedByLeftOut, leaveUnfixed, objections } from './blocked.js';
 import type { Gate } from './branch.js';
 import { Ended } from './channel.js';
+import { endIfDoneByUser } from './done-by-user.js';
 import { breaksTask } from './findings.js';
 import { implement, type Order } from './implement.js';
 import type { TaskRun } from './run.js';
@@ -79,7 +72,6 @@ export class Unit {
       const open = findings.filter(({ id }) => task.findings.outcomeOf(id) !== 'disproved');
       await this.#accept({ ...this.#fallback, findings: open }, 'fallBack');
     }
-    judgeTestEdits(task);
   }
 
   /** Gives the order for another pass, if one is needed. */
@@ -96,7 +88,10 @@ export class Unit {
     if (candidate.violations.length + candidate.leftOut.length > 0) return this.#handBack(candidate, reproduced);
 
     const nothingNew = candidate.commit === task.branch.head;
-    if (this.complete ? candidate.size.files === 0 : nothingNew) return this.#noChanges(order, answer);
+    if (this.complete ? candidate.size.files === 0 : nothingNew) {
+      if (this.#purpose === 'build' && this.complete) await endIfDoneByUser(task, candidate);
+      return this.#noChanges(order, answer);
+    }
     const point = order.reason === undefined || order.reason === 'boundary' ? 'unit' : 'fix';
     const subject = { commit: candidate.commit, tree: candidate.tree, editedTests: candidate.editedTests };
     const question = {
@@ -106,10 +101,12 @@ export class Unit {
       fixing: reproduced.map(({ title }) => title),
       complete: this.complete,
     } as const;
+    // The reviewer is to hear what the edits to tests do, so there the checks come first.
+    const checked = this.complete && candidate.editedTests.length > 0 ? await task.branch.check(candidate) : undefined;
     const reviewing = nothingNew ? undefined : task.reviews.ofChange(question, this.#purpose === 'mend');
     const [review, gate] = await together(
       reviewing,
-      this.complete ? task.branch.check(candidate, reviewing) : undefined,
+      this.complete && !checked ? task.branch.check(candidate, reviewing) : checked,
     );
     const findings = nothingNew ? reproduced : task.reviews.toFix(review);
     const reviewed = nothingNew ? task.branch.isReviewed : review?.by === 'reviewer';
@@ -167,7 +164,7 @@ export class Unit {
 
   #noChanges(order: Order, answer: Answer<'implement'>): Order {
     const symptom = `The agent changed nothing, and an empty diff is never done.${answer.summary ? ` It said: ${answer.summary}` : ''}`;
-    const needs = 'Tick the task if it is done already, or say what should change.';
+    const needs = `If it is done already, run \`nightshift done ${this.#task.input.slug}\`. Otherwise say what should change.`;
     // Another run would only be refused again, or undo the same change again.
     if (this.#task.effort.denials.length > 0 || this.#handedBack || this.#stoppedEarly !== undefined)
       throw blocked(this.#task, { symptom, needs });

@@ -1,0 +1,66 @@
+import { runNight } from '../support/night.js';
+import { story } from '../support/story.js';
+import { CHECK, PROJECT, tested } from '../support/tested-project.js';
+
+const BUMPED = '{ "version": "2.0.0" }\n';
+
+story('in the morning', (scene) => {
+  let night;
+  const entry = (number) => night.record.needsYou.find(({ id, task }) => task === number && id[0] !== 'D').id;
+  async function act(...args) {
+    const { stdout, stderr } = await night.cli(...args, '--wait', '--json');
+    if (!stdout) throw new Error(stderr);
+    night.record = JSON.parse(stdout);
+  }
+
+  beforeAll(async () => {
+    night = await runNight({
+      github: true,
+      todo: ['Raise the fee', 'Bump the version', 'Announce the version', 'Do nothing'],
+      files: { ...PROJECT, ...tested('fee', '(n) => n + 1', 5), 'package.json': '{ "version": "1.0.0" }\n' },
+      settings: { checks: [CHECK], limits: { blockedInARow: 9 } },
+      data: { 1: tested('fee', '(n) => n + 2', 6), 2: {}, 4: {} },
+      agent: ({ step, number, write, read, data }) => {
+        if (step === 'plan') return { tasks: [{ number: 3, dependsOn: [2] }] };
+        if ((step !== 'implement' && step !== 'fix') || !data[number]) return;
+        if (number === 2 && read('package.json').includes('2.0.0')) return { outcome: 'complete' };
+        if (number === 2)
+          return { outcome: 'blocked', blocker: { symptom: 'A manifest.', needs: 'Bump it.', boundary: true } };
+        for (const [path, text] of Object.entries(data[number])) write(path, text);
+        return { outcome: 'complete', commit: 'feat: raise the fee' };
+      },
+    });
+    expect(night.statuses).toEqual(['blocked', 'blocked', 'blocked', 'blocked']);
+  });
+
+  scene('a plain yes settles test edits that the reviewer refused, and the implementer is not run again', async () => {
+    expect(night.log).toContain(`nightshift accept ${entry(1)}`);
+    const before = night.steps(1).length;
+    await act('answer', entry(1), 'Yes, accept');
+    expect(night.task(1)).toMatchObject({ status: 'done', testEdits: { acceptedBy: 'user' } });
+    expect(night.steps(1).slice(before)).toEqual(['review', 'challenge']);
+    expect(night.record.needsYou.filter(({ task }) => task === 1)).toEqual([]);
+    expect(night.pull(1).body).toMatch(/Changes to existing tests[\s\S]*"fee works"/);
+  });
+
+  scene("a task that the user has done on main ends as theirs, and an agent's empty diff does not", async () => {
+    night.commit({ 'package.json': BUMPED });
+    night.git('push', 'origin', 'main');
+    await act('answer', entry(2), 'done');
+    expect(night.task(2)).toMatchObject({ status: 'done', doneByUser: true });
+    expect(night.originGit('show', `${night.task(3).branch}:package.json`)).toBe(BUMPED.trim());
+    expect(night.pull(3).base).toBe('main');
+
+    await act('answer', entry(4), 'Use tabs');
+    expect(night.task(4).status).toBe('blocked');
+  });
+
+  scene('done ends a task with no agent run, and later nights leave it out', async () => {
+    const { id } = night.record;
+    await act('done', 'do-nothing');
+    expect(night.record).toMatchObject({ id, needsYou: [] });
+    expect(night.log).toMatch(/Done by you.*Bump the version.*Do nothing/);
+    const { stdout } = await night.cli('tasks');
+    expect(stdout).toMatch(/Do nothing[\s\S]*Done and merged/);
+  });
+});
