@@ -60,7 +60,31 @@ story('in the morning', (scene) => {
     await act('done', 'do-nothing');
     expect(night.record).toMatchObject({ id, needsYou: [] });
     expect(night.log).toMatch(/Done by you.*Bump the version.*Do nothing/);
-    const { stdout } = await night.cli('tasks');
-    expect(stdout).toMatch(/Do nothing[\s\S]*Done and merged/);
+    const { left, tasks } = (await night.run()).record;
+    expect(tasks).toEqual([]);
+    expect(left.filter(({ reason }) => reason === 'Done and merged').map(({ number }) => number)).toEqual([2, 4]);
   });
+});
+
+test("after done, a dependent that had started leaves the parent's blocked work behind", async () => {
+  const night = await runNight({
+    github: true,
+    todo: ['Lay the base', 'Build on it'],
+    agent: async ({ step, number, until, folder, fs }) => {
+      if (step === 'plan') return { tasks: [{ number: 2, dependsOn: [1] }] };
+      if (step === 'challenge' && number === 2) fs.writeFileSync(`${folder}/built`, '');
+      if (number !== 1) return;
+      if (step === 'fix') return { outcome: 'blocked', blocker: { symptom: 'No idea.', needs: 'Help.' } };
+      if (step !== 'challenge') return;
+      await until('built');
+      return { verdict: 'changes', findings: [{ title: 'All wrong', kind: 'breaks-task' }] };
+    },
+  });
+  expect(night.statuses).toEqual(['blocked', 'blocked']);
+  night.commit({ 'mine.txt': 'by hand\n' });
+  night.git('push', 'origin', 'main');
+  night.record = JSON.parse((await night.cli('done', '1', '--wait', '--json')).stdout);
+  expect(night.statuses).toEqual(['done', 'done']);
+  expect(night.originGit('diff', '--name-only', 'main', night.task(2).branch)).toBe('task-2.txt');
+  expect([night.pull(2).base, night.task(2).size.files]).toEqual(['main', 1]);
 });
