@@ -15,7 +15,9 @@ import { candidateRef, moveBranch, setRef, type Worktree, writeFiles } from '../
 import type { Night } from '../night/night.js';
 import { readyWorktree } from '../night/worktree.js';
 import { formatWorktree } from '../project/format.js';
-import { commitMessage } from '../report/commit.js';
+import { readHabits } from '../report/commits/habits.js';
+import { commitMessage } from '../report/commits/message.js';
+import { styleOf } from '../report/commits/style.js';
 import { inspectCommit } from './inspect.js';
 
 /** The worktree as a commit, with what the boundary makes of it. With nothing new, the commit is the branch's head. */
@@ -59,6 +61,7 @@ export async function snapshot(
   const message = commitMessage(
     redactor.published(state === 'unfinished' ? `chore: keep unfinished work on ${title}` : (proposed ?? '')),
     title,
+    await styleOf(profile, night.opening.origin.base.commit, { from: headTree, to: tree }),
   );
   const nothingNew = tree === headTree && parents.length === 1;
   const commit = nothingNew ? head : await commitFor(night, step, { tree, parents, message }, state === 'complete');
@@ -130,8 +133,9 @@ async function assertNoCommitOfTheUsers({ repo, branch, dir }: Worktree, commit:
 /** Every commit of a night names its task, so that a fresh clone still knows what is done. */
 export async function commitFor(night: Night, step: TaskStep, draft: Draft, complete: boolean): Promise<string> {
   const { key, covers, textHash } = night.task(step.number);
-  const message = `${draft.message}\n\n${trailers({ keys: [key, ...covers], textHash, complete })}`;
   const { origin } = night.opening;
+  const { maxLine } = await readHabits(night.profile, origin.base.commit);
+  const message = `${draft.message}\n\n${trailers({ keys: [key, ...covers], textHash, complete }, maxLine)}`;
   const { commit, signed } = await writeCommit(night.profile, origin, { ...draft, message });
   if (origin.sign && !signed)
     night.store.mention('unsigned', {

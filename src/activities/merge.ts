@@ -8,6 +8,7 @@ import type { Night } from '../night/night.js';
 import { withdrawnIn } from '../night/withdrawn.js';
 import { readyWorktree } from '../night/worktree.js';
 import { fetchShared } from '../remote/index.js';
+import { ownSubject } from '../report/commits/style.js';
 import { commitFor } from './candidate.js';
 
 /** `base` is the task's new base. Conflicts are left in the worktree's files, and the branch stays where it was. */
@@ -49,7 +50,8 @@ export async function mergeIn(
   );
   if (merged.conflicts.length > 0) return { base, conflicts: merged.conflicts.slice(0, 100) };
 
-  const draft = { tree: merged.tree, parents: [head, commit], message: 'chore: merge the moved base' };
+  const message = await ownSubject(profile, night.opening.origin.base.commit, 'chore: merge the moved base');
+  const draft = { tree: merged.tree, parents: [head, commit], message };
   const next = (await isAncestor(profile, head, commit)) ? commit : await commitFor(night, step, draft, order.complete);
   await moveBranch(worktree, next);
   await readyWorktree(night, step, { prepareAgain: true });

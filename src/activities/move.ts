@@ -14,6 +14,7 @@ import type { Night } from '../night/night.js';
 import { foundationsOf, withdrawnFromBase, withdrawnIn } from '../night/withdrawn.js';
 import { readyWorktree } from '../night/worktree.js';
 import { fetchShared } from '../remote/index.js';
+import { ownSubject } from '../report/commits/style.js';
 import { commitFor } from './candidate.js';
 import { inspectCommit } from './inspect.js';
 
@@ -87,7 +88,8 @@ async function joined(night: Night, step: TaskStep, [first = '', ...others]: str
   for (const commit of others) {
     if (await isAncestor(profile, commit, head)) continue;
     const { tree, conflicts } = await mergeTrees(profile, head, commit);
-    const draft = { tree, parents: [head, commit], message: 'chore: merge the moved base' };
+    const message = await ownSubject(profile, night.opening.origin.base.commit, 'chore: merge the moved base');
+    const draft = { tree, parents: [head, commit], message };
     if (await isAncestor(profile, head, commit)) head = commit;
     else if (conflicts.length === 0) head = await commitFor(night, step, draft, false);
   }

@@ -12,16 +12,28 @@ export interface CommitMarker {
 
 export const TRAILERS = { key: 'Nightshift-Task', text: 'Nightshift-Text', status: 'Nightshift-Status' };
 
-/** The last paragraph of every commit that a night makes. */
-export const trailers = ({ keys, textHash, complete }: CommitMarker): string =>
-  [...keys.map(keyTrailer), textTrailer(textHash), `${TRAILERS.status}: ${complete ? 'done' : 'partial'}`].join('\n');
+/** Holds the rest of a key that is longer than the repository lets a line be. */
+const MORE = `${TRAILERS.key}-More`;
 
-const keyTrailer = (key: string): string => `${TRAILERS.key}: ${key}`;
-const textTrailer = (hash: string): string => `${TRAILERS.text}: ${hash}`;
+/** The last paragraph of every commit that a night makes. */
+export const trailers = ({ keys, textHash, complete }: CommitMarker, maxLine = Infinity): string =>
+  [
+    ...keys.flatMap((key) => keyTrailers(key, maxLine)),
+    `${TRAILERS.text}: ${textHash}`,
+    `${TRAILERS.status}: ${complete ? 'done' : 'partial'}`,
+  ].join('\n');
+
+function keyTrailers(key: string, maxLine: number): string[] {
+  const whole = `${TRAILERS.key}: ${key}`;
+  if (whole.length <= maxLine) return [whole];
+  // Git trims lines, so no part starts or ends with a space.
+  const parts = key.match(new RegExp(`.{1,${maxLine - MORE.length - 2}}(?<! )(?! )|.+`, 'gu')) ?? [];
+  return parts.map((part, at) => `${at === 0 ? TRAILERS.key : MORE}: ${part}`);
+}
 
 // A squash merge keeps each commit's trailers in the middle of its message, and git's own indents them.
 const BLOCK = new RegExp(
-  `((?:^ *${TRAILERS.key}: .+\\n)+) *${TRAILERS.text}: (.+)\\n *${TRAILERS.status}: (done|partial)$`,
+  `((?:^ *${TRAILERS.key}: .+\\n(?: *${MORE}: .+\\n)*)+) *${TRAILERS.text}: (.+)\\n *${TRAILERS.status}: (done|partial)$`,
   'gm',
 );
 
@@ -29,12 +41,15 @@ const BLOCK = new RegExp(
 export const readTrailers = (message: string): CommitMarker[] =>
   [...message.replaceAll('\r', '').matchAll(BLOCK)].map(([, keys = '', textHash = '', status]) => ({
     keys: keys
+      .replace(new RegExp(`\\n *${MORE}: `, 'g'), '')
       .trim()
       .split('\n')
       .map((line) => line.trim().slice(TRAILERS.key.length + 2)),
     textHash,
     complete: status === 'done',
   }));
+
+export const withoutTrailers = (message: string): string => message.replaceAll('\r', '').replace(BLOCK, '').trim();
 
 const pullMarkerSchema = z.object({ keys: z.array(z.string()).min(1), textHash: z.string(), status: taskStatusSchema });
 export type PullMarker = z.infer<typeof pullMarkerSchema>;

@@ -27,9 +27,11 @@ export async function lineage(repo: Repo, commit: string, count: number): Promis
     .filter(Boolean);
 }
 
-/** The messages of the commits beyond `others`, oldest first and without the merges', as a squash keeps them. */
-export const messagesBeyond = (repo: Repo, head: string, others: string[]): Promise<string> =>
-  walk(repo, ['log', '--reverse', '--no-merges', '--no-show-signature', '--format=* %B'], head, others);
+/** The messages of the commits beyond `others`, oldest first and without the merges'. */
+export const messagesBeyond = async (repo: Repo, head: string, others: string[]): Promise<string[]> =>
+  (await walk(repo, ['log', '-z', '--reverse', '--no-merges', '--no-show-signature', '--format=%B'], head, others))
+    .split('\0')
+    .filter(Boolean);
 
 /** Whether one of those commits is a merge with edits of its own, which a rebase would drop. */
 export async function hasEditedMerge(repo: Repo, head: string, others: string[]): Promise<boolean> {

@@ -9,7 +9,7 @@ import { mergeTrees } from '../git/merge.js';
 import { pushBranch } from '../git/remote.js';
 import { isAncestor } from '../git/run.js';
 import { amend } from './amend.js';
-import { mergeCommit } from './commits.js';
+import { upkeepCommit } from './commits.js';
 import type { Entry, Landing } from './landing.js';
 
 /** GitHub does not know that a squashed parent is in the base, so its own merge may conflict, or undo the child's edit. */
@@ -27,7 +27,7 @@ export async function needsCatchUp(
 
 /** Merges the base into the PR's branch, as `tree`. That only adds a commit, so no push is forced. */
 export async function catchUp(landing: Landing, entry: Entry, tree: string): Promise<void> {
-  const commit = await mergeCommit(landing, tree, [entry.head, landing.base], `chore: merge ${landing.branch}`);
+  const commit = await upkeepCommit(landing, tree, [entry.head, landing.base], `chore: merge ${landing.branch}`);
   await push(landing, entry, commit, entry.pull?.branch ?? '');
   landing.user.tell(`Merged ${landing.branch} into ${entry.pull?.branch}.`);
 }
@@ -35,7 +35,7 @@ export async function catchUp(landing: Landing, entry: Entry, tree: string): Pro
 /** A push is what starts CI. It brings in the base, whose workflows may be newer, or else changes nothing. */
 export async function pushForCi(landing: Landing, entry: Entry, tree: string): Promise<void> {
   if (!(await isAncestor(landing.profile, landing.base, entry.head))) return catchUp(landing, entry, tree);
-  const commit = await mergeCommit(landing, tree, [entry.head], 'chore: run CI');
+  const commit = await upkeepCommit(landing, tree, [entry.head], 'chore: run CI');
   await push(landing, entry, commit, entry.pull?.branch ?? '');
   landing.user.tell(`Pushed an empty commit to ${entry.pull?.branch}.`);
 }

@@ -1,5 +1,8 @@
 import { writeCommit } from '../git/commit.js';
 import { messagesBeyond } from '../git/history.js';
+import { readHabits } from '../report/commits/habits.js';
+import { squashMessage } from '../report/commits/squash.js';
+import { ownSubject, taskSubject } from '../report/commits/style.js';
 import type { Entry, Landing } from './landing.js';
 
 export async function mergeCommit(
@@ -11,10 +14,23 @@ export async function mergeCommit(
   return (await writeCommit(profile, identity, { tree, parents, message })).commit;
 }
 
-/** A task's work as one commit on the base. It keeps the trailers, by which later nights know that the task has merged. */
+/** A commit that `land` adds to a task's branch. `subject` is conventional. */
+export async function upkeepCommit(
+  landing: Landing,
+  tree: string,
+  parents: string[],
+  subject: string,
+): Promise<string> {
+  return mergeCommit(landing, tree, parents, await ownSubject(landing.profile, landing.base, subject));
+}
+
+/** A task's work as one commit on the base. */
 export async function squashCommit(landing: Landing, { head, task, pull }: Entry, tree: string): Promise<string> {
   const { profile, base, merged } = landing;
-  const messages = await messagesBeyond(profile, head, [base, ...merged]);
-  // The message is an argument, which has a limit. The last trailers are the ones that count.
-  return mergeCommit(landing, tree, [base], `${pull?.title ?? task.title}\n\n${messages.slice(-30_000).trim()}`);
+  const [subject, messages, { maxLine }] = await Promise.all([
+    pull?.title ?? taskSubject(profile, base, task),
+    messagesBeyond(profile, head, [base, ...merged]),
+    readHabits(profile, base),
+  ]);
+  return mergeCommit(landing, tree, [base], squashMessage(subject, messages, maxLine));
 }

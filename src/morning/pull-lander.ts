@@ -100,7 +100,7 @@ export class PullLander {
       child.base = landing.branch;
     }
     try {
-      await (queued ? enqueue(github, live) : mergePull(github, this.#pull.number, entry.head, this.#method));
+      await (queued ? enqueue(github, live) : mergePull(github, live, entry.head, this.#method));
     } catch (error) {
       if (refusedWith(error, 405, 409) && /was modified/.test(error.message)) return LAG;
       throw refusedWith(error, 405, 422)

@@ -8,7 +8,7 @@ import { isAncestor } from '../git/run.js';
 import { heldBy, nameWithdrawn, withdrawnCommits } from '../git/withdrawn.js';
 import { firstOf } from '../report/words.js';
 import { amend } from './amend.js';
-import { mergeCommit } from './commits.js';
+import { upkeepCommit } from './commits.js';
 import { allHeld, latestWithTasks, nameOf, stackedOn } from './held.js';
 import type { Entry, Landing } from './landing.js';
 import { baseOf, wasTakenOff } from './merged.js';
@@ -112,7 +112,7 @@ async function withParents(landing: Landing, entry: Entry, parents: Entry[]): Pr
     const { tree, conflicts } = await mergeTrees(profile, parent.head, onto, merged);
     if (conflicts.length > 0)
       await refuse(landing, entry, `${nameOf(parent)}, which conflicts with ${branch}`, { conflicts });
-    onto = await mergeCommit(landing, tree, [onto, parent.head], `chore: merge ${parent.task.branch}`);
+    onto = await upkeepCommit(landing, tree, [onto, parent.head], `chore: merge ${parent.task.branch}`);
   }
   return onto;
 }

@@ -32,7 +32,7 @@ export function makeLandingRoutes(hub, { pullJson }) {
         rebaseable: hub.methods.includes('rebase') && Boolean(hub.rebased(pull)),
       };
     },
-    'pulls/merge'({ sha, merge_method: method = 'merge', ...request }) {
+    'pulls/merge'({ sha, merge_method: method = 'merge', commit_title: title, ...request }) {
       const pull = pullAt(request);
       const state = mergeState(hub, pull);
       const refuse = (message) => new Answer(405, message);
@@ -45,7 +45,7 @@ export function makeLandingRoutes(hub, { pullJson }) {
       const guarded = state === 'blocked' || state === 'behind' || hub.protection.queue;
       if (guarded && hub.permissions[hub.login] !== 'admin') throw refuse('The branch is protected.');
       if (guarded) hub.violations.push(`PR ${pull.number} was merged past the protection`);
-      const commit = hub.mergePull(pull.number, { [method]: true, deleteBranch: hub.deletesBranches });
+      const commit = hub.mergePull(pull.number, { [method]: true, title, deleteBranch: hub.deletesBranches });
       return { sha: commit, merged: true, message: 'Pull Request successfully merged' };
     },
   };

@@ -22,11 +22,13 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
     return change(issue, issue.updatedAt);
   };
   const end = (number, state) => Object.assign(world.refresh(world.pull(number)), { state });
-  const merged = (pull, base, squash) => {
+  const merged = (pull, base, squash, title) => {
     const tree = world.mergedTree(pull);
     const message = squash ? git(origin, 'log', '--reverse', '--format=* %B', `${base}..${pull.head}`) : pull.title;
     const parents = (squash ? [base] : [base, pull.head]).flatMap((parent) => ['-p', parent]);
-    return tree && git(origin, 'commit-tree', tree, ...parents, '-m', `${pull.title} (#${pull.number})`, '-m', message);
+    const subjects = git(origin, 'log', '--format=%s', `${base}..${pull.head}`).split('\n');
+    const usual = `${squash && subjects.length === 1 ? subjects[0] : pull.title} (#${pull.number})`;
+    return tree && git(origin, 'commit-tree', tree, ...parents, '-m', title ?? usual, '-m', message);
   };
 
   const world = {
@@ -124,10 +126,10 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
       return world.pull(number);
     },
     closePull: (number) => end(number, 'closed'),
-    mergePull(number, { squash = false, rebase = false, deleteBranch = false } = {}) {
+    mergePull(number, { squash = false, rebase = false, deleteBranch = false, title = undefined } = {}) {
       const pull = world.refresh(world.pull(number));
       const base = world.tip(pull.base);
-      const commit = rebase ? world.rebased(pull) : merged(pull, base, squash);
+      const commit = rebase ? world.rebased(pull) : merged(pull, base, squash, title);
       if (!commit) throw new Error(`PR ${number} has conflicts`);
       git(origin, 'update-ref', `refs/heads/${pull.base}`, commit);
       end(number, 'merged');

@@ -16,8 +16,10 @@ export async function closePull({ octokit, at }: GitHub, number: number): Promis
 }
 
 /** GitHub refuses when the branch is no longer at `sha`. */
-export async function mergePull({ octokit, at }: GitHub, number: number, sha: string, method: Method): Promise<void> {
-  await octokit.pulls.merge({ ...at, pull_number: number, sha, merge_method: method });
+export async function mergePull({ octokit, at }: GitHub, pull: LivePull, sha: string, method: Method): Promise<void> {
+  // Left to itself, GitHub would squash a PR of one commit under that commit's subject.
+  const subject = method === 'squash' && { commit_title: `${pull.title} (#${pull.number})` };
+  await octokit.pulls.merge({ ...at, pull_number: pull.number, sha, merge_method: method, ...subject });
 }
 
 const READY = `mutation ($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }`;

@@ -5,6 +5,7 @@ import { optional } from './errors.js';
 const pullSchema = z.object({
   number: z.number(),
   node_id: z.string(),
+  title: z.string(),
   state: z.string(),
   merged: z.boolean(),
   draft: z.boolean().optional(),
