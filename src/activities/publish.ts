@@ -1,11 +1,18 @@
+import { openBase } from '../boundary/base.js';
 import type { NightEvent } from '../domain/events.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { TaskStep } from '../domain/task.js';
+import type { GitHub } from '../forge/github/connect.js';
+import { ownersTemplates } from '../forge/github/templates.js';
 import { upsertPull, warnInPull } from '../forge/github/upsert-pull.js';
 import { markTasksIssue } from '../night/issues.js';
 import type { Night } from '../night/night.js';
+import { readSubject } from '../report/commits/forms.js';
+import { taskSubject } from '../report/commits/style.js';
+import { typeOf } from '../report/commits/subject.js';
 import { renderPull } from '../report/pull.js';
+import { chooseTemplate, templatesIn } from '../report/template/find.js';
 
 // Others read the PR, so it does not point at the commit that was taken back.
 const SUPERSEDED = '**Do not merge this yet.** Its base was rewritten, and this branch still has the old history.';
@@ -31,7 +38,11 @@ export async function publish(
     if (github && task.pr && task.branch && task.movedFrom && !task.pushed)
       await warnInPull(github, task.branch, SUPERSEDED);
     else if (github && task.branch && task.base && ((head && task.pushed) || (task.pr && status === 'blocked'))) {
-      const { title, body } = renderPull(withStatus(store.record, number, status), number);
+      const { title, body } = renderPull(
+        withStatus(store.record, number, status),
+        number,
+        await houseStyle(night, github, task),
+      );
       const draft = { title: night.redactor.published(title), body: night.redactor.published(body) };
       const { url } = await upsertPull(github, { ...draft, branch: task.branch, base: task.base, head });
       store.mention(
@@ -51,6 +62,21 @@ export async function publish(
   }
   await markTasksIssue(night, number, status);
   return published;
+}
+
+/** The PR's title, and the template that the repository has for such a change. */
+async function houseStyle(
+  { profile, opening }: Night,
+  github: GitHub,
+  task: TaskRecord,
+): Promise<{ subject: string; template?: string }> {
+  const { commit } = opening.origin.base;
+  const [subject, own] = await Promise.all([
+    taskSubject(profile, commit, task),
+    openBase(profile, commit).then(templatesIn),
+  ]);
+  const templates = own.length > 0 ? own : await ownersTemplates(github);
+  return { subject, template: chooseTemplate(templates, typeOf(readSubject(subject))) };
 }
 
 /** With several parents the PR targets the last. A follow-up keeps the target that it had. */

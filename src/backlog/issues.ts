@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { type Verdict, warn } from '../domain/verdict.js';
+import { listClaims } from '../forge/github/claims.js';
 import type { GitHub } from '../forge/github/connect.js';
 import { type GitHubRefusal, refusedWith } from '../forge/github/errors.js';
 import { hasLabel, type Issue, listBlockers, listComments, listIssues } from '../forge/github/issues.js';
@@ -18,6 +19,8 @@ export interface TrustedIssue {
   blockedBy: number[];
   /** The comments of people with write access, oldest first. */
   answers: string[];
+  /** Other people's open PRs that close it. */
+  claimedBy: number[];
 }
 
 /** The open issues meant for the night, labelled ones first. Nothing of an untrusted one but its number comes out. */
@@ -40,6 +43,8 @@ export async function readIssues(
   const readings = await Promise.all(
     listed.map((issue) => limit(read, github, issue, label, canWrite).catch(ifForbidden)),
   ).finally(limit.clearQueue);
+  const claims = await listClaims(github, listed);
+  const claimsOn = (number: number): number[] => claims.flatMap(({ issue, pull }) => (issue === number ? pull : []));
   const leftOut = (why: LeftOut, text: string, repair: string): Verdict[] => {
     const numbers = listed.filter((_, index) => readings[index] === why).map(({ number }) => `#${number}`);
     return numbers.length > 0 ? [warn(`Left out ${numbers.join(', ')}: ${text}`, repair)] : [];
@@ -47,6 +52,7 @@ export async function readIssues(
   return {
     issues: readings
       .filter((reading) => typeof reading === 'object' && 'number' in reading)
+      .map((issue) => ({ ...issue, claimedBy: claimsOn(issue.number) }))
       .sort((a, b) => Number(b.labelled) - Number(a.labelled)),
     verdicts: [
       ...leftOut(
@@ -73,7 +79,12 @@ function ifForbidden(error: unknown): GitHubRefusal {
   return error;
 }
 
-async function read(github: GitHub, issue: Issue, label: string, canWrite: CanWrite): Promise<TrustedIssue | LeftOut> {
+async function read(
+  github: GitHub,
+  issue: Issue,
+  label: string,
+  canWrite: CanWrite,
+): Promise<Omit<TrustedIssue, 'claimedBy'> | LeftOut> {
   const { number, title } = issue;
   const labelled = hasLabel(issue, label);
   const trusted =

@@ -114,7 +114,8 @@ function fromFile(entry: Found): Listed {
   };
 }
 
-function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }: TrustedIssue): Listed {
+function fromIssue(issue: TrustedIssue): Listed {
+  const { number, title, body, labelled, parked, blockedBy, answers, claimedBy } = issue;
   const text = [body, ...answers.map((answer) => `A maintainer commented:\n${answer}`)]
     .join('\n\n')
     .replaceAll('\r\n', '\n');
@@ -127,6 +128,7 @@ function fromIssue({ number, title, body, labelled, parked, blockedBy, answers }
     source: `#${number}`,
     issue: number,
     explicit: labelled,
+    claimedBy: claimedBy[0],
     parked: labelled || parked ? parked : undefined,
     doneWhen,
     mayChange,

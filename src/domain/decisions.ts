@@ -27,10 +27,12 @@ export function leftBehindDecision(paths: string[], oldHead: string): Decision {
   };
 }
 
+export const BOUNDARY_QUESTION = 'Make a change that the boundary covers?';
+
 export function boundaryDecision(needs: string): Decision {
   const leave = 'Leave the change to you';
   return {
-    question: 'Make a change that the boundary covers?',
+    question: BOUNDARY_QUESTION,
     context: needs,
     options: [
       {

@@ -1,6 +1,6 @@
 import type { Blocker, NightRecord, TaskRecord } from '../domain/record.js';
-import { cell, code, inline, opening } from './escape.js';
-import { bullets, field, heading, link, numbered, paragraphs, table } from './markdown.js';
+import { cell, code, inline, opening, pastable } from './escape.js';
+import { bullets, field, heading, link, needsFence, numbered, paragraphs, table, verbatim } from './markdown.js';
 import { firstOf, pullLabel } from './words.js';
 
 /** A decision, as the log and a PR both show it. */
@@ -15,7 +15,7 @@ export function decisionEntry(decision: NightRecord['decisions'][number]): strin
     bullets([
       `**Chose**: ${inline(chose)}`,
       `**Why**: ${inline(why)}`,
-      `**To reverse**: ${inline(reverse)}`,
+      `**To reverse**: ${pastable(reverse)}`,
       overruled === undefined ? accepted && '**Accepted**' : `**Overruled**: ${inline(overruled)}`,
     ]),
   ]);
@@ -32,9 +32,10 @@ export function blockerEntry(blocker: Blocker, title: string): string {
       field('Symptom', symptom),
       field('Cause', cause || 'not established'),
       tried ? `**Attempts:**\n${tried}` : '**Attempts:** none',
-      field('Needs from you', needs),
-      answer !== undefined && field('Answer', answer),
+      !needsFence(needs) && `**Needs from you:** ${pastable(needs)}`.trimEnd(),
     ]),
+    needsFence(needs) && verbatim('**Needs from you:**', needs),
+    answer !== undefined && bullets([field('Answer', answer)]),
   ]);
 }
 

@@ -21,6 +21,12 @@ export const opening = (text: string, most?: number): string =>
 /** A command, a path or a branch as inline code. */
 export const code = (text: string): string => span(clip(oneLine(text), 4000));
 
+/** `inline`, for text that may hold a command. Where that would add a character, all of it is code, to be pasted as it is. */
+export function pastable(text: string, most = 10_000): string {
+  const line = clip(oneLine(text), most);
+  return inline(line, most) === line ? line : span(line);
+}
+
 /** `code`, for a table's cell. */
 export const cellCode = (text: string): string => cellSpan(clip(oneLine(text), 500));
 

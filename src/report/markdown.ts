@@ -32,6 +32,12 @@ export function fence(text: string, language = ''): string {
   return `${ticks}${language}\n${text}${text.endsWith('\n') ? '' : '\n'}${ticks}`;
 }
 
+/** Commands that lose their lines, or their end, when they are put in a line of Markdown. */
+export const needsFence = (text: string): boolean => /\n/.test(plain(text).trim()) || text.length > 4000;
+
+/** A fence at the margin, since one in a list is indented, which a heredoc or a Python script does not survive. */
+export const verbatim = (title: string, text: string): string => `${title}\n\n${fence(plain(text).trim())}`;
+
 /** Only a plain web address becomes a link. */
 export const link = (label: string, url: string): string =>
   isWebAddress(url) ? `[${label}](${url})` : code(url.replaceAll('|', '%7C'));
@@ -45,16 +51,19 @@ export function field(label: string, text: string): string {
   return rest.length === 0 ? line : `${line}\n${fence(rest.join('\n'))}`;
 }
 
-/** Someone's account as a quotation, with its paragraphs, bullets and code blocks. */
-export function quotation(text: string): string {
+/** Someone's account, with its paragraphs, bullets and code blocks. */
+export function account(text: string): string {
   const parts = clip(plain(text).trim(), 4000).split(/^```[\w-]*(?:\n|$)/m);
-  return paragraphs(parts.map((part, at) => (at % 2 === 1 ? fence(part) : quotedLines(part))))
+  return paragraphs(parts.map((part, at) => (at % 2 === 1 ? fence(part) : proseLines(part))));
+}
+
+export const quotation = (text: string): string =>
+  account(text)
     .split('\n')
     .map((line) => (line ? `> ${line}` : '>'))
     .join('\n');
-}
 
-const quotedLines = (text: string): string =>
+const proseLines = (text: string): string =>
   text
     .trim()
     .split('\n')

@@ -1,52 +1,86 @@
+import { BOUNDARY_QUESTION } from '../domain/decisions.js';
 import { pullMarker } from '../domain/markers.js';
 import { issueKey } from '../domain/names.js';
 import { type NightRecord, type TaskRecord, taskOf } from '../domain/record.js';
-import { blockerEntry, decisionEntry, pullLink, whereabouts } from './entries.js';
-import { code, defuse, defuseBare, inline, opening } from './escape.js';
-import { bullets, heading, type Maybe, paragraphs, present, quotation } from './markdown.js';
+import { readSubject } from './commits/forms.js';
+import { blockerEntry, pullLink, whereabouts } from './entries.js';
+import { code, defuse, inline } from './escape.js';
+import { account, heading, type Maybe, paragraphs, present, quotation } from './markdown.js';
 import { isStacked, stackedOn } from './merging.js';
 import { leverResult } from './objective.js';
 import { receiptBlocks } from './receipt.js';
+import { reviewBlocks, standingFindings } from './reviews.js';
+import { boxesShownBy } from './template/boxes.js';
+import { fillTemplate } from './template/fill.js';
 import { testEditBlocks } from './test-edits.js';
-import { clip, oneLine } from './text.js';
-import { firstOf, isUnfinished, isUnverified, plural, shortCommit, sizeOf } from './words.js';
+import { firstOf, isUnfinished, isUnverified, shortCommit } from './words.js';
 
 /** GitHub's limit on a body or a comment is 65,536; the rest is room for headings and notes of what was cut. */
 const ROOM = 63_000;
 
-/** A task's draft PR. */
-export function renderPull(record: NightRecord, taskNumber: number): { title: string; body: string } {
+/** A longer one would crowd out what the PR has to say. */
+const MAX_TEMPLATE = 15_000;
+
+const [SUMMARY, TESTING] = ['What changed', 'How it was verified'];
+
+// Stands for the only lines that may close an issue while all else is defused. No text holds a control character.
+const ISSUES = '\0';
+
+/** A task's draft PR. `template` is the text of the repository's. */
+export function renderPull(
+  record: NightRecord,
+  taskNumber: number,
+  { subject, template = '' }: { subject: string; template?: string },
+): { title: string; body: string } {
   const task = taskOf(record, taskNumber);
-  const prefix = isUnfinished(task) ? `[${task.status}] ` : '';
-  const ending = paragraphs([issueLines(record, task), marker(task)]);
-  const body = withinRoom(ROOM - ending.length, {
+  const [issues, ending, form] = [issueLines(record, task), marker(task), template.slice(0, MAX_TEMPLATE)];
+  const {
+    '': warnings,
+    Blockers: blocking = '',
+    [SUMMARY]: summary = '',
+    [TESTING]: testing = '',
+    ...rest
+  } = withinRoom(ROOM - issues.length - ending.length - 2 * form.length, {
     '': banners(record, task),
     Blockers: blockers(record, task),
-    'What changed': whatChanged(task),
-    'How it was verified': [leverResult(record.objective, task.number), ...receiptBlocks(task)],
-    Reviews: [reviews(record, task)],
-    'Standing findings': [bullets(firstOf(task.standing, 20, (finding) => opening(finding, 600)))],
+    [SUMMARY]: whatChanged(task),
+    [TESTING]: [leverResult(record.objective, task.number), ...receiptBlocks(task)],
+    Reviews: reviewBlocks(record, task),
+    'Standing findings': [standingFindings(task)],
     'Changes to existing tests': testEditBlocks(task),
-    Decisions: record.decisions.filter((decision) => decision.task === task.number).map(decisionEntry),
-    'Earlier blockers': blockers(record, task, true),
+    Decisions: decisions(record, task),
   });
+  const answers = { summary, testing, issues: issues && ISSUES };
+  const { filled, unplaced } = fillTemplate(form, answers, boxesShownBy(task, readSubject(subject)));
+  const body = paragraphs([
+    warnings,
+    titled('Blockers', blocking),
+    titled(SUMMARY, unplaced.summary),
+    filled,
+    titled(TESTING, unplaced.testing),
+    ...Object.entries(rest).map(([title, text]) => titled(title, text)),
+    unplaced.issues,
+  ]);
   return {
-    title: clip(prefix + (defuseBare(oneLine(task.title)) || `Task ${task.number}`), 256),
-    body: `${body}\n\n${ending}`,
+    title: (isUnfinished(task) ? `[${task.status}] ` : '') + subject,
+    body: `${defuse(body).replace(ISSUES, issues)}\n\n${ending}`,
   };
 }
+
+const titled = (title: string, text: string): Maybe => text && `${heading(2, title)}\n\n${text}`;
 
 /** The one comment on a blocked task's issue. */
 export function renderParkedComment(record: NightRecord, taskNumber: number): string {
   const task = taskOf(record, taskNumber);
-  return withinRoom(ROOM, {
-    '': [
+  const { comment = '' } = withinRoom(ROOM, {
+    comment: [
       '**Nightshift could not finish this, and has parked it.** To queue it again, supply what it needs and remove the parked label.',
       task.pr || task.pushed ? `The work so far: ${whereabouts(task)}` : 'Nothing was pushed.',
       task.note && `Why: ${inline(task.note)}`,
       ...blockers(record, task),
     ],
   });
+  return defuse(comment);
 }
 
 function banners(record: NightRecord, task: TaskRecord): Maybe[] {
@@ -77,32 +111,41 @@ function stack(record: NightRecord, task: TaskRecord): Maybe {
 }
 
 function whatChanged(task: TaskRecord): Maybe[] {
-  const summary = quotation(task.summary ?? '');
+  // An issue is named where it is closed.
+  const isNamed = task.issue !== undefined && task.status === 'done';
   return [
-    oneLine(task.summary ?? '') ? `In the implementer's words:\n\n${summary}` : 'The implementer gave no summary.',
-    present([`Source: ${inline(task.source, 300)}`, sizeOf(task)]).join(' · '),
+    account(task.summary ?? '') || 'The implementer gave no summary.',
+    !isNamed && `The task, from ${inline(task.source, 300)}: ${inline(task.title, 300)}`,
   ];
 }
 
-function reviews({ agents }: NightRecord, task: TaskRecord): string {
-  const { reviewer, standIn, challenge } = task.reviews;
-  const verdict = task.challenge && { approve: '**approved**', changes: '**asked for changes**' }[task.challenge];
-  const rounds = challenge > 1 ? ` in the last of ${challenge} rounds` : '';
-  return bullets([
-    `Reviewer (${inline(agents.reviewer)}): ${plural(reviewer, 'review')}${task.reviewsPending ? ', more pending' : ''}`,
-    standIn > 0 &&
-      `Stand-in${agents.standIn ? ` (${inline(agents.standIn)})` : ''}: ${plural(standIn, 'review')}, in addition to the reviewer's and not in their place`,
-    `Adversarial challenge: ${verdict ? verdict + rounds : task.reviewsPending ? 'pending' : 'not run'}`,
-  ]);
+/** What was chosen and why, by the implementer or by the user. The log has every option's pros and cons. */
+function decisions(record: NightRecord, { number }: TaskRecord): string[] {
+  const chosen = record.decisions
+    .filter(({ task, question }) => task === number && question !== BOUNDARY_QUESTION)
+    .map(({ id, question, options, chose, why, reverse, stakes, overruled }) => {
+      const asked = `**${inline(id)}:** ${inline(question)}`;
+      if (overruled !== undefined) return `${asked} The user overruled the first choice: ${inline(overruled)}`;
+      const others = options.flatMap(({ name }) => (name === chose ? [] : inline(name)));
+      const instead = others.length > 0 && others.length < options.length ? ` (not: ${others.join('; ')})` : '';
+      const undo = stakes === 'high' ? ` High stakes. To reverse: ${inline(reverse)}` : '';
+      return `${asked} Chose: ${inline(chose)}${instead}. ${inline(why)}${undo}`;
+    });
+  const answered = record.blockers.flatMap(({ id, task, symptom, answer }) =>
+    task === number && answer !== undefined
+      ? `**${inline(id)}:** ${inline(symptom, 300)} The user answered: ${inline(answer)}`
+      : [],
+  );
+  return [...chosen, ...answered];
 }
 
-const blockers = (record: NightRecord, task: TaskRecord, lifted = false): string[] =>
+const blockers = (record: NightRecord, task: TaskRecord): string[] =>
   record.blockers
-    .filter((blocker) => blocker.task === task.number && Boolean(blocker.lifted) === lifted)
+    .filter((blocker) => blocker.task === task.number && !blocker.lifted)
     .map((blocker) => blockerEntry(blocker, task.title));
 
-function issueLines({ tasks }: NightRecord, task: TaskRecord): Maybe {
-  if (task.status !== 'done') return undefined;
+function issueLines({ tasks }: NightRecord, task: TaskRecord): string {
+  if (task.status !== 'done') return '';
   const keys = [...(task.issue === undefined ? [] : [issueKey(task.issue)]), ...task.covers];
   // An issue that was split stays open while one of its other parts is unfinished.
   const open = new Set(tasks.filter(({ status }) => status !== 'done').flatMap(({ covers }) => covers));
@@ -125,7 +168,7 @@ function marker({ key, covers, textHash, status }: TaskRecord): string {
 }
 
 /** Keeps whole blocks, the smallest first, so that what is cut is bulk and never a warning or half a fence. */
-function withinRoom(room: number, sections: Record<string, Maybe[]>): string {
+function withinRoom(room: number, sections: Record<string, Maybe[]>): Record<string, string> {
   const defused = Object.entries(sections).map(([title, all]) => ({
     title,
     blocks: present(all).map((block) => ({ text: defuse(block) })),
@@ -142,13 +185,15 @@ function withinRoom(room: number, sections: Record<string, Maybe[]>): string {
         return left >= 0;
       }),
   );
-  const parts = defused.flatMap(({ title, blocks }) => [
-    title && blocks.length > 0 && heading(2, title),
-    ...blocks.map((block) => kept.has(block) && block.text),
-    blocks.some((block) => !kept.has(block)) &&
-      "Some of this did not fit here. The night's log and record have it all.",
+  const texts = defused.map(({ title, blocks }) => [
+    title,
+    paragraphs([
+      ...blocks.map((block) => kept.has(block) && block.text),
+      blocks.some((block) => !kept.has(block)) &&
+        "Some of this did not fit here. The night's log and record have it all.",
+    ]),
   ]);
-  return defuse(paragraphs(parts));
+  return Object.fromEntries(texts);
 }
 
 /** Our answer in a review thread. `commit` is set when the comment led to a change. */

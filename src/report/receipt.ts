@@ -1,8 +1,9 @@
 import type { CheckRun } from '../domain/evidence.js';
 import type { TaskRecord } from '../domain/record.js';
-import { cellCode, code, inline, opening } from './escape.js';
-import { bullets, type Maybe, table } from './markdown.js';
-import { duration, firstOf, RESULT_WORDS, testCounts, uncovered } from './words.js';
+import { code, inline, opening } from './escape.js';
+import { bullets, type Maybe, present } from './markdown.js';
+import { clip } from './text.js';
+import { duration, exitOf, firstOf, isUnverified, RESULT_WORDS, testCounts, uncovered } from './words.js';
 
 const ROLES: Record<CheckRun['role'], string> = {
   setup: 'setup',
@@ -19,24 +20,40 @@ export const RUN_COLUMNS = ['Command', 'Run as', 'Result', 'Exit status', 'Durat
 /** How a task was verified, as Markdown blocks. */
 export function receiptBlocks(task: TaskRecord): Maybe[] {
   const { receipt, head = '', doneCheck } = task;
-  const goal = doneCheck && `Done-check: ${inline(doneCheck)}`;
+  const goal = doneCheck && doneCheck !== task.title && `Done when: ${inline(doneCheck)}`;
   if (!receipt) return ['No check result is on record for this branch.', goal];
-  const { commit, evidence, reason, runs, notVerified } = receipt;
+  const { commit, evidence, reason, provenBy = [], runs, notVerified } = receipt;
   const failures = runs.filter(({ role }) => role !== 'proof').flatMap((run) => run.failures);
+  // A warning at the top has the reason.
+  const why = isUnverified(task) ? '' : ` ${inline(reason)}`;
   return [
-    `Evidence: **${evidence}** at ${code(commit)}. ${inline(reason)}`,
-    uncovered(task) && `**The branch is now at ${code(head)}, which this receipt does not cover.**`,
+    // GitHub shortens a commit's id, and links it.
+    `Evidence: **${evidence}** at ${inline(commit)}.${why}`,
+    uncovered(task) && `**The branch is now at ${inline(head)}, which this receipt does not cover.**`,
+    provenBy.length > 0 &&
+      `${provenBy.length === 1 ? 'The test that proves' : 'Tests that prove'} it: ${firstOf(provenBy, 5, (name) => code(clip(name, 200))).join(', ')}`,
     goal,
-    runs.length > 0 &&
-      table(
-        RUN_COLUMNS,
-        runs.slice(0, MAX_RUNS).map((run) => [cellCode(run.command), ...runCells(run)]),
-      ),
-    runs.length > MAX_RUNS && `${runs.length - MAX_RUNS} more runs are in the night's record.`,
+    bullets(firstOf(runs.filter(isWorthALine), MAX_RUNS, runLine, " in the night's record")),
     ...listed('Tests that failed:', [...new Set(failures)]),
-    ...listed('**Not verified:**', notVerified),
+    ...listed(
+      '**Not verified:**',
+      notVerified.filter((text) => text !== reason),
+    ),
     notVerified.length === 0 && `**Not verified:** ${BEYOND}`,
   ];
+}
+
+/** Setup that worked, and old tests that still pass, tell a reviewer nothing. */
+const isWorthALine = ({ role, result }: CheckRun): boolean =>
+  result !== 'green' || role === 'check' || role === 'done-check' || role === 'proof';
+
+function runLine(run: CheckRun): string {
+  const outcome =
+    run.role === 'proof'
+      ? `${RESULT_WORDS[run.result]} without this change`
+      : `${RESULT_WORDS[run.result]}${run.role === 'base-tests' ? " with the base's tests" : ''}`;
+  const facts = present([testCounts(run), exitOf(run), duration(run.ms)]).join('; ');
+  return `${code(clip(run.command, 500))} ${outcome} (${facts})`;
 }
 
 /** A run's columns after its command. */

@@ -45,8 +45,19 @@ export function makeGraph(hub) {
     merged: pull.state === 'merged',
     isMergeQueueEnabled: Boolean(hub.protection.queue) && pull.base === hub.defaultBranch(),
     isInMergeQueue: pull.state === 'open' && Boolean(pull.queued),
-    repository: { viewerDefaultMergeMethod: hub.methods[0].toUpperCase() },
+    ...{ number: pull.number, state: pull.state.toUpperCase(), headRefName: pull.branch },
+    headRepository: pull.from && { nameWithOwner: pull.from },
+    repository: { nameWithOwner: hub.repo, viewerDefaultMergeMethod: hub.methods[0].toUpperCase() },
     reviewThreads: paged(onPull(hub.threads, pull), threadNode),
+  });
+  const issueNode = ({ number, editedAt }) => ({
+    ...{ __typename: 'Issue', id: `I_${number}`, number },
+    lastEditedAt: editedAt,
+    // Without `includeClosedPrs`, merged ones are still listed.
+    closedByPullRequestsReferences: paged(
+      hub.pulls.filter((pull) => pull.state !== 'closed' && hub.closedBy(pull).includes(number)),
+      pullNode,
+    ),
   });
   const setDraft = (pull, draft) => {
     pull.draft = draft;
@@ -55,10 +66,13 @@ export function makeGraph(hub) {
   };
 
   return {
-    repository: {
-      issue: ({ number }) => hub.issue(number) && { id: `I_${number}`, lastEditedAt: hub.issue(number).editedAt },
+    repository: ({ name }) => ({
+      issue: ({ number }) => hub.issue(number) && issueNode(hub.issue(number)),
       pullRequest: ({ number }) => pullNode(hub.pull(number) ?? refuse('NOT_FOUND', `No pull request ${number}`)),
-    },
+      pullRequestTemplates: () =>
+        (name === '.github' && hub.ownersTemplates) || refuse('NOT_FOUND', `Could not resolve to a Repository ${name}`),
+    }),
+    nodes: ({ ids }) => ids.map((id) => issueNode(hub.issue(id.slice('I_'.length)))),
     node({ id }) {
       if (id.startsWith('R_')) return reviewNode(hub.reviews.find((review) => review.id === id));
       return id.startsWith('PR_') ? pullNode(pullOf(id)) : threadNode(threadOf(id));

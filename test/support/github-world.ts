@@ -48,6 +48,8 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
     rules: [],
     /** The one project: `{number, columns: [name], cards: {issue: column}}`. */
     board: undefined,
+    /** Those of the owner's `.github` repository, if there is one: `[{filename, body}]`. */
+    ownersTemplates: undefined,
     checks: [],
     /** See github-actions.ts. */
     workflows: [],
@@ -125,6 +127,11 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
       world.pulls.push(world.refresh({ number, url, events: [], ...defaults, ...fields }));
       return world.pull(number);
     },
+    /** The issues that merging it would close. */
+    closedBy({ body, base }) {
+      const closing = [...body.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d+)/gi)];
+      return closing.length > 0 && base === world.defaultBranch() ? closing.map(([, issue]) => Number(issue)) : [];
+    },
     closePull: (number) => end(number, 'closed'),
     mergePull(number, { squash = false, rebase = false, deleteBranch = false, title = undefined } = {}) {
       const pull = world.refresh(world.pull(number));
@@ -133,10 +140,7 @@ export function makeWorld({ origin, repo, login = repo.split('/')[0], fork = und
       if (!commit) throw new Error(`PR ${number} has conflicts`);
       git(origin, 'update-ref', `refs/heads/${pull.base}`, commit);
       end(number, 'merged');
-      const closing = [...pull.body.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d+)/gi)];
-      for (const [, issue] of pull.base === world.defaultBranch() ? closing : []) {
-        if (world.issue(issue)) world.closeIssue(issue);
-      }
+      for (const issue of world.closedBy(pull)) if (world.issue(issue)) world.closeIssue(issue);
       if (deleteBranch) {
         git(origin, 'update-ref', '-d', `refs/heads/${pull.branch}`);
         for (const child of world.pulls)

@@ -5,6 +5,7 @@ import { sameName, userSchema } from './repository.js';
 
 const issueSchema = z.object({
   number: z.number(),
+  node_id: z.string().optional(),
   title: z.string(),
   body: z.string().nullish(),
   state: z.string().default('open'),

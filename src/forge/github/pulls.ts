@@ -41,7 +41,7 @@ export async function listBranchPulls(github: GitHub, branch: string): Promise<N
   return ours(github, pulls).filter((pull) => pull.branch === branch);
 }
 
-const pullSchema = z.object({
+export const pullSchema = z.object({
   html_url: z.string(),
   number: z.number(),
   user: userSchema,
@@ -79,6 +79,9 @@ function ours(github: GitHub, listed: unknown[]): NightPull[] {
       state: pull.state === 'open' ? 'open' : pull.merged_at ? 'merged' : 'closed',
     }));
 }
+
+export const isNightsOwn = (github: GitHub, pull: z.infer<typeof pullSchema>): boolean =>
+  pull.head.ref.startsWith('nightshift/') && isOurs(github, pull);
 
 // Anyone can open a PR from a branch of the same name in a fork of theirs, and then delete that fork.
 function isOurs({ repo }: GitHub, { head, base }: z.infer<typeof pullSchema>): boolean {

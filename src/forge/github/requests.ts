@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { GitHub } from './connect.js';
-import { GitHubRefusal, GitHubUnavailable } from './errors.js';
+import { GitHubRefusal, GitHubUnavailable, refusedWith } from './errors.js';
 
 const answerSchema = z.object({
   data: z.unknown().optional(),
@@ -20,6 +20,21 @@ export async function graphql<T>(github: GitHub, query: string, variables: objec
   if (type.startsWith('RATE_LIMIT')) throw new GitHubUnavailable(`GitHub's rate limit was reached: ${message}`, 60_000);
   if (/^Something went wrong|too quickly/.test(message)) throw new GitHubUnavailable(`GitHub answered: ${message}`);
   throw new GitHubRefusal(STATUSES[type] ?? 422, message);
+}
+
+/** Nothing where the server lacks what is asked for, as an older one may, or does not show it to this token. */
+export async function graphqlIfOffered<T>(
+  github: GitHub,
+  query: string,
+  variables: object,
+  schema: z.ZodType<T>,
+): Promise<T | undefined> {
+  try {
+    return schema.safeParse(await graphql(github, query, variables, z.unknown())).data;
+  } catch (error) {
+    if (refusedWith(error, 400, 403, 404, 405, 410, 422)) return undefined;
+    throw error;
+  }
 }
 
 export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';

@@ -1,9 +1,11 @@
+import { findingsOf } from '../../domain/findings.js';
 import { addTo } from '../../domain/lists.js';
-import type { Blocker, NightRecord, TaskRecord } from '../../domain/record.js';
+import type { Blocker, FindingRecord, NightRecord, TaskRecord } from '../../domain/record.js';
 import type { Clock } from '../clock.js';
 import { taskCost } from '../cost.js';
 import { present } from '../markdown.js';
 import { BEYOND, MAX_RUNS, RUN_COLUMNS, runCells } from '../receipt.js';
+import { outcomeWords, placeOf } from '../reviews.js';
 import { awaitsReview, firstOf, goalOf, nextTry, plural, settledWord, shortCommit, uncovered } from '../words.js';
 import { evidenceChip, pullAnchor, sizeMark, TONES, verdictChip } from './chips.js';
 import { patchLines } from './diff.js';
@@ -44,11 +46,18 @@ function overview(task: TaskRecord, record: NightRecord, clock: Clock): Part {
     'Done when': goalOf(task) && prose(goalOf(task)),
     Branch: branch && html`<code>${branch}</code> ${pr ? pullAnchor(pr) : !task.pushed && '(local only)'}`,
     Reviews: counts && html`${verdictChip(task)} ${counts}`,
-    'Standing findings': list(firstOf(task.standing, 20, String).map((text) => prose(text, 600))),
+    Findings: list(firstOf(findingsOf(task), 20, findingLine).map((text) => prose(text, 1000))),
     Worktree: task.worktree && html`<code>${task.worktree}</code>`,
     Cost: taskCost(task),
   });
 }
+
+const findingLine = (finding: FindingRecord): string =>
+  present([
+    `${outcomeWords(finding)}: ${finding.title}`,
+    placeOf(finding) && `(${placeOf(finding)})`,
+    finding.outcome === 'standing' && finding.detail && `— ${finding.detail}`,
+  ]).join(' ');
 
 const blockerEntry = ({ id, symptom, cause, attempts, needs, patch, answer, lifted }: Blocker): Part =>
   html`<h4 id="${id}">Blocker ${id}${lifted && ', lifted'}</h4>${facts({
@@ -61,11 +70,11 @@ const blockerEntry = ({ id, symptom, cause, attempts, needs, patch, answer, lift
 
 function receipt(task: TaskRecord): Part {
   if (!task.receipt) return task.status === 'done' && html`<h4>Receipt</h4><p>No check result is on record.</p>`;
-  const { commit, reason, runs, notVerified, evidence } = task.receipt;
+  const { commit, reason, runs, notVerified, evidence, provenBy = [] } = task.receipt;
   const rows = runs.slice(0, MAX_RUNS).map((run) => [html`<code>${run.command}</code>`, ...runCells(run)]);
   return html`<h4>Receipt for <code>${shortCommit(commit)}</code></h4><p>${evidenceChip({ ...task, evidence })} ${prose(reason)}</p>
 ${uncovered(task) && html`<p class="note warn">The branch is now at <code>${shortCommit(task.head ?? '')}</code>, which this receipt does not cover.</p>`}
-${rows.length > 0 && grid(RUN_COLUMNS, rows)}${facts({ 'Not verified': list(firstOf(notVerified, 20, String).map((text) => prose(text, 400))) || BEYOND })}`;
+${rows.length > 0 && grid(RUN_COLUMNS, rows)}${facts({ 'Proven by': list(provenBy.map((name) => html`<code>${name}</code>`)), 'Not verified': list(firstOf(notVerified, 20, String).map((text) => prose(text, 400))) || BEYOND })}`;
 }
 
 function changes(task: TaskRecord, diff: Html | undefined): Part {
