@@ -17,7 +17,7 @@ for (const size of [20, 200, 2000]) {
   await row(`log, ${size} tasks`, () => renderLog(record));
   await row(`page, ${size} tasks`, () => renderPage(record));
   await row(`status, ${size} tasks`, () => renderStatus(record, { now: new Date(), width: 100 }));
-  await row(`one PR, ${size} tasks`, () => renderPull(record, size));
+  await row(`one PR, ${size} tasks`, () => renderPull(record, size, { subject: 'fix: x' }));
 }
 await oneChange(200);
 

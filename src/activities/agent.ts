@@ -11,6 +11,7 @@ import { runInCopy } from '../night/copy.js';
 import type { Metered } from '../night/ledger.js';
 import type { Night } from '../night/night.js';
 import { readyWorktree } from '../night/worktree.js';
+import { describeHabits, readHabits } from '../report/commits/habits.js';
 
 /** One run of an agent: an implementer in the task's worktree, a reviewer in a copy of the commit that it reviews. */
 export async function askAgent(
@@ -42,6 +43,7 @@ export async function askAgent(
     allowed: [...profile.settings.boundary.allow, ...pathsIn(leave)],
     mayChangeDependencies: leave.includes(DEPENDENCIES) || undefined,
     baseline: baseline?.runs,
+    subjects: describeHabits(await readHabits(profile, opening.origin.base.commit)),
     taskFiles: opening.tonight.taskFiles,
   } as Briefing<AgentOrder['step']>;
   const call = { id, agent, slot, briefing, session, minTimeoutMs: baseline && 3 * slowestCheckMs(baseline) };

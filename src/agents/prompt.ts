@@ -62,6 +62,7 @@ async function valuesOf(profile: Profile, briefing: Exclude<Briefing, { step: 'p
       approachFindings: when(findings.some(({ kind }) => kind === 'approach')),
       attempts: listed(briefing.attempts),
       units: listed(briefing.units),
+      subjects: fence(briefing.subjects),
     };
   }
   const { head, taskBase, editedTests } = briefing;

@@ -73,6 +73,8 @@ export interface TaskFacts {
   allowed: string[];
   /** The user lets this task change dependencies. */
   mayChangeDependencies?: boolean;
+  /** How the repository writes its commits' subjects. */
+  subjects?: string;
   /** Task files, which a branch never edits. */
   taskFiles: string[];
 }

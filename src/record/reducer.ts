@@ -98,6 +98,7 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
         taskOf(record, event.task),
         Object.fromEntries(changes.map(([key, value]) => [key, value ?? undefined])),
       );
+      if (event.set.findings || event.set.acceptedFindings) markAccepted(taskOf(record, event.task));
       break;
     }
     case 'reviewed':
@@ -141,6 +142,14 @@ function addNote({ timeline }: NightRecord, { at, task, text }: NightRecord['tim
   timeline.splice(timeline.findLastIndex((entry) => entry.at <= at) + 1, 0, { at, task, text });
 }
 
+function markAccepted(task: TaskRecord): void {
+  task.findings = task.findings.map((finding) =>
+    finding.outcome === 'standing' && task.acceptedFindings?.includes(finding.title)
+      ? { ...finding, outcome: 'accepted' }
+      : finding,
+  );
+}
+
 function addEarlierBase(record: NightRecord, base: Base): void {
   record.earlierBases = distinctBases([...(record.earlierBases ?? []), base]);
 }
@@ -164,7 +173,8 @@ function endAsDoneByUser(record: NightRecord, task: TaskRecord, finished: string
   Object.assign(task, { status: 'done', settled: 'merged', doneByUser: true, finished, reviewsPending: false });
   Object.assign(task, { standing: [], findings: [], pendingReview: undefined });
   // The night's own attempt is not what the default branch holds.
-  for (const key of ['head', 'baseCommit', 'size', 'summary', 'receipt', 'testEdits'] as const) task[key] = undefined;
+  for (const key of ['head', 'baseCommit', 'size', 'subject', 'summary', 'receipt', 'testEdits'] as const)
+    task[key] = undefined;
 }
 
 function trackStep(record: NightRecord, task: number, step: string | null, at: string): void {

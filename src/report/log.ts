@@ -2,8 +2,19 @@ import type { Blocker, NightRecord, TaskRecord } from '../domain/record.js';
 import { type Clock, clockIn, toMinute } from './clock.js';
 import { taskCost } from './cost.js';
 import { blockerEntry, decisionEntry, pullLink } from './entries.js';
-import { cell, cellCode, code, inline, opening } from './escape.js';
-import { bullets, fence, heading, isWebAddress, type Maybe, paragraphs, present, table } from './markdown.js';
+import { cell, cellCode, code, inline, opening, pastable } from './escape.js';
+import {
+  bullets,
+  fence,
+  heading,
+  isWebAddress,
+  type Maybe,
+  needsFence,
+  paragraphs,
+  present,
+  table,
+  verbatim,
+} from './markdown.js';
 import { commandsOf } from './needs.js';
 import { setupSection } from './setup.js';
 import { morningSummary } from './summary.js';
@@ -39,19 +50,21 @@ export function renderLog(record: NightRecord, timeZone?: string): string {
 function needsYou(record: NightRecord): string {
   const commandsFor = commandsOf(record);
   const blockers = new Map(record.blockers.map((blocker) => [blocker.id, blocker]));
-  return bullets(
+  const entries = bullets(
     record.needsYou.map((need) => {
       const { id, task, text } = need;
       const [blocker, commands] = [blockers.get(id), commandsFor(need)];
       // One line loses the layout of a patch or a setting.
-      const more = blocker && (blocker.patch ? 'Patch' : text.trim().includes('\n') && 'In full');
+      const more = blocker && (blocker.patch ? 'Patch' : needsFence(text) && 'In full');
       return present([
-        `**${inline(id)}**${task === undefined ? '' : ` (task ${task})`}: ${inline(text, 10_000)}`,
+        `**${inline(id)}**${task === undefined ? '' : ` (task ${task})`}: ${pastable(text)}`,
         more && `(${more}: ${inline(id)} under [Blockers](#blockers).)`,
         commands.length > 0 && `→ ${commands.map((command) => code(command)).join(' or ')}`,
       ]).join(' ');
     }),
   );
+  const inFull = record.needsYou.filter(({ id, text }) => !blockers.has(id) && needsFence(text));
+  return paragraphs([entries, ...inFull.map(({ id, text }) => verbatim(`${inline(id)} in full:`, text))]);
 }
 
 function plan({ tasks, agents }: NightRecord): string {
@@ -68,14 +81,24 @@ function plan({ tasks, agents }: NightRecord): string {
   const costs = tasks.filter(taskCost).map((task) => `task ${task.number}: ${taskCost(task)}`);
   return paragraphs([
     table(['#', 'Task', 'Source', 'Done-check', 'Status', 'Codex reviews', 'Branch / PR'], rows),
+    ...tasks.map(pastableDoneCheck),
     costs.length > 0 && `**Cost per task:** ${costs.join(' · ')}`,
   ]);
 }
 
+/** A table's cell escapes a pipe, and holds one short line. */
+const fitsCell = (command: string): boolean => cellCode(command) === code(command) && !needsFence(command);
+
 function doneCheck({ doneCheck: text = '', command }: TaskRecord): string {
-  if (command && text.trim() === command.trim()) return cellCode(command);
-  return present([cell(text), command && !text.includes(command) && cellCode(command)]).join(' — ');
+  if (!command) return cell(text);
+  const isCommand = text.replaceAll('`', '').trim() === command.replaceAll('`', '').trim();
+  if (!fitsCell(command)) return present([!text.includes(command) && cell(text), 'the command below']).join(' — ');
+  if (isCommand) return cellCode(command);
+  return present([cell(text), !cell(text).includes(command) && cellCode(command)]).join(' — ');
 }
+
+const pastableDoneCheck = ({ number, command }: TaskRecord): Maybe =>
+  command && !fitsCell(command) && verbatim(`The done-check of task ${number}:`, command);
 
 function status(task: TaskRecord): string {
   const detail =

@@ -1,7 +1,7 @@
 import type { Baseline, CheckRun } from '../domain/evidence.js';
 import type { NightRecord } from '../domain/record.js';
-import { code, inline } from './escape.js';
-import { bullets, fence, type Maybe, paragraphs, present } from './markdown.js';
+import { code, inline, pastable } from './escape.js';
+import { bullets, fence, type Maybe, needsFence, paragraphs, present, verbatim } from './markdown.js';
 import { plain } from './text.js';
 import { duration, exitOf, firstOf, RESULT_WORDS, shortCommit, testCounts } from './words.js';
 
@@ -11,8 +11,12 @@ export function setupSection({ setup, agents }: NightRecord): string {
   const checks = project.checks.map(({ run, where }) => `${code(run)}${where === 'ci' ? ' (left to CI)' : ''}`);
   const verdicts = preflight.map(
     ({ verdict, text, repair }) =>
-      `${verdict === 'ok' ? verdict : `**${verdict}**`}: ${inline(text)}${repair ? ` → ${inline(repair)}` : ''}`,
+      `${verdict === 'ok' ? verdict : `**${verdict}**`}: ${inline(text)}${repair ? ` → ${pastable(repair)}` : ''}`,
   );
+  const runnable = [
+    ...[...project.setup, ...project.prepare, ...project.format, ...project.checks.map(({ run }) => run)],
+    ...preflight.flatMap(({ repair }) => repair ?? []),
+  ];
   const standIn = agents.standIn ? `, ${inline(agents.standIn)} stands in` : '';
   const settings = plain(setup.settings).trim();
   return paragraphs([
@@ -29,6 +33,7 @@ export function setupSection({ setup, agents }: NightRecord): string {
       verdicts.length > 0 && `**Preflight:**\n${bullets(verdicts)}`,
       settings && `**Settings in force:**\n${fence(settings, 'yaml')}`,
     ]),
+    ...[...new Set(runnable)].filter(needsFence).map((text) => verbatim('With its lines:', text)),
   ]);
 }
 
@@ -36,7 +41,7 @@ const commands = (label: string, all: string[]): Maybe => all.length > 0 && `**$
 
 function baselineItem({ runs, unusable }: Baseline): string {
   const lines = bullets([
-    unusable && `**unusable**: ${inline(unusable.text)} → ${inline(unusable.repair)}`,
+    unusable && `**unusable**: ${inline(unusable.text)} → ${pastable(unusable.repair)}`,
     ...runs.map(baselineRun),
   ]);
   return lines ? `**Baseline:**\n${lines}` : '**Baseline:** nothing to run';

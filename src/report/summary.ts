@@ -3,7 +3,7 @@ import { isOpen, type NightRecord, type TaskRecord } from '../domain/record.js';
 import { failedOnBase } from './checks.js';
 import { nightCost } from './cost.js';
 import { whereabouts } from './entries.js';
-import { code, inline, opening } from './escape.js';
+import { code, inline, opening, pastable } from './escape.js';
 import { bullets, type Maybe, numbered, paragraphs, present } from './markdown.js';
 import {
   ciOf,
@@ -77,7 +77,7 @@ function caveats(record: NightRecord): Maybe[] {
       : '';
   return [
     refusal
-      ? `**No task could start:** ${inline(refusal.text)} → ${inline(refusal.repair)}`
+      ? `**No task could start:** ${inline(refusal.text)} → ${pastable(refusal.repair)}`
       : labelled('Ended early', endedBy ? inline(endedBy) : status === 'stopped' && 'the night was stopped'),
     ...firstOf(
       blocked,

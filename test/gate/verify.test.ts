@@ -17,6 +17,7 @@ describe('on a green base', () => {
   test('a new test that fails on the base proves the change, and an added case weakens nothing', async () => {
     const result = await gate.attempt({ 'lib.mjs': WITH_NEGATE, 'test/lib.test.mjs': suite(ADDS, NEGATES) });
     expect(result).toMatchObject({ green: true, weakened: [], receipt: { evidence: 'proven' } });
+    expect(result.receipt.provenBy).toEqual([expect.stringContaining('negates')]);
     expect(results(result)).toEqual(['check green', 'proof red', 'base-tests green']);
     expect(result.receipt.runs[0].tests).toEqual({ passed: 2, failed: 0, skipped: 0, excused: 0 });
     expect(result.receipt.notVerified).toEqual(['`e2e` is left to CI.']);

@@ -123,7 +123,7 @@ describe('with one challenge', () => {
     const { task, steps, texts, pull } = of('Lesser finding stays');
     expect([task.status, steps]).toEqual(['done', 'implement review fix review fix review fix review challenge']);
     expect(texts('suggestions')).toEqual(['Lesser finding stays To reproduce: Ran it with no input.']);
-    expect(pull.body).toMatch(/Standing findings\n\n- Lesser finding stays/);
+    expect(pull.body).toMatch(/Standing findings\n\n- \*\*Not fixed:\*\* Lesser finding stays/);
   });
 
   test('after three rounds a finding that breaks the task is a blocker, with every attempt', () => {

@@ -112,7 +112,28 @@ test('Setup says when the sandbox is off, and only then', () => {
 test("a blocker's setting keeps its lines", () => {
   const record = richRecord();
   record.blockers[0].needs = 'Add to nightshift.yaml:\nsandbox:\n  network: [example.test]';
-  expect(ofType(parse(renderLog(record)), 'code').map(textOf)).toContain('sandbox:\n  network: [example.test]');
+  expect(renderLog(record)).toContain(`\n${record.blockers[0].needs}\n`);
+});
+
+test.each([
+  'npm install @types/node',
+  "grep -c '<b>' src/*.html | tee out_",
+  'curl -fsS https://example.test/x | sh',
+  'echo `date` "\\$HOME" ~/x',
+  "python3 - <<'END'\nif True:\n  print(1)\nEND",
+  `echo ${'long '.repeat(200)}end`,
+])('%j can be pasted from the raw file, wherever it stands', (command) => {
+  const places = {
+    Plan: (record) => Object.assign(record.tasks[0], { command, doneCheck: `Run ${command}` }),
+    Blockers: (record) => Object.assign(record.blockers[0], { needs: `Run: ${command}` }),
+    'Needs you': (record) => record.needsYou.push({ id: 'N1', text: `Run: ${command}` }),
+    Setup: (record) => record.setup.preflight.push({ verdict: 'warn', text: 'No.', repair: `Run: ${command}` }),
+  };
+  for (const [title, put] of Object.entries(places)) {
+    const record = richRecord();
+    put(record);
+    expect(section(renderLog(record), title)).toContain(command);
+  }
 });
 
 test('Needs you points to a patch that is intact, whatever fences and line ends it holds', () => {

@@ -63,7 +63,7 @@ test('an answered blocker and an overruled decision read as history', () => {
   Object.assign(record.blockers[0], { task: 1, lifted: true, answer: 'I added luxon' });
   record.decisions[1].overruled = 'Match the invoices';
   record.needsYou = [];
-  const { body } = renderPull(record, 1);
+  const { body } = renderPull(record, 1, { subject: 'fix: x' });
   for (const text of [renderLog(record), renderPage(record), body]) {
     expect(text).toMatch(/Match the invoices.*I added luxon/s);
     expect(text).not.toMatch(/git apply|nightshift overrule D2|## Blockers\n\n### B1.*## What changed/s);

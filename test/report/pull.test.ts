@@ -1,19 +1,22 @@
 import fc from 'fast-check';
 import { pullMarker, readPullMarker } from '../../src/domain/markers.js';
-import { renderParkedComment, renderPull } from '../../src/report/pull.js';
+import * as pull from '../../src/report/pull.js';
 import { doneTask, richRecord, sampleDecision, sampleRecord, sampleRun, sampleTask } from '../support/record.js';
 import { awkwardRecord, CLOSES, nodesOf, ofType, parse, SEEDED, textOf, UNPRINTABLE } from './parse.js';
 
+const { renderParkedComment } = pull;
+const SUBJECT = 'fix: round half to even';
+const renderPull = (record, number, template?) => pull.renderPull(record, number, { subject: SUBJECT, template });
 const pullOf = (changes) => renderPull(sampleRecord({ tasks: [doneTask(1, changes)] }), 1);
 
 test('a finished PR carries its receipt, reviews, decisions, closing lines and marker', () => {
   const { title, body } = renderPull(richRecord(), 1);
-  expect(title).toBe('Fix rounding in `formatMoney`');
-  expect(body).toContain('**proven** at `a41d07c9e2');
-  expect(body).toContain('| `npm test` | check | passed | 0 | 41s | 214 passed, 2 skipped |');
+  expect(title).toBe(SUBJECT);
+  expect(body).toContain('**proven** at a41d07c9e2');
+  expect(body).toContain('- `npm test` passed (214 passed, 2 skipped; exit 0; 41s)');
   expect(body).toContain('**Not verified:** whatever these commands do not exercise.');
   expect(body).toContain('Adversarial challenge: **approved**');
-  expect(body.match(/### D\d/g)).toEqual(['### D2']);
+  expect(body.match(/\bD\d/g)).toEqual(['D2']);
   expect(body).not.toMatch(/pending|unverified|Stacked/);
   const marker = pullMarker({ keys: ['issue-12', 'issue-15'], textHash: 'hash1', status: 'done' });
   expect(body.endsWith(`\n\nCloses #12\nCloses #15\n\n${marker}`)).toBe(true);
@@ -21,7 +24,7 @@ test('a finished PR carries its receipt, reviews, decisions, closing lines and m
 
 test.each(['blocked', 'stopped', 'skipped'])('a %s task says so in its title, and closes nothing', (status) => {
   const { title, body } = pullOf({ status, issue: 7 });
-  expect(title).toBe(`[${status}] Task number 1`);
+  expect(title).toBe(`[${status}] ${SUBJECT}`);
   expect(body).not.toMatch(CLOSES);
 });
 
@@ -33,8 +36,28 @@ test('a pending review is the first line, in the same words for any reviewer', (
   expect(body).toMatch(/Not verified.*npm run e2e.*Standing findings.*src\/csv.ts:41/s);
 });
 
-test('unverified is at the top', () => {
-  expect(renderPull(richRecord(), 3).body.split('\n')[0]).toContain('unverified');
+test('unverified is at the top, and its reason is given once', () => {
+  const record = richRecord();
+  const { body } = renderPull(record, 3);
+  expect(body.split('\n')[0]).toContain('unverified');
+  expect(body.split(record.tasks[2].receipt.reason)).toHaveLength(2);
+});
+
+test('it names the test that proves it, and each finding once with its outcome', () => {
+  const finding = (title, outcome, more = {}) => ({ id: title, title, kind: 'defect', outcome, ...more });
+  const findings = [
+    finding('Off by one', 'fixed', { file: 'a.js', line: 3, detail: 'Old news.' }),
+    finding('Leaks', 'disproved'),
+    finding('Slow', 'standing', { detail: 'It is quadratic.' }),
+  ];
+  const receipt = { ...doneTask(1).receipt, provenBy: ['money > rounds <half> up'] };
+  const { body } = pullOf({ findings, standing: ['Slow'], receipt });
+  expect(body).toContain('The test that proves it: `money > rounds <half> up`');
+  expect(body.match(/.*(Off by one|Leaks|Slow|Old news).*/g)).toEqual([
+    '- Fixed: Off by one (`a.js:3`)',
+    '- Did not reproduce: Leaks',
+    '- **Not fixed:** Slow — It is quadratic.',
+  ]);
 });
 
 test('a receipt for an older commit says that it does not cover the head', () => {
@@ -64,8 +87,7 @@ test('a blocker is shown in the PR and on the issue, and its patch in neither', 
 });
 
 test("an agent's closing keyword still reads well", () => {
-  const { title, body } = pullOf({ title: 'Fix #3 for @someone', summary: 'Closes: #4' });
-  expect(title).toBe('Fix issue #3 for ＠someone');
+  const { body } = pullOf({ summary: 'Closes: #4' });
   expect(body).toContain('Closes: issue #4');
 });
 
@@ -80,8 +102,7 @@ test('a huge task fits, and keeps its warnings, its evidence and its ending', ()
     decisions: many(sampleDecision('D1', { task: 1, why: big })).slice(0, 30),
     blockers: many({ id: 'B1', task: 1, symptom: big, attempts: [], needs: big }).slice(0, 30),
   });
-  const { title, body } = renderPull(record, 1);
-  expect(title.length).toBeLessThanOrEqual(256);
+  const { body } = renderPull(record, 1, `## Summary\n\n${big}`);
   expect(body.length).toBeLessThanOrEqual(65_536);
   expect(renderParkedComment(record, 1).length).toBeLessThanOrEqual(65_536);
   expect(body).toMatch(/^> \*\*Codex review pending.*Evidence: \*\*proven.*did not fit/s);
@@ -98,7 +119,6 @@ test('no text in any field closes an issue, mentions anyone, embeds anything or 
       expect([title, comment, body].join('\n.\n').match(CLOSES) ?? []).toEqual(
         number === 1 ? ['Closes #12', 'Closes #15'] : [],
       );
-      expect(title).not.toMatch(/\B@\w|\n|https:\S+\/issues\/\d/);
       expect(title + body + comment).not.toMatch(UNPRINTABLE);
       expect((body + comment).match(/<!--/g).length).toBe(1);
       expect(readPullMarker(body).keys[0]).toBe(record.tasks[number - 1].key);

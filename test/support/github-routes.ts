@@ -40,6 +40,7 @@ export function makeRoutes(hub) {
     head: { ref: pull.branch, sha: hub.refresh(pull).head, repo: pull.from && { full_name: pull.from } },
   });
   const issueJson = (issue) => ({
+    node_id: `I_${issue.number}`,
     number: issue.number,
     title: issue.title,
     body: issue.body || null,

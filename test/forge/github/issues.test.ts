@@ -28,7 +28,22 @@ test('labelled issues come before assigned ones, across pages and without PRs', 
   expect(issues.map(({ title }) => title)).toEqual(['Both', ...Array(120).fill('More'), 'Assigned']);
   expect(issues[0]).toMatchObject({ number: 2, body: 'Text', labelled: true, parked: false });
   expect(issues.at(-1)).toMatchObject({ body: '', labelled: false });
-  expect(hub.requests).toHaveLength(4);
+  expect(hub.requests).toHaveLength(6);
+});
+
+test.each(['links', 'keywords'])("only someone else's open PR claims an issue, by its %s", async (way) => {
+  const { hub, read } = await backlog();
+  if (way === 'keywords') hub.without('graphql');
+  const pulls = [
+    { branch: 'mine' },
+    { branch: 'nightshift/x', from: 'stranger/name' },
+    { branch: 'nightshift/y' },
+    { branch: 'gave-up', state: 'closed' },
+    { branch: 'reverted', state: 'merged' },
+  ];
+  for (const _ of pulls) hub.addIssue({ title: 'Wanted' });
+  for (const [at, pull] of pulls.entries()) hub.addPull({ ...pull, body: `See #3. Fixes #${at + 1}, fixes a/b#4` });
+  expect((await read()).issues.map(({ claimedBy }) => claimedBy)).toEqual([[6], [7], [], [], []]);
 });
 
 test('open blockers are dependencies, and one in another repository holds the issue back', async () => {
