@@ -36,7 +36,11 @@ export function fence(text: string, language = ''): string {
 export const needsFence = (text: string): boolean => /\n/.test(plain(text).trim()) || text.length > 4000;
 
 /** A fence at the margin, since one in a list is indented, which a heredoc or a Python script does not survive. */
-export const verbatim = (title: string, text: string): string => `${title}\n\n${fence(plain(text).trim())}`;
+export function verbatim(title: string, text: string): string {
+  const block = fence(plain(text).trim());
+  // Scripts find the log's own status and headings at the start of a line.
+  return `${title}\n\n${/^(Status:|#+ )/m.test(block) ? block.replace(/^/gm, ' ') : block}`;
+}
 
 /** Only a plain web address becomes a link. */
 export const link = (label: string, url: string): string =>

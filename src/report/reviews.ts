@@ -25,7 +25,7 @@ export function reviewBlocks({ agents }: NightRecord, task: TaskRecord): Maybe[]
   const closed = findings.filter(({ outcome }) => outcome !== 'standing');
   return [
     present([
-      `${inline(agents.reviewer)}: ${plural(reviewer, 'review')}.`,
+      `Reviewer (${inline(agents.reviewer)}): ${plural(reviewer, 'review')}.`,
       standIn > 0 && `Stand-in${agents.standIn ? ` (${inline(agents.standIn)})` : ''}: ${plural(standIn, 'review')}.`,
       `Adversarial challenge: ${verdict ? verdict + rounds : task.reviewsPending ? 'pending' : 'not run'}.`,
       findings.length === 0 && reviewer + standIn > 0 && 'No findings on record.',

@@ -38,6 +38,12 @@ test('a pending review is the first line, in the same words for any reviewer', (
 
 test('unverified is at the top, and its reason is given once', () => {
   const record = richRecord();
+  record.tasks[2].receipt = {
+    ...doneTask(3).receipt,
+    evidence: 'unverified',
+    reason: 'No check.',
+    notVerified: ['No check.'],
+  };
   const { body } = renderPull(record, 3);
   expect(body.split('\n')[0]).toContain('unverified');
   expect(body.split(record.tasks[2].receipt.reason)).toHaveLength(2);

@@ -25,7 +25,7 @@ test("the answers go under the template's own headings, each once", () => {
   expect(section(`\n${body}`, 'Description')).toBe('Made the change, with a test.\n\nCloses #7');
   expect(section(body, 'How has this been tested?')).toMatch(/^Evidence.*rounds up/s);
   expect(section(body, 'Screenshots')).toBe(
-    'By sending this I accept the [terms](https://example.test). cc `@org/team`',
+    'By sending this I accept the [terms](https://example.test). cc ＠org/team',
   );
   expect(body.match(CLOSES)).toEqual(['Closes #7']);
 });

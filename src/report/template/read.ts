@@ -1,5 +1,4 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { code } from '../escape.js';
 import { fence } from '../markdown.js';
 import { plain } from '../text.js';
 
@@ -54,8 +53,8 @@ const withoutHtml = (markdown: string): string =>
     // What is left of an HTML block is read as Markdown.
     .replace(/^( {0,3})<(?!https?:)/gm, '$1\\<');
 
-const LIVE = new RegExp(String.raw`${CODE_SPAN.source}|\\.|<(?!https?:)|(?<![a-z\d/])@[a-z\d][\w/-]*`, 'gi');
+const LIVE = new RegExp(String.raw`${CODE_SPAN.source}|\\[^@]|<(?!https?:)|(?<![a-z\d/])@(?=[a-z\d])`, 'gi');
 
 /** It keeps its links and emphasis, opens no HTML and notifies nobody. */
 const asText = (source: string): string =>
-  source.replace(LIVE, (found) => (found === '<' ? '\\<' : found.startsWith('@') ? code(found) : found)).trimEnd();
+  source.replace(LIVE, (found) => (found === '<' ? '\\<' : found === '@' ? '＠' : found)).trimEnd();
