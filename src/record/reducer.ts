@@ -98,7 +98,6 @@ function apply(record: NightRecord, event: NightEvent & { at: string }): void {
         taskOf(record, event.task),
         Object.fromEntries(changes.map(([key, value]) => [key, value ?? undefined])),
       );
-      if (event.set.findings || event.set.acceptedFindings) markAccepted(taskOf(record, event.task));
       break;
     }
     case 'reviewed':
@@ -140,14 +139,6 @@ export function withRun(temporal: NightRecord['temporal'], runId: string): Night
 
 function addNote({ timeline }: NightRecord, { at, task, text }: NightRecord['timeline'][number]): void {
   timeline.splice(timeline.findLastIndex((entry) => entry.at <= at) + 1, 0, { at, task, text });
-}
-
-function markAccepted(task: TaskRecord): void {
-  task.findings = task.findings.map((finding) =>
-    finding.outcome === 'standing' && task.acceptedFindings?.includes(finding.title)
-      ? { ...finding, outcome: 'accepted' }
-      : finding,
-  );
 }
 
 function addEarlierBase(record: NightRecord, base: Base): void {

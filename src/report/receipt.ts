@@ -24,16 +24,15 @@ export function receiptBlocks(task: TaskRecord): Maybe[] {
   if (!receipt) return ['No check result is on record for this branch.', goal];
   const { commit, evidence, reason, provenBy = [], runs, notVerified } = receipt;
   const failures = runs.filter(({ role }) => role !== 'proof').flatMap((run) => run.failures);
-  // A warning at the top has the reason.
-  const why = isUnverified(task) ? '' : ` ${inline(reason)}`;
+  const shown = runs.filter(isWorthALine);
+  // A warning at the top has the reason why it is unverified.
+  const why = isUnverified(task) ? '' : provenBy.length > 0 ? proofBy(provenBy) : inline(reason);
   return [
     // GitHub shortens a commit's id, and links it.
-    `Evidence: **${evidence}** at ${inline(commit)}.${why}`,
+    `Evidence: **${evidence}** at ${inline(commit)}. ${why}`.trim(),
     uncovered(task) && `**The branch is now at ${inline(head)}, which this receipt does not cover.**`,
-    provenBy.length > 0 &&
-      `${provenBy.length === 1 ? 'The test that proves' : 'Tests that prove'} it: ${firstOf(provenBy, 5, (name) => code(clip(name, 200))).join(', ')}`,
     goal,
-    bullets(firstOf(runs.filter(isWorthALine), MAX_RUNS, runLine, " in the night's record")),
+    shown.length > 0 && `Commands:\n\n${bullets(firstOf(shown, MAX_RUNS, runLine, " in the night's record"))}`,
     ...listed('Tests that failed:', [...new Set(failures)]),
     ...listed(
       '**Not verified:**',
@@ -41,6 +40,13 @@ export function receiptBlocks(task: TaskRecord): Maybe[] {
     ),
     notVerified.length === 0 && `**Not verified:** ${BEYOND}`,
   ];
+}
+
+function proofBy(tests: string[]): string {
+  const names = firstOf(tests, 5, (name) => code(clip(name, 200)));
+  return tests.length === 1
+    ? `This test fails without the change, and passes with it: ${names[0]}`
+    : `These tests fail without the change, and pass with it:\n\n${bullets(names)}`;
 }
 
 /** Setup that worked, and old tests that still pass, tell a reviewer nothing. */

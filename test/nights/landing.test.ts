@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { runNight } from '../support/night.js';
+import { prepareNight } from '../support/night.js';
 import { story } from '../support/story.js';
 
 // Task 2 conflicts with task 1 in a line. Task 4 uses the file that task 3 moves, and git sees nothing wrong.
@@ -18,13 +18,25 @@ function agent({ step, number, reason, write, sh }) {
 let night;
 story('a night and its morning', (scene) => {
   beforeAll(async () => {
-    night = await runNight({
+    night = await prepareNight({
       github: true,
       todo: ['Say hello', 'Greet the world', 'Move the file', 'Use the file', 'Write something unwanted'],
       files: { greeting: 'Hi\n', 'old.txt': 'Text\n', uses: 'README.md\n' },
       settings: { checks: ['xargs cat < uses'] },
       agent,
     });
+    night.hub.ownersTemplates = [{ filename: 'pull_request_template.md', body: '## Summary\n\n- [ ] I like it\n' }];
+    const { number } = night.hub.addIssue({ title: 'Say goodbye' });
+    night.hub.addPull({ branch: 'goodbye', from: 'someone/project', body: `Fixes #${number}` });
+    await night.run();
+  });
+
+  scene("a PR has the implementer's subject and the owner's template, and a claimed issue is left out", () => {
+    expect(night.pull(1)).toMatchObject({
+      title: 'feat: do task 1',
+      body: expect.stringMatching(/^## Summary\n\nDid task 1\..*- \[ \] I like it/s),
+    });
+    expect(night.log).toMatch(/Not tonight: Say goodbye.*Open PR #2 already closes it/);
   });
 
   scene('the night repairs a text conflict and a semantic one, and stacks their PRs', () => {
@@ -54,7 +66,9 @@ story('a night and its morning', (scene) => {
         stdout: expect.stringContaining('Landed 4 tasks'),
       });
       night.git('pull', '--ff-only');
-      expect(night.git('rev-list', '--count', `${night.base}..`)).toBe('4');
+      expect(night.git('log', '--reverse', '--format=%s', `${night.base}..`).split('\n')).toEqual(
+        [1, 2, 3, 4].map((task) => `feat: do task ${task} (#${night.pull(task).number})`),
+      );
       expect(execSync('xargs cat < uses && cat greeting', { cwd: night.repo, encoding: 'utf8' })).toBe(
         'Text\nHello, world\n',
       );

@@ -58,7 +58,7 @@ test('it names the test that proves it, and each finding once with its outcome',
   ];
   const receipt = { ...doneTask(1).receipt, provenBy: ['money > rounds <half> up'] };
   const { body } = pullOf({ findings, standing: ['Slow'], receipt });
-  expect(body).toContain('The test that proves it: `money > rounds <half> up`');
+  expect(body).toContain('passes with it: `money > rounds <half> up`');
   expect(body.match(/.*(Off by one|Leaks|Slow|Old news).*/g)).toEqual([
     '- Fixed: Off by one (`a.js:3`)',
     '- Did not reproduce: Leaks',

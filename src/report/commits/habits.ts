@@ -19,7 +19,9 @@ export interface Habits extends Omit<LintRules, 'conventional'> {
   linted: boolean;
 }
 
-const SAMPLE = 100;
+const SAMPLE = 60;
+/** A repository that has just taken up conventional subjects shows it in this many. */
+const LATELY = 10;
 /** Fewer subjects show no habit. The lack of one, as of a prefix or a scope, takes more to show. */
 const ENOUGH = { toShow: 5, toLack: 10 };
 const BOT = /\[bot\]|\bbot\b|dependabot|renovate|github-actions|weblate|transifex/i;
@@ -72,12 +74,14 @@ export function learnHabits(subjects: string[], lint?: LintRules): Habits {
 }
 
 function formOf(all: Parts[]): Form {
-  const share = (wanted: Form): number => all.filter(({ form }) => form === wanted).length / all.length;
+  const share = (wanted: Form, among = all): number =>
+    among.filter(({ form }) => form === wanted).length / among.length;
   if (all.length < ENOUGH.toShow) return 'conventional';
   // An area may be called `docs` or `test`, and then looks like a type.
   if (share('area') > share('conventional') && share('area') + share('conventional') > 0.5) return 'area';
   if (share('tag') > 0.5) return 'tag';
-  return share('conventional') >= 1 / 3 || all.length < ENOUGH.toLack ? 'conventional' : 'plain';
+  const isConventional = share('conventional') >= 1 / 3 || share('conventional', all.slice(0, LATELY)) > 0.5;
+  return isConventional || all.length < ENOUGH.toLack ? 'conventional' : 'plain';
 }
 
 function capitalOf(own: Parts[]): boolean | undefined {

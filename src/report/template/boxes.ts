@@ -13,7 +13,7 @@ const TESTS_PASS =
   /^(all )?(the )?(new and existing |existing )?tests (pass|passed|are passing)( locally)?( with my changes)?$/;
 const COMMAND_PASSES = /^`([^`]+)` (?:passes|passed|succeeds)(?: locally)?$|^(?:i )?(?:ran|have run) `([^`]+)`$/i;
 const TESTS_ADDED =
-  /^(i have |i've |i )?added( or updated|\/updated)? tests( for (my|the|these) changes?| that prove my fix is effective or that my feature works)?$|^tests (are |were |have been )?added( or updated|\/updated)?$/;
+  /^(i have |i've |i )?added( or updated|\/updated)? tests( (for|to cover) (my|the|these) changes?| that prove my fix is effective or that my feature works)?$|^tests (are |were |have been )?added( or updated|\/updated)?$/;
 const TYPE_WORDS: Record<string, RegExp> = {
   fix: /^(bug ?fix|fix)$/,
   feat: /^(new )?feat(ure)?$/,
