@@ -44,9 +44,10 @@ const yesToFindings = (task: TaskRecord, titles: string[]): Partial<TaskRecord> 
 
 const YES = 'yes y yep yeah ok okay accept accepted approve approved lgtm fine ahead intended meant'.split(' ');
 const FILLERS = [
-  ...'i it its they these those this that them the all is are s re to go please thanks'.split(' '),
-  ...'test tests edit edits change changes snapshot snapshots'.split(' '),
-];
+  'i it its they these those this that them the all is are s re to go please thanks and as should be were was',
+  'test tests edit edits change changes changed snapshot snapshots update updates updated new deletion deleted',
+  'expected intentional deliberate correct right good looks sure',
+].flatMap((line) => line.split(' '));
 
 /** Whether an answer says yes and nothing more. Any other goes to the agents, which can read it. */
 export function isPlainYes(text: string): boolean {

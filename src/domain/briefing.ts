@@ -37,7 +37,7 @@ export interface ReviewOrder {
   scope: 'unit' | 'fix' | 'branch';
   /** Existing test files that the branch edits or deletes. */
   editedTests: string[];
-  /** The existing tests that it weakens, one line each. `testEditsAccepted` answers for these. */
+  /** The existing tests that it weakens, by file. `testEditsAccepted` answers for these. */
   weakenedTests?: string[];
   testEditsReason?: string;
   /** The user has accepted the weakened tests, so the reviewer is not asked. */

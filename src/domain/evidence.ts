@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Decision } from './answers.js';
 import type { Denial } from './briefing.js';
+import { addTo } from './lists.js';
 import { type Check, checkSchema } from './settings.js';
 
 /** The project's own commands: set by the user, or discovered on the base. */
@@ -74,10 +75,24 @@ export const testEditsSchema = z.object({
 });
 export type TestEdits = z.infer<typeof testEditsSchema>;
 
-const PROBLEMS = { deleted: 'is gone', skipped: 'is skipped', fails: 'fails as the base had it' };
+const PROBLEMS = {
+  deleted: ['is gone', 'are gone'],
+  skipped: ['is skipped', 'are skipped'],
+  fails: ['fails as the base had it', 'fail as the base had them'],
+};
 
-export const weakenedLine = ({ file, test, problem }: WeakenedTest): string =>
-  `${test ? `"${test}" in ` : ''}${file} ${PROBLEMS[problem]}`;
+/** One line for each file and problem, which names up to `most` of its tests. */
+export function weakenedLines(weakened: WeakenedTest[], most = weakened.length): string[] {
+  const groups = new Map<string, WeakenedTest[]>();
+  for (const each of weakened) addTo(groups, `${each.problem} ${!each.test} ${each.file}`, each);
+  return [...groups.values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    const names = [first, ...rest].flatMap(({ test }) => (test ? `"${test}"` : []));
+    const more = names.length > most ? ` and ${names.length - most} more` : '';
+    const tests = names.length > 0 ? `${names.slice(0, most).join(', ')}${more} in ` : '';
+    return `${tests}${first.file} ${PROBLEMS[first.problem][names.length > 1 ? 1 : 0]}`;
+  });
+}
 
 export interface GateResult {
   green: boolean;

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { type Edit, editsTests, goneOrSkipped } from '../boundary/test-edits.js';
 import { isTestFile } from '../boundary/test-files.js';
 import type { CheckRun, GateResult, WeakenedTest } from '../domain/evidence.js';
@@ -53,8 +54,7 @@ export function findWeakened(
   const runs = old.map((outcome) => judge(outcome, onBranch(outcome)));
   const declared = goneOrSkipped(edits);
   const suspects = edits.filter(({ before, old }) => before && (isTestFile(before.path) || old.tests.length > 0));
-  const fileOf = (test = '') =>
-    (suspects.find((edit) => edit.old.tests.some(({ name }) => test.endsWith(name))) ?? suspects[0])?.before?.path;
+  const fileOf = (test = '') => (homeOf(test, suspects) ?? suspects.find(editsTests) ?? suspects[0])?.before?.path;
   const each = (problem: WeakenedTest['problem'], names: string[], command: string): WeakenedTest[] =>
     (names.length > 0 ? names.slice(0, MAX_TESTS) : [undefined]).map((test) => ({
       file: fileOf(test) ?? command,
@@ -71,6 +71,17 @@ export function findWeakened(
       ? []
       : checked.shortfalls.flatMap(({ problem, missing, command }) => each(problem, missing, command));
   return { weakened: [...declared, ...failing, ...unseen].slice(0, MAX_TESTS), runs };
+}
+
+/** The edited file that holds a test's snapshot, or else the test. */
+function homeOf(test: string, edits: Edit[]): Edit | undefined {
+  const title = test.split(/ [>›] /).at(-1);
+  const snapshots = edits.filter((edit) => edit.path.endsWith('.snap') && editsTests(edit));
+  return (
+    snapshots.find(({ path }) => test.includes(basename(path, '.snap'))) ??
+    snapshots.find(({ old }) => title && old.text.includes(`${title} 1\`]`)) ??
+    edits.find(({ old }) => old.tests.some(({ name }) => test.endsWith(name)))
+  );
 }
 
 /** The digest is of the changed lines, so it outlasts a merge of other changes to the same files. */

@@ -1,4 +1,4 @@
-import { weakenedLine } from '../domain/evidence.js';
+import { weakenedLines } from '../domain/evidence.js';
 import type { TaskRecord } from '../domain/record.js';
 import { code, inline } from './escape.js';
 import { bullets, type Maybe } from './markdown.js';
@@ -17,7 +17,7 @@ export function testEditBlocks({ testEdits }: TaskRecord): Maybe[] {
   return [
     files.length > 0 && `Edited: ${firstOf(files, 20, (file) => code(file)).join(', ')}.`,
     // A blocker lists those that nobody has accepted.
-    acceptedBy && bullets(firstOf(weakened, 50, (test) => inline(weakenedLine(test), 400))),
+    acceptedBy && bullets(weakenedLines(weakened, 20).map((line) => inline(line, 4000))),
     reason && `The implementer's reason: ${inline(reason)}`,
     acceptedBy && ACCEPTED[acceptedBy],
   ];

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { declarationsIn } from '../../src/boundary/declarations.js';
 import { editsTests, goneOrSkipped } from '../../src/boundary/test-edits.js';
+import { weakenedLines } from '../../src/domain/evidence.js';
 import { oldTests } from '../../src/gate/test-swaps.js';
-import { causeOfWeakened } from '../../src/gate/weakened.js';
+import { causeOfWeakened, findWeakened } from '../../src/gate/weakened.js';
 
 function edit(path, old, now) {
   const side = (text) => ({ text, ...declarationsIn(path, text) });
@@ -119,4 +120,20 @@ test("the digest of weakened tests outlasts others' changes to the file, and no 
   const old = SOURCES['a.test.js'];
   expect(digestOf(`${old}it('theirs', () => {});\n`, 'toBe(3)')).toBe(digestOf(old, 'toBe(3)'));
   expect(digestOf(old, 'toBeDefined()')).not.toBe(digestOf(old, 'toBe(3)'));
+});
+
+test('tests whose snapshots changed are named once, under their own file', () => {
+  const snapshot = (path, title) => {
+    const old = `exports[\`cart ${title} 1\`] = \`Canceled\`;\n`;
+    return edit(path, old, old.replace('Canceled', 'Cancelled'));
+  };
+  const edits = [snapshot('a.test.js.snap', 'opens'), snapshot('b.test.js.snap', 'closes')];
+  const failed = ['cart › closes', 'b.test.js > one', 'b.test.js > two', 'cart › opens'];
+  const report = { counts: { passed: 0, failed: 4, skipped: 0 }, names: { passed: [], failed } };
+  const old = { command: 'npm test', role: 'base-tests', exitCode: 1, report };
+  const { weakened } = findWeakened(edits, { outcomes: [], shortfalls: [] }, [old]);
+  expect(weakenedLines(weakened, 2)).toEqual([
+    '"cart › closes", "b.test.js > one" and 1 more in b.test.js.snap fail as the base had them',
+    '"cart › opens" in a.test.js.snap fails as the base had it',
+  ]);
 });

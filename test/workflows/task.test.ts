@@ -242,6 +242,16 @@ describe('weakened tests', () => {
     ]);
   });
 
+  test.each([
+    ['standIn', 'blocked'],
+    ['user', 'done'],
+  ])("that the %s accepted leave the task %s after the reviewer's no", async (acceptedBy, status) => {
+    const tip = { head: 'built', tree: 'built', base: 'base', lastReviewed: 'base', units: [], editedTests: [] };
+    const openWork = () => ({ ...tip, built: true, toMerge: [], testEdits: { digest: 'one', acceptedBy } });
+    const night = await runNight({ script: { openWork, verify, askAgent: judging(() => false) } });
+    expect(night.statuses()).toEqual([status]);
+  });
+
   test('that a later fix adds are not covered by the earlier yes', async () => {
     const night = await runNight({
       script: {
@@ -254,4 +264,17 @@ describe('weakened tests', () => {
     });
     expect(night.record.blockers).toMatchObject([{ symptom: expect.stringContaining('It weakens existing tests') }]);
   });
+});
+
+test.each([
+  ['the done-check and the review agree', {}, true],
+  ['the user changed nothing for it', { findUsersWork() {} }, undefined],
+  ['the done-check fails', { verify: (_, __, { commit }) => gate(commit, 'It fails.') }, undefined],
+  ['the review finds it undone', { askAgent: (_, __, { order }) => order.head && changes(DEFECT) }, undefined],
+])("where %s, an empty diff ends as the user's work or is blocked", async (_, script, doneByUser) => {
+  const lists = { violations: [], leftOut: [], editedTests: [], decisions: [] };
+  const snapshot = () => ({ commit: 'base', tree: 'base', subject: '', size: { files: 0 }, ...lists });
+  const night = await runNight({ script: { snapshot, findUsersWork: () => 'older', ...script } });
+  const [task] = night.record.tasks;
+  expect([task.status, task.doneByUser]).toEqual([doneByUser ? 'done' : 'blocked', doneByUser]);
 });

@@ -1,6 +1,6 @@
 import type { Answer } from '../../domain/answers.js';
 import type { ReviewOrder } from '../../domain/briefing.js';
-import { type TestEdits, weakenedLine } from '../../domain/evidence.js';
+import { type TestEdits, weakenedLines } from '../../domain/evidence.js';
 import type { Branch } from './branch.js';
 
 /** Someone's word on one set of weakened tests. */
@@ -11,6 +11,7 @@ export interface TestVerdict {
 }
 
 const RANKS = ['standIn', 'reviewer', 'user'];
+const MAX_NAMED = 3;
 const MAX_FILES = 100;
 
 /** Knows who has accepted the existing tests that a task weakens. A yes holds for the edits that were shown, and no others. */
@@ -33,9 +34,9 @@ export class TestJudgement {
     if (digest && acceptedBy) this.#verdicts.set(digest, { by: acceptedBy, accepted: true });
   }
 
-  /** The tests that the branch's head weakens, one line each. Empty until that head has passed the gate. */
+  /** The tests that the branch's head weakens, in brief. Empty until that head has passed the gate. */
   get weakened(): string[] {
-    return this.#branch.passedGate()?.weakened.map(weakenedLine) ?? [];
+    return weakenedLines(this.#branch.passedGate()?.weakened ?? [], MAX_NAMED);
   }
 
   verdictOn(tree?: string): TestVerdict | undefined {
@@ -49,7 +50,7 @@ export class TestJudgement {
     const settled = this.verdictOn(tree)?.by === 'user';
     return {
       editedTests: [...new Set([...editedTests, ...(gate?.weakenedBy?.files ?? [])])],
-      weakenedTests: gate?.weakenedBy && !settled ? gate.weakened.map(weakenedLine) : undefined,
+      weakenedTests: gate?.weakenedBy && !settled ? weakenedLines(gate.weakened) : undefined,
       testEditsReason: this.reason,
       testEditsSettled: settled || undefined,
     };
