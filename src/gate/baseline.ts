@@ -7,7 +7,7 @@ import { digest } from '../home/digest.js';
 import { baselineCheckout } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { pointToDoctor } from '../jobs/allowances.js';
-import { baseGoCache } from '../jobs/policy/caches.js';
+import { baseBuildCaches } from '../jobs/policy/caches.js';
 import { cargoTargets } from '../project/cargo-target.js';
 import { copyInto, madePaths } from '../project/copy.js';
 import { saveInstallSnapshot } from '../project/install-snapshot.js';
@@ -18,6 +18,7 @@ import { sortUntracked } from '../project/outputs.js';
 import { openPathDependencies } from '../project/path-dependencies.js';
 import { findSeed, saveSeed } from '../project/seed.js';
 import { howItEnded } from '../project/shell.js';
+import { chooseToolchains } from '../project/toolchains/choose.js';
 import { runGateCommand } from './command.js';
 import { Ended } from './ended.js';
 import { install } from './install.js';
@@ -44,6 +45,7 @@ export function runBaseline(profile: Profile, request: BaselineRequest): Promise
   return shared(profile, id, async () => {
     try {
       await openPathDependencies(profile, commit);
+      await chooseToolchains(profile, commit);
       const baseline = await remembered(profile, id, measuredSchema, async () => {
         const outcomes = await measure(profile, request, bench);
         const denials = outcomes.flatMap((each) => (passed(each) ? [] : each.denials));
@@ -69,7 +71,7 @@ const benchOf = (profile: Profile, id: string): Bench => ({
   dir: baselineCheckout(profile, id),
   // No task's and no gate's, since it may run beside them.
   slot: 0,
-  goCache: baseGoCache(profile),
+  buildCaches: baseBuildCaches(profile),
 });
 
 /** The baseline's setup, which runs once although the planner waits for it too. `key` is that of what it installed. */

@@ -43,7 +43,7 @@ export async function runGateCommand(
     prelude,
     timeoutMs,
     ...caches,
-    env: { ...caches.env, ...env },
+    env,
   } as const;
   const run = (company: Company, id: string) =>
     takeTurn(

@@ -15,7 +15,7 @@ export interface Bench {
   id: string;
   dir: string;
   slot: number;
-  goCache: string;
+  buildCaches: string;
   /** Its own copy of setup's downloads, where setup runs again. */
   downloads?: string;
 }
@@ -60,7 +60,7 @@ async function claim(profile: Profile, holder: string, size: number): Promise<Be
   const root = join((await hostsOf(profile)).length > 0 ? nightDir(profile) : repoDir(profile), 'gate');
   const places = Array.from({ length: size }, (_, index) => ({
     dir: join(root, String(index + 1), 'tree'),
-    goCache: join(root, String(index + 1), 'go-build'),
+    buildCaches: join(root, String(index + 1), 'builds'),
     slot: gateSlot(profile, index),
   })).filter(({ dir }) => !held.has(dir));
   const leases = await Promise.all(places.map(({ dir }) => readNote(leaseFile(dir), leaseSchema)));

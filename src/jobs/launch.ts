@@ -62,7 +62,7 @@ export interface Bounds {
 }
 
 /** All that a runner needs. It holds secrets, so it travels on the runner's stdin and is never stored. */
-export interface Launch extends Omit<JobSpec, 'access' | 'caches' | 'slot' | 'readOnly'> {
+export interface Launch extends Omit<JobSpec, 'access' | 'caches' | 'buildCaches' | 'slot' | 'readOnly'> {
   folder: string;
   temp: string;
   env: Record<string, string>;

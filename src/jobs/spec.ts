@@ -28,6 +28,8 @@ export interface JobSpec {
   access?: Access;
   /** A copy of setup's caches, which the job may add to. */
   caches?: string;
+  /** A gate checkout's own folder for what Go, Maven and Gradle keep between its commands. */
+  buildCaches?: string;
   /** Standard error goes to the same file as standard output. */
   mergeOutput?: boolean;
   timeoutMs: number;

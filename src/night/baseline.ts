@@ -9,6 +9,7 @@ import { bringServices } from '../jobs/services.js';
 import { muteWarning } from '../preflight/baseline.js';
 import { openPathDependencies } from '../project/path-dependencies.js';
 import { findSeed, type Seed } from '../project/seed.js';
+import { chooseToolchains } from '../project/toolchains/choose.js';
 import type { Night } from './night.js';
 
 /** Round 1 runs beside the planner; round 2 is for commands that only the planner found. Gives why it is unusable. */
@@ -46,7 +47,11 @@ export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['un
 export async function installedOnBase({ profile, opening: { project, origin } }: Night): Promise<Seed | undefined> {
   if (project.setup.length === 0) return undefined;
   const { commit } = origin.base;
-  await Promise.all([bringServices(profile, 'up'), openPathDependencies(profile, commit)]);
+  await Promise.all([
+    bringServices(profile, 'up'),
+    openPathDependencies(profile, commit),
+    chooseToolchains(profile, commit),
+  ]);
   try {
     const { key } = await setUpBase(profile, { id: baselineId(1, commit), project, commit });
     return key === undefined ? undefined : await findSeed(profile, key);

@@ -6,6 +6,7 @@ import { refuses, type Verdict, warn } from '../domain/verdict.js';
 import type { Profile } from '../home/profile.js';
 import type { Progress } from '../home/tools.js';
 import { discoverProject } from '../project/discover.js';
+import { chooseToolchains } from '../project/toolchains/choose.js';
 import { createRedactor } from '../secrets/redact.js';
 import { type AgentProbes, probeAgents } from './agents.js';
 import { firstRecord } from './first-record.js';
@@ -41,6 +42,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
     discoverProject(profile, origin.base.commit),
   ]);
   const dependencies = await probePathDependencies(profile, origin.base.commit);
+  const toolchains = await chooseToolchains(profile, origin.base.commit);
   const agents = always || hasWork(tonight) ? await probeWork(profile, origin.base.commit, progress) : NO_PROBES;
   const unread = (project.unread ?? []).map((path) =>
     warn(`${path} cannot be parsed, so its checks were not found.`, 'Correct it, or set `checks` in nightshift.yaml.'),
@@ -52,6 +54,7 @@ export async function runPreflight(profile: Profile, progress: Progress, { alway
     ...backlog,
     ...unread,
     ...dependencies,
+    ...toolchains,
     ...agents.verdicts,
   ]);
   if (refuses(verdicts)) return { verdicts };

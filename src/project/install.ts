@@ -5,13 +5,15 @@ import { type Change, filesAt, GITLINK, readBlobs } from '../git/diff.js';
 import { digest } from '../home/digest.js';
 import type { Profile } from '../home/profile.js';
 import { savedPathDependencies } from '../jobs/policy/neighbours.js';
+import { savedProjectView } from '../jobs/policy/project.js';
+import { NODE_USES_PROXY } from '../jobs/policy/registries.js';
 import { words } from '../jobs/policy/text.js';
 import { pathsNamedBy } from '../shell/words.js';
 import { attempt } from './ecosystems/ecosystem.js';
 import type { ShellCommand } from './shell.js';
 
 const MANIFEST =
-  /(^|\/)(package\.json|(package-lock|npm-shrinkwrap)\.json|pnpm-(lock|workspace)\.yaml|[^/]*\.lockb?|\.(npmrc|yarnrc(\.yml)?|nvmrc|node-version|python-version|tool-versions|pre-commit-config\.yaml|gitmodules)|pyproject\.toml|setup\.(py|cfg)|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]*\.txt|Cargo\.toml|go\.(mod|sum|work)|Gemfile|composer\.json|mix\.exs|pom\.xml|build\.gradle(\.kts)?)$|^patches\/.*\.patch$/;
+  /(^|\/)(package\.json|(package-lock|npm-shrinkwrap)\.json|pnpm-(lock|workspace)\.yaml|[^/]*\.lockb?|\.(npmrc|yarnrc(\.yml)?|nvmrc|node-version|python-version|tool-versions|pre-commit-config\.yaml|gitmodules)|pyproject\.toml|setup\.(py|cfg)|Pipfile|[^/]*requirements[^/]*\.txt|requirements\/[^/]*\.txt|Cargo\.toml|go\.(mod|sum|work)|Gemfile|[^/]*\.gemspec|(maven|gradle)-wrapper\.properties|composer\.json|mix\.exs|pom\.xml|build\.gradle(\.kts)?)$|(^|\/)patches\/.*\.patch$/;
 
 export const isManifest = (path: string): boolean => MANIFEST.test(path) && !isTestFile(path);
 
@@ -43,14 +45,15 @@ export async function installKey(profile: Profile, { setup }: Project, commit: s
   );
   // No commit tells when a dependency outside the repository has changed.
   const tonight = (await savedPathDependencies(profile)).length > 0 ? [profile.nightId] : [];
-  // Native modules are built for one version of Node.
-  return digest(setup, inputs, profile.settings.env, profile.settings.copy, process.versions.modules, ...tonight);
+  // Native modules and virtual environments are made for one version of their language.
+  const { versions } = await savedProjectView(profile);
+  return digest(setup, inputs, profile.settings.env, profile.settings.copy, versions, ...tonight);
 }
 
 export const setupTimeout = ({ settings }: Profile): number => Math.max(settings.limits.check, 30 * 60_000);
 
 // `uv venv` refuses a folder that exists.
-const AGAIN = { npm_config_prefer_offline: 'true', npm_config_audit: 'false', UV_VENV_CLEAR: '1' };
+const AGAIN = { npm_config_prefer_offline: 'true', npm_config_audit: 'false', UV_VENV_CLEAR: '1', ...NODE_USES_PROXY };
 
 /** A setup command as it runs where its packages are installed already, to build the project's own code. */
 export const overInstalled = (command: string): ShellCommand => ({ command, env: AGAIN, prelude: KEEP_PACKAGES });
@@ -60,7 +63,7 @@ export const withoutScripts = (command: string, own: string[] = []): ShellComman
   command: command
     .replace(/\b(bun|pnpm) (install|i)\b/g, '$& --ignore-scripts')
     // `npm ci` would throw away the native modules that the base's install scripts built.
-    .replace(/^npm ci((?: --[\w=-]+)*)$/, 'npm ci --dry-run$1 && npm install --no-save$1'),
+    .replace(/(?<=^|&& )npm ci((?: --[\w=-]+)*)$/, 'npm ci --dry-run$1 && npm install --no-save$1'),
   env: {
     npm_config_ignore_scripts: 'true',
     ...AGAIN,

@@ -12,7 +12,7 @@ import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { hostsOf, isWithin } from '../jobs/launch.js';
-import { agentCaches, agentCachesMark, baseGoCache, setupCaches } from '../jobs/policy/caches.js';
+import { agentCaches, agentCachesMark, baseBuildCaches, gradleHomeOf, setupCaches } from '../jobs/policy/caches.js';
 import { copiedPaths, copyInto } from './copy.js';
 import { eraseOutputs } from './erase.js';
 import { isManifest, setupTimeout } from './install.js';
@@ -138,6 +138,10 @@ export const lendCaches = (profile: Profile): Promise<void> =>
     if (existsSync(agentCachesMark(profile)) || (await hostsOf(profile)).length > 0) return;
     await mkdir(setupCaches(profile), { recursive: true, mode: 0o700 });
     await mirrorAgain(setupCaches(profile), agentCaches(profile));
-    if (existsSync(baseGoCache(profile))) await mirror(baseGoCache(profile), join(agentCaches(profile), 'go-build'));
+    const gradleHomes = Array.from({ length: profile.settings.parallel + 1 }, (_, slot) => gradleHomeOf(slot));
+    for (const [name, copies] of Object.entries({ 'go-build': ['go-build'], maven: ['maven'], gradle: gradleHomes })) {
+      const original = join(baseBuildCaches(profile), name);
+      if (existsSync(original)) for (const copy of copies) await mirror(original, join(agentCaches(profile), copy));
+    }
     await writeNote(agentCachesMark(profile), true);
   });

@@ -3,7 +3,10 @@ import { describeExcess } from '../jobs/excess.js';
 import { runJob } from '../jobs/run.js';
 import type { JobResult, JobSpec } from '../jobs/spec.js';
 
-export type ShellJob = Pick<JobSpec, 'id' | 'kind' | 'cwd' | 'slot' | 'env' | 'access' | 'caches' | 'timeoutMs'> & {
+export type ShellJob = Pick<
+  JobSpec,
+  'id' | 'kind' | 'cwd' | 'slot' | 'env' | 'access' | 'caches' | 'buildCaches' | 'timeoutMs'
+> & {
   command: string;
   /** What `"$@"` stands for. */
   args?: string[];

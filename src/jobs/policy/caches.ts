@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { symlink } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { writeFile } from 'atomically';
 import { parse, stringify } from 'smol-toml';
 import { z } from 'zod';
@@ -11,7 +11,9 @@ import { tempFiles } from '../folder.js';
 import type { Rule } from '../launch.js';
 import type { JobSpec } from '../spec.js';
 import { dataHome } from './environment.js';
-import { entriesOf } from './resolve.js';
+import { jvmCaches } from './jvm.js';
+import { type ProjectView, projectFiles } from './project.js';
+import { all, entriesOf } from './resolve.js';
 import { readText } from './text.js';
 
 /** Caches that their tool must be able to write. */
@@ -25,9 +27,9 @@ const OWN = {
   PIP_CACHE_DIR: 'pip',
   UV_CACHE_DIR: 'uv',
   POETRY_CACHE_DIR: 'poetry',
-  GOCACHE: 'go-build',
   GOPATH: 'go',
-  GRADLE_USER_HOME: 'gradle',
+  BUNDLE_USER_HOME: 'bundler',
+  GEM_SPEC_CACHE: 'gem-specs',
 };
 
 /** Downloads that work read-only. Once setup has filled one, a job with no copy uses that. */
@@ -36,6 +38,8 @@ const SHARED = {
   GOMODCACHE: 'go-modules',
   PRE_COMMIT_HOME: 'pre-commit',
   COREPACK_HOME: 'corepack',
+  // Where `mvnw` keeps Maven itself.
+  MAVEN_USER_HOME: 'maven-wrapper',
   // Where pnpm keeps the version of itself that a project names.
   PNPM_HOME: 'pnpm-home',
   YARN_GLOBAL_FOLDER: 'yarn-global',
@@ -52,7 +56,8 @@ const CARGO_SETTINGS = ['config.toml', 'credentials.toml'];
  */
 export async function cachesFor(
   profile: Profile,
-  { kind, cwd, caches }: JobSpec,
+  project: ProjectView,
+  { kind, cwd, caches, buildCaches, slot = 0 }: JobSpec,
   temp: string,
 ): Promise<{ env: Record<string, string>; rules: Rule[] }> {
   const original = setupCaches(profile);
@@ -60,47 +65,68 @@ export async function cachesFor(
   const inPlace = copy && profile.settings.sandbox && process.platform === 'linux';
   const setup = copy && !inPlace ? copy : original;
   const own = kind === 'setup' || copy ? setup : tempFiles(temp).cache;
+  const builds = kind === 'setup' ? baseBuildCaches(profile) : buildCaches;
+  const has = (name: string): boolean => projectFiles(project, cwd, name).length > 0;
   if (kind === 'setup') mkdirSync(own, { recursive: true, mode: 0o700 });
-  if (kind === 'setup' && existsSync(join(cwd, 'Cargo.toml'))) await configureCargo(profile.env, join(own, 'cargo'));
+  if (builds) mkdirSync(builds, { recursive: true, mode: 0o700 });
+  if (kind === 'setup' && has('Cargo.toml')) await configureCargo(profile.env, join(own, 'cargo'));
 
   // Hard links would let an edit in a worktree reach the cache.
   const env: Record<string, string> = { UV_LINK_MODE: 'copy', POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
   for (const [name, folder] of Object.entries(OWN)) env[name] = join(own, folder);
-  for (const [name, folder] of Object.entries(SHARED)) {
-    env[name] = join(isFilled(join(setup, folder)) ? setup : own, folder);
-  }
+  const shared = (folder: string): string => join(isFilled(join(setup, folder)) ? setup : own, folder);
+  for (const [name, folder] of Object.entries(SHARED)) env[name] = shared(folder);
   // Browsers that the user has installed serve until setup downloads its own.
   const browsers = profile.env.PLAYWRIGHT_BROWSERS_PATH || join(userHome(profile.env), '.cache', 'ms-playwright');
   if (kind !== 'setup' && !isFilled(join(setup, 'playwright'))) env.PLAYWRIGHT_BROWSERS_PATH = browsers;
   if (kind !== 'setup') env.XDG_CONFIG_HOME = join(own, 'config');
   if (!existsSync(profile.env.UV_PYTHON_INSTALL_DIR || join(dataHome(profile.env), 'uv', 'python'))) {
-    env.UV_PYTHON_INSTALL_DIR = join(isFilled(join(setup, 'python')) ? setup : own, 'python');
+    env.UV_PYTHON_INSTALL_DIR = shared('python');
   }
   // Yarn 2 and later keep their cache where the project says, and a committed one must stay in use.
-  if (existsSync(join(cwd, '.yarnrc.yml'))) delete env.YARN_CACHE_FOLDER;
+  if (has('.yarnrc.yml')) delete env.YARN_CACHE_FOLDER;
   // Only for pnpm's projects, since npm warns of settings that it does not know.
-  if (existsSync(join(cwd, 'pnpm-lock.yaml'))) {
+  if (has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')) {
     env.npm_config_store_dir = env.pnpm_config_store_dir = join(own, 'pnpm');
     env.npm_config_package_import_method = env.pnpm_config_package_import_method = 'clone-or-copy';
   }
-  // Maven takes its options apart at spaces. A user who has opened their own repository keeps it.
-  const { sandbox } = profile.settings;
-  if (sandbox && !/\s/.test(own) && ![...sandbox.read, ...sandbox.write].some((path) => path.includes('.m2')))
-    env.MAVEN_OPTS = `-Dmaven.repo.local=${join(own, 'maven')}`;
+  // Native gems are built for one version of Ruby.
+  if (has('Gemfile')) Object.assign(env, gemVariables(profile.env, shared(`gems-${project.versions.Ruby ?? 'any'}`)));
+  if (kind === 'setup') env.BUNDLE_USER_CONFIG = join(userHome(profile.env), '.bundle', 'config');
+  const jvm = jvmCaches(profile, {
+    maven: join(builds ?? own, 'maven'),
+    gradle: builds ? join(builds, 'gradle') : join(own, gradleHomeOf(slot)),
+    tmp: tempFiles(temp).tmp,
+  });
+  env.GOCACHE = join(buildCaches ?? own, 'go-build');
   env.GOFLAGS = `-modcacherw ${profile.env.GOFLAGS ?? ''}`.trim();
   return {
-    env,
+    env: { ...env, ...jvm.env },
     rules: [
       { path: original, mode: 'read' },
       inPlace ? { path: original, mode: 'swap', target: copy } : { path: own, mode: 'write' },
+      ...all('write', builds ? [builds] : []),
+      ...jvm.rules,
     ],
   };
 }
 
+/** Bundler installs into `folder` what the machine's own gems lack, and nothing into the checkout. */
+const gemVariables = (env: Env, folder: string): Record<string, string> => ({
+  GEM_HOME: folder,
+  // The empty entry at the end stands for Ruby's own folders.
+  GEM_PATH: [...[folder, env.GEM_HOME, env.GEM_PATH].filter(Boolean), ''].join(delimiter),
+  // Only setup can read the user's configuration, so a path in it must not count.
+  BUNDLE_PATH__SYSTEM: 'true',
+});
+
 export const setupCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'setup');
 
-/** Go builds outside the checkout, and a check's own cache starts empty. Only baselines write to this one. */
-export const baseGoCache = (profile: Profile): string => join(repoDir(profile), 'gate', 'go-build');
+/** Go builds, and Maven and Gradle download, while the checks run. Only a baseline's commands write to this folder. */
+export const baseBuildCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'builds');
+
+/** Gradle asks for a lock over loopback, which jobs do not share. So agents that run at once cannot share its home. */
+export const gradleHomeOf = (slot: number): string => `gradle-${slot}`;
 
 export const agentCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'agent');
 

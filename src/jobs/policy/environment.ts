@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { type Env, userHome } from '../../home/paths.js';
 import type { Profile } from '../../home/profile.js';
 import { words } from './text.js';
@@ -18,16 +18,19 @@ export const PATH_VARIABLES = words(`
 const PLAIN_VARIABLES = words(`
   PATH USER LOGNAME SHELL LANG LANGUAGE TZ CC CXX AR CFLAGS CXXFLAGS CPPFLAGS LDFLAGS RUSTFLAGS RUSTUP_TOOLCHAIN
   GOTOOLCHAIN GOPRIVATE GONOSUMDB CGO_ENABLED PYENV_VERSION RBENV_VERSION NODENV_VERSION HOMEBREW_PREFIX
-  MACOSX_DEPLOYMENT_TARGET UV_NATIVE_TLS XDG_DATA_HOME`);
+  MACOSX_DEPLOYMENT_TARGET UV_NATIVE_TLS UV_PYTHON XDG_DATA_HOME`);
 
 /** The locale, and the versions that a shell has chosen. */
 const PLAIN_PATTERN = /^(LC_.*|(ASDF|MISE)_\w+_VERSION)$/;
 
+/** The `env` setting adds to these, since ours say where the caches are. */
+const OPTION_LISTS = ['MAVEN_OPTS', 'GRADLE_OPTS'];
+
 const PROXY_VARIABLE = /^(https?|all|no)_proxy$/i;
 
+// As on a CI runner, there is no TERM: `dumb` would change what programs print, and so fail their tests.
 const UNATTENDED: Variables = {
   CI: 'true',
-  TERM: 'dumb',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   GIT_TERMINAL_PROMPT: '0',
@@ -44,13 +47,22 @@ const UNATTENDED: Variables = {
 export function environmentFor({ env, settings }: Profile, own: Variables & { TMPDIR: string }, ours: Variables) {
   const passed = pick(env, (name) => isPassed(name) || (!settings.sandbox && PROXY_VARIABLE.test(name)));
   const sources = { ...pick(env, () => true), ...own };
-  const chosen = Object.entries(settings.env).map(([name, value]) => [name, expand(value, sources)]);
+  const chosen = Object.entries(settings.env).map(([name, value]) => {
+    const before = OPTION_LISTS.includes(name) && ours[name] ? `${ours[name]} ` : '';
+    return [name, before + expand(value, sources)];
+  });
   const temp = tempVariables(own.TMPDIR);
   // Jobs get an XDG_CONFIG_HOME of their own, where mise's shims would find no default versions.
   const mise = join(env.XDG_CONFIG_HOME || join(userHome(env), '.config'), 'mise');
-  const defaults = { ...UNATTENDED, ...(existsSync(mise) && { MISE_CONFIG_DIR: mise }) };
+  const defaults = { ...UNATTENDED, ...loginVariables(env), ...(existsSync(mise) && { MISE_CONFIG_DIR: mise }) };
   const result: Variables = { ...defaults, ...passed, HOME: userHome(env), ...ours, ...temp, ...own };
   return Object.assign(result, Object.fromEntries(chosen) as Variables);
+}
+
+/** What a login and a CI runner set, but a schedule or a container may not. */
+function loginVariables(env: Env): Variables {
+  const user = env.USER || env.LOGNAME || basename(userHome(env));
+  return { USER: user, LOGNAME: user, LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8' };
 }
 
 /** For the programs that do not go by TMPDIR. */

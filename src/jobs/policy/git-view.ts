@@ -9,6 +9,8 @@ import { readText } from './text.js';
 const HISTORY = 'HEAD objects refs packed-refs reftable shallow info worktrees modules lfs'.split(' ');
 const PLAIN_SECTIONS = ['core', 'extensions', 'user', 'init', 'remote', 'branch', 'submodule'];
 const MAX_ALTERNATE_DEPTH = 5;
+// For tests that commit in repositories of their own. The user's identity comes later in the file, and wins.
+const IDENTITY = '[user]\n\tname = Nightshift\n\temail = nightshift@localhost\n';
 const LFS_FILTER = '[filter "lfs"]\n\tprocess = git-lfs filter-process\n';
 
 /** Jobs read the repository's history, but get copies of git's settings with no credentials in them. */
@@ -23,7 +25,7 @@ export function gitView(
   // Even `git status` has LFS write to its store, and the repository's is read-only.
   const lfs = `[lfs]\n\tstorage = ${join(tmp, '.lfs')}\n${filtered ? LFS_FILTER : ''}`;
   const files: Record<string, string> = {
-    '.git-global': withoutCredentials(global.map(readText).join('\n'), ['user', 'init']) + lfs,
+    '.git-global': IDENTITY + withoutCredentials(global.map(readText).join('\n'), ['user', 'init']) + lfs,
   };
   const copies = sensitiveGitConfigs(profile).map((path, index): Rule => {
     files[`.git-${index}`] = withoutCredentials(readText(path), PLAIN_SECTIONS);

@@ -67,12 +67,14 @@ export const mayMakeLink = ({ home, worktrees }: Profile, { path }: Link): boole
   [home, worktrees].some((folder) => isWithin(dirname(path), folder));
 
 export function makeLinks(profile: Profile, links: Link[]): void {
-  for (const { path, target } of links.filter((link) => mayMakeLink(profile, link))) {
-    mkdirSync(dirname(path), { recursive: true });
-    try {
-      symlinkSync(target, path);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    }
+  for (const { path, target } of links.filter((link) => mayMakeLink(profile, link))) makeLink(path, target);
+}
+
+export function makeLink(path: string, target: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    symlinkSync(target, path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
 }

@@ -4,6 +4,7 @@ import type { Profile } from '../../home/profile.js';
 import { CA_VARIABLES, LOOPBACK_NAMES, type Network, type Registries } from '../launch.js';
 import type { JobSpec } from '../spec.js';
 import { certificateFor } from './certificate.js';
+import { savedProjectView } from './project.js';
 import { userAuthorities, userRegistries } from './registries.js';
 import { temporalAddress, temporalPorts } from './temporal-ports.js';
 import { words } from './text.js';
@@ -13,7 +14,8 @@ export type SandboxSettings = Exclude<Settings['sandbox'], false>;
 const PUBLIC_REGISTRIES = words(`
   registry.npmjs.org registry.yarnpkg.com repo.yarnpkg.com jsr.io npm.jsr.io pypi.org files.pythonhosted.org
   index.crates.io static.crates.io proxy.golang.org sum.golang.org rubygems.org index.rubygems.org
-  repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org repo.packagist.org repo.hex.pm pub.dev`);
+  repo.maven.apache.org repo1.maven.org plugins.gradle.org plugins-artifacts.gradle.org
+  api.nuget.org repo.packagist.org repo.hex.pm pub.dev`);
 
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)$/i;
 
@@ -47,7 +49,8 @@ async function registriesFor(
   { env, access }: Pick<JobSpec, 'access'> & { env: Record<string, string> },
 ): Promise<Registries> {
   const opensMore = sandbox.network.length + sandbox.ports.length > 0;
-  const found = opensMore ? userRegistries(profile, env) : [];
+  const project = await savedProjectView(profile);
+  const found = opensMore ? userRegistries(profile, project, env) : [];
   // Nothing stands between a CLI and its model, also where one gateway serves packages too.
   const models = access?.network ?? [];
   const own = found.filter((host) => !models.includes(host) && !models.includes(withoutPort(host)));
@@ -55,7 +58,9 @@ async function registriesFor(
   const named = [profile.env, env].flatMap((from) =>
     [...CA_VARIABLES, 'SSL_CERT_DIR'].flatMap((name) => from[name] || []),
   );
-  const roots = [...named.flatMap((paths) => paths.split(delimiter)), ...userAuthorities(profile)].filter(Boolean);
+  const roots = [...named.flatMap((paths) => paths.split(delimiter)), ...userAuthorities(profile, project)].filter(
+    Boolean,
+  );
   return {
     public: PUBLIC_REGISTRIES,
     private: own,

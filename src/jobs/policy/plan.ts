@@ -25,21 +25,30 @@ import {
   setuptoolsView,
 } from './neighbours.js';
 import { networkFor } from './network.js';
+import { type ProjectView, savedProjectView } from './project.js';
 import { registryAccess } from './registries.js';
 import { all } from './resolve.js';
 import { serverPorts, temporalPorts } from './temporal-ports.js';
+import { onShellsNode, withToolchains } from './versions.js';
 
 /** Turns a job's wishes and the night's settings into what its runner enforces. */
 export async function planLaunch(profile: Profile, spec: JobSpec, folder: string): Promise<Launch> {
-  const { access: _, slot = 0, readOnly: __, caches: ___, ...job } = spec;
+  const project = await savedProjectView(profile);
+  const argv = await onShellsNode(profile, project, spec);
+  return plan(withToolchains(profile, project), project, { ...spec, argv }, folder);
+}
+
+async function plan(profile: Profile, project: ProjectView, spec: JobSpec, folder: string): Promise<Launch> {
+  const { access: _, slot = 0, readOnly: __, caches: ___, buildCaches: ____, ...job } = spec;
   const stray = Object.keys(spec.files ?? {}).find((name) => isAbsolute(name) || name.split('/').includes('..'));
   if (stray) throw new Error(`A job's file must stay in its folder, unlike ${JSON.stringify(stray)}.`);
 
   const temp = join(privateTemp(), randomBytes(8).toString('hex'));
   const { files, tmp } = tempFiles(temp);
   const { sandbox } = profile.settings;
-  const caches = await cachesFor(profile, spec, temp);
-  const registries = spec.kind === 'setup' ? registryAccess(profile, spec.cwd) : { env: {}, read: [], hosts: [] };
+  const caches = await cachesFor(profile, project, spec, temp);
+  const registries =
+    spec.kind === 'setup' ? registryAccess(profile, project, spec.cwd) : { env: {}, read: [], hosts: [] };
   const git = gitView(profile, { files, tmp });
   const dependencies = await savedPathDependencies(profile);
   const setuptools = setuptoolsView(profile, dependencies, temp);

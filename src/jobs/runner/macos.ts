@@ -27,8 +27,8 @@ export async function confineOnMac(launch: Launch, confinement: Confinement, den
     env: {
       // Codex reads its roots from there, in place of asking trustd.
       SSL_CERT_FILE: '/etc/ssl/cert.pem',
-      // Seatbelt does not take Java's IPv4-mapped addresses for localhost.
-      JAVA_TOOL_OPTIONS: '-Djava.net.preferIPv4Stack=true',
+      // Seatbelt does not take Java's IPv4-mapped addresses for localhost, and Java does not go by TMPDIR.
+      JAVA_TOOL_OPTIONS: `-Djava.net.preferIPv4Stack=true -Djava.io.tmpdir=${tempFiles(temp).tmp}`,
       ...proxyEnv(`job:${password}@127.0.0.1:${port}`),
       // Only the proxy can tell a registry's downloads from its uploads.
       ...(registryPorts(confinement.network).length > 0 && { NO_PROXY: '', no_proxy: '' }),
