@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { findProgram } from '../../src/home/tools.js';
 import { savedProjectView } from '../../src/jobs/policy/project.js';
 import { installKey } from '../../src/project/install.js';
 import { bestInstall } from '../../src/project/toolchains/best.js';
@@ -17,7 +18,8 @@ const folderOf = (files) => ({ path: (name) => name, has: (name) => name in file
 const engines = (range) => ({ 'package.json': JSON.stringify({ engines: { node: range } }) });
 const requires = (limits) => ({ 'pyproject.toml': `[project]\nrequires-python = "${limits}"\n` });
 const pom = (inner) => ({ 'pom.xml': `<project>${inner}</project>` });
-const compiler = (inner) => `<build><plugins><plugin><configuration>${inner}</configuration></plugin></plugins></build>`;
+const compiler = (inner) =>
+  `<build><plugins><plugin><configuration>${inner}</configuration></plugin></plugins></build>`;
 const NODES = '20.20.2 18.20.8 20.18.1 22.1.0 22.22.3 24.16.0';
 const PYTHONS = '3.11.7 3.9.18 3.12.1 3.12.8 3.13.0';
 const JDKS = '17.0.0 11.0.0 21.0.0 25.0.0';
@@ -106,12 +108,15 @@ test('a version that is not installed is named, with its command, and a path is 
 });
 
 test('Corepack stands in for a pnpm that is missing, and for a Yarn that is too old', async () => {
-  const site = makeSite({ files: { 'a/package.json': '{"packageManager": "yarn@4.1.0"}', 'package.json': '{}', 'pnpm-lock.yaml': '' } });
+  const site = makeSite({
+    files: { 'a/package.json': '{"packageManager": "yarn@4.1.0"}', 'package.json': '{}', 'pnpm-lock.yaml': '' },
+  });
   const bin = join(site.home, 'tools/bin');
   writeFiles(bin, { corepack: '#!/bin/sh\necho corepack "$@"\n', yarn: '#!/bin/sh\necho 1.22\n' });
   symlinkSync(process.execPath, join(bin, 'node'));
-  const profile = { ...site.profile, env: { ...site.env, PATH: bin } };
-  await chooseToolchains(profile, site.base);
-  const { out } = await site.sh('pnpm install; yarn test');
+  symlinkSync(await findProgram('git', site.env), join(bin, 'git'));
+  const withPath = (PATH) => ({ ...site.profile, env: { ...site.env, PATH } });
+  await chooseToolchains(withPath(bin), site.base);
+  const { out } = await site.sh('pnpm install; yarn test', {}, withPath(`${bin}:${site.env.PATH}`));
   expect(out).toBe('corepack pnpm install\ncorepack yarn test\n');
 });

@@ -94,8 +94,8 @@ export async function cachesFor(
   if (has('Gemfile')) Object.assign(env, gemVariables(profile.env, shared(`gems-${project.versions.Ruby ?? 'any'}`)));
   if (kind === 'setup') env.BUNDLE_USER_CONFIG = join(userHome(profile.env), '.bundle', 'config');
   const jvm = jvmCaches(profile, {
-    maven: join(builds ?? own, 'maven'),
-    gradle: builds ? join(builds, 'gradle') : join(own, gradleHomeOf(slot)),
+    folder: builds ?? own,
+    gradle: builds ? 'gradle' : gradleHomeOf(slot),
     tmp: tempFiles(temp).tmp,
   });
   env.GOCACHE = join(buildCaches ?? own, 'go-build');

@@ -6,15 +6,17 @@ import type { Rule } from '../launch.js';
 import { makeLink } from './neighbours.js';
 
 interface Folders {
-  maven: string;
+  /** Holds both caches. */
+  folder: string;
+  /** The name of Gradle's. */
   gradle: string;
   tmp: string;
 }
 
 /** Where Maven and Gradle keep what they download. */
-export function jvmCaches({ settings: { sandbox } }: Profile, { maven, gradle, tmp }: Folders) {
+export function jvmCaches({ settings: { sandbox } }: Profile, { folder, gradle, tmp }: Folders) {
   const env: Record<string, string> = {
-    GRADLE_USER_HOME: gradle,
+    GRADLE_USER_HOME: join(folder, gradle),
     // A daemon's log holds its environment, and its entry in the registry would offer it to other jobs.
     GRADLE_OPTS: `-Dorg.gradle.daemon=false "-Dorg.gradle.daemon.registry.base=${join(tmp, 'gradle-daemon')}"`,
   };
@@ -23,10 +25,10 @@ export function jvmCaches({ settings: { sandbox } }: Profile, { maven, gradle, t
   if (!sandbox || [...sandbox.read, ...sandbox.write].some((path) => /\.m2(\/repository)?\/?$/.test(path)))
     return { env, rules };
   // Maven takes its options apart at spaces.
-  const path = /\s/.test(maven) ? join(privateTemp(), 'links', digest(maven)) : maven;
-  if (path !== maven) {
-    makeLink(path, maven);
-    rules.push({ mode: 'link', path, target: maven });
+  const path = /\s/.test(folder) ? join(privateTemp(), 'links', digest(folder)) : folder;
+  if (path !== folder) {
+    makeLink(path, folder);
+    rules.push({ mode: 'link', path, target: folder });
   }
-  return { env: { ...env, MAVEN_OPTS: `-Dmaven.repo.local=${path}` }, rules };
+  return { env: { ...env, MAVEN_OPTS: `-Dmaven.repo.local=${join(path, 'maven')}` }, rules };
 }
