@@ -85,7 +85,7 @@ test('two runs at once land each task once', async () => {
   const morning = await morningAfter([A, B], { github: false });
   const land = () => nightshift(['land', '--yes', '--method', 'squash'], { env: morning.env, cwd: morning.repo });
   await Promise.all([land(), land(), land()]);
-  expect(morning.git('log', '--format=%s', `${morning.base}..main`)).toBe('Task number 2\nTask number 1');
+  expect(morning.git('log', '--format=%s', `${morning.base}..main`)).toBe('feat: task-2\nfeat: task-1');
 });
 
 test("while one of the morning's commands runs, the others refuse, from any checkout", async () => {
