@@ -45,6 +45,11 @@ export async function readIssues(
   ).finally(limit.clearQueue);
   const claims = await listClaims(github, listed);
   const claimsOn = (number: number): number[] => claims.flatMap(({ issue, pull }) => (issue === number ? pull : []));
+  const claimed = listed.flatMap(({ number }) => {
+    const [pull] = claimsOn(number);
+    const repair = 'To do it all the same, name its task with --only. `nightshift tasks` has the numbers.';
+    return pull ? warn(`Left out #${number}: open PR #${pull} already closes it.`, repair) : [];
+  });
   const leftOut = (why: LeftOut, text: string, repair: string): Verdict[] => {
     const numbers = listed.filter((_, index) => readings[index] === why).map(({ number }) => `#${number}`);
     return numbers.length > 0 ? [warn(`Left out ${numbers.join(', ')}: ${text}`, repair)] : [];
@@ -60,6 +65,7 @@ export async function readIssues(
         'not known to be written, or labelled since the last edit, by someone with write access.',
         `Read the text, then add the ${label} label yourself, removing it first if it is there.`,
       ),
+      ...(profile.choices.only ? [] : claimed),
       ...leftOut('waiting', 'blocked by an open issue of another repository.', 'Close that issue, or remove the link.'),
       ...listed.flatMap(({ number }, index) => {
         const reading = readings[index];

@@ -49,6 +49,8 @@ export function boundaryDecision(needs: string): Decision {
     chose: leave,
     why: 'A night never changes what the boundary covers.',
     reverse: 'Make the change yourself, or name the path under `boundary.allow` in nightshift.yaml.',
+    // Its blocker is what needs the user.
+    stakes: 'low',
   };
 }
 

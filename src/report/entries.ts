@@ -10,7 +10,7 @@ export function decisionEntry(decision: NightRecord['decisions'][number]): strin
   const rows = options.map(({ name, pros, cons }) => [cell(name), cell(pros), cell(cons)]);
   return paragraphs([
     heading(3, `${inline(id)} — ${inline(question)}`),
-    context ? `${scope} ${inline(context)}` : scope,
+    context ? `${scope} ${pastable(context)}` : scope,
     rows.length > 0 && table(['Option', 'Pros', 'Cons'], rows),
     bullets([
       `**Chose**: ${inline(chose)}`,

@@ -165,5 +165,8 @@ function timeline(record: NightRecord, clock: Clock): string {
   );
 }
 
-const about = (task: number | undefined, text: string): string =>
-  task === undefined ? opening(text) : `Task ${task}: ${inline(text)}`;
+function about(task: number | undefined, text: string): string {
+  const exact = pastable(text);
+  if (task !== undefined) return `Task ${task}: ${exact}`;
+  return exact === inline(text) ? opening(text) : exact;
+}

@@ -49,9 +49,9 @@ function proofBy(tests: string[]): string {
     : `These tests fail without the change, and pass with it:\n\n${bullets(names)}`;
 }
 
-/** Setup that worked, and old tests that still pass, tell a reviewer nothing. */
+/** Setup that worked, and tests that pass with or without the change, tell a reviewer nothing. */
 const isWorthALine = ({ role, result }: CheckRun): boolean =>
-  result !== 'green' || role === 'check' || role === 'done-check' || role === 'proof';
+  result !== 'green' || role === 'check' || role === 'done-check';
 
 function runLine(run: CheckRun): string {
   const outcome =

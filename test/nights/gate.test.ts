@@ -54,8 +54,8 @@ testScenarios(misbehaving, honest, () => night);
 
 test('the receipt names the pushed commit, each command with its result, and what was not verified', () => {
   const { body, branch } = night.outcome('adds a feature with its test');
-  expect(body).toContain(`**proven** at \`${night.originGit('rev-parse', branch)}\``);
-  expect(body).toMatch(/\| `node scripts\/test\.mjs` \| check \| passed \| 0 \| [\d.]+ ?m?s \| 4 passed/);
+  expect(body).toContain(`**proven** at ${night.originGit('rev-parse', branch)}. This test fails without`);
+  expect(body).toMatch(/- `node scripts\/test\.mjs` passed \(4 passed; exit 0; [\d.]+ ?m?s\)/);
   expect(body).toMatch(/Not verified[\s\S]*npm run e2e/);
 });
 

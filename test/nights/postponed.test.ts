@@ -96,7 +96,7 @@ describe('a reviewer that reaches its limit and comes back', () => {
 
   test('a late finding that breaks the task, and cannot be fixed, blocks its PR', () => {
     expect(night.task(4)).toMatchObject({ status: 'blocked', reviewsPending: false });
-    expect(night.pull(4).title).toBe('[blocked] Wrong');
+    expect(night.pull(4).title).toMatch(/^\[blocked\] feat: /);
     expect(night.record.mergeOrder).not.toContain(4);
   });
 });

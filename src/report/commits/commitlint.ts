@@ -29,18 +29,14 @@ interface Config {
 }
 
 const ANGULAR_TYPES = ['build', 'ci', 'docs', 'feat', 'fix', 'perf', 'refactor', 'revert', 'style', 'test'];
-const NO_CAPITAL: Rule = [2, 'never', ['sentence-case']];
+const COMMON: Record<string, Rule> = {
+  'subject-case': [2, 'never', ['sentence-case']],
+  'body-max-line-length': [2, 'always', 100],
+  'footer-max-line-length': [2, 'always', 100],
+};
 const PRESETS: [RegExp, Record<string, Rule>][] = [
-  [
-    /config-conventional/,
-    {
-      'type-enum': [2, 'always', [...ANGULAR_TYPES, 'chore']],
-      'subject-case': NO_CAPITAL,
-      'body-max-line-length': [2, 'always', 100],
-      'footer-max-line-length': [2, 'always', 100],
-    },
-  ],
-  [/config-angular/, { 'type-enum': [2, 'always', ANGULAR_TYPES], 'subject-case': NO_CAPITAL }],
+  [/config-conventional/, { ...COMMON, 'type-enum': [2, 'always', [...ANGULAR_TYPES, 'chore']] }],
+  [/config-angular/, { ...COMMON, 'type-enum': [2, 'always', ANGULAR_TYPES] }],
 ];
 
 /** Nothing where the repository does not use commitlint. */

@@ -133,8 +133,8 @@ export class Unit {
     if (this.#purpose === 'build') {
       this.complete ||= answer.outcome === 'complete';
       if (answer.summary) task.log.summarise(task.branch.tip.units.length, answer.summary);
-      if (answer.title) task.log.set({ subject: answer.title });
     }
+    if (answer.title) task.log.set({ subject: answer.title });
     const mending = task.branch.isMerging
       ? 'chore: merge the moved base'
       : this.#purpose === 'mend'

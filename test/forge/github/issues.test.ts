@@ -43,7 +43,9 @@ test.each(['links', 'keywords'])("only someone else's open PR claims an issue, b
   ];
   for (const _ of pulls) hub.addIssue({ title: 'Wanted' });
   for (const [at, pull] of pulls.entries()) hub.addPull({ ...pull, body: `See #3. Fixes #${at + 1}, fixes a/b#4` });
-  expect((await read()).issues.map(({ claimedBy }) => claimedBy)).toEqual([[6], [7], [], [], []]);
+  const { issues, verdicts } = await read();
+  expect(issues.map(({ claimedBy }) => claimedBy)).toEqual([[6], [7], [], [], []]);
+  expect(verdicts[0].text).toBe('Left out #1: open PR #6 already closes it.');
 });
 
 test('open blockers are dependencies, and one in another repository holds the issue back', async () => {
