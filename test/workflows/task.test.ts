@@ -43,7 +43,8 @@ test('two findings of one title are told apart, and only the disproved one is di
     script: {
       askAgent({ steps }, _, { order }) {
         if (steps().length === 2) return changes({ ...DEFECT, file: 'a' }, { ...DEFECT, file: 'b' });
-        if (order.step === 'fix') return answered({ outcome: 'complete', findings: [{ id: 'F2', reproduced: false }] });
+        if (order.step === 'fix')
+          return answered({ outcome: 'complete', title: 'fix: count', findings: [{ id: 'F2', reproduced: false }] });
       },
     },
   });
@@ -51,6 +52,7 @@ test('two findings of one title are told apart, and only the disproved one is di
     { ...DEFECT, id: 'F1', file: 'a', outcome: 'fixed' },
     { ...DEFECT, id: 'F2', file: 'b', outcome: 'disproved' },
   ]);
+  expect(night.record.tasks[0].subject).toBe('fix: count');
   expect(night.orders().at(-1).dismissed).toEqual(['Off by one (did not reproduce)']);
 });
 

@@ -37,6 +37,7 @@ export class Unit {
   readonly #purpose: Purpose;
   #fallback: Fallback | undefined;
   #message: string | undefined;
+  #title: string | undefined;
   #mended: string[] = [];
   #approach = '';
   #tree: string;
@@ -134,7 +135,7 @@ export class Unit {
       this.complete ||= answer.outcome === 'complete';
       if (answer.summary) task.log.summarise(task.branch.tip.units.length, answer.summary);
     }
-    if (answer.title) task.log.set({ subject: answer.title });
+    this.#title = answer.title || this.#title;
     const mending = task.branch.isMerging
       ? 'chore: merge the moved base'
       : this.#purpose === 'mend'
@@ -221,6 +222,7 @@ export class Unit {
     leaveUnfixed(task, findings);
     await (how === 'advance' ? task.branch.advanceTo(candidate) : task.branch.fallBackTo(candidate, gate));
     task.findings.markFixed(mended);
+    if (this.#title) task.log.set({ subject: this.#title });
     if (reviewed) task.branch.markReviewed();
     task.effort.attempts.length = 0;
   }
