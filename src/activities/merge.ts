@@ -1,12 +1,12 @@
 import type { TaskStep } from '../domain/task.js';
 import { scratchCommit, snapshotTree, treeOf } from '../git/commit.js';
 import { existingCommits } from '../git/history.js';
-import { mergeTrees } from '../git/merge.js';
 import { isAncestor } from '../git/run.js';
 import { moveBranch, writeFiles } from '../git/worktree.js';
 import type { Night } from '../night/night.js';
 import { withdrawnIn } from '../night/withdrawn.js';
 import { readyWorktree } from '../night/worktree.js';
+import { mergingPackages } from '../packages/merge.js';
 import { fetchShared } from '../remote/index.js';
 import { ownSubject } from '../report/commits/style.js';
 import { commitFor } from './candidate.js';
@@ -32,9 +32,10 @@ export async function mergeIn(
   const replaced = ofDefault ? await existingCommits(profile, night.task(step.number).replacedParents ?? []) : [];
   const squashed = ofDefault ? [...night.squashed(), ...replaced] : [];
 
+  const merge = mergingPackages(profile, step.id);
   const worktree = await readyWorktree(night, step);
   const [merged, files, headTree] = await Promise.all([
-    mergeTrees(profile, head, commit, squashed),
+    merge(head, commit, squashed),
     snapshotTree(worktree),
     treeOf(profile, head),
   ]);
@@ -42,12 +43,16 @@ export async function mergeIn(
   const base =
     squashed.includes(order.base) || holdsBase.includes(true)
       ? commit
-      : await scratch((await mergeTrees(profile, order.base, commit)).tree, [order.base, commit]);
+      : await scratch((await merge(order.base, commit)).tree, [order.base, commit]);
   const untouched = files === headTree || files === merged.tree;
   await writeFiles(
     worktree,
-    untouched ? merged.tree : (await mergeTrees(profile, await scratch(files, [head]), commit, squashed)).tree,
+    untouched ? merged.tree : (await merge(await scratch(files, [head]), commit, squashed)).tree,
   );
+  const relocking = merged.relocked
+    ? `The package manager merged ${merged.relocked.join(', ')}`
+    : merged.notRelocked && `The dependencies could not be merged: ${merged.notRelocked}`;
+  if (relocking) night.store.mention(`${step.id}:relocked`, { type: 'note', task: step.number, text: relocking });
   if (merged.conflicts.length > 0) return { base, conflicts: merged.conflicts.slice(0, 100) };
 
   const message = await ownSubject(profile, night.opening.origin.base.commit, 'chore: merge the moved base');

@@ -1,4 +1,4 @@
-import type { TestEdits } from '../domain/evidence.js';
+import type { KeptChange, TestEdits } from '../domain/evidence.js';
 import { readTrailers } from '../domain/markers.js';
 import { messageOf, Refusal } from '../domain/refusal.js';
 import type { Progress, TaskStep } from '../domain/task.js';
@@ -11,8 +11,10 @@ import { markTasksIssue } from '../night/issues.js';
 import type { Night } from '../night/night.js';
 import { foundationsOf, withdrawnIn } from '../night/withdrawn.js';
 import { readyWorktree, worktreeOf } from '../night/worktree.js';
+import { mergingPackages } from '../packages/merge.js';
 import { fetchShared } from '../remote/index.js';
 import { inspectCommit } from './inspect.js';
+import { restoreKeptChange } from './kept-change.js';
 import { placeBranch } from './place-branch.js';
 
 export interface Opened {
@@ -32,6 +34,8 @@ export interface Opened {
   testEdits?: TestEdits;
   /** The titles of the findings that the user has accepted. */
   acceptedFindings?: string[];
+  /** The worktree holds this change, for which the user has given leave. */
+  keptChange?: KeptChange;
 }
 
 /** Makes the task's branch and worktree, or finds them as an earlier run left them. */
@@ -66,6 +70,7 @@ export async function openWork(
   };
   const working = resume?.done ? undefined : markTasksIssue(night, step.number, 'running').catch(unmarked);
   const [tree] = await Promise.all([treeOf(profile, head), readyWorktree(night, step, { head }), working]);
+  const keptChange = await restoreKeptChange(night, step, worktree, head);
   if (head === first && !resume)
     return {
       head,
@@ -77,6 +82,7 @@ export async function openWork(
       built: false,
       checked: false,
       toMerge: wanted.slice(1),
+      keptChange,
     };
   await assertOnBranch(worktree);
   const base = (head === resume?.head && resume.base) || (await findBase(night, step, head, [resume?.base, ...wanted]));
@@ -87,25 +93,25 @@ export async function openWork(
     inspectCommit(night, step.number, { base, head, message: '' }),
     git(profile, ['log', '-1', '--format=%B', '--no-show-signature', head]),
   ]);
-  const askedForMore = instruction && night.task(step.number).acceptedHead !== head;
+  const askedForMore = keptChange || (instruction && night.task(step.number).acceptedHead !== head);
   const built = head !== base && !askedForMore && readTrailers(message).at(-1)?.complete === true;
   const checked = night.task(step.number).receipt?.commit === head;
   const { testEdits, findings } = night.task(step.number);
   const acceptedFindings = findings.flatMap(({ title, outcome }) => (outcome === 'accepted' ? title : []));
   const branch = { head, tree, base, lastReviewed, units, editedTests };
-  return { ...branch, built, checked, toMerge: wanted, testEdits, acceptedFindings };
+  return { ...branch, built, checked, toMerge: wanted, testEdits, acceptedFindings, keptChange };
 }
 
 /** Whoever pushed to the branch may have merged the default branch in, also as that was before a rewrite. */
 async function findBase(
   night: Night,
-  { number }: TaskStep,
+  { id, number }: TaskStep,
   head: string,
   below: (string | undefined)[],
 ): Promise<string> {
   const { branch, commit } = night.opening.origin.base;
   const [withdrawn] = await withdrawnIn(night, number, head);
-  const base = await ownBase(night.profile, head, [...below, withdrawn, commit]);
+  const base = await ownBase(night.profile, head, [...below, withdrawn, commit], mergingPackages(night.profile, id));
   if (base) return base;
   throw new Refusal(`Its branch shares no history with ${branch}.`, `Rebase it onto ${branch}, or delete it.`);
 }

@@ -8,6 +8,7 @@ import type { Project } from '../domain/evidence.js';
 import { leave } from '../domain/item.js';
 import { isRejection } from '../domain/outage.js';
 import { applyPlan, forPlanner } from '../domain/plan.js';
+import { hasQuestions } from '../domain/questions.js';
 import { plannedEvents, stateOf } from '../domain/roster.js';
 import { NIGHT_JOBS } from '../domain/task.js';
 import type { TaskState } from '../domain/task-graph.js';
@@ -58,7 +59,7 @@ export async function plan(night: Night): Promise<{ tasks: TaskState[]; newComma
     ...(hasWork(opening.tonight) ? [] : await suggestedBefore(night)),
   );
   // The terminal that asks the questions learns of them from the files.
-  if (made.questions.length > 0) await store.flush();
+  if (hasQuestions(store.record)) await store.flush();
   const reviewerIsBack = !(await night.ledger.outageOf(profile.settings.agents.reviewer));
   const tasks = store.record.tasks.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0));
   return {

@@ -13,6 +13,7 @@ import { taskSubject } from '../report/commits/style.js';
 import { typeOf } from '../report/commits/subject.js';
 import { renderPull } from '../report/pull.js';
 import { chooseTemplate, templatesIn } from '../report/template/find.js';
+import { recordPackages } from './packages.js';
 
 // Others read the PR, so it does not point at the commit that was taken back.
 const SUPERSEDED = '**Do not merge this yet.** Its base was rewritten, and this branch still has the old history.';
@@ -20,10 +21,12 @@ const SUPERSEDED = '**Do not merge this yet.** Its base was rewritten, and this 
 /** Makes the task's PR and issue say how it stands; `head` is given if that was pushed. False when GitHub refused. */
 export async function publish(
   night: Night,
-  { id, number }: TaskStep,
+  step: TaskStep,
   { status, head }: { status: TaskRecord['status']; head?: string },
 ): Promise<boolean> {
   const { store, github } = night;
+  const { id, number } = step;
+  if (status === 'done') await recordPackages(night, step);
   const task = night.task(number);
   const note = (text: string): NightEvent => ({ type: 'note', task: number, text });
   if (task.branch)

@@ -1,17 +1,18 @@
 import type { NightEvent } from '../domain/events.js';
-import { answeredDecision } from '../domain/questions.js';
+import { answeredDecision, hasQuestions } from '../domain/questions.js';
 import type { Night } from '../night/night.js';
 
 const ID = 'answers';
 
-/** Whether the terminal that started the night is about to ask the planner's questions. */
+/** Whether the terminal that started the night is about to ask the planner's questions, or for leave. */
 export const hasQuestionsToAsk = ({ profile, store }: Night): boolean =>
-  profile.choices.attended && store.record.questions !== undefined && !store.record.underWay && !store.has(ID);
+  profile.choices.attended && hasQuestions(store.record) && !store.record.underWay && !store.has(ID);
 
 /** Gives the user's answers to their tasks. They are in the questions' order, and an empty one leaves the default. */
 export async function takeAnswers(night: Night, answers: string[]): Promise<void> {
   const { store, opening, redactor } = night;
-  const questions = (store.record.questions ?? []).map((question, at) => ({
+  if (!store.record.questions) return store.add(ID);
+  const questions = store.record.questions.map((question, at) => ({
     ...question,
     answer: redactor.text(answers[at] ?? '').trim() || undefined,
   }));

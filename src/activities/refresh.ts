@@ -59,10 +59,16 @@ async function rereadTexts(night: Night, id: string): Promise<Set<number>> {
   const items = byKey((await readBacklog(profile, github)).items);
   const listed = new Set(opening.tonight.items.map(({ key }) => key));
   const gone = new Set<number>();
-  for (const { number, key, status, textHash } of store.record.tasks) {
+  for (const { number, key, status, textHash, mayChange } of store.record.tasks) {
     const whole = readPartKey(key)?.whole ?? key;
     const item = items.get(whole);
     if (!item && listed.has(whole) && !kindOf(key)) gone.add(number);
+    if (item && String(item.mayChange) !== String(mayChange))
+      await store.add(`${id}:leave${number}`, {
+        type: 'task',
+        task: number,
+        set: { mayChange: item.mayChange ?? null },
+      });
     const assignment = await night.assignment(number);
     if (!item || (assignment.body && (item.textHash === textHash || status === 'done' || whole !== key))) continue;
     await night.assign({ [number]: { ...assignment, instruction: undefined, body: item.body } });
@@ -70,7 +76,7 @@ async function rereadTexts(night: Night, id: string): Promise<Set<number>> {
       await store.add(`${id}:text${number}`, {
         type: 'task',
         task: number,
-        set: { textHash: item.textHash, mayChange: item.mayChange ?? null },
+        set: { textHash: item.textHash },
       });
   }
   return gone;

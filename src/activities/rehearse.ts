@@ -27,7 +27,7 @@ export async function rehearse(night: Night, key: string, tasks: LineUp): Promis
       ? `task ${shown.trouble.task} does not fit with ${shown.trouble.with === 'base' ? 'the default branch' : `task ${shown.trouble.with}`}. ${shown.trouble.detail}`
       : `${tasks.length === 1 ? '1 branch merges' : `${tasks.length} branches merge`}. ${shown.detail}`;
   store.mention(`rehearsal:${key}:${base}`, { type: 'note', text: `Rehearsal: ${text}` });
-  if (shown.result !== 'trouble') return { base, result: shown.result, runs: shown.runs };
+  if (shown.result !== 'trouble') return { base, result: shown.result, runs: shown.runs, relocked: shown.relocked };
   const { output: _, ...trouble } = shown.trouble;
   return { base, result: 'red', trouble };
 }

@@ -81,6 +81,7 @@ export async function recall(profile: Profile, items: Item[], past: Past): Promi
     if (standing.instruction && !recalled.resumed[item.number]) item.body += `\n\n${standing.instruction}`;
     const foundations = unmerged(item).flatMap(({ branch, head }) => (branch && head ? { branch, head } : []));
     if (foundations.length > 0) recalled.foundations[item.number] = foundations;
+    item.leaveGiven = leaveGivenTo(item, past);
     if (standing.built.length > 0) item.body += PARTLY_DONE;
     recalled.fresh.push({ ...item, dependsOn: item.dependsOn.filter((number) => !isDone(number)) });
   }
@@ -120,4 +121,10 @@ function choose(items: Item[], only: number[] | undefined): Set<number> {
     );
   }
   return only ? new Set(only) : all;
+}
+
+/** A yes holds for the text that it was given for, until that work is done or turned down. */
+function leaveGivenTo({ key, textHash }: Item, { records }: Past): string[] | undefined {
+  const last = records.flatMap(({ tasks }) => tasks).findLast((task) => task.key === key);
+  return last?.textHash === textHash && last.status !== 'done' && !last.settled ? last.leaveGiven : undefined;
 }

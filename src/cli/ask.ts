@@ -12,8 +12,10 @@ export async function ask(question: string): Promise<boolean> {
   const { value = '' } = await lines[Symbol.asyncIterator]().next();
   lines.close();
   if (!process.stdin.isTTY) say('');
-  return /^y(es)?$/i.test(value.trim());
+  return isYes(value);
 }
+
+export const isYes = (answer: string): boolean => /^y(es)?$/i.test(answer.trim());
 
 /** Whether someone can be asked, and would see the question. */
 export const isAttended = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);

@@ -1,23 +1,32 @@
 import { answerQuestions } from '../client/questions.js';
-import { MAX_ANSWER_LENGTH, SILENCE_MS } from '../domain/questions.js';
-import type { NightRecord, Question } from '../domain/record.js';
+import { leaveRequests } from '../domain/leave.js';
+import { MAX_ANSWER_LENGTH, type Replies, SILENCE_MS } from '../domain/questions.js';
+import { type NightRecord, type Question, taskOf } from '../domain/record.js';
 import type { NightRequest } from '../home/open.js';
 import { oneLine } from '../report/text.js';
-import { readLine } from './ask.js';
+import { isYes, readLine } from './ask.js';
 import { say } from './output.js';
 
-/** Asks the planner's questions on the terminal, and gives the answers. An empty one leaves the default. */
-export function askQuestions(request: NightRequest, record: NightRecord): Promise<string[]> {
-  return answerQuestions(request, record, async (answers) => {
+/** Asks the planner's questions on the terminal, then for leave. An empty answer leaves the default, which for leave is no. */
+export function askQuestions(request: NightRequest, record: NightRecord): Promise<Replies> {
+  return answerQuestions(request, record, async ({ answers, accepted }) => {
     say('\nThe planner asks. Enter takes a default; after a minute of silence the night goes on with the rest.');
     for (const question of record.questions ?? []) {
       say(`\n${describe(question)}`);
       const answer = await readLine('  Your answer: ', SILENCE_MS);
-      if (answer === undefined) return say('No answer, so the night goes on with the default.');
+      if (answer === undefined) return say(NO_ANSWER);
       answers.push(answer.slice(0, MAX_ANSWER_LENGTH));
+    }
+    for (const { id, task, leave } of leaveRequests(record)) {
+      say(`\n  Task ${task}: ${oneLine(taskOf(record, task).title)}`);
+      const answer = await readLine(`  May it change ${oneLine(leave.join(', '))}? [y/N] `, SILENCE_MS);
+      if (answer === undefined) return say(NO_ANSWER);
+      if (isYes(answer)) accepted.push(id);
     }
   });
 }
+
+const NO_ANSWER = 'No answer, so the night goes on with the default.';
 
 /** The questions for someone who is not asked them. */
 export const renderQuestions = ({ questions }: NightRecord): string =>

@@ -1,5 +1,6 @@
 import { startNight } from '../client/start.js';
 import { watchNight } from '../client/watch.js';
+import { hasQuestions } from '../domain/questions.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { paragraphs, present } from '../report/markdown.js';
@@ -25,7 +26,7 @@ export async function start(options: NightOptions & { wait?: boolean }): Promise
     if (record.planned && record.tasks.length > 0) {
       if (!plan) {
         show(options, `\n${renderPlan(record)}`);
-        if (attended && record.questions) answers = await askQuestions(request, record);
+        if (attended && hasQuestions(record)) ({ answers } = await askQuestions(request, record));
         else show(options, renderQuestions(record));
       }
       plan ??= record;

@@ -1,26 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import { STILL_ASKING_MS } from '../domain/questions.js';
+import { type Replies, STILL_ASKING_MS } from '../domain/questions.js';
 import type { NightRecord } from '../domain/record.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import { sendMessage } from '../night/temporal.js';
 import { createRedactor } from '../secrets/redact.js';
 import { withTemporal } from './temporal.js';
 
-/** Holds a night's tasks back while `ask` fills in the answers to the planner's questions, and hands those over. */
+/** Holds a night's tasks back while `ask` fills in the user's replies, and hands those over. */
 export async function answerQuestions(
   request: NightRequest,
   { id: nightId, temporal: { workflowId } }: NightRecord,
-  ask: (answers: string[]) => Promise<void>,
-): Promise<string[]> {
+  ask: (replies: Replies) => Promise<void>,
+): Promise<Replies> {
   const redactor = createRedactor(await openProfile(request));
-  const answers: string[] = [];
+  const replies: Replies = { answers: [], accepted: [] };
   const send = (client: Client, final: boolean): Promise<boolean> =>
-    sendMessage(client, workflowId, { nightId, message: { type: 'answers', answers: redactor.deep(answers), final } });
+    sendMessage(client, workflowId, { nightId, message: { type: 'answers', ...redactor.deep(replies), final } });
   await withTemporal(request.env, async ({ client }) => {
-    const asking = ask(answers).then(() => true);
+    const asking = ask(replies).then(() => true);
     while (!(await Promise.race([asking, sleep(STILL_ASKING_MS, false, { ref: false })]))) await send(client, false);
     await send(client, true);
   });
-  return answers;
+  return replies;
 }

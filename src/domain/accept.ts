@@ -1,9 +1,11 @@
 import type { NightEvent } from './events.js';
 import { findingsOf } from './findings.js';
+import { packageId, packagesOfConcern } from './packages.js';
 import { type Blocker, type NightRecord, type TaskRecord, taskOf } from './record.js';
 
 /** The topics of the entries that ask only for the user's yes. */
 export const TEST_EDITS_TOPIC = 'test-edits';
+export const PACKAGES_TOPIC = 'packages';
 export const STANDING_TOPIC = 'standing';
 
 /** What the user's yes to an entry changes in the record. Nothing if a yes does not settle that entry. */
@@ -24,12 +26,18 @@ function yesToBlocker(task: TaskRecord, { acceptable }: Blocker): Partial<TaskRe
   return {
     acceptedHead: task.head,
     ...(acceptable.testEdits && yesToTestEdits(task)),
+    ...(acceptable.leave && {
+      leaveGiven: [...(task.leaveGiven ?? []), ...acceptable.leave],
+      keptChange: acceptable.keptChange,
+    }),
     ...(acceptable.findings && yesToFindings(task, acceptable.findings)),
   };
 }
 
 function yesToTopic(task: TaskRecord, topic: string | undefined): Partial<TaskRecord> | undefined {
   if (topic === TEST_EDITS_TOPIC) return yesToTestEdits(task);
+  if (topic === PACKAGES_TOPIC)
+    return { acceptedPackages: task.packages && packagesOfConcern(task.packages).map(packageId) };
   return topic === STANDING_TOPIC ? yesToFindings(task, task.standing) : undefined;
 }
 

@@ -27,6 +27,9 @@ export type Finding = z.infer<typeof findingSchema> & { id: string };
 
 const cost = z.number().nonnegative().optional();
 
+/** `dependencies`, or paths. It only asks: the user gives leave. */
+const needsLeave = list(text(200)).optional();
+
 const planned = {
   doneCheck: text(500).optional(),
   command: z.string().max(2000).optional(),
@@ -47,6 +50,7 @@ const plan = z.object({
         reading: text(1000).optional(),
         /** The boundary change that the task plainly needs: the exact command or edit. */
         park: text(1000).optional(),
+        needsLeave,
         /** Parts of a large spec, with disjoint files. `quote` is a passage of the item that asks for the part. */
         split: list(z.object({ title: text(200), quote: text(1000), ...planned })).optional(),
       }),
@@ -117,6 +121,7 @@ const work = z.object({
         .boolean()
         .optional()
         .describe('True if what it needs is a change that may not be made overnight, such as a new dependency.'),
+      needsLeave,
     })
     .optional(),
   cost,

@@ -125,3 +125,12 @@ export interface Inspection {
   /** Existing test files that were edited, moved or deleted. */
   editedTests: string[];
 }
+
+/** A change that the boundary refused, which the user's leave would let through as it is. */
+export const keptChangeSchema = z.object({
+  commit: z.string(),
+  subject: z.string(),
+  /** The implementer held the task to be finished with it. */
+  complete: z.boolean(),
+});
+export type KeptChange = z.infer<typeof keptChangeSchema>;

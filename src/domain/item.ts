@@ -22,6 +22,8 @@ export const itemSchema = z.object({
   doneWhen: z.string().optional(),
   /** Its `May change:`. */
   mayChange: z.array(z.string()).optional(),
+  /** The leave that the user gave it in an earlier night, which did not finish it. */
+  leaveGiven: z.array(z.string()).optional(),
   /** Its `After:` lines and blocked-by links, as item numbers. */
   dependsOn: z.array(z.number()),
   /** Why it cannot start: it comes after something that is open, or unknown, and not in the backlog. */

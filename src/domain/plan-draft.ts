@@ -2,6 +2,7 @@ import type { Answer, Decision } from './answers.js';
 import { reaches } from './dependencies.js';
 import { commandIn } from './done-when.js';
 import { type Item, leave } from './item.js';
+import { leaveAskedFor, leaveOf } from './leave.js';
 import { digest, normalise, partKey, slugFor } from './names.js';
 import { assumption } from './questions.js';
 import type { NightRecord } from './record.js';
@@ -13,6 +14,8 @@ export type PlannedTask = Item & {
   covers: string[];
   drop?: string;
   park?: string;
+  /** The leave that would let a parked task run. */
+  needsLeave?: string[];
 };
 
 export type Proposal = NonNullable<Answer<'plan'>['tasks']>[number];
@@ -28,8 +31,13 @@ export class Draft {
   readonly decisions: (Decision & { task?: number })[] = [];
   readonly notes: string[] = [];
 
-  add(item: Item, { doneCheck, command, files = [], drop, park, reading }: Partial<Proposal> = {}): void {
+  add(
+    item: Item,
+    { doneCheck, command, files = [], drop, park, needsLeave: named, reading }: Partial<Proposal> = {},
+  ): void {
     const { number, doneWhen, body } = item;
+    const needsLeave = park ? leaveAskedFor(named, park)?.filter((entry) => !leaveOf(item).includes(entry)) : undefined;
+    const isParked = park && !drop && needsLeave?.length !== 0;
     this.tasks.set(number, {
       ...item,
       body: reading ? `${body}\n\nRead tonight as: ${reading}`.trim() : body,
@@ -37,7 +45,7 @@ export class Draft {
       command: commandIn(doneWhen ?? '') ?? (command?.trim() || undefined),
       covers: [],
       drop: drop || undefined,
-      park: drop ? undefined : park || undefined,
+      ...(isParked && { park, needsLeave }),
     });
     this.files.set(number, tidyPaths(files));
     if (reading && !drop) this.decisions.push(readingDecision(item, reading));
@@ -74,7 +82,7 @@ export class Draft {
     if (!task || task.drop || task.park) return;
     if (!target || target === task || target.drop || target.park || this.hasTaskBetween(task, target)) {
       this.notes.push(`Task ${number} cannot be merged into ${into}, so it stays a task of its own.`);
-    } else if (task.issue !== undefined || task.doneWhen || task.mayChange || target.mayChange) {
+    } else if (task.issue !== undefined || task.doneWhen || [task, target].flatMap(leaveOf).length > 0) {
       // An issue needs a PR that closes it, a `Done when:` a check of its own, and leave is for one item alone.
       this.notes.push(`Task ${number} is stacked on ${target.number} instead of merged into it.`);
       this.depend(number, target.number);

@@ -2,6 +2,7 @@ import type { Answer, Decision } from './answers.js';
 import type { Briefing } from './briefing.js';
 import { dependentsOf, parentsFirst, reaches } from './dependencies.js';
 import { byNumber, type Item, leave } from './item.js';
+import { leaveOf } from './leave.js';
 import { Draft, overlap, type PlannedTask, type Proposal } from './plan-draft.js';
 import { defaultDecision, MAX_QUESTIONS } from './questions.js';
 import type { NightRecord, Question } from './record.js';
@@ -9,7 +10,7 @@ import type { NightRecord, Question } from './record.js';
 export type { PlannedTask };
 
 export interface Plan {
-  /** Parents before their children, and otherwise likeliest to finish first. Dropped and parked tasks come last. */
+  /** Parents before their children, and otherwise likeliest to finish first. Those that cannot run come last. */
   tasks: PlannedTask[];
   left: NightRecord['left'];
   /** The first is the order and its reasons. */
@@ -51,17 +52,21 @@ export function applyPlan(
     ...draft.tasks.keys(),
   ]);
   const all = [...ranked].flatMap((number) => draft.tasks.get(number) ?? []);
-  const runnable = inOrder(
-    all.filter(({ drop, park }) => !drop && !park),
+  // A task that only waits for leave keeps its parents and its dependents, for when it gets that.
+  const isOff = ({ drop, park, needsLeave }: PlannedTask): boolean => Boolean(drop || (park && !needsLeave));
+  const ordered = inOrder(
+    all.filter((task) => !isOff(task)),
     draft.left,
   );
-  const running = runnable.slice(0, options.maxTasks);
-  for (const task of runnable.slice(options.maxTasks)) draft.left.push(leave(task, ANOTHER_NIGHT));
+  const running = ordered.filter(({ park }) => !park).slice(0, options.maxTasks);
+  const past = ordered.filter((task) => !task.park && !running.includes(task)).map(({ number }) => number);
+  const isPast = new Set([...past, ...dependentsOf(ordered, past).keys()]);
+  for (const task of ordered) if (isPast.has(task.number)) draft.left.push(leave(task, ANOTHER_NIGHT));
   stack(running, draft);
 
   const tasks = [
-    ...running,
-    ...all.filter(({ drop, park }) => drop || park).map((task) => ({ ...task, dependsOn: [] })),
+    ...ordered.filter(({ number }) => !isPast.has(number)),
+    ...all.filter(isOff).map((task) => ({ ...task, dependsOn: [] })),
   ];
   const tonight = new Set(tasks.map(({ number }) => number));
   const questions = asked.flatMap(({ task, why, ...question }) => {
@@ -90,7 +95,9 @@ export function forPlanner(
   resumed: Record<number, { instruction?: string }> = {},
 ): Briefing<'plan'>['tasks'] {
   let room = SHOWN.bodies;
-  return shown(items, maxTasks).map(({ number, title, body, source, explicit, doneWhen, mayChange, dependsOn }) => {
+  return shown(items, maxTasks).map((item) => {
+    const { number, title, body, source, explicit, doneWhen, dependsOn } = item;
+    const mayChange = leaveOf(item).length > 0 ? leaveOf(item) : undefined;
     const length = Math.min(body.length, SHOWN.body, Math.max(room, SHOWN.shortBody));
     room -= length;
     const text = length < body.length ? `${body.slice(0, length)}\n… (the rest is at ${source})` : body;

@@ -1,5 +1,6 @@
 import type { Decision } from './answers.js';
-import type { Question } from './record.js';
+import { leaveRequests } from './leave.js';
+import type { NightRecord, Question } from './record.js';
 
 export const MAX_QUESTIONS = 3;
 export const MAX_ANSWER_LENGTH = 4000;
@@ -10,6 +11,15 @@ export const SILENCE_MS = 60_000;
 export const STILL_ASKING_MS = 10_000;
 /** How long a night waits for word from a terminal, which may have gone. */
 export const TERMINAL_GONE_MS = 45_000;
+
+/** What the user says at `start`: an answer to each question, and the blockers whose tasks they give leave. */
+export interface Replies {
+  answers: string[];
+  accepted: string[];
+}
+
+export const hasQuestions = (record: NightRecord): boolean =>
+  record.questions !== undefined || leaveRequests(record).length > 0;
 
 type Asked = Pick<Question, 'question' | 'default'>;
 

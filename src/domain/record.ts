@@ -4,11 +4,13 @@ import {
   baselineSchema,
   checkRunSchema,
   evidenceSchema,
+  keptChangeSchema,
   projectSchema,
   receiptSchema,
   testEditsSchema,
 } from './evidence.js';
 import { objectiveMapSchema } from './objective.js';
+import { packageReceiptSchema } from './packages.js';
 import { Refusal } from './refusal.js';
 import { verdictSchema } from './verdict.js';
 
@@ -90,11 +92,16 @@ export const taskRecordSchema = z.object({
   /** Its item's `May change:`, and the leave that the user has given it since. */
   mayChange: z.array(z.string()).optional(),
   leaveGiven: z.array(z.string()).optional(),
+  /** The change that the user gave that leave for, until the task takes it up. */
+  keptChange: keptChangeSchema.optional(),
   dependsOn: z.array(z.number()).default([]),
   /** Its place in the plan, which is after its parents'. */
   order: z.number().optional(),
   evidence: evidenceSchema.optional(),
   receipt: receiptSchema.optional(),
+  packages: packageReceiptSchema.optional(),
+  /** Those that went under Needs you, and that the user has accepted. */
+  acceptedPackages: z.array(z.string()).optional(),
   /** The implementer's subject for the whole of its work. */
   subject: z.string().optional(),
   /** What changed, in the implementer's words. */
@@ -165,7 +172,14 @@ export const blockerSchema = z.object({
   /** The boundary change that the task needs. */
   patch: z.string().optional(),
   /** What `accept` says yes to. Absent where a yes does not settle it. */
-  acceptable: z.object({ testEdits: z.boolean().optional(), findings: z.array(z.string()).optional() }).optional(),
+  acceptable: z
+    .object({
+      testEdits: z.boolean().optional(),
+      findings: z.array(z.string()).optional(),
+      leave: z.array(z.string()).optional(),
+      keptChange: keptChangeSchema.optional(),
+    })
+    .optional(),
   /** The default branch's commit when it arose. */
   base: z.string().optional(),
   /** What the user answered. */
@@ -200,6 +214,8 @@ const rehearsalSchema = z.object({
   result: z.enum(['green', 'red', 'unchecked']),
   /** The checks on the merged result. A green one may hold failures that the base has too. */
   runs: z.array(checkRunSchema).optional(),
+  /** The files in which git alone finds conflicts, and the package manager settled them. */
+  relocked: z.array(z.string()).optional(),
   /** Done tasks that left the merge order, since they could not be made to fit. */
   dropped: z.array(z.object({ task: z.number(), why: z.string() })),
 });

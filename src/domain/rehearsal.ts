@@ -24,6 +24,7 @@ export interface Rehearsal {
   result: 'green' | 'red' | 'unchecked';
   /** The checks on the merged result, when it is green. */
   runs?: CheckRun[];
+  relocked?: string[];
   trouble?: Trouble;
   /** Tasks that hold commits which were taken off the base. Nothing was merged or checked then. */
   withdrawn?: number[];
@@ -94,11 +95,16 @@ function drop(graph: TaskGraph, task: TaskState, why: string): void {
   }
 }
 
-export function rehearsalEvent(graph: TaskGraph, lineUp: LineUp, { base, result, runs }: Rehearsal): NightEvent {
+export function rehearsalEvent(
+  graph: TaskGraph,
+  lineUp: LineUp,
+  { base, result, runs, relocked }: Rehearsal,
+): NightEvent {
   const rehearsal = {
     base,
     result,
     runs,
+    relocked: relocked?.length ? relocked : undefined,
     order: lineUp.map(({ number }) => number),
     heads: Object.fromEntries(lineUp.map(({ number, head }) => [number, head])),
     dropped: graph.tasks.flatMap(({ number, dropped }) => (dropped ? { task: number, why: dropped } : [])),

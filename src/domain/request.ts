@@ -148,7 +148,10 @@ function instruct(task: TaskRecord, followUp: FollowUp, word: string, ...events:
   return {
     task,
     followUps: [followUp],
-    events: [...events, { type: 'task', task: task.number, set: { instruction, acceptedHead: null } }],
+    events: [
+      ...events,
+      { type: 'task', task: task.number, set: { instruction, acceptedHead: null, keptChange: null } },
+    ],
   };
 }
 

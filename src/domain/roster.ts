@@ -2,6 +2,7 @@ import { boundaryDecision, decisionLine } from './decisions.js';
 import { endingEvents } from './endings.js';
 import type { NightEvent } from './events.js';
 import { trackedFindings } from './findings.js';
+import { offerOf } from './leave.js';
 import { kindOf } from './names.js';
 import type { Plan, PlannedTask } from './plan.js';
 import { type NightRecord, type TaskRecord, taskOf, taskRecordSchema } from './record.js';
@@ -48,14 +49,15 @@ export const newTask = (
     reviewsPending: false,
   });
 
-function endedByPlanner({ number: task, drop, park }: PlannedTask): NightEvent[] {
+function endedByPlanner({ number: task, drop, park, needsLeave }: PlannedTask): NightEvent[] {
   const now = new Date().toISOString();
   if (drop) return endingEvents(task, { status: 'skipped', note: `The planner dropped it: ${drop}` }, now);
   if (!park) return [];
   const blocker = {
     symptom: 'It needs a change that the boundary covers, so it was parked before any work.',
     attempts: [],
-    needs: park,
+    needs: needsLeave ? `${park.replace(/\.?$/, '.')} ${offerOf(needsLeave)}` : park,
+    acceptable: needsLeave && { leave: needsLeave },
   };
   return [
     { type: 'decision', task, decision: boundaryDecision(park) },

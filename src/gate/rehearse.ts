@@ -3,6 +3,7 @@ import type { Trouble } from '../domain/rehearsal.js';
 import { scratchCommit } from '../git/commit.js';
 import { mergeSeries, type Series } from '../git/series.js';
 import type { Profile } from '../home/profile.js';
+import { mergingPackages } from '../packages/merge.js';
 import { Ended, throwIfEnded } from './ended.js';
 import { verify } from './verify.js';
 
@@ -21,7 +22,7 @@ export interface RehearsalRequest {
 
 /** `tree` is what the default branch holds once all have merged. A trouble's texts are not redacted yet. */
 export type Rehearsed =
-  | { result: 'green' | 'unchecked'; detail: string; tree: string; runs?: CheckRun[] }
+  | { result: 'green' | 'unchecked'; detail: string; tree: string; relocked: string[]; runs?: CheckRun[] }
   | { result: 'trouble'; trouble: Trouble };
 
 type Check = (tree: string) => Promise<GateResult>;
@@ -29,20 +30,26 @@ type Check = (tree: string) => Promise<GateResult>;
 /** Merges the tasks in order and checks the whole. A conflict is told before any check runs. */
 export async function rehearse(profile: Profile, request: RehearsalRequest): Promise<Rehearsed> {
   const heads = request.tasks.map(({ head }) => head);
-  const series = await mergeSeries(profile, request.base, heads, request.squashed);
+  const series = await mergeSeries(
+    profile,
+    mergingPackages(profile, request.id),
+    request.base,
+    heads,
+    request.squashed,
+  );
   if (series.trees.length <= heads.length) return { result: 'trouble', trouble: await findConflict(request, series) };
-  const tree = series.trees.at(-1) ?? '';
+  const [tree, { relocked }] = [series.trees.at(-1) ?? '', series];
   try {
     const check = await fairCheck(profile, request, series);
     const { green, receipt } = await check(tree);
     if (!green) return { result: 'trouble', trouble: await findBreak(request, series, check) };
-    if (receipt.evidence === 'unverified') return { result: 'unchecked', detail: receipt.reason, tree };
+    if (receipt.evidence === 'unverified') return { result: 'unchecked', detail: receipt.reason, tree, relocked };
     const excused = receipt.runs.some(({ result }) => result === 'excused');
     const detail = excused ? 'The checks add no failure to the base.' : 'The checks pass.';
-    return { result: 'green', detail, tree, runs: receipt.runs };
+    return { result: 'green', detail, tree, relocked, runs: receipt.runs };
   } catch (error) {
     if (!(error instanceof Ended)) throw error;
-    return { result: 'unchecked', detail: 'The checks were stopped.', tree };
+    return { result: 'unchecked', detail: 'The checks were stopped.', tree, relocked };
   }
 }
 
@@ -67,12 +74,13 @@ async function findConflict({ tasks }: RehearsalRequest, { trees, onto }: Series
   const at = trees.length - 1;
   const head = tasks[at]?.head ?? '';
   const count = await firstBad(at, async (count) => (await onto(count, head)).conflicts.length > 0);
-  const { conflicts } = await onto(count, head);
+  const { conflicts, notRelocked } = await onto(count, head);
+  const why = notRelocked ? `, and ${notRelocked}` : '';
   const more = conflicts.length > 5 ? ` and ${conflicts.length - 5} more` : '';
   return {
     ...pair(tasks, at, count),
     kind: 'conflict',
-    detail: `Both change ${conflicts.slice(0, 5).join(', ')}${more}.`,
+    detail: `Both change ${conflicts.slice(0, 5).join(', ')}${more}${why}.`,
   };
 }
 

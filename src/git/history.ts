@@ -1,5 +1,5 @@
 import { scratchCommit } from './commit.js';
-import { mergeBases, mergeTrees } from './merge.js';
+import { type Merge, mergeBases, mergeTrees } from './merge.js';
 import { git, type Repo } from './run.js';
 
 /** Those of the ids that this clone has. */
@@ -47,7 +47,12 @@ const walk = (repo: Repo, args: string[], head: string, others: string[]): Promi
  * `below` is what it may be built on: its recorded base, its parents, and last the default branch. The result holds as
  * much of each as the branch does, and is absent when the branch shares no history with any.
  */
-export async function ownBase(repo: Repo, head: string, below: (string | undefined)[]): Promise<string | undefined> {
+export async function ownBase(
+  repo: Repo,
+  head: string,
+  below: (string | undefined)[],
+  merge: Merge = (ours, theirs) => mergeTrees(repo, ours, theirs),
+): Promise<string | undefined> {
   const forks = await Promise.all((await existingCommits(repo, below)).map((commit) => mergeBases(repo, head, commit)));
   const all = [...new Set(forks.flat())];
   if (all.length <= 1) return all[0];
@@ -55,7 +60,7 @@ export async function ownBase(repo: Repo, head: string, below: (string | undefin
   const [first = '', ...others] = all.filter((fork) => independent.includes(fork));
   let base = first;
   for (const fork of others) {
-    const { tree, conflicts } = await mergeTrees(repo, base, fork);
+    const { tree, conflicts } = await merge(base, fork);
     base = await scratchCommit(repo, conflicts.length > 0 ? `${fork}^{tree}` : tree, [base, fork]);
   }
   return base;

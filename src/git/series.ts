@@ -1,11 +1,13 @@
 import { scratchCommit, treeOf } from './commit.js';
-import { type Merged, mergeTrees } from './merge.js';
+import type { Merge, Merged } from './merge.js';
 import { git, type Repo } from './run.js';
 
 /** Heads merged one after another onto a base. */
 export interface Series {
   /** The tree after each number of heads, from none. It ends early where the next head conflicts. */
   trees: string[];
+  /** The files in which a package manager settled conflicts. */
+  relocked: string[];
   /** The merge of one head onto the first `count` heads only. */
   onto(count: number, head: string): Promise<Merged>;
 }
@@ -14,7 +16,13 @@ export interface Series {
  * Each merge is given only the commits where its head leaves what is merged already. With the whole scratch history
  * behind it, git would walk all of that for every merge base. All commits are full ids.
  */
-export async function mergeSeries(repo: Repo, base: string, heads: string[], squashed: string[] = []): Promise<Series> {
+export async function mergeSeries(
+  repo: Repo,
+  merge: Merge,
+  base: string,
+  heads: string[],
+  squashed: string[] = [],
+): Promise<Series> {
   const input = [...heads, ...[base, ...squashed].map((commit) => `^${commit}`), ''].join('\n');
   const rows = (await git(repo, ['rev-list', '--parents', '--stdin'], { input })).split('\n');
   const parentsOf = new Map(rows.map((row) => row.split(' ')).map(([commit, ...parents]) => [commit, parents]));
@@ -31,13 +39,15 @@ export async function mergeSeries(repo: Repo, base: string, heads: string[], squ
     return { own, held };
   };
   const onto = async (count: number, head: string): Promise<Merged> =>
-    mergeTrees(repo, await scratchCommit(repo, trees[count] ?? '', split(count, head).held), head);
+    merge(await scratchCommit(repo, trees[count] ?? '', split(count, head).held), head);
 
+  const relocked: string[] = [];
   for (const [count, head] of heads.entries()) {
-    const { tree, conflicts } = await onto(count, head);
+    const { tree, conflicts, relocked: files = [] } = await onto(count, head);
     if (conflicts.length > 0) break;
     trees.push(tree);
+    relocked.push(...files);
     for (const commit of split(count, head).own) mergedAt.set(commit, count + 1);
   }
-  return { trees, onto };
+  return { trees, relocked: [...new Set(relocked)], onto };
 }

@@ -4,11 +4,11 @@ import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { countAhead, fetchedBranches, localBranches } from '../git/branches.js';
 import { existingCommits } from '../git/history.js';
-import { mergeTrees } from '../git/merge.js';
 import { git, isAncestor } from '../git/run.js';
 import { complaint, unattendedGit } from '../git/unattended.js';
 import { ifExists } from '../home/files.js';
 import { uninterrupted } from '../jobs/interrupt.js';
+import { mergingPackages } from '../packages/merge.js';
 import { mergeCommit, squashCommit } from './commits.js';
 import { nameOf } from './held.js';
 import { type Entry, type Landing, type LandRequest, setTip, type Venue } from './landing.js';
@@ -58,7 +58,7 @@ export function inCheckout(landing: Landing, { method = 'merge', offline }: Land
     // The question and the checks take a while, and the user or a teammate may have gone on working.
     if (!(await isReady(landing, venue))) return mergeNext(entry);
     const { base } = landing;
-    const { tree } = await mergeTrees(profile, entry.head, base, landing.merged);
+    const { tree } = await mergingPackages(profile, 'land')(entry.head, base, landing.merged);
     const commit = await (method === 'squash'
       ? squashCommit(landing, entry, tree)
       : mergeCommit(landing, tree, [base, entry.head], `Merge branch '${entry.task.branch}'`));

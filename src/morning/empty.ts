@@ -2,6 +2,7 @@ import { Refusal } from '../domain/refusal.js';
 import { existingCommits } from '../git/history.js';
 import { isAncestor } from '../git/run.js';
 import { mergeSeries } from '../git/series.js';
+import { mergingPackages } from '../packages/merge.js';
 import { hasCommits } from '../report/words.js';
 import { nameOf } from './held.js';
 import type { Entry, Landing } from './landing.js';
@@ -18,7 +19,7 @@ export interface Empty {
 export async function leaveOutEmpty(landing: Landing): Promise<Empty> {
   const { profile, base, queue } = landing;
   const heads = queue.map(({ head }) => head);
-  const { trees, onto } = await mergeSeries(profile, base, heads, landing.merged);
+  const { trees, onto } = await mergeSeries(profile, mergingPackages(profile, 'land'), base, heads, landing.merged);
   const empty: Empty = { merged: [], reasons: [] };
   landing.queue = [];
   for (const [at, entry] of queue.entries()) {

@@ -1,6 +1,7 @@
 import { sizeOf } from '../git/commit.js';
 import { commitsBeyond, existingCommits } from '../git/history.js';
 import { mergeSeries } from '../git/series.js';
+import { mergingPackages } from '../packages/merge.js';
 import { present } from '../report/markdown.js';
 import { ciOf } from '../report/merging.js';
 import { plural, sizeOf as sizeInWords } from '../report/words.js';
@@ -10,7 +11,7 @@ import type { Entry, Landing } from './landing.js';
 export async function propose(landing: Landing, how: string, before: string[] = []): Promise<void> {
   const { profile, base, branch, queue, merged, behind, user } = landing;
   const heads = queue.map(({ head }) => head);
-  const { trees } = await mergeSeries(profile, base, heads, merged);
+  const { trees } = await mergeSeries(profile, mergingPackages(profile, 'land'), base, heads, merged);
   const lines = [...before];
   if (behind) lines.push(`First bring ${branch} up to origin's, which is ${plural(behind, 'commit')} ahead`);
   for (const [at, entry] of queue.entries()) {

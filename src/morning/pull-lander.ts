@@ -4,8 +4,8 @@ import { enqueue, markReady, mergePull, readQueue, retarget } from '../forge/git
 import { type LivePull, readPull } from '../forge/github/live-pull.js';
 import type { Method } from '../forge/github/merge-rules.js';
 import type { NightPull } from '../forge/github/pulls.js';
-import { mergeTrees } from '../git/merge.js';
 import { uninterrupted } from '../jobs/interrupt.js';
+import { mergingPackages } from '../packages/merge.js';
 import { canRebase, catchUp, needsCatchUp, replacePull } from './catch-up.js';
 import { CiGate } from './ci-gate.js';
 import { squashCommit } from './commits.js';
@@ -58,7 +58,7 @@ export class PullLander {
       return 'again';
     }
     if (live.head.sha !== entry.head) return LAG;
-    this.tree = (await mergeTrees(landing.profile, entry.head, landing.base, landing.merged)).tree;
+    this.tree = (await mergingPackages(landing.profile, 'land')(entry.head, landing.base, landing.merged)).tree;
     if (await uninterrupted(() => this.#prepare(live, queue?.isMergeQueueEnabled))) return 'again';
     // An admin's token could merge past the protection, so only a queue is left to refuse by itself.
     const blocked = live.mergeable_state === 'blocked' && !queue?.isMergeQueueEnabled;

@@ -4,6 +4,8 @@ import { isTable, type Package, type Reader, type Source, takeSections } from '.
 
 const text = z.string().optional();
 
+const PYPI = 'https://pypi.org/simple';
+
 const SECTIONS = [
   ...['project.dependencies', 'project.optional-dependencies.*', 'dependency-groups.*'],
   ...['dev-dependencies', 'constraint-dependencies', 'override-dependencies', 'sources'].map((key) => `tool.uv.${key}`),
@@ -119,7 +121,7 @@ const poetrySchema = z.object({
         name: z.string(),
         version: z.string(),
         files: z.array(z.object({ file: z.string() })).optional(),
-        source: z.object({ type: z.string(), url: z.string() }).optional(),
+        source: z.object({ type: z.string(), url: z.string() }).default({ type: 'legacy', url: PYPI }),
       }),
     )
     .default([]),
@@ -130,6 +132,6 @@ export const poetryLock: Reader = (toml) => ({
     name: normalName(name),
     version,
     scripts: files?.length ? !files.some(({ file }) => file.endsWith('.whl')) : undefined,
-    ...(source && (source.type === 'legacy' ? { registry: source.url } : sourceAt(source.url))),
+    ...(source.type === 'legacy' ? { registry: source.url } : sourceAt(source.url)),
   })),
 });

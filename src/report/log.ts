@@ -16,6 +16,7 @@ import {
   verbatim,
 } from './markdown.js';
 import { commandsOf } from './needs.js';
+import { packageBlocks } from './packages.js';
 import { setupSection } from './setup.js';
 import { morningSummary } from './summary.js';
 import { plain } from './text.js';
@@ -83,6 +84,9 @@ function plan({ tasks, agents }: NightRecord): string {
     table(['#', 'Task', 'Source', 'Done-check', 'Status', 'Codex reviews', 'Branch / PR'], rows),
     ...tasks.map(pastableDoneCheck),
     costs.length > 0 && `**Cost per task:** ${costs.join(' · ')}`,
+    ...tasks.flatMap(({ number, packages }) =>
+      packages ? [heading(3, `Packages of task ${number}`), ...packageBlocks(packages, Infinity)] : [],
+    ),
   ]);
 }
 

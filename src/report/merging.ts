@@ -30,9 +30,12 @@ export function mergeClaim(record: NightRecord): MergeClaim | undefined {
     };
   }
   const merges = `${these} ${one ? 'merges' : 'merge in this order'}`;
+  const relocking = rehearsal.relocked?.length
+    ? ` Merge with nightshift land, which has the package manager settle the conflicts in ${firstOf(rehearsal.relocked, 3, String).join(', ')}.`
+    : '';
   const claim = (result: MergeClaim['result'], text: string): MergeClaim => ({
     result,
-    text: `${text} (rehearsed on ${setup.base.branch} at ${shortCommit(rehearsal.base)}).`,
+    text: `${text} (rehearsed on ${setup.base.branch} at ${shortCommit(rehearsal.base)}).${relocking}`,
   });
   if (rehearsal.result === 'red')
     return claim('red', `${these} cannot be merged yet: there is a conflict, or the checks fail on the result`);

@@ -8,6 +8,7 @@ import { code, defuse, inline } from './escape.js';
 import { account, heading, type Maybe, paragraphs, present, quotation } from './markdown.js';
 import { isStacked, stackedOn } from './merging.js';
 import { leverResult } from './objective.js';
+import { packageBlocks } from './packages.js';
 import { receiptBlocks } from './receipt.js';
 import { reviewBlocks, standingFindings } from './reviews.js';
 import { boxesShownBy } from './template/boxes.js';
@@ -45,6 +46,7 @@ export function renderPull(
     Blockers: blockers(record, task),
     [SUMMARY]: whatChanged(task),
     [TESTING]: [leverResult(record.objective, task.number), ...receiptBlocks(task)],
+    Packages: packageBlocks(task.packages),
     Reviews: reviewBlocks(record, task),
     'Standing findings': [standingFindings(task)],
     'Changes to existing tests': testEditBlocks(task),

@@ -1,4 +1,5 @@
 import type { Baseline } from '../domain/evidence.js';
+import { leaveOf, leaveRequests } from '../domain/leave.js';
 import type { NightRecord } from '../domain/record.js';
 import type { Verdict } from '../domain/verdict.js';
 import { notTonight } from './card.js';
@@ -38,14 +39,19 @@ export const renderVerdicts = (verdicts: Verdict[]): string =>
 export function renderPlan(record: NightRecord): string {
   const digits = record.tasks.reduce((most, { number }) => Math.max(most, String(number).length), 0);
   const under = ' '.repeat(digits + 4);
+  const requests = leaveRequests(record);
   const tasks = record.tasks.flatMap((task) => {
     const { number, title, source, dependsOn, status, note } = task;
     const facts = present([oneLine(source), dependsOn.length > 0 && `after ${dependsOn.join(', ')}`]).join(', ');
     const isOff = status === 'blocked' || status === 'skipped' || status === 'stopped';
     const goal = goalOf(task);
+    const leave = leaveOf(task).join(', ');
+    const wanted = requests.find((request) => request.task === number)?.leave.join(', ');
     return [
       `  ${String(number).padStart(digits)}  ${oneLine(title)} (${facts})`,
       isOff ? under + present([status, oneLine(note ?? '')]).join(': ') : goal && `${under}done when: ${oneLine(goal)}`,
+      leave && `${under}may change: ${oneLine(leave)}`,
+      wanted && `${under}needs leave to change: ${oneLine(wanted)}`,
     ];
   });
   return paragraphs([

@@ -84,6 +84,8 @@ export const nightMessageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('answers'),
     answers: z.array(z.string().max(MAX_ANSWER_LENGTH)).max(MAX_QUESTIONS),
+    /** The blockers whose tasks the user gives leave. */
+    accepted: z.array(z.string()),
     final: z.boolean(),
   }),
   /** Closes a night that only waits for reviews, which pass to the next one. */

@@ -97,7 +97,11 @@ source = { registry = "https://pypi.org/simple" }
 wheels = [{ url = "https://example.com/c-1.0-py3-none-any.whl" }]`,
     ['a-b 1.0 https://pypi.org/simple scripts', 'c 1.0 url https://example.com/c-1.0-py3-none-any.whl'],
   ],
-  ['poetry.lock', '[[package]]\nname = "A"\nversion = "1"\nfiles = [{file = "a-1.tar.gz"}]', ['a 1 scripts']],
+  [
+    'poetry.lock',
+    '[[package]]\nname = "A"\nversion = "1"\nfiles = [{file = "a-1.tar.gz"}]',
+    ['a 1 https://pypi.org/simple scripts'],
+  ],
   [
     'Cargo.toml',
     `[target.'cfg(unix)'.dependencies]\na = "1"\nx = { package = "b", path = "b" }\nc.workspace = true`,

@@ -4,6 +4,7 @@ import type { Blocker, FindingRecord, NightRecord, TaskRecord } from '../../doma
 import type { Clock } from '../clock.js';
 import { taskCost } from '../cost.js';
 import { present } from '../markdown.js';
+import { PACKAGE_COLUMNS, packageCells, packageRemarks } from '../packages.js';
 import { BEYOND, MAX_RUNS, RUN_COLUMNS, runCells } from '../receipt.js';
 import { outcomeWords, placeOf } from '../reviews.js';
 import { awaitsReview, firstOf, goalOf, nextTry, plural, settledWord, shortCommit, uncovered } from '../words.js';
@@ -22,6 +23,7 @@ ${task.status === 'running' && html`<small>${task.step}</small>`}</span>${chip(T
       overview(task, record, clock),
       blockers.get(task.number)?.map(blockerEntry),
       receipt(task),
+      packages(task),
       changes(task, diffOf(task)),
       html`<div class="commands">${commands(task).map(copyable)}</div>`,
     ]}</div></details>`;
@@ -75,6 +77,12 @@ function receipt(task: TaskRecord): Part {
   return html`<h4>Receipt for <code>${shortCommit(commit)}</code></h4><p>${evidenceChip({ ...task, evidence })} ${prose(reason)}</p>
 ${uncovered(task) && html`<p class="note warn">The branch is now at <code>${shortCommit(task.head ?? '')}</code>, which this receipt does not cover.</p>`}
 ${rows.length > 0 && grid(RUN_COLUMNS, rows)}${facts({ 'Proven by': list(provenBy.map((name) => html`<code>${name}</code>`)), 'Not verified': list(firstOf(notVerified, 20, String).map((text) => prose(text, 400))) || BEYOND })}`;
+}
+
+function packages({ packages: receipt }: TaskRecord): Part {
+  if (!receipt) return false;
+  const rows = receipt.moved.map((moved) => [html`<code>${moved.name}</code>`, ...packageCells(moved, receipt)]);
+  return html`<h4>Packages</h4>${rows.length > 0 && grid(PACKAGE_COLUMNS, rows)}${list(packageRemarks(receipt))}`;
 }
 
 function changes(task: TaskRecord, diff: Html | undefined): Part {

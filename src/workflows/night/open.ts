@@ -63,7 +63,10 @@ async function planAndRunBaseline(night: NightRun): Promise<void> {
     : first;
   if (state.stopped) return;
   const needsProject =
-    input.reopened || state.rounds || state.tasks.some(({ status }) => status === 'todo' || status === 'done');
+    input.reopened ||
+    night.requests.length > 0 ||
+    state.rounds ||
+    state.tasks.some(({ status }) => status === 'todo' || status === 'done');
   if (unusable && needsProject && !input.rules.force) {
     const text = `${unusable.text} ${unusable.repair}`;
     journal.add({ type: 'needsYou', text }, { type: 'night', set: { refusal: unusable } });
@@ -97,4 +100,6 @@ async function awaitAnswers(night: NightRun): Promise<void> {
     isThere = await condition(hasNews, TERMINAL_GONE_MS, { summary: "Until you answer the planner's questions" });
   }
   await step('Take your answers').takeAnswers(night.input.night, night.fromTerminal?.answers ?? []);
+  for (const about of night.fromTerminal?.accepted ?? [])
+    night.requests.push({ id: `leave:${about}`, request: { is: 'accept', about } });
 }

@@ -1,3 +1,4 @@
+import type { Replies } from '../../domain/questions.js';
 import type { Request } from '../../domain/request.js';
 import { Scheduler } from '../../domain/scheduler.js';
 import { type NightInput, newSchedulerState } from '../../domain/scheduler-state.js';
@@ -23,7 +24,7 @@ export interface NightRun {
   readonly view: NightView;
   readonly requests: QueuedRequest[];
   /** The latest word from the terminal that asks the planner's questions. */
-  fromTerminal?: { answers: string[]; final: boolean };
+  fromTerminal?: Replies & { final: boolean };
 }
 
 export function newNightRun(input: NightInput): NightRun {

@@ -1,6 +1,7 @@
 import { ActivityFailure, ApplicationFailure } from '@temporalio/workflow';
 import type { Candidate, Opened } from '../../activities/index.js';
-import type { GateResult } from '../../domain/evidence.js';
+import type { GateResult, KeptChange } from '../../domain/evidence.js';
+import { leaveToLift } from '../../domain/leave.js';
 import { CHECKS_FAILED, type Progress, type TaskInput } from '../../domain/task.js';
 import type { TaskLog } from './log.js';
 import type { Steps } from './steps.js';
@@ -18,6 +19,14 @@ interface Tip {
 /** The gate's result, and the tree that it is for. */
 export type Gate = GateResult & { tree: string };
 
+/** A boundary change that the agent tried, and the leave that would allow it. */
+interface Crossing {
+  patch?: string;
+  leave?: string[];
+  /** For as long as it could join the branch as it is. */
+  keptChange?: KeptChange;
+}
+
 /** A task's branch and worktree. Each change of them is a step, and reaches the record from here. */
 export class Branch {
   readonly #input: TaskInput;
@@ -32,7 +41,7 @@ export class Branch {
   /** A merge whose conflicts are being resolved, and the base that it brings. */
   #merging: { commit: string; base: string } | undefined;
   #gate: Gate | undefined;
-  #crossed: { patch?: string } | undefined;
+  #crossed: Crossing | undefined;
 
   constructor(input: TaskInput, log: TaskLog, steps: Steps) {
     this.#input = input;
@@ -105,7 +114,7 @@ export class Branch {
   }
 
   /** The boundary change that the agent tried, if it did. */
-  get crossed(): { patch?: string } | undefined {
+  get crossed(): Crossing | undefined {
     return this.#crossed;
   }
 
@@ -138,7 +147,11 @@ export class Branch {
     const order = { parents, base: this.judgedBase, message, state, afterAgent: this.#draft === 'unknown' };
     const candidate = await this.#steps.run('snapshot', order);
     this.#draft = { tree: candidate.tree };
-    if (candidate.violations.some(({ kind }) => kind === 'protected')) this.#crossed = { patch: candidate.patch };
+    const { violations, patch, commit, subject } = candidate;
+    if (violations.some(({ kind }) => kind === 'protected')) {
+      const keptChange = this.#merging ? undefined : { commit, subject, complete: state === 'complete' };
+      this.#crossed = { patch, leave: leaveToLift(violations), keptChange };
+    }
     return candidate;
   }
 
@@ -223,6 +236,7 @@ export class Branch {
     this.#log.decide(...candidate.decisions);
     await this.#steps.run('advance', { commit: head, base, discard });
     const isNew = head !== this.head;
+    if (isNew && this.#crossed) this.#crossed.keptChange = undefined;
     if (isNew) this.#log.note(`Committed ${head.slice(0, 7)} ${subject}`);
     this.#tip = { head, tree, base, editedTests, units: isNew ? [...this.#tip.units, subject] : this.#tip.units };
     this.#merging = this.#draft = undefined;

@@ -1,4 +1,5 @@
 import { CancellationScope, setWorkflowOptions } from '@temporalio/workflow';
+import type { KeptChange } from '../../domain/evidence.js';
 import type { TaskInput, TaskOutcome } from '../../domain/task.js';
 import { blocked, blockedByBoundary } from './blocked.js';
 import { challenge, reviewBranch, settleTestEdits } from './branch-review.js';
@@ -16,8 +17,8 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
   const task = newTaskRun(input);
   return CancellationScope.nonCancellable(async () => {
     try {
-      await openWork(task);
-      await buildUnits(task);
+      const keptChange = await openWork(task);
+      await buildUnits(task, keptChange);
       await runFollowUps(task);
       await settleTestEdits(task);
       await measureGain(task);
@@ -37,13 +38,15 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
 // By default a fault in this code would be retried for ever, while the night waited for it.
 setWorkflowOptions({ failureExceptionTypes: [Error] }, task);
 
-async function openWork(task: TaskRun): Promise<void> {
+/** Gives the change in the worktree that the user has just given leave for, if there is one. */
+async function openWork(task: TaskRun): Promise<KeptChange | undefined> {
   const { input, branch, log, night } = task;
   const { parents, progress, stranded, worker, run } = input;
   if (!progress?.done) log.note(progress || stranded ? 'Continued from its earlier work' : 'Started');
   log.set({ runs: run, worker: worker ?? null });
   await handToGuest(task);
-  const { toMerge, testEdits, acceptedFindings = [] } = await branch.open();
+  const { toMerge, testEdits, acceptedFindings = [], keptChange } = await branch.open();
+  log.set({ keptChange: null });
   if (testEdits) task.tests.recall(testEdits);
   task.findings.markAccepted(acceptedFindings);
   night.throwIfHalted();
@@ -52,9 +55,10 @@ async function openWork(task: TaskRun): Promise<void> {
   const moved = await moveOffWithdrawn(task, { parents, complete, look: false });
   if (!moved) await mergeIn(task, toMerge, { complete });
   branch.holdParents(parents);
+  return keptChange;
 }
 
-async function buildUnits(task: TaskRun): Promise<void> {
+async function buildUnits(task: TaskRun, keptChange: KeptChange | undefined): Promise<void> {
   const { progress, rules, kind } = task.input;
   if (progress?.done) return;
   if (kind === 'ideas') return writeIdeas(task);
@@ -62,7 +66,8 @@ async function buildUnits(task: TaskRun): Promise<void> {
   task.reviews.challenged = false;
   for (let count = 0; count < rules.units; count++) {
     const unit = new Unit(task, 'build');
-    await unit.build({});
+    const isKept = count === 0 && keptChange?.complete;
+    await unit.build({}, isKept ? { outcome: 'complete', commit: keptChange.subject } : undefined);
     if (unit.complete) return;
     await pushSoFar(task);
   }

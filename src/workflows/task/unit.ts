@@ -54,7 +54,8 @@ export class Unit {
     this.#tree = task.branch.tip.tree;
   }
 
-  async build(first: Order): Promise<void> {
+  /** With `given`, the first pass's work is in the worktree already, and that was the implementer's answer. */
+  async build(first: Order, given?: Answer<'implement'>): Promise<void> {
     const task = this.#task;
     if (first.reason === 'findings') {
       this.#rounds = 1;
@@ -62,7 +63,7 @@ export class Unit {
       if (candidate.commit === task.branch.head) this.#keepAsFallback(candidate, first.findings ?? [], true);
     }
     try {
-      for (let order: Order | undefined = first; order; ) order = await this.#pass(order);
+      for (let order = await this.#pass(first, given); order; ) order = await this.#pass(order);
     } catch (error) {
       if (!this.#fallback || task.night.halted || !(error instanceof Ended) || error.ending.status !== 'blocked')
         throw error;
@@ -76,10 +77,10 @@ export class Unit {
   }
 
   /** Gives the order for another pass, if one is needed. */
-  async #pass(order: Order): Promise<Order | undefined> {
+  async #pass(order: Order, given?: Answer<'implement'>): Promise<Order | undefined> {
     const task = this.#task;
-    task.branch.markDirty();
-    const answer = await implement(task, order);
+    if (!given) task.branch.markDirty();
+    const answer = given ?? (await implement(task, order));
     if ('stoppedEarly' in answer) return this.#freshRun(order, answer.stoppedEarly.message, answer.stoppedEarly.cause);
     const candidate = await this.#candidate(answer);
     const changed = candidate.tree !== this.#tree;
