@@ -47,8 +47,9 @@ export function boundaryDecision(needs: string): Decision {
       },
     ],
     chose: leave,
-    why: 'A night never changes what the boundary covers.',
-    reverse: 'Make the change yourself, or name the path under `boundary.allow` in nightshift.yaml.',
+    why: 'No task changes what the boundary covers without your leave.',
+    reverse:
+      'Give the task leave with `May change:`, or every task with `boundary.allow`, or make the change yourself.',
     // Its blocker is what needs the user.
     stakes: 'low',
   };

@@ -7,8 +7,11 @@ import type { Ecosystem } from '../domain/packages.js';
 import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { expand, pick } from '../jobs/policy/environment.js';
+import { entriesOf } from '../jobs/policy/resolve.js';
 import { readText } from '../jobs/policy/text.js';
+import { formatOf } from './formats.js';
 import { isTable, takeSections } from './package.js';
+import { requirements } from './python.js';
 
 export const PUBLIC_REGISTRIES: Record<Ecosystem, string> = {
   npm: 'https://registry.npmjs.org',
@@ -40,7 +43,16 @@ export function configuredRegistries(
   const project = [...steps.map((_, at) => join(profile.repo, ...steps.slice(0, steps.length - at))), profile.repo];
   const home = userHome(env);
   const config = env.XDG_CONFIG_HOME || join(home, '.config');
-  const named = FINDERS[ecosystem]?.({ name, file: join(profile.repo, file), env, project, home, config }) ?? [];
+  const named =
+    FINDERS[ecosystem]?.({
+      name,
+      file: join(profile.repo, file),
+      setup: profile.settings.setup ?? [],
+      env,
+      project,
+      home,
+      config,
+    }) ?? [];
   return named
     .flat(2)
     .flatMap((value) => (isTable(value) ? value.url : value))
@@ -52,9 +64,10 @@ interface Search {
   name: string;
   /** The manifest or lockfile, in the user's checkout. */
   file: string;
-  env: Record<string, string>;
   /** Its folder and those above it. */
   project: string[];
+  setup: string[];
+  env: Record<string, string>;
   home: string;
   config: string;
 }
@@ -65,7 +78,13 @@ const inFolders = (folders: string[], name: string): string[] => folders.map((fo
 const valuesIn = (files: string[], parse: (text: string) => unknown, ...paths: string[]): unknown[] =>
   files.flatMap((file) => takeSections(parse(readText(file)), paths).sections);
 
-function forNpm({ name, env, project, home, config }: Search): unknown[] {
+const addressesAfter = (options: string, texts: string[]): unknown[] =>
+  Array.from(
+    texts.join('\n').matchAll(new RegExp(`(?:^|\\s)(?:${options})[ ='"]*(http[^\\s'"]+|\\$[^\\s'"]+)`, 'g')),
+    ([, address]) => address,
+  );
+
+function forNpm({ name, setup, env, project, home, config }: Search): unknown[] {
   const folders = [...project, home];
   const variable = (wanted: string): string[] => Object.values(pick(env, (key) => key.toLowerCase() === wanted));
   const npmrcs = [
@@ -88,6 +107,7 @@ function forNpm({ name, env, project, home, config }: Search): unknown[] {
   return [
     name.startsWith('@') ? ofScope(name.slice(1, name.indexOf('/'))) : [],
     ['npm_config_registry', 'yarn_registry', 'yarn_npm_registry_server', 'bun_config_registry'].map(variable),
+    addressesAfter('--registry', setup),
     [...npmrcs, ...yarnrcs].map(({ registry }) => registry),
     valuesIn(berry, parseYaml, 'npmRegistryServer'),
     valuesIn(pnpm, parseYaml, 'registry', 'registries.default'),
@@ -95,14 +115,19 @@ function forNpm({ name, env, project, home, config }: Search): unknown[] {
   ];
 }
 
-function forPython({ file, env, project, home, config }: Search): unknown[] {
+function forPython({ file, setup, env, project, home, config }: Search): unknown[] {
   const keys = ['index', 'index-url', 'extra-index-url', 'find-links'];
-  const pipFiles = [...inFolders([...project, join(config, 'pip'), join(home, '.pip'), '/etc'], 'pip.conf')];
+  const pipFolders = [join(config, 'pip'), join(home, '.pip'), join(home, 'Library/Application Support/pip'), '/etc'];
+  const pipFiles = inFolders([...project, ...pipFolders], 'pip.conf');
+  // pip continues a value on indented lines.
+  const parsePip = (text: string): unknown => parseIni(text.replace(/\r?\n[ \t]+(?=\w+:\/\/)/g, ' '));
+  // An index that one file names serves all that are installed with it.
+  const lists = project.flatMap(entriesOf).filter((path) => formatOf(path)?.read === requirements);
   const uvFiles = inFolders([...project, join(config, 'uv'), '/etc/uv'], 'uv.toml');
   const variables = /^(PIP|UV)_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX|FIND_LINKS)$/;
-  const options = /^\s*(?:-i|-f|--(?:extra-)?index-url|--find-links)[ =]*(\S+)/gm;
+  const options = '-i|-f|--(?:extra-)?index(?:-url)?|--find-links';
   return [
-    Array.from(readText(file).matchAll(options), ([, address]) => address),
+    addressesAfter(options, [...[file, ...lists].map(readText), ...setup]),
     // uv takes `name=address`.
     Object.values(pick(env, (key) => variables.test(key))).map((value) => value.replace(/(^|\s)[\w-]+=/g, '$1')),
     valuesIn(
@@ -112,7 +137,7 @@ function forPython({ file, env, project, home, config }: Search): unknown[] {
       ...keys.map((key) => `tool.uv.${key}`),
     ),
     valuesIn([...uvFiles, env.UV_CONFIG_FILE ?? ''], parseToml, ...keys, ...keys.map((key) => `pip.${key}`)),
-    valuesIn([...pipFiles, env.PIP_CONFIG_FILE ?? ''], parseIni, ...keys.map((key) => `*.${key}`)),
+    valuesIn([...pipFiles, env.PIP_CONFIG_FILE ?? ''], parsePip, ...keys.map((key) => `*.${key}`)),
   ];
 }
 

@@ -155,3 +155,21 @@ test("the planner neither gives leave nor passes one item's on to another", () =
   });
   expect(tasks).toHaveLength(4);
 });
+
+test('a task that waits for leave keeps its dependents, and one that has that leave is not parked', () => {
+  const items = [item(1), item(2, { dependsOn: [1] }), item(3, { leaveGiven: ['dependencies'] }), item(4), item(5)];
+  const result = plan(items, [
+    { number: 1, park: 'Run: npm install chart.js' },
+    { number: 3, park: 'Add it', needsLeave: ['dependencies'] },
+    { number: 4, park: 'Edit all', needsLeave: ['**'] },
+    { number: 5, park: 'Edit the settings', needsLeave: ['nightshift.yaml'] },
+  ]);
+  const task = (number) => result.tasks.find((each) => each.number === number);
+  expect([1, 3, 4, 5].map((number) => [Boolean(task(number).park), task(number).needsLeave])).toEqual([
+    [true, ['dependencies']],
+    [false, undefined],
+    [true, ['\\*\\*']],
+    [true, undefined],
+  ]);
+  expect(task(2).dependsOn).toEqual([1]);
+});
