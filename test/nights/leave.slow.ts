@@ -148,7 +148,7 @@ test('on a terminal, start asks for leave for each task that the planner would p
     agent: ({ step, number, write }) => {
       const park = (number, path) => ({ number, park: `Edit ${path}`, needsLeave: [path] });
       if (step === 'plan') return { tasks: [park(1, 'Makefile'), park(2, '.gitlab-ci.yml')] };
-      if (step === 'implement' && number === 1) write('Makefile', 'all:\n');
+      if (step === 'implement') write('Makefile', `task${number}:\n`);
     },
   });
   const command = `'${process.execPath}' '${packageFile('dist', 'nightshift.js')}' start --wait`;
@@ -170,6 +170,8 @@ test('on a terminal, start asks for leave for each task that the planner would p
   await terminal;
   await night.ended();
   expect(shown).toContain('needs leave to change: Makefile');
-  expect(night.statuses).toEqual(['done', 'blocked', 'done']);
-  expect(night.calls(3)[0].allowed).toEqual([]);
+  expect(night.statuses).toEqual(['done', 'blocked', 'blocked']);
+  expect(night.steps(2)).toEqual([]);
+  // The task that is stacked on it runs, but has none of its leave.
+  expect(night.record.blockers.at(-1)).toMatchObject({ task: 3, acceptable: { leave: ['Makefile'] } });
 });
