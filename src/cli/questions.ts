@@ -9,19 +9,21 @@ import { say } from './output.js';
 
 /** Asks the planner's questions on the terminal, then for leave. An empty answer leaves the default, which for leave is no. */
 export function askQuestions(request: NightRequest, record: NightRecord): Promise<Replies> {
-  return answerQuestions(request, record, async ({ answers, accepted }) => {
-    say('\nThe planner asks. Enter takes a default; after a minute of silence the night goes on with the rest.');
+  return answerQuestions(request, record, async ({ answers, accepted }, save) => {
+    say('\nThe planner has questions. Enter takes a default, and a minute of silence takes all that are left.');
     for (const question of record.questions ?? []) {
       say(`\n${describe(question)}`);
       const answer = await readLine('  Your answer: ', SILENCE_MS);
       if (answer === undefined) return say(NO_ANSWER);
       answers.push(answer.slice(0, MAX_ANSWER_LENGTH));
+      await save();
     }
     for (const { id, task, leave } of leaveRequests(record)) {
       say(`\n  Task ${task}: ${oneLine(taskOf(record, task).title)}`);
       const answer = await readLine(`  May it change ${oneLine(leave.join(', '))}? [y/N] `, SILENCE_MS);
       if (answer === undefined) return say(NO_ANSWER);
       if (isYes(answer)) accepted.push(id);
+      await save();
     }
   });
 }

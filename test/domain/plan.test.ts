@@ -173,3 +173,23 @@ test('a task that waits for leave keeps its dependents, and one that has that le
   ]);
   expect(task(2).dependsOn).toEqual([1]);
 });
+
+test('three questions are asked at most, of the tasks that do the work tonight, and every default holds', () => {
+  const ask = (task) => ({ task, question: `About ${task}?`, default: `Default ${task}` });
+  const tasks = [
+    { number: 1, split: parts },
+    { number: 2, drop: 'Done' },
+    { number: 3, mergeInto: 4 },
+  ];
+  const answer = { tasks, questions: [9, 1, 2, 3, 4, 5].map(ask) };
+  const result = applyPlan(
+    [1, 2, 3, 4, 5].map((number) => item(number)),
+    answer,
+    { maxTasks: 20, nextNumber: 100 },
+  );
+  expect(result.questions.map(({ tasks }) => tasks)).toEqual([[100, 101], [4], [4]]);
+  const defaults = result.tasks.filter(({ drop }) => !drop).map(({ body }) => body.match(/Default \d/g).join());
+  expect(defaults).toEqual(['Default 1', 'Default 1', 'Default 4,Default 3', 'Default 5']);
+  expect(result.decisions.filter(({ question }) => question.startsWith('About'))).toHaveLength(4);
+  expect(result.notes).toContainEqual(expect.stringContaining('About 9?'));
+});
