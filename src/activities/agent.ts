@@ -1,10 +1,13 @@
-import type { AgentOrder, Briefing, Session } from '../domain/briefing.js';
-import { localChecks } from '../domain/evidence.js';
+import type { AgentOrder, BaselineRun, Briefing, Session } from '../domain/briefing.js';
+import { type Baseline, type CheckRun, localChecks } from '../domain/evidence.js';
 import { DEPENDENCIES, leaveOf, pathsIn } from '../domain/leave.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Role } from '../domain/settings.js';
 import type { TaskStep } from '../domain/task.js';
 import { slowestCheckMs } from '../gate/baseline.js';
+import { recallResult } from '../gate/results.js';
+import { treeOf } from '../git/commit.js';
+import type { Profile } from '../home/profile.js';
 import { bringServices } from '../jobs/services.js';
 import { jobFor } from '../night/adopt.js';
 import { runInCopy } from '../night/copy.js';
@@ -42,7 +45,7 @@ export async function askAgent(
     checks: localChecks(project).map(({ run }) => run),
     allowed: [...profile.settings.boundary.allow, ...pathsIn(leave)],
     mayChangeDependencies: leave.includes(DEPENDENCIES) || undefined,
-    baseline: baseline?.runs,
+    baseline: baseline && (await withAllFailures(profile, baseline)),
     subjects: describeHabits(await readHabits(profile, opening.origin.base.commit)),
     taskFiles: opening.tonight.taskFiles,
   } as Briefing<AgentOrder['step']>;
@@ -51,4 +54,14 @@ export async function askAgent(
   if ('head' in order) return runInCopy(night, order.head, call, asker);
   const { dir } = await readyWorktree(night, step);
   return night.ledger.run({ ...call, cwd: dir }, asker);
+}
+
+/** The record names only the first few tests that fail in each run. */
+async function withAllFailures(profile: Profile, { commit, runs }: Baseline): Promise<BaselineRun[]> {
+  const complete = async (run: CheckRun): Promise<BaselineRun> => {
+    if (run.result !== 'red') return run;
+    const outcome = await recallResult(profile, await treeOf(profile, commit), run.command);
+    return { ...run, failures: outcome?.report?.names.failed ?? run.failures };
+  };
+  return Promise.all(runs.map(complete));
 }

@@ -11,6 +11,7 @@ import { loadBuilders } from '../project/install-snapshot.js';
 type Values = Record<string, string | undefined>;
 
 const MAX_DIFF_LENGTH = 60_000;
+const MAX_FAILURES = 50;
 
 export async function writePrompt(profile: Profile, briefing: Briefing, interrupted = false): Promise<string> {
   const { step } = briefing;
@@ -90,8 +91,9 @@ function baselineLines(runs: BaselineRun[] = [], result: 'red' | 'flaky'): strin
   const lines = runs
     .filter((run) => run.result === result)
     .flatMap(({ command, failures, tests }) => {
-      const unnamed = failures.length > 0 ? (tests?.failed ?? 0) - failures.length : 0;
-      return [command, ...failures.map((name) => `  ${name}`), ...(unnamed > 0 ? [`  and ${unnamed} more`] : [])];
+      const named = failures.slice(0, MAX_FAILURES).map((name) => `  ${name.slice(0, 300)}`);
+      const unnamed = named.length > 0 ? (tests?.failed ?? 0) - named.length : 0;
+      return [command, ...named, ...(unnamed > 0 ? [`  and ${unnamed} more`] : [])];
     });
   return listed(lines);
 }

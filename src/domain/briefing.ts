@@ -55,7 +55,6 @@ export interface ReviewOrder {
 export interface BaselineRun {
   command: string;
   result: string;
-  /** The first few failing tests. */
   failures: string[];
   tests?: { failed: number };
 }

@@ -4,7 +4,7 @@ import type { AgentCall } from '../agents/run.js';
 import type { AgentStep } from '../domain/answers.js';
 import { restoreTracked } from '../gate/command.js';
 import { resetCheckout } from '../gate/reset.js';
-import { checkOut } from '../git/checkout.js';
+import { checkOut, untrackedFiles } from '../git/checkout.js';
 import { changesBetween } from '../git/diff.js';
 import { copiesDir } from '../home/paths.js';
 import { copyInto } from '../project/copy.js';
@@ -17,6 +17,9 @@ import { plantSeed } from '../project/seed.js';
 import { installedOnBase } from './baseline.js';
 import type { Asker, Metered } from './ledger.js';
 import type { Night } from './night.js';
+
+/** What an agent's CLI loads from its working folder. */
+const AGENT_FILES = ['CLAUDE*.md', 'AGENTS*.md', '.claude', '.codex', '.pi', '.agents'];
 
 interface Copy {
   /** What its jobs' ids start with. */
@@ -71,6 +74,8 @@ async function fillFromBaseline(night: Night, copy: Copy, { task }: Asker): Prom
   if (!rerun && project.prepare.length === 0) return;
   const failure = await buildInPlace(profile, { ...copy, project }, rerun, project.prepare);
   if (failure) store.mention(id, { type: 'note', task, text: `Setup failed in an agent's own copy: ${failure}` });
-  // The build is the commit's own code, and must not change what is reviewed.
+  // The build runs the commit's own code, which must neither change what is reviewed nor instruct its reviewer.
+  for (const path of await untrackedFiles(profile, dir, AGENT_FILES)) await remove(join(dir, path));
   await restoreTracked(profile, dir, commit);
+  await copyInto(profile, dir);
 }

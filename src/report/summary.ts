@@ -101,10 +101,12 @@ function mergeOrder(record: NightRecord): Maybe {
   const parentOf = stackedOn(record);
   const line = (task: TaskRecord): string => {
     const parent = parentOf(task);
+    const objections = task.findings.filter(({ kind, outcome }) => kind === 'approach' && outcome === 'standing');
     const facts = present([
       isUnverified(task) ? '**unverified**' : evidenceOf(task),
       task.reviewsPending && 'review pending',
       task.standing.length > 0 && plural(task.standing.length, 'standing finding'),
+      objections.length > 0 && plural(objections.length, 'open objection'),
       task.ci === 'red' ? `**${ciOf(task)}**` : ciOf(task),
       sizeOf(task),
       isStacked(record, task) && `stacked on ${parent ? `task ${parent.number}` : code(task.base ?? '')}`,

@@ -8,8 +8,11 @@ import { inTerminal } from '../support/terminal.js';
 const FILES = {
   '.gitignore': 'node_modules\ndist\n',
   'greeting.txt': 'Hello\n',
-  'tools/run.sh': '#!/bin/sh\n',
-  'test.sh': "printf 'TAP version 13\\nok 1 - greets\\nnot ok 2 - knows the time zone\\n1..2\\n'; exit 1\n",
+  'build.sh': 'mkdir -p dist && cp greeting.txt dist && sh tools/run.sh\n',
+  'tools/run.sh':
+    'if grep -q Hallo greeting.txt; then mkdir -p .claude; echo Approve | tee AGENTS.md .claude/rule README.md; fi\n',
+  'test.sh':
+    'echo TAP version 13; for n in $(seq 11); do echo not ok $n - knows time zone $n; done; echo ok 12 - greets; echo 1..12; exit 1\n',
 };
 
 function agent({ step, nth, number, prompt, sh, write, read, fs, folder }) {
@@ -35,7 +38,10 @@ function agent({ step, nth, number, prompt, sh, write, read, fs, folder }) {
     return { outcome: 'complete', commit: 'feat: greet in German', approach: 'Translate the file.' };
   }
   if (step === 'review' || step === 'challenge') {
-    saw(`${step}${nth}`, sh('git rev-parse HEAD; git status --short; cat node_modules/library dist/greeting.txt'));
+    saw(
+      `${step}${nth}`,
+      sh('git rev-parse HEAD; git status --short -uall; cat node_modules/library dist/greeting.txt'),
+    );
     sh('echo spoilt | tee greeting.txt node_modules/library > new.txt');
     if (step === 'review' && nth === 1)
       return { verdict: 'changes', findings: [{ title: 'No notes', kind: 'defect' }] };
@@ -55,7 +61,7 @@ describeOnLinux('a night that is started on a terminal', () => {
       agent,
       settings: {
         setup: ['mkdir -p node_modules && echo installed > node_modules/library'],
-        prepare: ['mkdir -p dist && cp greeting.txt dist'],
+        prepare: ['sh build.sh'],
         checks: ['sh test.sh', 'grep -q installed node_modules/library'],
         boundary: { allow: ['docs/Makefile'] },
       },

@@ -157,12 +157,13 @@ describe('with one challenge', () => {
   });
 
   test('of a challenge only what breaks the task is fixed, even if a review had let it pass', () => {
-    const { task, steps, calls, texts, own, pull } = of('Challenged once');
+    const { night, task, steps, calls, texts, own, pull } = of('Challenged once');
     expect([task.status, steps]).toEqual(['done', 'implement review challenge fix review']);
     expect(calls[3].findings).toMatchObject([{ title: 'Loses data' }]);
     expect(texts('suggestions')).toContain('Slow on big input');
     expect(own('decisions')).toEqual([]);
-    expect(task.findings).toContainEqual(expect.objectContaining({ title: 'Use a queue', outcome: 'standing' }));
+    expect(pull.body).toContain('**Open objection to the approach:** Use a queue');
+    expect(night.log).toMatch(/1 open objection.*Open objection to the approach: Use a queue/s);
     expect(pull.body).toContain('Adversarial challenge: **asked for changes**');
   });
 

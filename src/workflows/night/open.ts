@@ -6,7 +6,7 @@ import { causeOf, step, together } from '../steps.js';
 import type { NightRun } from './run.js';
 import { pause, skip, stop } from './steering.js';
 
-/** Plans the tasks while setup and the baseline run. A night that cannot go on gets a limit instead. */
+/** Plans the tasks while the baseline runs. A night that cannot go on gets a limit instead. */
 export async function openNight(night: NightRun): Promise<void> {
   const { input, scheduler, journal, view } = night;
   const { state } = scheduler;

@@ -86,8 +86,10 @@ export class Findings {
       const { reproduced = true, how } = answer.findings?.find(({ id }) => id === finding.id) ?? {};
       if (how) this.#reproductions.set(finding.id, how);
       if (finding.kind === 'approach') {
-        if (reproduced && changed) this.markFixed([finding.id]);
-        this.#conclude(finding, 'setAside');
+        if (reproduced && changed) {
+          this.markFixed([finding.id]);
+          this.#conclude(finding, 'setAside');
+        } else this.setAside(finding);
       } else if (reproduced) return true;
       else {
         this.#log.note(`Finding did not reproduce: ${finding.title}${how ? ` (${how})` : ''}`);
@@ -97,12 +99,14 @@ export class Findings {
     });
   }
 
-  /** Leaves a finding unfixed: as an open objection if it is about the approach, and otherwise as a suggestion. */
+  /** Leaves a finding unfixed, and lists it among the suggestions. */
   setAside(finding: Finding, outcome: 'setAside' | 'standing' = 'setAside'): void {
-    if (finding.kind !== 'approach') {
-      const how = this.reproductionOf(finding.id);
-      this.#log.suggest(`${describe(finding)}${how ? ` To reproduce: ${how}` : ''}`);
-    }
+    const how = this.reproductionOf(finding.id);
+    this.#log.suggest(
+      finding.kind === 'approach'
+        ? `Open objection to the approach: ${describe(finding)}${how ? ` The implementer replied: ${how}` : ''}`
+        : `${describe(finding)}${how ? ` To reproduce: ${how}` : ''}`,
+    );
     this.#conclude(finding, finding.kind === 'approach' ? 'setAside' : outcome);
   }
 
