@@ -24,5 +24,5 @@ test("the gate and agents start from the baseline's Maven, Gradle and Go caches,
   const job = await runShell(gate.profile, { id: 't1.agent', kind: 'agent', cwd, slot: 1, command, timeoutMs: 60_000 });
   expect(job.exitCode).toBe(0);
   for (const name of ['one', 'two'])
-    expect((await gate.attempt({ name }, { prove: false })).runs).toMatchObject([{ result: 'green' }]);
+    expect((await gate.attempt({ name }, { prove: false })).receipt.runs).toMatchObject([{ result: 'green' }]);
 });
