@@ -46,7 +46,8 @@ export async function chooseToolchains(profile: Profile, base: string): Promise<
     verdicts.push(...(await verdictOn(language, pins, { chosen, own }, profile.env)));
     if (!chosen) continue;
     view.versions[language.name] = chosen.version;
-    if (pins.length === 0) continue;
+    // No version manager reads a range, so the shell's own version then needs no help.
+    if (chosen === own && pins.every(({ isRange }) => isRange)) continue;
     Object.assign(view.env, language.variables?.({ chosen, own, pins }, profile.env));
     // A shim that leads to the shell's own version here would read the pin in a checkout, and might fail on it.
     const isFirst = onPath !== undefined && realPath(onPath) === realPath(chosen.program);
@@ -94,9 +95,7 @@ async function verdictOn(
   const pin = missed ?? pins.find((each) => !own || !each.fits(own));
   if (!pin) return [];
   const asks = `${pin.file} asks for ${name} ${pin.wanted}`;
-  const used = chosen
-    ? `Jobs use ${name} ${language.lineDigits === 1 ? chosen.version.replace(/\.0\.0$/, '') : chosen.version}`
-    : `No ${name} was found`;
+  const used = chosen ? `Jobs use ${name} ${chosen.version.replace(/\.0\.0$/, '')}` : `No ${name} was found`;
   if (!missed) return [ok(`${asks}. ${used}.`)];
   if ((await language.installed(env)).some(missed.isNear))
     return [warn(`${asks}, but another file asks for another. ${used}.`, 'Make the files agree.')];

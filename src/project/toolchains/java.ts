@@ -81,5 +81,10 @@ export const java: Language = {
       .flatMap(jdkAt);
   },
   variables: ({ chosen }) => ({ JAVA_HOME: dirname(dirname(chosen.program)) }),
-  installers: (name) => ({ brew: `brew install openjdk@${name}`, mise: `mise install java@temurin-${name}` }),
+  installers: (name) => ({
+    mise: `mise install java@temurin-${name}`,
+    brew: `brew install openjdk@${name}`,
+    dnf: `sudo dnf install java-${name}-openjdk-devel`,
+    'apt-get': `sudo apt-get install openjdk-${name}-jdk`,
+  }),
 };

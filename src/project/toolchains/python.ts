@@ -59,11 +59,12 @@ export const python: Language = {
   },
   variables({ chosen, own, pins }, env) {
     const missed = pins.filter((pin) => !pin.fits(chosen));
-    if (missed.length === 0) return {};
+    const pyenv = rootOf(env, 'PYENV_ROOT', '.pyenv');
+    const pyenvHasIt = missed.length === 0 && nameIn(pyenv, chosen) !== 'system';
     return {
-      PYENV_VERSION: env.PYENV_VERSION || nameIn(rootOf(env, 'PYENV_ROOT', '.pyenv'), own),
+      ...(!pyenvHasIt && { PYENV_VERSION: env.PYENV_VERSION || nameIn(pyenv, own) }),
       // uv refuses a Python outside the project's limits, and may still download one within them.
-      ...(!missed.some(({ isRange }) => isRange) && { UV_PYTHON: chosen.version }),
+      ...(missed.length > 0 && !missed.some(({ isRange }) => isRange) && { UV_PYTHON: chosen.version }),
     };
   },
   installers: (name) => ({
