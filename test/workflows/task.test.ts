@@ -207,10 +207,10 @@ describe("an agent's error", () => {
 });
 
 describe('weakened tests', () => {
-  const weakening = (commit, digest = 'one') => ({
+  const weakening = (commit) => ({
     ...gate(commit),
     weakened: [{ file: 'a.test.js', test: 'adds', problem: 'deleted' }],
-    weakenedBy: { files: ['a.test.js'], digest },
+    weakenedBy: { files: ['a.test.js'], digest: 'one' },
   });
   const verify = (_, __, { commit }) => weakening(commit);
   const judging = (accepts) => (_, __, call) =>
@@ -254,10 +254,10 @@ describe('weakened tests', () => {
     expect(night.statuses()).toEqual([status]);
   });
 
-  test('that a later fix adds are not covered by the earlier yes', async () => {
+  test('are judged again after a later fix, although the gate cannot tell them from the earlier ones', async () => {
     const night = await runNight({
       script: {
-        verify: (_, __, { commit }) => weakening(commit, commit),
+        verify,
         askAgent: (night, step, call) =>
           call.order.step === 'challenge'
             ? changes({ title: 'Wrong', kind: 'breaks-task' })

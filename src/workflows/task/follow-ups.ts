@@ -1,4 +1,5 @@
 import { type FollowUp, purposeOf } from '../../domain/follow-up.js';
+import type { Blocker } from '../../domain/record.js';
 import type { Ending } from '../../domain/task.js';
 import { causeOf } from '../steps.js';
 import { blocked } from './blocked.js';
@@ -62,5 +63,8 @@ export function giveUpFollowUps(task: TaskRun, cause: Ending): void {
   task.log.journal.add({ type: 'followUps', task: number, left: own.map((followUp) => ({ ...followUp, failed })) });
 }
 
-const troubleOf = ({ symptom, needs }: { symptom: string; needs: string }): string =>
-  needs.includes(symptom) ? needs : `${symptom} ${needs}`;
+function troubleOf({ symptom, cause = '', needs, acceptable }: Omit<Blocker, 'id' | 'task'>): string {
+  // Its work is given up, so there is nothing to accept.
+  if (acceptable?.testEdits || acceptable?.findings) return `${symptom} ${cause}`;
+  return needs.includes(symptom) ? needs : `${symptom} ${needs}`;
+}

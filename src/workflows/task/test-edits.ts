@@ -39,6 +39,11 @@ export class TestJudgement {
     return weakenedLines(this.#branch.passedGate()?.weakened ?? [], MAX_NAMED);
   }
 
+  /** Whether a review of this candidate is likely to have weakened tests to judge. */
+  mayConcern({ editedTests }: { editedTests: string[] }): boolean {
+    return editedTests.length > 0 || this.#verdicts.size > 0;
+  }
+
   verdictOn(tree?: string): TestVerdict | undefined {
     const digest = this.#digestOf(tree);
     return digest === undefined ? undefined : this.#verdicts.get(digest);

@@ -104,7 +104,7 @@ export class Unit {
       complete: this.complete,
     } as const;
     // The reviewer is to hear what the edits to tests do, so there the checks come first.
-    const checked = this.complete && candidate.editedTests.length > 0 ? await task.branch.check(candidate) : undefined;
+    const checked = this.complete && task.tests.mayConcern(candidate) ? await task.branch.check(candidate) : undefined;
     const reviewing = nothingNew ? undefined : task.reviews.ofChange(question, this.#purpose === 'mend');
     const [review, gate] = await together(
       reviewing,
