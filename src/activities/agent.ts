@@ -1,10 +1,9 @@
 import type { AgentOrder, BaselineRun, Briefing, Session } from '../domain/briefing.js';
-import { type Baseline, type CheckRun, localChecks } from '../domain/evidence.js';
+import { type Baseline, type CheckRun, localChecks, slowestCheckMs } from '../domain/evidence.js';
 import { DEPENDENCIES, leaveOf, pathsIn } from '../domain/leave.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Role } from '../domain/settings.js';
 import type { TaskStep } from '../domain/task.js';
-import { slowestCheckMs } from '../gate/baseline.js';
 import { recallResult } from '../gate/results.js';
 import { treeOf } from '../git/commit.js';
 import type { Profile } from '../home/profile.js';

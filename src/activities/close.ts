@@ -7,8 +7,9 @@ import { messageOf } from '../domain/refusal.js';
 import { type Ending, jobPrefix, type NightRef } from '../domain/task.js';
 import { releaseReserve } from '../home/disk.js';
 import { markClosed } from '../home/open-nights.js';
-import { copiesDir, recordsDir } from '../home/paths.js';
+import { recordsDir } from '../home/paths.js';
 import { profileFile } from '../home/profile.js';
+import { removeCheckouts } from '../home/remove.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
 import { endJobsAndAdopted } from '../night/adopt.js';
@@ -16,7 +17,6 @@ import { markTasksIssue } from '../night/issues.js';
 import type { Night } from '../night/night.js';
 import type { Nights } from '../night/nights.js';
 import { openingFile } from '../preflight/opening.js';
-import { remove } from '../project/mirror.js';
 
 /** Ends what the night started, finishes its record, and deletes the secrets that it was given. */
 export async function closeNight(
@@ -57,7 +57,7 @@ async function finish(night: Night, set: Pick<NightRecord, 'status' | 'endedBy'>
   const unfinished = store.record.tasks.filter(({ status }) => status === 'todo' || status === 'running');
   const parkedAtOnce = store.record.tasks.filter(({ status, started }) => status === 'blocked' && !started);
   await endJobs(profile, '');
-  await remove(copiesDir(profile)).catch(tolerate);
+  await removeCheckouts(profile).catch(tolerate);
   await bringServices(profile, 'down').catch(tolerate);
   for (const { number, status } of [...parkedAtOnce, ...unfinished]) {
     await markTasksIssue(night, number, status === 'blocked' ? status : 'stopped').catch(tolerate);

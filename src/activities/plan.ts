@@ -4,7 +4,7 @@ import { withoutSecrets } from '../backlog/found.js';
 import { earlierSuggestions } from '../backlog/ideas.js';
 import type { Answer } from '../domain/answers.js';
 import type { NightEvent } from '../domain/events.js';
-import type { Project } from '../domain/evidence.js';
+import { localChecks } from '../domain/evidence.js';
 import { leave } from '../domain/item.js';
 import { isRejection } from '../domain/outage.js';
 import { applyPlan, forPlanner } from '../domain/plan.js';
@@ -21,6 +21,7 @@ import { isCalledOff, nightsEnd, pauseUntil } from '../night/pause.js';
 import { probeGitHub } from '../preflight/github.js';
 import { saveOpening } from '../preflight/opening.js';
 import { gatherTonight, hasWork } from '../preflight/tonight.js';
+import { withPlannersCommands } from '../project/planners-commands.js';
 import { readRecords } from '../record/store.js';
 
 /** Asks the planner, checks its answer, and writes the night's tasks into the record. */
@@ -34,7 +35,7 @@ export async function plan(night: Night): Promise<{ tasks: TaskState[]; newComma
     maxTasks: profile.settings.limits.tasks,
     nextNumber,
   });
-  const project = withPlannersCommands(night, answer);
+  const { project, notes } = await withPlannersCommands(profile, opening.project, opening.origin.base.commit, answer);
 
   const assignments: Record<number, Assignment> = {};
   for (const { task, body } of carried) assignments[task.number] = { ...task, body, foundations: [] };
@@ -54,7 +55,9 @@ export async function plan(night: Night): Promise<{ tasks: TaskState[]; newComma
       : []),
     ...plannedEvents({ ...made, left: [...left, ...made.left] }, { carried, resumed }),
     ...(items.length > 0 ? noteOnPublishing(night) : []),
-    { type: 'setup', set: { project } },
+    ...notes.map((text) => ({ type: 'note' as const, text })),
+    // Otherwise the baseline, which may have ended already, says what is checked.
+    ...(project === opening.project ? [] : [{ type: 'setup' as const, set: { project } }]),
     ...(opening.tonight.needsYou ?? []).map((text) => ({ type: 'needsYou' as const, text })),
     ...(hasWork(opening.tonight) ? [] : await suggestedBefore(night)),
   );
@@ -77,7 +80,7 @@ async function askPlanner(night: Night): Promise<{ answer?: Answer<'plan'>; fail
     tasks: forPlanner(opening.tonight.items, settings.limits.tasks, opening.tonight.resumed),
     setup: opening.project.setup,
     prepare: opening.project.prepare,
-    checks: opening.project.checks.map(({ run }) => run),
+    checks: localChecks(opening.project).map(({ run }) => run),
     allowed: settings.boundary.allow,
   };
   const ask = (id: string) =>
@@ -98,21 +101,6 @@ const withSafeTitles = ({ redactor }: Night, answer: Answer<'plan'>): Answer<'pl
   ...answer,
   tasks: answer.tasks?.map((task) => ({ ...task, split: task.split && withoutSecrets(redactor, task.split) })),
 });
-
-/** The same object unless the planner adds to it: it may name only commands that nobody set or discovered. */
-function withPlannersCommands(
-  { profile: { settings }, opening: { project } }: Night,
-  answer?: Answer<'plan'>,
-): Project {
-  const setup = settings.setup || project.setup.length > 0 ? [] : (answer?.setup ?? []);
-  const checks = settings.checks || project.checks.length > 0 ? [] : (answer?.checks ?? []);
-  if (setup.length + checks.length === 0) return project;
-  return {
-    ...project,
-    setup: [...project.setup, ...setup],
-    checks: [...project.checks, ...checks.map((run) => ({ run }))],
-  };
-}
 
 function noteOnPublishing({ opening: { origin, github } }: Night): NightEvent[] {
   if (origin.push && github) return [];
@@ -156,7 +144,7 @@ export async function resume(night: Night): Promise<{ tasks: TaskState[]; newCom
   const reviewerIsBack = !(await ledger.outageOf(profile.settings.agents.reviewer));
   return {
     tasks: tasks.map((task) => stateOf(store.record, task, reviewerIsBack)),
-    newCommands: !isDeepStrictEqual((await night.planned()).project, opening.project),
+    newCommands: !isDeepStrictEqual((await night.plannedAsFound()).project, opening.project),
     rounds: opening.tonight.source !== undefined,
   };
 }
@@ -172,7 +160,7 @@ async function planAsBefore(night: Night): Promise<void> {
     before?.assignments[number] ?? { title, body: '', doneCheck, command, foundations: [] },
   ]);
   // The planner may have found the checks that neither the settings nor discovery name.
-  const named = profile.settings.checks || opening.project.checks.length > 0;
+  const named = profile.settings.checks || localChecks(opening.project).length > 0;
   const project = named ? opening.project : (before?.project ?? opening.project);
   await night.savePlanned({ project, assignments: Object.fromEntries(assignments) });
 }

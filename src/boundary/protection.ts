@@ -71,7 +71,8 @@ const commandsIn = ({ setup, prepare, format, checks }: Project): string[] => [
   ...setup,
   ...prepare,
   ...format,
-  ...checks.map(({ run }) => run),
+  // What Nightshift itself left to CI never runs here.
+  ...checks.filter(({ why }) => !why).map(({ run }) => run),
 ];
 
 const MAX_LISTED = 8;

@@ -2,12 +2,11 @@ import { writeFile } from 'atomically';
 import { closingEvents } from '../domain/endings.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { taskWorkflowId } from '../domain/task.js';
-import type { Checkout } from '../home/checkouts.js';
-import { copiesDir } from '../home/paths.js';
+import { type Checkout, worktreesFolderOf } from '../home/checkouts.js';
+import { removeCheckouts } from '../home/remove.js';
 import { placesOf, runnerOf } from '../home/running-nights.js';
 import { endJobs } from '../jobs/end.js';
 import { runsFor, terminate } from '../night/temporal.js';
-import { remove } from '../project/mirror.js';
 import { applyStoredEvents } from '../record/event-file.js';
 import { applyBatch } from '../record/reducer.js';
 import { readRecords, reloadRecord, saveRecord } from '../record/store.js';
@@ -24,7 +23,7 @@ export async function closeDeadNights(checkout: Checkout, home: string, temporal
     const latest = await reloadRecord(checkout, record);
     for (const place of await placesOf(record.home ?? home, record.id)) {
       await endJobs(place, '');
-      await remove(copiesDir(place));
+      await removeCheckouts({ ...place, worktrees: await worktreesFolderOf(checkout) });
       await applyStoredEvents(place, latest);
     }
     await closeRecord(checkout, latest, 'the loss of its service');

@@ -13,7 +13,7 @@ import { bringServices } from '../jobs/services.js';
 import { baseline as baselineOf } from '../night/baseline.js';
 import { Night } from '../night/night.js';
 import { probeMeasure } from '../objective/index.js';
-import { baselineVerdicts } from '../preflight/baseline.js';
+import { baselineVerdicts, outlookVerdicts } from '../preflight/baseline.js';
 import { runPreflight } from '../preflight/run.js';
 import type { StartOptions } from './opening.js';
 
@@ -28,13 +28,15 @@ export async function doctor(request: NightRequest, { progress = () => {} }: Sta
       verdicts.push(...probed);
       if (!opening) return;
       const { project, origin } = opening;
-      const unfollowed = await unfollowedIn(await openBase(profile, origin.base.commit), project, profile.settings.env);
-      verdicts.push(...unfollowed.map((text) => warn(text)));
       progress('Running setup and the baseline…');
       await bringServices(profile, 'up');
       const baseline = await runBaseline(profile, { id: 'baseline', project, commit: origin.base.commit });
-      verdicts.push(...baselineVerdicts(profile, project, baseline));
-      verdicts.push(...(await probeMeasure(await Night.open(profile, opening), baseline)));
+      const files = await openBase(profile, origin.base.commit);
+      const unfollowed = await unfollowedIn(files, baseline.project, profile.settings.env);
+      verdicts.push(...unfollowed.map((text) => warn(text)), ...baselineVerdicts(profile, baseline));
+      const night = await Night.open(profile, opening);
+      await night.saveInForce(project, baseline.project);
+      verdicts.push(...(await probeMeasure(night, baseline)), ...outlookVerdicts(profile, baseline));
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

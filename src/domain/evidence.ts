@@ -2,21 +2,63 @@ import { z } from 'zod';
 import type { Decision } from './answers.js';
 import type { Denial } from './briefing.js';
 import { addTo } from './lists.js';
-import { type Check, checkSchema } from './settings.js';
+
+const projectCheckSchema = z.object({
+  run: z.string(),
+  exclusive: z.boolean().optional(),
+  where: z.enum(['here', 'ci']).optional(),
+  /** Why Nightshift left it to CI, as the end of "…, since". */
+  why: z.string().optional(),
+  /** Set on a discovered check that the baseline may leave to CI. `ci` is a command of CI's, or of the planner's. */
+  kind: z.enum(['tests', 'linter', 'ci']).optional(),
+  /** The name of the part that it checks. */
+  part: z.string().optional(),
+  /** Other ways to run these tests, each a list of commands, for when they fail on the base. */
+  instead: z.array(z.array(z.string())).optional(),
+});
+export type ProjectCheck = z.infer<typeof projectCheckSchema>;
+
+/** One ecosystem's project in one folder. */
+const partSchema = z.object({
+  name: z.string(),
+  folder: z.string(),
+  /** How its source files end. With none, any file may be source. */
+  endings: z.array(z.string()),
+  /** It holds most of the repository's source, so a night cannot do without it. */
+  main: z.boolean().optional(),
+  /** Those of the project's `setup`, `prepare` and `format` that were discovered for it. */
+  commands: z.array(z.string()),
+  /** What takes the place of its setup, and of its tests, if its setup fails. */
+  otherwise: z.object({ setup: z.array(z.string()), tests: z.string().optional() }).optional(),
+});
+export type Part = z.infer<typeof partSchema>;
+
+export const isSourceOf = ({ folder, endings }: Part, path: string): boolean =>
+  (folder === '.' || path.startsWith(`${folder}/`)) &&
+  (endings.length > 0 ? endings.some((ending) => path.endsWith(ending)) : !/\.(md|rst|txt)$/.test(path));
 
 /** The project's own commands: set by the user, or discovered on the base. */
 export const projectSchema = z.object({
   setup: z.array(z.string()),
   prepare: z.array(z.string()),
   format: z.array(z.string()),
-  checks: z.array(checkSchema),
-  /** The manifests that discovery could not parse, so that their checks may be missing. */
+  checks: z.array(projectCheckSchema),
+  parts: z.array(partSchema).optional(),
+  /** The manifests and CI files that discovery could not parse, so that their checks may be missing. */
   unread: z.array(z.string()).optional(),
 });
 export type Project = z.infer<typeof projectSchema>;
 
 /** The checks that are not left to CI. */
-export const localChecks = ({ checks }: Project): Check[] => checks.filter(({ where }) => where !== 'ci');
+export const localChecks = ({ checks }: Project): ProjectCheck[] => checks.filter(({ where }) => where !== 'ci');
+
+/** The parts whose tests are all left to CI, each with one such check. */
+export const untestedParts = ({ parts = [], checks }: Project): (Part & { check: ProjectCheck })[] =>
+  parts.flatMap((part) => {
+    const own = checks.filter((check) => check.part === part.name && check.kind !== 'linter');
+    const check = own.find(({ where }) => where === 'ci');
+    return check && !own.some(({ where, kind }) => where !== 'ci' && kind === 'tests') ? { ...part, check } : [];
+  });
 
 export const checkRunSchema = z.object({
   command: z.string(),
@@ -29,19 +71,38 @@ export const checkRunSchema = z.object({
   tests: z.object({ passed: z.number(), failed: z.number(), skipped: z.number(), excused: z.number() }).optional(),
   /** The first few failing tests. */
   failures: z.array(z.string()).default([]),
+  /** For a run that failed on the base: the end of its output, and the file that keeps all of it. */
+  output: z.string().optional(),
+  log: z.string().optional(),
 });
 export type CheckRun = z.infer<typeof checkRunSchema>;
+
+export const evidenceSchema = z.enum(['proven', 'checked', 'unverified']);
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+/** The best evidence that a task can get on this base. */
+const outlookSchema = z.object({
+  evidence: evidenceSchema,
+  text: z.string(),
+  /** The change that cures `unverified`, and the `checks` setting that makes it, where one does. */
+  cure: z.string().optional(),
+  checks: z.array(z.union([z.string(), projectCheckSchema])).optional(),
+});
+export type Outlook = z.infer<typeof outlookSchema>;
 
 export const baselineSchema = z.object({
   commit: z.string(),
   runs: z.array(checkRunSchema),
+  /** The discovered commands that failed here and that the night does without. */
+  givenUp: z.array(checkRunSchema).optional(),
+  outlook: outlookSchema.optional(),
   /** Setup failed, or no check and no test passed. */
   unusable: z.object({ text: z.string(), repair: z.string() }).optional(),
 });
 export type Baseline = z.infer<typeof baselineSchema>;
 
-export const evidenceSchema = z.enum(['proven', 'checked', 'unverified']);
-export type Evidence = z.infer<typeof evidenceSchema>;
+export const slowestCheckMs = ({ runs }: Baseline): number =>
+  Math.max(0, ...runs.filter(({ role }) => role !== 'setup').map(({ ms }) => ms));
 
 export const receiptSchema = z.object({
   commit: z.string(),

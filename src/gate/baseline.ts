@@ -1,63 +1,63 @@
-import type { z } from 'zod';
+import { z } from 'zod';
+import { openBase } from '../boundary/base.js';
 import type { Denial } from '../domain/briefing.js';
-import { type Baseline, baselineSchema, localChecks, type Project } from '../domain/evidence.js';
-import { checkOut } from '../git/checkout.js';
+import {
+  type Baseline,
+  baselineSchema,
+  type CheckRun,
+  localChecks,
+  type Project,
+  type ProjectCheck,
+  projectSchema,
+} from '../domain/evidence.js';
+import { hasEdits } from '../git/checkout.js';
 import { snapshotOf } from '../git/overlay.js';
 import { digest } from '../home/digest.js';
-import { baselineCheckout } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { remove } from '../home/remove.js';
 import { pointToDoctor } from '../jobs/allowances.js';
-import { baseBuildCaches } from '../jobs/policy/caches.js';
 import { cargoTargets } from '../project/cargo-target.js';
-import { copyInto, madePaths } from '../project/copy.js';
+import { madePaths } from '../project/copy.js';
 import { saveInstallSnapshot } from '../project/install-snapshot.js';
-import { remove } from '../project/mirror.js';
-import { once, remembered, shared } from '../project/once.js';
+import { remembered, shared } from '../project/once.js';
 import { usefulOutput } from '../project/output.js';
 import { sortUntracked } from '../project/outputs.js';
 import { openPathDependencies } from '../project/path-dependencies.js';
 import { findSeed, saveSeed } from '../project/seed.js';
 import { howItEnded } from '../project/shell.js';
 import { chooseToolchains } from '../project/toolchains/choose.js';
-import { runGateCommand } from './command.js';
+import { runBaseChecks } from './base-checks.js';
+import { baseRunOf } from './base-logs.js';
+import { type BaselineRequest, baseBench, setUpBase } from './base-setup.js';
+import { restoreTracked, runGateCommand } from './command.js';
 import { Ended } from './ended.js';
-import { install } from './install.js';
-import { judge, ranToEnd } from './judge.js';
+import { ranToEnd } from './judge.js';
 import { type Outcome, outcomeSchema, passed } from './outcome.js';
-import type { Bench } from './pool.js';
+import { outlookOf } from './outlook.js';
 import { keepResult } from './results.js';
 
-export interface BaselineRequest {
-  id: string;
-  project: Project;
-  commit: string;
-}
+const measuredSchema = baselineSchema.extend({ project: projectSchema, denials: outcomeSchema.shape.denials });
 
-const measuredSchema = baselineSchema.extend({ denials: outcomeSchema.shape.denials });
-
-/** A baseline, with what the sandbox refused its failed commands. */
+/** A baseline, with the project as it can be checked here, and what the sandbox refused its failed commands. */
 export type Measured = z.infer<typeof measuredSchema>;
 
 /** Runs setup, prepare and the checks on the base, and keeps what they made for worktrees and the gate to start from. */
 export function runBaseline(profile: Profile, request: BaselineRequest): Promise<Measured> {
-  const { id, commit } = request;
-  const bench = benchOf(profile, id);
+  const { id, commit, project } = request;
   return shared(profile, id, async () => {
     try {
       await openPathDependencies(profile, commit);
       await chooseToolchains(profile, commit);
-      const baseline = await remembered(profile, id, measuredSchema, async () => {
-        const outcomes = await measure(profile, request, bench);
-        const denials = outcomes.flatMap((each) => (passed(each) ? [] : each.denials));
-        const unusable = await whyUnusable(outcomes, denials);
-        return { commit, runs: outcomes.map((each) => judge(each)), unusable, denials };
-      });
-      await remove(bench.dir);
+      const baseline = await remembered(profile, id, measuredSchema, async () =>
+        describe(profile, commit, await measure(profile, request)),
+      );
+      await remove(baseBench(profile, id).dir);
       return baseline;
     } catch (error) {
       if (!(error instanceof Ended)) throw error;
       return {
         commit,
+        project,
         runs: [],
         denials: [],
         unusable: { text: 'The baseline was stopped.', repair: 'Run: nightshift start' },
@@ -66,51 +66,76 @@ export function runBaseline(profile: Profile, request: BaselineRequest): Promise
   });
 }
 
-const benchOf = (profile: Profile, id: string): Bench => ({
-  id,
-  dir: baselineCheckout(profile, id),
-  // No task's and no gate's, since it may run beside them.
-  slot: 0,
-  buildCaches: baseBuildCaches(profile),
-});
+interface Measurement {
+  project: Project;
+  outcomes: Outcome[];
+  /** A setup command is no check. */
+  givenUp: { outcome: Outcome; check?: ProjectCheck }[];
+}
 
-/** The baseline's setup, which runs once although the planner waits for it too. `key` is that of what it installed. */
-export const setUpBase = (profile: Profile, { id, project, commit }: BaselineRequest): ReturnType<typeof install> =>
-  shared(profile, `${id}.setup`, async () => {
-    const bench = benchOf(profile, id);
-    await once(profile, `${id}.out`, () =>
-      checkOut(profile, bench.dir, commit).then(() => copyInto(profile, bench.dir)),
-    );
-    return install(profile, project, commit, bench);
-  });
-
-export const slowestCheckMs = ({ runs }: Baseline): number =>
-  Math.max(0, ...runs.filter(({ role }) => role !== 'setup').map(({ ms }) => ms));
-
-async function measure(profile: Profile, { id, project, commit }: BaselineRequest, bench: Bench): Promise<Outcome[]> {
-  const checks = localChecks(project);
-  if (project.setup.length + project.prepare.length + checks.length === 0) return [];
-  const [{ tree }, { key, outcomes: ofSetup }] = await Promise.all([
-    snapshotOf(profile, commit),
-    setUpBase(profile, { id, project, commit }),
-  ]);
-  const outcomes = [...ofSetup];
-  if (!outcomes.every(passed)) return outcomes;
-  const run = async (role: Outcome['role'], at: number, command: string, exclusive?: boolean) => {
-    const step = { role, command, exclusive, timeoutMs: profile.settings.limits.check, again: ranToEnd };
-    const outcome = await runGateCommand(profile, bench, commit, `${role}${at + 1}`, step);
-    await keepResult(profile, tree, outcome);
-    outcomes.push(outcome);
+async function describe(
+  profile: Profile,
+  commit: string,
+  { project, outcomes, givenUp }: Measurement,
+): Promise<Measured> {
+  const failed = givenUp.map(({ outcome }) => outcome);
+  // No setting is asked for on behalf of CI's other commands.
+  const missed = givenUp.flatMap(({ check, outcome }) => (check?.kind === 'ci' ? [] : outcome));
+  const denials = [...outcomes, ...missed].flatMap((each) => (passed(each) ? [] : each.denials));
+  const unusable = await whyUnusable(outcomes, denials);
+  const runsOf = (all: Outcome[]): Promise<CheckRun[]> => Promise.all(all.map((each) => baseRunOf(profile, each)));
+  return {
+    commit,
+    project,
+    runs: await runsOf(outcomes),
+    givenUp: failed.length > 0 ? await runsOf(failed) : undefined,
+    outlook: unusable ? undefined : await outlookOf(project, outcomes, await openBase(profile, commit)),
+    unusable,
+    denials,
   };
+}
+
+async function measure(profile: Profile, request: BaselineRequest): Promise<Measurement> {
+  const { id, commit, project: found } = request;
+  if (found.setup.length + found.prepare.length + localChecks(found).length === 0)
+    return { project: found, outcomes: [], givenUp: [] };
+  const [{ tree }, files, { project, key, ...setUp }] = await Promise.all([
+    snapshotOf(profile, commit),
+    openBase(profile, commit),
+    setUpBase(profile, request),
+  ]);
+  const outcomes = [...setUp.outcomes];
+  const unmade = setUp.givenUp.map((outcome) => ({ outcome }));
+  if (!outcomes.every(passed)) return { project, outcomes, givenUp: unmade };
+  const bench = baseBench(profile, id);
+  const counts = { prepare: 0, check: 0, restore: 0 };
+  const run = async (role: 'prepare' | 'check', check: ProjectCheck, timeoutMs = profile.settings.limits.check) => {
+    const { run: command, exclusive, kind } = check;
+    const again = (red: Outcome): boolean => ranToEnd(red) && (kind !== 'ci' || red.report !== undefined);
+    const step = { role, command, exclusive, timeoutMs, again };
+    const outcome = await runGateCommand(profile, bench, commit, `${role}${++counts[role]}`, step);
+    await keepResult(profile, tree, outcome);
+    return outcome;
+  };
+  const restore = (): Promise<boolean> =>
+    remembered(profile, `${id}.restored${++counts.restore}`, z.boolean(), async () => {
+      const edited = await hasEdits(profile, bench.dir);
+      if (edited) await restoreTracked(profile, bench.dir, commit);
+      return edited;
+    });
   const keep = async (layer: string, roots: string[]) => {
     if (roots.length === 0) return undefined;
     const key = digest(profile.nightId, id, commit, layer);
     await saveSeed(profile, { key, origin: bench.dir, roots });
     return key;
   };
-  for (const [at, command] of project.prepare.entries()) await run('prepare', at, command);
+  for (const command of project.prepare) outcomes.push(await run('prepare', { run: command }));
   const prepared = await keep('prepared', project.prepare.length > 0 ? await madePaths(profile, bench.dir) : []);
-  for (const [at, check] of checks.entries()) await run('check', at, check.run, check.exclusive);
+  const checked = await runBaseChecks(project, {
+    files,
+    restore,
+    run: (check, { timeoutMs } = {}) => run('check', check, timeoutMs),
+  });
   // Of all that the checks write, only a compiler's cache is kept.
   const targets = await cargoTargets(profile, bench.dir);
   const built = await keep('built', targets);
@@ -128,7 +153,11 @@ async function measure(profile: Profile, { id, project, commit }: BaselineReques
     targets,
     leftovers,
   });
-  return outcomes;
+  return {
+    project: { ...project, checks: checked.checks },
+    outcomes: [...outcomes, ...checked.outcomes],
+    givenUp: [...unmade, ...checked.givenUp],
+  };
 }
 
 /** A base on which setup fails, or on which no check and no test passes, can tell nothing about any task. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { readNote, writeNote } from '../home/note.js';
-import { nightDir, repoDir } from '../home/paths.js';
+import { nightDir, repoDir, visibleCheckouts } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { hostsOf } from '../jobs/launch.js';
 import { listJobs } from '../jobs/list.js';
@@ -57,7 +57,8 @@ const gateSlot = (profile: Profile, index: number): number => profile.settings.p
 
 async function claim(profile: Profile, holder: string, size: number): Promise<Bench | undefined> {
   // A command that runs beside the repository's open night keeps out of that night's checkouts.
-  const root = join((await hostsOf(profile)).length > 0 ? nightDir(profile) : repoDir(profile), 'gate');
+  const inState = join((await hostsOf(profile)).length > 0 ? nightDir(profile) : repoDir(profile), 'gate');
+  const root = visibleCheckouts(profile) ?? inState;
   const places = Array.from({ length: size }, (_, index) => ({
     dir: join(root, String(index + 1), 'tree'),
     buildCaches: join(root, String(index + 1), 'builds'),

@@ -7,11 +7,11 @@ import { digest } from '../home/digest.js';
 import { ifPresent } from '../home/files.js';
 import { readNote, writeNote } from '../home/note.js';
 import type { Profile } from '../home/profile.js';
+import { remove } from '../home/remove.js';
 import { isWithin } from '../jobs/launch.js';
 import { copyInto } from '../project/copy.js';
 import { eraseOutputs } from '../project/erase.js';
 import { dateSources, type InstallSnapshot, outdatedBuilds } from '../project/install-snapshot.js';
-import { remove } from '../project/mirror.js';
 import { plantSeed } from '../project/seed.js';
 
 /**

@@ -1,4 +1,4 @@
-import { type Baseline, localChecks, type Project } from '../domain/evidence.js';
+import { type Baseline, localChecks, type Project, type ProjectCheck, slowestCheckMs } from '../domain/evidence.js';
 import { changesBetween } from '../git/diff.js';
 import type { Snapshot } from '../git/overlay.js';
 import type { Profile } from '../home/profile.js';
@@ -6,7 +6,6 @@ import { setupTimeout } from '../project/install.js';
 import { loadBareInstallSnapshot } from '../project/install-snapshot.js';
 import { once } from '../project/once.js';
 import { planRerun, type Rerun, rerunSetup } from '../project/rerun.js';
-import { slowestCheckMs } from './baseline.js';
 import { resetCaches } from './caches.js';
 import { type GateCommand, restoreTracked, runGateCommand } from './command.js';
 import { type Outcome, passed } from './outcome.js';
@@ -39,16 +38,24 @@ export const isSlow = ({ baseline }: Gate): boolean => slowestCheckMs(baseline) 
 
 export const checkCommands = ({ project }: Gate): string[] => localChecks(project).map(({ run }) => run);
 
+/** Whether a check runs tests. Of one that the user set, and that reported none, only its words can tell. */
+export const runsTests = ({ run, kind }: ProjectCheck, outcome?: Outcome): boolean =>
+  Boolean(outcome?.report) || (kind ? kind === 'tests' : /test|spec|verify/.test(run));
+
 /** The checks that run tests. A linter that objects to a test proves nothing. */
 export function testCommands(gate: Gate): string[] {
-  const checks = checkCommands(gate);
-  const isSuite = (command: string) => gate.recorded(command)[0]?.report || /test|spec|verify/.test(command);
+  const checks = localChecks(gate.project);
+  const isSuite = (check: ProjectCheck): boolean => runsTests(check, gate.recorded(check.run)[0]);
+  const last = checks.findLastIndex(isSuite);
   // A build that comes before them may be what they need.
-  if (checks.some(isSuite)) return checks.filter((command) => isSuite(command) || /\bbuild\b/.test(command));
-  return checks.filter(
-    (command) => !/lint|type-?check|tsc|mypy|ruff|clippy|\bvet\b|fmt|format|pre-commit/.test(command),
-  );
+  const isNeeded = ({ run, kind }: ProjectCheck, at: number): boolean => /\bbuild\b/.test(run) && (!kind || at < last);
+  const mayRunTests = ({ run, kind }: ProjectCheck): boolean => !kind && !LINTS.test(run);
+  return checks
+    .filter((check, at) => (last < 0 ? mayRunTests(check) : isSuite(check) || isNeeded(check, at)))
+    .map(({ run }) => run);
 }
+
+const LINTS = /lint|type-?check|tsc|mypy|ruff|clippy|\bvet\b|fmt|format|pre-commit/;
 
 /**
  * Runs commands in order on a clean checkout, after what must come before them, unless all have run on that tree.

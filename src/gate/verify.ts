@@ -1,7 +1,10 @@
 import { openBase } from '../boundary/base.js';
+import { show } from '../boundary/places.js';
 import { type Edit, readEdits } from '../boundary/test-edits.js';
 import type { Denial } from '../domain/briefing.js';
 import type { Baseline, GateResult, Project, Receipt } from '../domain/evidence.js';
+import { isSourceOf, type Part, untestedParts } from '../domain/evidence.js';
+import { leftToCiLines } from '../domain/left-to-ci.js';
 import { changesBetween } from '../git/diff.js';
 import { snapshotOf } from '../git/overlay.js';
 import type { Repo } from '../git/run.js';
@@ -65,7 +68,7 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
   const { weakened, runs } = prove ? findWeakened(edits, checked, old, attempt.here) : { weakened: [], runs: [] };
   const cutShort = old.filter(({ excess }) => excess).map((outcome) => redOf(outcome, judge(outcome)));
   const reds = [...checked.reds, ...(proof.red ? [proof.red] : []), ...cutShort];
-  const doubts = await doubtsOn(profile, commit, checked, edits);
+  const doubts = [...(await doubtsOn(profile, commit, checked, edits)), ...untestedIn(project, edits)];
   const receipt: Receipt = {
     commit,
     ...grade(reds[0]?.symptom ?? doubts[0], proof, checked),
@@ -74,7 +77,7 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
       ...doubts,
       ...proof.notVerified,
       ...(project.unread ?? []).map((path) => `${path} cannot be parsed on the base, so its checks were not found.`),
-      ...project.checks.filter(({ where }) => where === 'ci').map(({ run }) => `\`${run}\` is left to CI.`),
+      ...leftToCiLines(project),
     ],
   };
   return {
@@ -122,6 +125,17 @@ async function doubtsOn(repo: Repo, commit: string, { runs, reds }: Checked, edi
   if (checks.every(({ tests }) => !tests) && addsExit(edits, EXITS_ON_LOAD))
     doubts.push('The new code exits as it is loaded, and no check tells how many tests ran.');
   return doubts;
+}
+
+/** The other parts' tests show nothing of a change to one whose own tests do not run here. */
+function untestedIn(project: Project, edits: Edit[]): string[] {
+  const untested = untestedParts(project);
+  const ownerOf = (path: string): Part | undefined =>
+    project.parts?.filter((part) => isSourceOf(part, path)).toSorted((a, b) => b.folder.length - a.folder.length)[0];
+  return untested.flatMap(({ name, check }) => {
+    const edit = edits.find(({ path }) => ownerOf(path)?.name === name);
+    return edit ? `${show(edit.path)} is changed, and its tests do not run here: \`${check.run}\` is left to CI.` : [];
+  });
 }
 
 const MAX_DENIALS = 5;

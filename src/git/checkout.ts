@@ -39,6 +39,13 @@ export async function trackedFiles(profile: Profile, dir: string, pathspecs: str
   return entriesOf(await git(profile, ['ls-files', '-z', '--', ...pathspecs], { cwd: dir }));
 }
 
+/** Whether a checkout's tracked files differ from its commit's. */
+export async function hasEdits(profile: Profile, dir: string): Promise<boolean> {
+  const folder = { repo: profile, dir, gitDir: profile.gitDir, index: join(dir, '.git', 'index') };
+  await refreshIndex(profile, dir);
+  return (await gitIn(folder, ['diff-files', '--name-only', '--ignore-submodules=all'])).length > 0;
+}
+
 /** After files were only redated, so that the next `checkOut` does not write them again. */
 export async function refreshIndex(profile: Profile, dir: string): Promise<void> {
   const folder = { repo: profile, dir, gitDir: profile.gitDir, index: join(dir, '.git', 'index') };

@@ -1,10 +1,11 @@
-import { rm, rmdir, symlink } from 'node:fs/promises';
+import { rm, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { namePaths } from '../domain/left-out.js';
 import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { ifPresent, namesIn } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
+import { removeIfEmpty } from '../home/remove.js';
 import { assertBranchFree } from './checked-out.js';
 import { filesAt, GITLINK } from './diff.js';
 import { AS_RECORDED, clearMarks, readIndex } from './index-file.js';
@@ -102,13 +103,6 @@ export async function removeWorktree(worktree: Worktree, { withBranch }: { withB
     await removeIfEmpty(dirname(dir));
   });
 }
-
-/** A folder that the user made for us, in a place that we cannot write to, stays too. */
-const removeIfEmpty = (folder: string): Promise<void> =>
-  rmdir(folder).catch((error) => {
-    if (!['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EROFS', 'EBUSY'].includes(error.code))
-      throw error;
-  });
 
 /** Sets or deletes one of our own refs. */
 export async function setRef(repo: Repo & { gitDir: string }, ref: string, commit: string | undefined): Promise<void> {

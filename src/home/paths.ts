@@ -41,10 +41,23 @@ export const repoDir = ({ home, repoId }: Omit<NightPlace, 'nightId'>): string =
 
 export const nightDir = (place: NightPlace): string => join(repoDir(place), 'nights', place.nightId);
 
-/** The throw-away checkouts of reviewers and the planner. */
-export const copiesDir = (place: NightPlace): string => join(nightDir(place), 'copies');
+export type CheckoutPlace = NightPlace & { worktrees: string };
 
-export const baselineCheckout = (place: NightPlace, id: string): string => join(nightDir(place), 'gate', `${id}.tree`);
+/** Beside the worktrees, under a name that no task's can have. */
+export const gateBesideWorktrees = (worktrees: string): string => join(worktrees, '_gate');
+
+/**
+ * Where a night's checkouts go if the state folder lies in a hidden folder, as it does by default. Static file servers,
+ * globs and watchers pass over any path with a part that starts with a dot, so tests would fail there.
+ */
+export const visibleCheckouts = (place: CheckoutPlace): string | undefined =>
+  place.home.includes('/.') ? join(gateBesideWorktrees(place.worktrees), place.nightId) : undefined;
+
+/** The throw-away checkouts of reviewers and the planner. */
+export const copiesDir = (place: CheckoutPlace): string => join(visibleCheckouts(place) ?? nightDir(place), 'copies');
+
+export const baselineCheckout = (place: CheckoutPlace, id: string): string =>
+  join(visibleCheckouts(place) ?? join(nightDir(place), 'gate'), `${id}.tree`);
 
 /** The nights' records. They are in the git folder, where no `git clean` reaches and every worktree finds them. */
 export const storeDir = ({ gitDir }: { gitDir: string }): string => join(gitDir, 'nightshift');

@@ -3,7 +3,14 @@ import type { Project } from '../domain/evidence.js';
 
 /** A `nightshift.yaml` that sets the project's commands, and shows the commonest other keys as comments. */
 export function settingsTemplate({ setup, prepare, format, checks }: Project): string {
-  const brief = checks.map((check) => (Object.keys(check).length === 1 ? check.run : check));
+  const own = checks.filter(({ kind }) => kind !== 'ci');
+  const brief = own.map(({ run, where }) => (where ? { run, where } : run));
+  // Whether CI's other commands can run here shows only on trying, and a check that is set is never left out.
+  const ofCi = checks.filter(({ kind, where }) => kind === 'ci' && !where).map(({ run }) => run);
+  const more =
+    ofCi.length > 0
+      ? `\n  # CI runs these too. With no \`checks\` key, each is tried and used if it can run here.\n${stringify(ofCi, { lineWidth: 0 }).trimEnd().replace(/^/gm, '  # ')}`
+      : '';
   return `# yaml-language-server: $schema=.nightshift/schema.json
 # Every key is optional, and flags override it. Nightshift's docs/settings.md lists them all.
 
@@ -17,7 +24,7 @@ ${listOr('prepare', prepare, 'npm run build')}
 ${listOr('format', format, 'npm run format')}
 
 # A task is done only when these pass.
-${listOr('checks', brief, 'npm test')}
+${listOr('checks', brief, 'npm test')}${more}
 
 # Ignored files that worktrees need, and more variables for agents and checks.
 # copy: [.env.test]

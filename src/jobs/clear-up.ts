@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { removeCheckouts } from '../home/remove.js';
 import { endJobs } from './end.js';
 import { interruptible } from './interrupt.js';
 import { bringServices } from './services.js';
@@ -22,6 +23,7 @@ async function clearUp(profile: Profile): Promise<void> {
   try {
     await endJobs(profile, '').finally(() => bringServices(profile, 'down'));
   } finally {
+    await removeCheckouts(profile);
     await rm(nightDir(profile), { recursive: true, force: true, maxRetries: 3 });
   }
 }

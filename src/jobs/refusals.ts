@@ -92,7 +92,8 @@ function paths(profile: Profile, line: string, isClosed: (path: string) => boole
 function besideCheckout({ home, worktrees }: Profile, path: string): string | undefined {
   if (path.startsWith('../')) return normalize(path);
   if (isWithin(dirname(path), worktrees)) return join('..', relative(worktrees, path));
-  const inGate = isWithin(path, home) ? /\/gate\/(?:\d+\/)?(.+)/.exec(path.slice(home.length))?.[1] : undefined;
+  const root = [home, worktrees].find((folder) => isWithin(path, folder));
+  const inGate = root && /\/(?:gate|_gate\/[^/]+)\/(?:\d+\/)?(.+)/.exec(path.slice(root.length))?.[1];
   return inGate && join('..', inGate);
 }
 

@@ -8,11 +8,11 @@ import { freeRefused, noteRefused } from '../git/refused.js';
 import { git, resolveCommit } from '../git/run.js';
 import { candidateRef, removeWorktree, setRef } from '../git/worktree.js';
 import { openNights } from '../home/open-nights.js';
-import { repoDir } from '../home/paths.js';
+import { gateBesideWorktrees, repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { remove } from '../home/remove.js';
 import { uninterrupted } from '../jobs/interrupt.js';
 import { linksIn } from '../jobs/policy/resolve.js';
-import { remove } from '../project/mirror.js';
 import { amend } from './amend.js';
 import { allHeld, type Held, isAwaited } from './held.js';
 import { withMorningLock } from './lock.js';
@@ -28,7 +28,7 @@ export interface Cleaned {
   freed?: number;
 }
 
-const CACHES = ['caches', 'seeds', 'gate', 'planner', 'planner-preview'];
+const CACHES = ['caches', 'seeds', 'gate', 'logs', 'planner', 'planner-preview'];
 
 /** Removes the worktrees that hold no unpushed work, the repository's caches and refused candidates. Branches and transcripts stay. */
 export const clean = (profile: Profile): Promise<Cleaned> =>
@@ -45,6 +45,8 @@ async function cleanAlone(profile: Profile): Promise<Cleaned> {
   if (!waiting) for (const held of tasks.values()) await dropRefusedCandidate(profile, held);
   // The links to path dependencies, which a job makes again, would keep the worktrees' folder from going with its last worktree.
   if (!waiting) for (const link of linksIn(profile.worktrees)) await remove(link);
+  // A command that was killed may have left its checkouts.
+  if (!waiting) await remove(gateBesideWorktrees(profile.worktrees));
   const ours = (await listWorktrees(profile)).filter(({ dir }) => dirname(dir) === profile.worktrees);
   for (const found of ours) {
     const slug = basename(found.dir);

@@ -75,8 +75,14 @@ async function setUp({ record }: Held, worktree: Worktree, commit: string): Prom
   const { repo: profile, dir } = worktree;
   const base = record.setup.base.commit;
   const found = await discoverProject(profile, base);
-  const project = { ...found, setup: found.setup.length > 0 ? found.setup : record.setup.project.setup, checks: [] };
-  await runBaseline(profile, { id: 'open.baseline', project, commit: base });
+  // The night has found out which parts can be set up here.
+  const used = record.setup.project.setup;
+  const setup = found.setup.length > 0 && !record.setup.baseline?.givenUp ? found.setup : used;
+  const { project } = await runBaseline(profile, {
+    id: 'open.baseline',
+    project: { ...found, setup, checks: [] },
+    commit: base,
+  });
   const { failure } = await prepareWorktree(profile, { id: 'open.furnish', project, dir, commit });
   await markPrepared(worktree, { made: await preparedPaths(profile), copied: await copiedPaths(profile) });
   return failure;

@@ -1,3 +1,4 @@
+import { localChecks } from '../domain/evidence.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Trouble } from '../domain/rehearsal.js';
 import { runBaseline } from '../gate/baseline.js';
@@ -52,10 +53,10 @@ async function ensureRehearsed(landing: Landing): Promise<void> {
   const found = await discoverProject(profile, base);
   // The planner may have found commands where discovery finds none.
   const nights = queue[0]?.record.setup.project ?? found;
-  const project =
-    found.checks.length > 0 ? { ...found, setup: found.setup.length > 0 ? found.setup : nights.setup } : nights;
+  const wanted =
+    localChecks(found).length > 0 ? { ...found, setup: found.setup.length > 0 ? found.setup : nights.setup } : nights;
   await bringServices(profile, 'up');
-  const baseline = await runBaseline(profile, { id: `${id}.baseline`, project, commit: base });
+  const { project, ...baseline } = await runBaseline(profile, { id: `${id}.baseline`, project: wanted, commit: base });
   const redactor = createRedactor(profile);
   if (baseline.unusable)
     throw new Refusal(

@@ -2,40 +2,42 @@ import { openBase } from '../boundary/base.js';
 import { unfollowedIn } from '../boundary/protection.js';
 import type { Baseline } from '../domain/evidence.js';
 import { NIGHT_JOBS } from '../domain/task.js';
-import { runBaseline, setUpBase } from '../gate/baseline.js';
+import { setUpBase } from '../gate/base-setup.js';
+import { runBaseline } from '../gate/baseline.js';
 import { Ended } from '../gate/ended.js';
 import { pointToDoctor } from '../jobs/allowances.js';
 import { bringServices } from '../jobs/services.js';
-import { muteWarning } from '../preflight/baseline.js';
 import { openPathDependencies } from '../project/path-dependencies.js';
 import { findSeed, type Seed } from '../project/seed.js';
 import { chooseToolchains } from '../project/toolchains/choose.js';
+import { outlookLine } from '../report/outlook.js';
 import type { Night } from './night.js';
 
 /** Round 1 runs beside the planner; round 2 is for commands that only the planner found. Gives why it is unusable. */
 export async function baseline(night: Night, round: 1 | 2): Promise<Baseline['unusable']> {
   const { profile, opening, store } = night;
   const { commit } = opening.origin.base;
-  const project = round === 1 ? opening.project : (await night.planned()).project;
+  const found = round === 1 ? opening.project : (await night.plannedAsFound()).project;
   await bringServices(profile, 'up');
   const id = baselineId(round, commit);
-  const { denials, ...result } = await runBaseline(profile, { id, project, commit });
+  const { denials, project, ...result } = await runBaseline(profile, { id, project: found, commit });
+  await night.saveInForce(found, project);
   const red = result.runs.filter((run) => run.result !== 'green').map(({ command }) => command);
   const text =
     red.length > 0
       ? `Baseline: not green in ${red.join(', ')}`
       : `Baseline: ${result.runs.length > 0 ? 'green' : 'nothing to run'}`;
+  const { outlook } = result;
+  const isHeldBack = outlook?.evidence === 'unverified' && red.length > 0;
   // Tests that the sandbox breaks are excused all night, and so guard nothing.
   const troubles =
-    denials.length > 0
-      ? [`${text}. ${pointToDoctor(denials)}`]
-      : result.runs.flatMap((run) => muteWarning(run) ?? []).map(({ text, repair }) => `${text} ${repair}`);
+    denials.length > 0 ? [`${text}. ${pointToDoctor(denials)}`] : isHeldBack ? [outlookLine(outlook)] : [];
   const needs = result.unusable ? [] : troubles.map((text) => ({ type: 'needsYou' as const, text }));
   const unfollowed = await unfollowedIn(await openBase(profile, commit), project, profile.settings.env);
   const notes = unfollowed.map((text) => ({ type: 'note' as const, text }));
   await store.add(
     `${id}:after:${store.record.setup.baseline?.commit}`,
-    { type: 'setup', set: { baseline: result } },
+    { type: 'setup', set: { baseline: result, project } },
     { type: 'note', text },
     ...notes,
     ...needs,

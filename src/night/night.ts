@@ -2,9 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
-import { projectSchema } from '../domain/evidence.js';
+import { type Project, projectSchema } from '../domain/evidence.js';
 import { type TaskRecord, taskOf } from '../domain/record.js';
 import { connect, type GitHub } from '../forge/github/connect.js';
+import { digest } from '../home/digest.js';
+import { readNote, writeNote } from '../home/note.js';
 import { type NightPlace, nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Opening } from '../preflight/opening.js';
@@ -70,12 +72,26 @@ export class Night {
 
   /** Adds or replaces tasks' texts. */
   async assign(assignments: Record<number, Assignment>): Promise<void> {
-    const planned = await this.planned();
+    const planned = await this.plannedAsFound();
     Object.assign(planned.assignments, assignments);
     await this.savePlanned(planned);
   }
 
+  /** With the project as the baseline left it. */
   async planned(): Promise<Planned> {
+    const planned = await this.plannedAsFound();
+    return { ...planned, project: await this.inForce(planned.project) };
+  }
+
+  async inForce(found: Project): Promise<Project> {
+    return (await readNote(inForceFile(this.profile, found), projectSchema)) ?? found;
+  }
+
+  saveInForce(found: Project, project: Project): Promise<void> {
+    return writeNote(inForceFile(this.profile, found), project);
+  }
+
+  async plannedAsFound(): Promise<Planned> {
     this.#planned ??= plannedSchema.parse(JSON.parse(await readFile(plannedFile(this.profile), 'utf8')));
     return this.#planned;
   }
@@ -98,3 +114,7 @@ export class Night {
 }
 
 export const plannedFile = (place: NightPlace): string => join(nightDir(place), 'planned.json');
+
+/** The record's copy is redacted, and so cannot be run. */
+const inForceFile = (place: NightPlace, found: Project): string =>
+  join(nightDir(place), `project-${digest(projectSchema.parse(found))}.json`);

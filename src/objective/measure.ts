@@ -77,7 +77,7 @@ async function take(night: Night, id: string, commit: string): Promise<Taken> {
   const given = profile.settings.objective?.measure;
   const measure = map && map.measure !== redactor.text(given ?? '') ? map.measure : given;
   const on = await snapshotOf(profile, commit);
-  const { project } = opening.record.log ? await night.planned() : opening;
+  const project = opening.record.log ? (await night.planned()).project : await night.inForce(opening.project);
   if (!setup.baseline || !measure) throw new Error('The baseline has not run.');
   const gate = { profile, id, project, baseline: setup.baseline, recorded: () => [] };
   const repeat = async (): Promise<Taken> => {

@@ -4,8 +4,8 @@ import { Refusal } from '../domain/refusal.js';
 import { untrackedFiles, untrackedPaths } from '../git/checkout.js';
 import { ifExists, makeParents } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
+import { remove } from '../home/remove.js';
 import { isWithin } from '../jobs/launch.js';
-import { remove } from './mirror.js';
 
 /** The user's untracked files that the `copy` setting names. */
 export async function copiedPaths(profile: Profile): Promise<string[]> {

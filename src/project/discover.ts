@@ -1,42 +1,83 @@
-import { openBase } from '../boundary/base.js';
-import type { Project } from '../domain/evidence.js';
+import { type Base, openBase } from '../boundary/base.js';
+import { reachOf } from '../boundary/scripts.js';
+import type { Project, ProjectCheck } from '../domain/evidence.js';
 import type { Profile } from '../home/profile.js';
-import type { Base } from './ecosystems/ecosystem.js';
-import { node } from './ecosystems/node.js';
-import { cargo, go, makeChecks, preCommit, verifyScript } from './ecosystems/others.js';
-import { python } from './ecosystems/python.js';
+import { withCiChecks } from './ci/checks.js';
+import { readCi } from './ci/read.js';
+import { workOf } from './ci/work.js';
+import { PRE_COMMIT, preCommit } from './ecosystems/pre-commit.js';
+import { type FoundPart, findParts } from './parts.js';
+
+const MAX_PARTS = 16;
 
 /** The project's commands: each list as the settings have it, or else as the files of `commit` suggest. */
 export async function discoverProject(profile: Profile, commit: string): Promise<Project> {
-  const { setup, prepare, format, checks } = profile.settings;
-  const base = await readBase(profile, commit);
-  const found = [node, python, cargo, go].map((ecosystem) => ecosystem(base));
-  const own = found.flatMap((each) => each.checks ?? []);
-  const hooks = checks || verifyScript(base) ? {} : await preCommit(base, profile.env);
-  const made = own.some(({ run }) => /test/.test(run)) ? [] : makeChecks(base);
-  const unread = checks || verifyScript(base) ? [] : found.flatMap((each) => each.unread ?? []);
-  return {
-    ...(unread.length > 0 && { unread }),
-    setup: setup ?? [...found, hooks].flatMap((each) => each.setup ?? []),
-    prepare: prepare ?? found.flatMap((each) => each.prepare ?? []),
-    format: format ?? found.flatMap((each) => each.format ?? []),
-    checks: checks ?? verifyScript(base) ?? [...(hooks.checks ?? []), ...own, ...made],
-  };
+  const { settings } = profile;
+  const files = await openBase(profile, commit);
+  const ci = await readCi(files);
+  const all = await findParts(files, ci, profile.env);
+  const given = settings.checks ?? verifyScript(files);
+  const used = given ? await partsFor(files, all, given) : all.slice(0, MAX_PARTS);
+  const listOf = (key: 'setup' | 'prepare' | 'format'): string[] =>
+    settings[key] ?? used.flatMap(({ found }) => found[key] ?? []);
+  const [setup, prepare, format] = [listOf('setup'), listOf('prepare'), listOf('format')];
+  const { checks, parts: others } = await withCiChecks(ci, {
+    files,
+    parts: all,
+    checks: given ?? (await checksOf(files, all, ci.jobs.length > 0)),
+    prepare,
+    closed: given && `it is not among the checks in ${settings.checks ? 'nightshift.yaml' : 'verify.sh'}`,
+    sandboxed: settings.sandbox !== false,
+  });
+  const own = (given ? used : all).map(({ part }) => part);
+  // What the user has set is theirs to mend, and is never left out.
+  const parts = [...own, ...others.filter((part) => !given && !own.includes(part))].map((part) =>
+    settings.setup
+      ? { ...part, otherwise: undefined, commands: part.commands.filter((command) => !setup.includes(command)) }
+      : part,
+  );
+  const unread = given ? [] : [...all.flatMap(({ found }) => found.unread ?? []), ...ci.unread];
+  return { setup, prepare, format, checks, ...(parts.length > 0 && { parts }), ...(unread.length > 0 && { unread }) };
 }
 
-const READ =
-  /^(package\.json|pyproject\.toml|uv\.lock|setup\.cfg|tox\.ini|\.pre-commit-config\.yaml|(GNUm|M|m)akefile|Cargo\.lock|requirements[\w/.-]*\.txt|[\w-]+-requirements\.txt)$/;
+/** A project's `verify.sh` is its whole word on what to check. */
+function verifyScript({ files }: Base): ProjectCheck[] | undefined {
+  const path = ['verify.sh', 'scripts/verify.sh'].find((each) => files.has(each));
+  return path ? [{ run: files.get(path)?.mode === '100755' ? `./${path}` : `bash ${path}` }] : undefined;
+}
 
-async function readBase(profile: Profile, commit: string): Promise<Base> {
-  const { files, load, text } = await openBase(profile, commit);
-  const paths = [...files.keys()];
-  const wanted = paths.filter((path) => READ.test(path));
-  await load(wanted);
-  const texts = new Map(await Promise.all(wanted.map(async (path) => [path, await text(path)] as const)));
-  return {
-    paths,
-    has: (path) => files.has(path),
-    executable: (path) => files.get(path)?.mode === '100755',
-    text: (path) => texts.get(path) ?? '',
-  };
+/** The parts that checks of the user's own need installed. */
+async function partsFor(files: Base, parts: FoundPart[], checks: ProjectCheck[]): Promise<FoundPart[]> {
+  const commands = checks.filter(({ where }) => where !== 'ci').map(({ run }) => run);
+  const { folders } = await reachOf(files, commands);
+  return parts.filter(({ part, ecosystem }) =>
+    ecosystem === preCommit
+      ? commands.some((run) => run.includes('pre-commit run'))
+      : part.folder === '.' || folders.has(part.folder),
+  );
+}
+
+/** Where there is a CI, a linter that fails on the base is left to it. */
+async function checksOf(files: Base, parts: FoundPart[], hasCi: boolean): Promise<ProjectCheck[]> {
+  const checks: ProjectCheck[] = [];
+  const hooks = parts.find(({ ecosystem }) => ecosystem === preCommit);
+  if (hooks && !hooks.found.linters?.length)
+    checks.push({ run: PRE_COMMIT, where: 'ci', why: 'pre-commit is not installed' });
+  const atRoot = parts.flatMap(({ part, found }) => (part.folder === '.' && found.tests) || []);
+  const served = new Set((await workOf(files, atRoot)).map(({ key }) => key));
+  const ordered = parts.toSorted((a, b) => Number(b === hooks) - Number(a === hooks));
+  for (const { part, found } of ordered) {
+    const { linters = [], tests, instead = [] } = found;
+    const own: ProjectCheck[] = linters.map((run) => ({
+      run,
+      ...((hasCi || part.folder !== '.') && { kind: 'linter' }),
+    }));
+    // The root's Makefile or script may run a folder's tests already.
+    const isServed = tests && part.folder !== '.' && (await workOf(files, [tests])).every(({ key }) => served.has(key));
+    if (tests && !isServed) own.push({ run: tests, kind: 'tests', ...(instead.length > 0 && { instead }) });
+    const isBeyond = parts.findIndex((each) => each.part === part) >= MAX_PARTS;
+    const beyond = isBeyond ? ({ where: 'ci', why: `only ${MAX_PARTS} projects are set up` } as const) : {};
+    checks.push(...own.map((check) => ({ ...check, part: part.name, ...beyond })));
+  }
+  return checks;
 }

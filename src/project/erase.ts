@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { trackedFiles } from '../git/checkout.js';
 import { ifPresent } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
+import { remove } from '../home/remove.js';
 import { foldersOf } from './inputs.js';
 import { installedFiles } from './local-packages.js';
-import { remove } from './mirror.js';
 
 /** Removes outputs from a checkout, but no tracked file and nothing behind a link. Gives those that were there. */
 export async function eraseOutputs(profile: Profile, dir: string, outputs: string[]): Promise<string[]> {

@@ -1,10 +1,11 @@
 import { constants, existsSync, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
-import { chmod, copyFile, rm, utimes } from 'node:fs/promises';
+import { chmod, copyFile, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { execa } from 'execa';
 import { z } from 'zod';
 import { readNote, writeNote } from '../home/note.js';
+import { remove } from '../home/remove.js';
 
 // Both clone where the file system can, and neither links to the original.
 const COPY = process.platform === 'darwin' ? ['-cRPp'] : ['-a', '--reflink=auto'];
@@ -34,14 +35,6 @@ export async function mirror(from: string, to: string, cleanAt = 0): Promise<voi
 
 const alike = (one: Stats, other: Stats): boolean =>
   one.mode === other.mode && one.size === other.size && Math.abs(one.mtimeMs - other.mtimeMs) < 0.01;
-
-/** Removes a tree, also one that a test left read-only. */
-export async function remove(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch(async () => {
-    if (lstatSync(path).isDirectory()) await execa('chmod', ['-R', 'u+rwx', path]);
-    await rm(path, { recursive: true, force: true });
-  });
-}
 
 /** `mirror` for a folder of ours that is reset again and again. With no `from` there is no `to`. */
 export async function mirrorAgain(from: string, to: string): Promise<void> {

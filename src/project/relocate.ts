@@ -1,7 +1,7 @@
 import { lstat, readFile, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import { remove } from './mirror.js';
+import { remove } from '../home/remove.js';
 
 /**
  * The text files and links in a copied tree that name the checkout it came from: a virtualenv's scripts, editable

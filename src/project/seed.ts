@@ -6,9 +6,10 @@ import { makeParents } from '../home/files.js';
 import { readNote, writeNote } from '../home/note.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
+import { remove } from '../home/remove.js';
 import { isWithin } from '../jobs/launch.js';
 import { traceSchema } from './inputs.js';
-import { mirror, remove } from './mirror.js';
+import { mirror } from './mirror.js';
 import { findPinned, relocate } from './relocate.js';
 
 const seedSchema = z.object({

@@ -6,8 +6,8 @@ import { Refusal } from '../domain/refusal.js';
 import { jobPrefix, type NightRef, taskWorkflowId } from '../domain/task.js';
 import { fetchBranch } from '../git/remote.js';
 import { type NightRequest, openProfile } from '../home/open.js';
-import { copiesDir } from '../home/paths.js';
 import { type Profile, profileFile, saveProfile } from '../home/profile.js';
+import { removeCheckouts } from '../home/remove.js';
 import { endJobs } from '../jobs/end.js';
 import { bringServices } from '../jobs/services.js';
 import { baseline } from '../night/baseline.js';
@@ -16,7 +16,6 @@ import type { Nights } from '../night/nights.js';
 import { runsFor } from '../night/temporal.js';
 import { type Opening, openingFile, saveOpening } from '../preflight/opening.js';
 import { discoverProject } from '../project/discover.js';
-import { remove } from '../project/mirror.js';
 import { internalSignal } from '../workflows/messages.js';
 
 /** A worker on another machine than the night's. */
@@ -95,7 +94,7 @@ export async function endJobsOfLostTasks({ profile, store }: Night, client: Clie
 export async function leaveIfOver({ profile, store }: Night, client: Client): Promise<boolean> {
   if (await runsFor(client, store.record.temporal.workflowId, profile.nightId)) return false;
   await endJobs(profile, '');
-  await remove(copiesDir(profile));
+  await removeCheckouts(profile);
   await bringServices(profile, 'down').finally(() =>
     Promise.all([profileFile(profile), openingFile(profile)].map((file) => rm(file, { force: true }))),
   );

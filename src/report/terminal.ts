@@ -7,6 +7,7 @@ import { clockIn } from './clock.js';
 import { align, truncate } from './columns.js';
 import { lines, paragraphs, present } from './markdown.js';
 import { objectiveStanding } from './objective.js';
+import { outputOf } from './outlook.js';
 import { needsYouLines } from './status.js';
 import { clip, oneLine, plain } from './text.js';
 import {
@@ -69,10 +70,11 @@ export function renderBaseline({ commit, runs, unusable }: Baseline): string {
     duration(run.ms),
     present([run.exitCode !== 0 && exitOf(run), testCounts(run)]).join('; '),
   ]);
+  const outputs = runs.map((run) => run.log && outputOf(run).replace(/^/gm, '    '));
   const failures = (at: number) => firstOf(runs[at]?.failures ?? [], 5, (name) => clip(oneLine(name), 200));
   return lines([
     `Baseline at ${oneLine(shortCommit(commit))}${runs.length === 0 ? ': nothing to run' : ''}`,
-    ...align(rows).flatMap((row, at) => [`  ${row}`, ...failures(at).map((name) => `    - ${name}`)]),
+    ...align(rows).flatMap((row, at) => [`  ${row}`, ...failures(at).map((name) => `    - ${name}`), outputs[at]]),
     unusable && `  Unusable: ${oneLine(unusable.text)}\n  ${oneLine(unusable.repair)}`,
   ]);
 }

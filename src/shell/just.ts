@@ -24,6 +24,10 @@ export class Justfile {
 
   constructor(private readonly cwd: string) {}
 
+  get names(): string[] {
+    return [...this.#recipes.keys()];
+  }
+
   /** Yields the name of each file that it imports. */
   *read(text: string, path: string): Generator<string> {
     let open: Recipe | undefined;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { attempt, type Base, checksOf, commands, type Ecosystem } from './ecosystem.js';
+import { attempt, commands, type Ecosystem, type Folder } from './ecosystem.js';
+import { isUsable, isWatchingJest, runs } from './package-scripts.js';
 
 const table = z.record(z.string(), z.string().catch('')).catch({});
 const manifestSchema = z.object({
@@ -21,60 +22,95 @@ const MANAGERS = {
 };
 type Manager = keyof typeof MANAGERS;
 
-const WATCHES =
-  /--watch(All)?(?![\w-]|[= ]false)|\b(vitest (watch|dev)|nodemon)\b|\b(tsc|mocha|vitest|ava)\b[^&|;]* -w\b/;
-const UNFIT = /no test specified|--(fix|write)\b/;
-
-export const node: Ecosystem = (base) => {
-  const manifest = attempt(() => manifestSchema.parse(JSON.parse(base.text('package.json'))));
-  if (!manifest) return base.has('package.json') ? { unread: ['package.json'] } : {};
-  const { scripts } = manifest;
-  const manager = managerOf(base, manifest);
-  const uses = { ...manifest.dependencies, ...manifest.devDependencies, ...manifest.optionalDependencies };
-  const workspaces = Boolean(manifest.workspaces) || base.has('pnpm-workspace.yaml');
-  const script = (...names: string[]) => {
-    const name = names.find((each) => scripts[each] && !WATCHES.test(scripts[each]) && !UNFIT.test(scripts[each]));
-    return name && (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`);
-  };
-  const unwatched =
-    /^(jest|react-scripts test) [^&|;]*--watch[^&|;]*$/.test(scripts.test ?? '') &&
-    `${manager} run test${manager === 'npm' ? ' --' : ''} --watch=false --watchAll=false`;
-  const everywhere = { npm: 'npm test --workspaces --if-present', pnpm: 'pnpm -r --no-bail --if-present run test' };
-  const members = workspaces && (manager === 'npm' || manager === 'pnpm') && everywhere[manager];
-  // What an install script built is the base's, so it is built again for each commit.
-  const builds = workspaces || /\b(build|tsc)\b/.test(`${scripts.prepare} ${scripts.postinstall}`);
-  const generates = /\b(generate|codegen)\b/.test(scripts.postinstall ?? '');
-  return {
-    setup: commands((workspaces || Object.keys(uses).length > 0) && install(base, manifest, manager)),
-    prepare: commands(script('generate', 'codegen') || (generates && script('postinstall')), builds && script('build')),
-    format: commands(formatter(base, manifest, uses)),
-    checks: checksOf(
-      script('lint'),
-      script('typecheck', 'type-check', 'check-types', 'check:types'),
-      script('test', 'test:ci', 'test:run', 'test:unit') || unwatched || members,
-    ),
-  };
+export const node: Ecosystem = {
+  name: 'Node',
+  marks: /^package\.json$/,
+  endings: ['.js', '.jsx', '.mjs', '.cjs', '.ts', '.tsx', '.mts', '.cts', '.vue', '.svelte'],
+  programs: /^(node|npm|pnpm|yarn|bun|turbo|nx|tsc|eslint|prettier|biome|jest|vitest)$/,
+  async read(folder) {
+    const text = await folder.text('package.json');
+    const manifest = attempt(() => manifestSchema.parse(JSON.parse(text)));
+    if (!manifest) return { unread: ['package.json'] };
+    const { scripts } = manifest;
+    const manager = managerOf(folder, manifest);
+    const uses = { ...manifest.dependencies, ...manifest.devDependencies, ...manifest.optionalDependencies };
+    const workspaces = Boolean(manifest.workspaces) || (await hasPnpmMembers(folder));
+    const runScript = (name: string): string =>
+      name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`;
+    const script = (...names: string[]): string | undefined =>
+      names.filter((name) => isUsable(scripts, name)).map(runScript)[0];
+    const unwatched =
+      isWatchingJest(scripts.test) &&
+      `${manager} run test${manager === 'npm' ? ' --' : ''} --watch=false --watchAll=false`;
+    const [tests] = commands(
+      script('test', 'test:ci', 'test:run', 'test:unit'),
+      unwatched,
+      workspaces && testMembers(folder, manifest, manager),
+      manager === 'bun' && folder.paths.some((path) => /\.(test|spec)\.[jt]sx?$/.test(path)) && 'bun test',
+    );
+    // What an install script built is the base's, so it is built again for each commit.
+    const builds = workspaces || [scripts.prepare, scripts.postinstall].some((each) => runs(each, /\b(build|tsc)\b/));
+    const generates = runs(scripts.postinstall, /\b(generate|codegen)\b/);
+    const build = script('build');
+    return {
+      setup: commands((workspaces || Object.keys(uses).length > 0) && install(folder, manifest, manager)),
+      prepare: commands(script('generate', 'codegen') || (generates && script('postinstall')), builds && build),
+      format: commands(formatter(folder, manifest, uses)),
+      linters: commands(script('lint'), script('typecheck', 'type-check', 'check-types', 'check:types')),
+      tests,
+      // Tests may import what is built.
+      instead: tests && build && !builds ? [[build, tests]] : [],
+      coversBelow: workspaces || tests !== undefined,
+      runScript,
+    };
+  },
 };
 
-function managerOf(base: Base, { packageManager }: Manifest): Manager {
+/** pnpm keeps a single package's settings in the same file. */
+const hasPnpmMembers = async ({ has, text, paths }: Folder): Promise<boolean> =>
+  has('pnpm-workspace.yaml') &&
+  ((await text('pnpm-workspace.yaml')) === '' || paths.some((path) => path.endsWith('/package.json')));
+
+function managerOf({ has, ci }: Folder, { packageManager }: Manifest): Manager {
   const all = Object.keys(MANAGERS) as Manager[];
+  const locked = all.filter((name) => MANAGERS[name].locks.some(has));
+  const inCi = (name: Manager): boolean =>
+    ci.flat().some(({ installs, words }) => installs && words[0] === name && !words.includes('-g'));
   return (
     all.find((name) => packageManager.startsWith(`${name}@`)) ??
-    all.find((name) => MANAGERS[name].locks.some(base.has)) ??
-    (base.has('pnpm-workspace.yaml') ? 'pnpm' : 'npm')
+    locked.find(inCi) ??
+    locked[0] ??
+    (has('pnpm-workspace.yaml') ? 'pnpm' : 'npm')
   );
 }
 
-function install(base: Base, { packageManager }: Manifest, manager: Manager): string {
+const isBerry = ({ has }: Folder, { packageManager }: Manifest): boolean =>
+  has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(packageManager);
+
+function install(folder: Folder, manifest: Manifest, manager: Manager): string {
   const { locks, locked, loose } = MANAGERS[manager];
-  const berry = manager === 'yarn' && (base.has('.yarnrc.yml') || /^yarn@(?!1\.)/.test(packageManager));
-  if (berry) return `yarn install ${locks.some(base.has) ? '--immutable' : '--no-immutable'}`;
-  return `${manager} ${locks.some(base.has) ? locked : loose}`;
+  if (manager === 'yarn' && isBerry(folder, manifest))
+    return `yarn install ${locks.some(folder.has) ? '--immutable' : '--no-immutable'}`;
+  return `${manager} ${locks.some(folder.has) ? locked : loose}`;
+}
+
+/** For a workspace whose root has no script for the tests. */
+function testMembers(folder: Folder, manifest: Manifest, manager: Manager): string {
+  const exec = manager === 'yarn' ? 'yarn ' : 'node_modules/.bin/';
+  if (folder.has('turbo.json') && manifest.devDependencies.turbo) return `${exec}turbo run test --continue`;
+  if (folder.has('nx.json') && manifest.devDependencies.nx) return `${exec}nx run-many -t test`;
+  return {
+    npm: 'npm test --workspaces --if-present',
+    pnpm: 'pnpm -r --no-bail --if-present run test',
+    // Yarn 1 fails at a member without the script, and npm runs the same ones.
+    yarn: isBerry(folder, manifest) ? 'yarn workspaces foreach --all run test' : 'npm test --workspaces --if-present',
+    bun: "bun run --filter '*' test",
+  }[manager];
 }
 
 // Only a formatter that the project both installs and configures.
-function formatter(base: Base, manifest: Manifest, uses: Record<string, string>): string | false {
-  const configured = (pattern: RegExp) => base.paths.some((path) => pattern.test(path));
+function formatter({ paths }: Folder, manifest: Manifest, uses: Record<string, string>): string | false {
+  const configured = (pattern: RegExp) => paths.some((path) => pattern.test(path));
   if (uses.prettier && (manifest.prettier || configured(/^(\.prettierrc|prettier\.config\.)/)))
     return 'node_modules/.bin/prettier --write --ignore-unknown "$@"';
   return (

@@ -29,15 +29,25 @@ function watches(words: string[]): boolean {
   );
 }
 
-const isUnfit = (words: string[]): boolean =>
-  words[0] === 'echo'
-    ? words.join(' ').includes('no test specified')
-    : words.some((word) => /^--(fix|write)(=|$)/.test(word));
+/** Whether a command waits for changes, or serves. */
+export const isEndless = (words: string[]): boolean => words[0] !== 'echo' && watches(words);
+
+/** Whether a command fixes what it finds, where a check would fail. */
+export const rewritesFiles = (words: string[]): boolean =>
+  words[0] !== 'echo' &&
+  (words.some((word) => /^--(fix|write)(=|$)/.test(word)) ||
+    (FORMATS.test(words.join(' ')) && !ONLY_LOOKS.test(words.join(' '))));
+
+const FORMATS = /^(gofmt .*-w|go (fmt|generate|mod tidy)|cargo fmt|ruff format|black|isort)\b/;
+const ONLY_LOOKS = / --?(check|diff|c)\b/;
+
+const isPlaceholder = (words: string[]): boolean =>
+  words[0] === 'echo' && words.join(' ').includes('no test specified');
 
 /** Whether a script is there, ends by itself, and fixes nothing. */
 export const isUsable = (scripts: Scripts, name: string): boolean =>
   Boolean(scripts[name]) &&
-  !commandsBehind(scripts, name).some((words) => isUnfit(words) || (words[0] !== 'echo' && watches(words)));
+  !commandsBehind(scripts, name).some((words) => isPlaceholder(words) || rewritesFiles(words) || isEndless(words));
 
 /** Whether a script is Jest alone and watching, so that more options can turn that off. */
 export function isWatchingJest(script = ''): boolean {

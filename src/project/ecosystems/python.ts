@@ -1,72 +1,73 @@
-import { parse } from 'smol-toml';
 import { z } from 'zod';
-import { shellWord } from '../../domain/shell-word.js';
-import { attempt, type Base, checksOf, commands, type Ecosystem } from './ecosystem.js';
+import { stepsIn } from '../../shell/steps.js';
+import type { CiCommand } from '../ci/job.js';
+import { commands, type Ecosystem, type Folder } from './ecosystem.js';
+import { type Environment, openEnvironment } from './python-environment.js';
 
-const list = z.array(z.string().catch('')).catch([]);
-const groups = z.record(z.string(), list).catch({});
-const manifestSchema = z.object({
-  project: z.object({ dependencies: list, 'optional-dependencies': groups }).optional(),
-  'dependency-groups': groups,
-  'build-system': z.unknown().optional(),
-  tool: z.record(z.string(), z.unknown()).catch({}),
-});
-type Manifest = z.infer<typeof manifestSchema>;
-
-const FOR_TESTS = /^(dev|tests?|testing|lint)$/;
-const REQUIREMENTS = /^(requirements([-_/](dev|tests?|base))?|(dev|test)-requirements)\.txt$/;
-const MARKERS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'tox.ini', 'conftest.py'];
-
-export const python: Ecosystem = (base) => {
-  const requirements = base.paths.filter((path) => REQUIREMENTS.test(path));
-  if (!MARKERS.some(base.has) && requirements.length === 0) return {};
-  const parsed = attempt(() => manifestSchema.parse(parse(base.text('pyproject.toml'))));
-  const manifest = parsed ?? manifestSchema.parse({});
-  const tested = base.paths.some((path) => /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/.test(path));
-  const { setup, run } = environment(base, manifest, requirements, tested);
-  const installs = (name: string) => setup.length > 0 && declares(base, name);
-  const ruff = installs('ruff') && Boolean(manifest.tool.ruff || ['ruff.toml', '.ruff.toml'].some(base.has));
-  const formats = /ruff-format|\[tool\.ruff\.format\]/.test(
-    base.text('.pre-commit-config.yaml') + base.text('pyproject.toml'),
-  );
-  const mypy = installs('mypy') && z.object({ files: z.json() }).safeParse(manifest.tool.mypy).success;
-  const locked = base.has('uv.lock') || base.has('poetry.lock');
-  const runner = locked && !declares(base, 'pytest') ? 'unittest discover' : 'pytest';
-  return {
-    unread: parsed ? [] : ['pyproject.toml'],
-    setup,
-    format: commands(ruff && formats && `${run} ruff format --no-cache .`),
-    checks: checksOf(ruff && `${run} ruff check .`, mypy && `${run} mypy`, tested && `${run} ${runner}`),
-  };
+export const python: Ecosystem = {
+  name: 'Python',
+  marks:
+    /^(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.(ini|toml)|noxfile\.py|conftest\.py|requirements([-_](dev|tests?|base))?\.txt|(dev|test)-requirements\.txt)$/,
+  endings: ['.py', '.pyi'],
+  programs:
+    /^(python[\d.]*|pytest|unittest|tox|nox|uv|ruff|mypy|pyright|flake8|black|isort|pylint|coverage|sphinx-build)$/,
+  async read(folder) {
+    const environment = await openEnvironment(folder);
+    const { manifest, setup, plainSetup, declares, tested } = environment;
+    const run = setup.length > 0 ? '.venv/bin/python -m' : 'python3 -m';
+    const activated = (command: string): string => (setup.length > 0 ? `. .venv/bin/activate && ${command}` : command);
+    const ruff = declares('ruff') && Boolean(manifest?.tool.ruff || ['ruff.toml', '.ruff.toml'].some(folder.has));
+    const configuration = [
+      await folder.text('.pre-commit-config.yaml'),
+      await folder.text('pyproject.toml'),
+      ...folder.ci.flat().map(({ text }) => text),
+    ];
+    const formats = configuration.some((text) => /ruff[- ]format|\[tool\.ruff\.format\]/.test(text));
+    const mypy = declares('mypy') && z.object({ files: z.json() }).safeParse(manifest?.tool.mypy).success;
+    const ways = [
+      ...commands(tested && `${run} ${runnerOf(folder, environment)}`).map((command) => [command]),
+      ...(await otherWays(folder, environment)).map((way) => way.map(activated)),
+    ];
+    const [[tests] = [], ...instead] = ways[0]?.length === 1 ? ways : [[ways[0]?.join(' && ')], ...ways.slice(1)];
+    return {
+      unread: manifest ? [] : ['pyproject.toml'],
+      setup,
+      format: commands(ruff && formats && `${run} ruff format --no-cache .`),
+      linters: commands(ruff && `${run} ruff check .`, mypy && `${run} mypy`),
+      tests,
+      instead: instead as string[][],
+      otherwise: plainSetup.length > 0 && plainSetup.join() !== setup.join() ? { setup: plainSetup } : undefined,
+      coversBelow: tests !== undefined,
+      adapt: (command) => adapt(command, environment).map(activated),
+    };
+  },
 };
 
-/** Whether a Python package is among those that setup installs. */
-export function declares(base: Base, name: string): boolean {
-  if (base.has('uv.lock')) return base.text('uv.lock').includes(`\nname = "${name}"\n`);
-  const sources = ['pyproject.toml', ...base.paths.filter((path) => REQUIREMENTS.test(path))];
-  return sources.some((path) => new RegExp(`(^|["'])${name}(?![\\w.-])`, 'm').test(base.text(path)));
+function runnerOf({ has }: Folder, { hasPytest, declares }: Environment): string {
+  if (has('manage.py') && declares('django') && !declares('pytest-django')) return 'manage test';
+  return hasPytest ? 'pytest' : 'unittest discover';
 }
 
-// The environment is always `.venv` in the checkout, so that an editable install points at that checkout's source.
-function environment(base: Base, manifest: Manifest, requirements: string[], tested: boolean) {
-  const run = '.venv/bin/python -m';
-  const forTests = (all: Record<string, string[]> = {}) => Object.entries(all).filter(([name]) => FOR_TESTS.test(name));
-  const extras = forTests(manifest.project?.['optional-dependencies']);
-  const names = extras.map(([name]) => name);
-  if (base.has('uv.lock')) {
-    const groups = forTests(manifest['dependency-groups']).filter(([name]) => name !== 'dev');
-    const flags = [...names.map((name) => ` --extra ${name}`), ...groups.map(([name]) => ` --group ${name}`)];
-    return { run, setup: [`uv sync --frozen --all-packages${flags.join('')}`] };
-  }
-  if (base.has('poetry.lock')) return { run, setup: ['poetry install'] };
-  const packaged = Boolean(manifest['build-system']) || base.has('setup.py');
-  const own = packaged ? [] : [...(manifest.project?.dependencies ?? []), ...extras.flatMap(([, each]) => each)];
-  const wanted = [
-    ...requirements.flatMap((path) => ['-r', path]),
-    ...(packaged ? ['-e', names.length > 0 ? `.[${names.join(',')}]` : '.'] : []),
-    ...[...own, ...forTests(manifest['dependency-groups']).flatMap(([, each]) => each)].filter(Boolean),
-  ];
-  if (wanted.length === 0) return { run: 'python3 -m', setup: [] };
-  const words = [...wanted, ...(tested ? ['pytest'] : [])].map(shellWord);
-  return { run, setup: ['python3 -m venv .venv', `${run} pip install ${words.join(' ')}`] };
+/** What tox would run, which is quicker than tox, and then tox and nox themselves. */
+async function otherWays({ text, installed }: Folder, { tox, declares }: Environment): Promise<string[][]> {
+  const has = async (program: string): Promise<boolean> => declares(program) || installed(program);
+  const session = /^def (tests?|unit)\(/m.exec(await text('noxfile.py'))?.[1];
+  return [
+    tox.get('')?.commands ?? [],
+    commands(tox.has('') && (await has('tox')) && 'tox -e py'),
+    commands(session && (await has('nox')) && `nox -s ${session} --force-python python3`),
+  ].filter((way) => way.length > 0);
+}
+
+/** `uv run` would install again, and tox would make an environment of its own. */
+function adapt({ text, words }: CiCommand, { tox }: Environment): string[] {
+  const at = words.findIndex((word) => /^-\w*e$/.test(word));
+  const names = words[0] === 'tox' && at > 0 ? (words[at + 1] ?? '').split(',') : [];
+  const lines = names.map((name) => tox.get(name)?.commands ?? []);
+  if (names.length > 0 && lines.every((each) => each.length > 0)) return lines.flat();
+  const [step, another] = stepsIn(text) ?? [];
+  const start = step?.call.indexOf(` ${step.words[0]}`) ?? -1;
+  const isWrapped =
+    step && !another && start > 0 && /^(uv|poetry|pdm|pipenv) run /.test(step.call) && !step.call.includes(' --with');
+  return [isWrapped ? step.assignments + step.call.slice(start + 1) : text];
 }

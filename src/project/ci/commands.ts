@@ -1,0 +1,115 @@
+import { posix } from 'node:path';
+import { shellWord } from '../../domain/shell-word.js';
+import { type Step, stepsIn } from '../../shell/steps.js';
+import { commandsOf } from '../../shell/words.js';
+import { hasExpression } from './expressions.js';
+import type { CiCommand, CiJob, CiStep } from './job.js';
+
+const pattern = (...choices: string[]): RegExp => new RegExp(`^(${choices.join('|')})( |$)`);
+
+const IDLE = pattern(
+  'echo|printf|ls|cat|pwd|env|printenv|set|shopt|mkdir|cp|mv|rm|ln|chmod|touch|tar|unzip|zip|sleep|true|:|exit|which|command',
+  String.raw`source|\.|sed|tree|df|du|free|uname|nproc|id|date|ulimit|umask|export|unset|tee|head|tail|jq|jar|find|lcov|genhtml|popd|gh|sysctl|locale-gen`,
+  'git(?! diff)',
+  String.raw`\S+ (--version|-version|version|-[vV]+)$`,
+  String.raw`(cargo \S+ --version|go env|rustc -)\S*`,
+  // These only pass on what another step found.
+  'codecov|coveralls|goveralls|nyc report|coverage (xml|html|json|lcov|combine|report|erase)|go tool cover',
+);
+const INSTALLS = pattern(
+  'apt|apt-get|add-apt-repository|brew|choco|apk|yum|dnf|curl|wget|corepack|enable|prepare|use|rustup|nvm|conda|mamba|gem|cpanm|virtualenv|venv',
+  String.raw`pip[\d.]*|pipx install|ensurepip|setup\.py (install|develop)|pre-commit install\S*|playwright install\S*|cypress install`,
+  '(npm|pnpm|yarn|bun)( --?\\S+)* (ci|i|install|clean-install|add|remove|rm|uninstall|config|set|link|ls|list|cache|store|update|up|why|pkg|pm|rebuild|playwright install\\S*)',
+  String.raw`yarn( --?\S+( \d+)?)*$`,
+  'uv (sync|pip|venv|python|tool (install|update-shell)|add|cache|export)|(poetry|pdm|pipenv) (install|sync|config|env|self|show)',
+  'go (install|get|mod download)|cargo (\\+\\S+ )?(install|binstall|fetch|update|generate-lockfile|clean|tree)',
+  String.raw`bundle( (install|config|update|list)|$)|composer (install|update)|dotnet restore|(make|just) (install|setup|init|deps|bootstrap)\S*`,
+);
+
+/** What keeps a command from being a check here, by the words of its line. */
+const OBSTACLES: [RegExp, string][] = [
+  [
+    /(^|[ :/_]|\w-)(publish|deploy|upload|release|pkg-pr-new|changeset|coveralls|codecov|sonar)\b/,
+    'it publishes something',
+  ],
+  [/^(docker|podman|kubectl|helm|cross)\b/, 'it needs containers'],
+  [/^git diff\b/, 'it looks for what other steps changed'],
+  [/\b(audit|govulncheck|deny|outdated|lychee|linkcheck|snyk|safety)\b/, 'it asks a service on the network'],
+  [/(^|[ :/_])(bench(marks?)?|fuzz|stryker|mutants|miri|codspeed)\b/, 'it is a benchmark or a long search'],
+  [/^cargo \+|^cargo .* (--target[ =]|-Z)|\bGO(OS|ARCH)=/, 'it needs another toolchain'],
+];
+
+/** Actions and outside workflows that judge a change, as against those that set up, cache or report. */
+const JUDGES =
+  /lint|check(?!out)|(?<!la)test|codeql.*analyze|spell|typos|audit|deny|sonar|pre-commit|ruff|black|clippy|zizmor|prek|gitlab-ci/i;
+const HELPS = /setup|install|upload|report|publish|allcheck|alls-green|versions|pre_ci/i;
+
+/** CI's own settings, which change nothing that is checked, or would have everything built again. */
+const UNWANTED_VARIABLE =
+  /COLOR|VERSION|TOKEN|CACHE|BACKTRACE|^(CI|CARGO_\w+|RUSTFLAGS|GIT_\w+|UV_\w+|PIP_\w+|COVERAGE_FILE)$/;
+const CI_VARIABLE = /\$\{?(?!(HOME|PWD|PATH)\b)[A-Za-z_{]/;
+const WRITES_TO_CI = /\bGITHUB_(ENV|OUTPUT|PATH|STEP_SUMMARY|STATE)\b/;
+
+/** A job's commands that install or check something, in their order. */
+export const commandsOfJob = ({ steps, obstacle }: CiJob): CiCommand[] =>
+  steps.flatMap((step) => commandsOfStep({ ...step, obstacle: obstacle ?? step.obstacle }));
+
+function commandsOfStep(step: CiStep): CiCommand[] {
+  const { run, outside, obstacle, inputs } = step;
+  const whole = { text: run, words: [], folder: '.', installs: false, obstacle, outside, inputs };
+  if (outside) return !HELPS.test(run) && (JUDGES.test(run) || run.includes('/workflows/')) ? [whole] : [];
+  // The shell cannot parse an expression that has no value.
+  const parts = stepsIn(run.replace(/\$\{\{.*?\}\}/gs, '$CI_VALUE'));
+  if (!parts) return [{ ...whole, text: firstLine(run), obstacle: obstacle ?? 'its script cannot be read' }];
+  const commands: CiCommand[] = [];
+  let folder = posix.normalize(step.folder.replace(/^(\$\{\{ *github\.workspace *\}\}|\$GITHUB_WORKSPACE)/, '.'));
+  const env = { ...step.env };
+  for (const part of parts) {
+    const [program, ...args] = part.words;
+    if (program === 'cd' || program === 'pushd')
+      folder = args[0]?.startsWith('/') ? args[0] : posix.join(folder, args[0] ?? '/');
+    else if (program === 'export') Object.assign(env, Object.fromEntries(args.map(assignment)));
+    else commands.push(...commandOf(part, { ...step, env, folder: folder.replace(/(?<=.)\/$/, '') }));
+  }
+  return commands;
+}
+
+const assignment = (word: string): [string, string] => [word.split('=', 1)[0] ?? '', word.slice(word.indexOf('=') + 1)];
+
+function commandOf(part: Step, { folder, env, obstacle }: CiStep): CiCommand[] {
+  const inner = (part.words.length > 0 ? [part.words] : commandsOf(part.text)).map(plainWords);
+  const doing = inner.filter((words) => !IDLE.test(words.join(' ')) && !/^(\[\[?|test)$/.test(words[0] ?? ''));
+  const asserts = part.words[0] === 'test' && part.text.includes('$(');
+  const isAssignment = part.words.length === 0 && /^\w+=/.test(part.text) && !part.text.includes('|');
+  if (part.background || isAssignment || WRITES_TO_CI.test(part.text) || (doing.length === 0 && !asserts)) return [];
+  const [words = []] = doing;
+  if (/^npm (install-(ci-)?test|c?it)$/.test(words.join(' ')))
+    return [{ text: 'npm test', words: ['npm', 'test'], folder, installs: false, obstacle }];
+  const given = Object.entries(part.words.length > 0 ? env : {}).filter(
+    ([name, value]) =>
+      /^[A-Za-z_]\w*$/.test(name) && !UNWANTED_VARIABLE.test(name) && value !== '' && !value.includes('$'),
+  );
+  const text = [...given.map(([name, value]) => `${name}=${shellWord(value)}`), part.text].join(' ');
+  const installs = doing.some((each) => INSTALLS.test(each.join(' ')));
+  return [{ text, words, folder, installs, obstacle: obstacle ?? obstacleTo(text, doing, folder) }];
+}
+
+function obstacleTo(text: string, commands: string[][], folder: string): string | undefined {
+  if (CI_VARIABLE.test(text) || /^(\/|\.\.)|\$/.test(folder) || hasExpression(text))
+    return "it needs CI's own variables";
+  if (/(^| )sudo /.test(text)) return 'it needs root';
+  const lines = [...commands.map((words) => words.join(' ')), text];
+  return OBSTACLES.find(([obstacle]) => lines.some((line) => obstacle.test(line)))?.[1];
+}
+
+/** A command's words as people name it: `pytest` for `python3 -m pytest` and for `.venv/bin/pytest`. */
+export function plainWords([path = '', ...args]: string[]): string[] {
+  const program = /(^|\/)\.?bin\/|(^|\/)(mvnw|gradlew)$/.test(path)
+    ? posix.basename(path).replace(/(?<=^(mvn|gradle))w$/, '')
+    : path;
+  const isLauncher = /^(python|pypy)[\d.]*$/.test(program) || (program === 'coverage' && args[0] === 'run');
+  const at = isLauncher ? args.findIndex((arg) => /^-[A-Z]*m$|^setup\.py$/.test(arg)) : -1;
+  return at < 0 ? [program, ...args] : plainWords(args.slice(args[at] === 'setup.py' ? at : at + 1));
+}
+
+export const firstLine = (text: string): string => text.trim().replace(/\n.*/s, ' …');
