@@ -4,7 +4,7 @@ import type { Project } from '../domain/evidence.js';
 /** A `nightshift.yaml` that sets the project's commands, and shows the commonest other keys as comments. */
 export function settingsTemplate({ setup, prepare, format, checks }: Project): string {
   const own = checks.filter(({ kind }) => kind !== 'ci');
-  const brief = own.map(({ run, where }) => (where ? { run, where } : run));
+  const brief = own.map(({ run, where, exclusive }) => (where || exclusive ? { run, where, exclusive } : run));
   // Whether CI's other commands can run here shows only on trying, and a check that is set is never left out.
   const ofCi = checks.filter(({ kind, where }) => kind === 'ci' && !where).map(({ run }) => run);
   const more =

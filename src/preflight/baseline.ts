@@ -17,7 +17,7 @@ export function baselineVerdicts(profile: Profile, baseline: Measured): Verdict[
     // A refusal shows the output itself.
     ...runs.map((run) => verdictOf(baseline.unusable ? { ...run, output: undefined } : run)),
     ...givenUp
-      .filter(({ exitCode }) => exitCode !== 127)
+      .filter(({ role, exitCode }) => role === 'setup' || exitCode !== 127)
       .map((run) => warn(`\`${run.command}\` fails on the base, so the night does without it.\n${outputOf(run)}`)),
     ...leftToCiLines(project).map((line) => ok(line)),
   ];

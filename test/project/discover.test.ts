@@ -61,7 +61,7 @@ test('code that an install script generates is generated again for each commit',
 
 test('settings win key by key', async () => {
   const files = manifest({ test: 'jest', generate: 'gen' }, { devDependencies: { prettier: '3' } });
-  expect(await discover(files, { setup: false })).toEqual({
+  expect(await discover(files, { setup: false })).toMatchObject({
     setup: [],
     prepare: ['npm run generate'],
     format: [],

@@ -29,7 +29,7 @@ export interface Environment {
   /** Whether it has pytest, as one without a lockfile always does. */
   hasPytest: boolean;
   setup: string[];
-  /** Without what only tox and CI name. */
+  /** For when that fails: without what only tox and CI name, and with pip where uv is not installed. */
   plainSetup: string[];
   /** Whether a package is among those that setup installs. */
   declares(name: string): boolean;
@@ -52,7 +52,7 @@ export async function openEnvironment(folder: Folder): Promise<Environment> {
     allExtras: false,
   };
   const wants = together(usual, wantsOf(folder, tox));
-  const lockfile = has('uv.lock') && (await folder.installed('uv')) ? 'uv.lock' : ['poetry.lock'].find(has);
+  const lockfile = ['uv.lock', 'poetry.lock'].find(has);
   const install = (wanted: Wants): string[] =>
     lockfile === 'uv.lock'
       ? withUv(known, wanted)
@@ -60,6 +60,7 @@ export async function openEnvironment(folder: Folder): Promise<Environment> {
         ? withPoetry(known, wanted)
         : withPip(folder, known, wanted);
   const setup = install(wants);
+  const lacksUv = lockfile === 'uv.lock' && !(await folder.installed('uv'));
   const sources = lockfile
     ? [await text(lockfile)]
     : [setup.join(' '), ...(await Promise.all(wants.files.map(text))), ...extrasOf(known, wants)];
@@ -74,7 +75,7 @@ export async function openEnvironment(folder: Folder): Promise<Environment> {
     tested,
     hasPytest: !lockfile || declares('pytest'),
     setup,
-    plainSetup: install(usual),
+    plainSetup: lacksUv ? withPip(folder, known, usual) : install(usual),
     declares,
   };
 }
