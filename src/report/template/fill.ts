@@ -18,7 +18,7 @@ const NOT_A_PLACE = /check ?list|\b(type|kind)s? of\b|release note|breaking/i;
 
 const BOX = /^(\s*(?:[-*+]|\d+[.)]) +)\[[ xX]?\]( +.*)$/;
 /** `Fixes #`, `Closes # (issue)`, `Fixes: list them here` */
-const ISSUE_BLANK = /^(?:[-*] +)?\**(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)\** *(?::|#|\\<)/i;
+const ISSUE_BLANK = /^(?:[-*] +)?\**(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)\** *(?::|#|&lt;)/i;
 const INSTRUCTION =
   /^[_*(]*(please|briefly|describe|explain|summari[sz]e|provide|include|write|list|link|add)\b[^\n]*$/i;
 

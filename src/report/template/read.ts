@@ -51,10 +51,12 @@ const withoutHtml = (markdown: string): string =>
     )
     .join('\n\n')
     // What is left of an HTML block is read as Markdown.
-    .replace(/^( {0,3})<(?!https?:)/gm, '$1\\<');
+    .replace(/^( {0,3})<(?!https?:)/gm, '$1&lt;');
 
-const LIVE = new RegExp(String.raw`${CODE_SPAN.source}|\\[^@]|<(?!https?:)|(?<![a-z\d/])@(?=[a-z\d])`, 'gi');
+const LIVE = new RegExp(String.raw`${CODE_SPAN.source}|\\[^@<]|\\?<(?!https?:)|(?<![a-z\d/])@(?=[a-z\d])`, 'gi');
+
+// A web address would swallow a backslash, so none is relied on.
+const STILLED: Record<string, string> = { '<': '&lt;', '\\<': '&lt;', '@': '＠' };
 
 /** It keeps its links and emphasis, opens no HTML and notifies nobody. */
-const asText = (source: string): string =>
-  source.replace(LIVE, (found) => (found === '<' ? '\\<' : found === '@' ? '＠' : found)).trimEnd();
+const asText = (source: string): string => source.replace(LIVE, (found) => STILLED[found] ?? found).trimEnd();
