@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { openBase } from '../boundary/base.js';
 import { checkOut, untrackedPaths } from '../git/checkout.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir } from '../home/paths.js';
@@ -13,6 +14,7 @@ import { cachesOf } from './caches.js';
 import { throwIfEnded } from './ended.js';
 import { type Outcome, passed, runCommand } from './outcome.js';
 import type { Bench } from './pool.js';
+import { runAdjusted } from './runners/run.js';
 import { type Company, takeTurn } from './turns.js';
 
 export interface GateCommand extends ShellCommand {
@@ -51,7 +53,8 @@ export async function runGateCommand(
       company,
       async () => {
         if (company !== 'any') await awaitLastExclusive(profile, id);
-        return runCommand(profile, { ...job, id }, role);
+        if (role === 'setup' || role === 'prepare') return runCommand(profile, { ...job, id }, role);
+        return runAdjusted(profile, await openBase(profile, commit), { ...job, id }, role);
       },
       () => throwIfEnded(profile, id),
     );

@@ -8,11 +8,13 @@ import type { Profile } from '../home/profile.js';
 import { recogniseRefusals } from '../jobs/refusals.js';
 import { excessSchema } from '../jobs/stored.js';
 import { remembered } from '../project/once.js';
-import { isTooLongToRead, usefulOutput } from '../project/output.js';
+import { isTooLongToRead, linesOf, usefulOutput } from '../project/output.js';
 import { runShell, type ShellJob, succeeded } from '../project/shell.js';
 import { Ended } from './ended.js';
+import type { ResultFile } from './readers/files.js';
+import { reusedGradleTask } from './readers/jvm.js';
 import { readJunit, readOutput } from './readers/read.js';
-import { type Report, reportSchema } from './readers/report.js';
+import { reportSchema } from './readers/report.js';
 
 export const outcomeSchema = z.object({
   command: z.string(),
@@ -36,8 +38,13 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export const passed = (outcome: Outcome): boolean =>
   succeeded(outcome) && !outcome.report?.counts.failed && !outcome.report?.unfinished;
 
-/** Runs a command and reads its tests. */
-export function runCommand(profile: Profile, job: ShellJob, role: Outcome['role']): Promise<Outcome> {
+/** Runs a command and reads its tests, from its output and from the `results` that it was told to write. */
+export function runCommand(
+  profile: Profile,
+  job: ShellJob,
+  role: Outcome['role'],
+  results: ResultFile[] = [],
+): Promise<Outcome> {
   return remembered(profile, job.id, outcomeSchema, async () => {
     const result = await runShell(profile, job);
     const { end, exitCode, excess, ms, stdout: output } = result;
@@ -45,24 +52,42 @@ export function runCommand(profile: Profile, job: ShellJob, role: Outcome['role'
     const denials = recogniseRefusals(profile, result, succeeded(result) ? '' : await usefulOutput(output));
     // What a run printed before it passed a bound shows neither that a test passes nor that it fails.
     const report =
-      role === 'setup' || role === 'prepare' || excess ? undefined : await readReport(profile, job.cwd, output);
+      role === 'setup' || role === 'prepare' || excess
+        ? undefined
+        : await readReport(profile, job.cwd, output, results);
     return { command: job.command, role, end, exitCode, excess, ms, output, denials, report };
   });
 }
 
-async function readReport(profile: Profile, dir: string, output: string): Promise<Report | undefined> {
+async function readReport(profile: Profile, dir: string, output: string, results: ResultFile[]) {
   // Its tests' names would fill the memory, and a part of them would pass for all.
   if (await isTooLongToRead(output)) return undefined;
-  const printed = await readOutput(output, dir);
-  if (printed) return printed;
+  const written = await xmlOfRun(profile, dir, output);
+  const ofBuilds = written.flatMap((file): ResultFile[] => {
+    if (/\/(surefire|failsafe)-reports\/TEST-[^/]+$/.test(file)) return [{ format: 'surefire', file, cwd: '.' }];
+    return GRADLE_XML.test(file) ? [{ format: 'gradle', file, cwd: '.' }] : [];
+  });
+  return (
+    (await readOutput(output, dir, [...results, ...ofBuilds])) ?? readJunit(written.length > 0 ? written : [output])
+  );
+}
+
+const GRADLE_XML = /\/test-results\/([^/]+)\/TEST-[^/]+$/;
+
+/** The XML files that a run wrote in its checkout, or that Gradle found to be up to date. */
+async function xmlOfRun(profile: Profile, dir: string, output: string): Promise<string[]> {
   const [{ birthtimeMs: started }, candidates] = await Promise.all([
     stat(output),
     untrackedFiles(profile, dir, ['**/*.xml', '!**/node_modules/**', '!.venv/**']),
   ]);
+  const reused = new Set<string | undefined>();
+  if (candidates.some((path) => GRADLE_XML.test(path)))
+    for await (const line of linesOf(output)) reused.add(reusedGradleTask(line));
   const written = [];
   for (const path of candidates) {
     const found = await ifPresent(join(dir, path));
-    if (found?.isFile() && found.mtimeMs >= started) written.push(join(dir, path));
+    const task = GRADLE_XML.exec(path)?.[1];
+    if (found?.isFile() && (found.mtimeMs >= started || (task && reused.has(task)))) written.push(join(dir, path));
   }
-  return readJunit(written.length > 0 ? written : [output]);
+  return written;
 }

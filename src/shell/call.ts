@@ -1,3 +1,4 @@
+import type { Command } from 'unbash';
 import type { Scope } from './scope.js';
 import type { Choices } from './values.js';
 
@@ -7,6 +8,8 @@ export interface Call {
   words: string[];
   /** As the script has them, without quotes. */
   written: string[];
+  /** Its positions count from the start of the text that holds it. */
+  node: Command;
   cwd: string;
   /** The file that `<` feeds it. */
   inputFile?: string;

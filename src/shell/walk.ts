@@ -203,7 +203,7 @@ function* walkCommand(node: Command, scope: Scope): Walk {
   const written = own.map((part) => (part.type === 'Word' ? part.value : part.text));
   const { input = scope.input, inputFile } = inputOf(node.redirects, context);
   const calls = combinations([scope.get('PWD') ?? [ROOT], ...choices]).map(
-    ([cwd = ROOT, ...words]): Call => ({ words: words.flatMap(fieldsOf), written, cwd, input, inputFile, scope }),
+    ([cwd = ROOT, ...words]): Call => ({ words: words.flatMap(fieldsOf), written, node, cwd, input, inputFile, scope }),
   );
 
   scope.shared.steps += calls.length - 1;

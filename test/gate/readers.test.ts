@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { judge } from '../../src/gate/judge.js';
 import { readJunit, readOutput } from '../../src/gate/readers/read.js';
@@ -27,6 +28,16 @@ test.each([
   ['go', 'example.com/m › TestDivides'],
   ['cargo', 'm › divides'],
   ['cargo-quiet', 'divides'],
+  ['nextest', 'm › divides'],
+  ['bun', 'a.test.ts › math > divides'],
+  ['surefire', 'MathTest › divides'],
+  ['minitest', 'MathTest#test_divides'],
+  ['test-unit', 'test_divides(MathTest)'],
+  ['rspec', 'math divides'],
+  ['ava', 'divides'],
+  ['uvu', 'math › divides'],
+  ['tape', 'divides'],
+  ['jasmine', 'math divides'],
   ['junit-node', 'test › divides'],
   ['junit-pytest', 'test_a › test_divides'],
 ])('%s is read, with either line ending', async (name, failure) => {
@@ -34,6 +45,26 @@ test.each([
     const expected = { counts: { passed: 2, failed: 1, skipped: 1 }, names: { failed: [failure] }, unfinished: 0 };
     expect(await read(text)).toMatchObject(expected);
   }
+});
+
+test.each(['bun', 'nextest', 'rspec'])('the file that %s writes has the names of its output', async (format) => {
+  const result = { format, file: fileURLToPath(new URL(`fixtures/${format}-file.txt`, import.meta.url)), cwd: '.' };
+  const { counts, names } = await read(fixture(format));
+  const both = await readOutput(saved(fixture(format) + fixture('mocha')), '/project', [result]);
+  expect(both.counts).toEqual({ passed: 4, failed: 2, skipped: 2 });
+  expect((await readOutput(saved(''), '/project', [result])).names.failed).toEqual(names.failed);
+  const twice = await readOutput(saved(fixture(format).repeat(2)), '/project', [result]);
+  expect(twice.counts.failed).toBe(2 * counts.failed);
+});
+
+// In each, the tests of two members fail, and the script of a third fails with no tests.
+test.each(['pnpm', 'turbo', 'nx', 'npm', 'bun'])('in a workspace of %s, a script that only fails is seen', async (name) => {
+  expect(await read(fixture(`workspace-${name}`))).toMatchObject({ counts: { failed: 2 }, unfinished: 1 });
+});
+
+test('a fork of Surefire that crashes leaves the run unfinished', async () => {
+  const crash = '[ERROR] The forked VM terminated without properly saying goodbye. VM crash or System.exit called?\n';
+  expect((await read(fixture('surefire') + crash)).unfinished).toBe(1);
 });
 
 test('go without -v still names its failures', async () => {

@@ -22,3 +22,21 @@ export const cargo: Reader = (tally) => {
     }
   };
 };
+
+export const nextest: Reader = (tally) => {
+  // After its summary it lists each test that failed for good, whatever the retries.
+  let summarised = false;
+  return (line) => {
+    if (/^ +Starting \d+ tests? across /.test(line)) [tally.recognised, summarised] = [true, false];
+    const [, word, binary, test] =
+      /^ +(?:TRY \d+ )?([A-Z][A-Z+ -]*) \[ *[\d.]+s\] (?:\([\d /─]+\) )? *(\S+) +(.+)$/.exec(line) ?? [];
+    if (word === 'PASS' && !summarised) tally.names.passed.push(`${binary} › ${test}`);
+    if (word && summarised && /FAIL|^(TIMEOUT|TMT|ABORT|SIG)/.test(word))
+      tally.names.failed.push(`${binary} › ${test}`);
+    const [, some, counts] = /^ +Summary \[.*\] \d+(\/\d+)? tests? run: (.*)/.exec(line) ?? [];
+    if (!counts) return;
+    countSummary(tally, counts.replace(/timed out|exec failed/g, 'failed'));
+    summarised = true;
+    if (some) tally.unfinished += 1;
+  };
+};

@@ -1,29 +1,48 @@
 import { linesOf } from '../../project/output.js';
-import { cargo } from './cargo.js';
+import { bun } from './bun.js';
+import { cargo, nextest } from './cargo.js';
+import { type ResultFile, readResultFile } from './files.js';
 import { go } from './go.js';
 import { jest, vitest } from './jest.js';
 import { readJunitFile } from './junit.js';
+import { gradle, surefire } from './jvm.js';
 import { mocha } from './mocha.js';
 import { pytest, unittest } from './python.js';
-import { emptyTally, type Reader, type Report, STATUSES, type Tally } from './report.js';
+import { emptyTally, type Report, STATUSES, type Tally } from './report.js';
+import { minitest, rspec, testUnit } from './ruby.js';
+import { ava, jasmine, uvu } from './small-runners.js';
 import { nodeSpec, tap } from './tap.js';
+import { FailedScripts, opensScript, prefixFinder } from './workspaces.js';
 
-// What pnpm and Turborepo put before each line of a workspace's output.
-const WORKSPACE = /^(?:(?:\.|[\w@.-]+\/[\w./-]+) test[\w:-]*|[\w@./-]+:test[\w:-]*): ?/;
+const READERS = {
+  ...{ jest, vitest, mocha, tap, nodeSpec, bun, ava, uvu, jasmine },
+  ...{ pytest, unittest, go, cargo, nextest, surefire, gradle, minitest, testUnit, rspec },
+};
 
-/** The tests that a command's output reports, whichever runners it started. `root` is left out of their names. */
-export async function readOutput(file: string, root: string): Promise<Report | undefined> {
-  const workspaces = new Map<string, ReturnType<typeof start>>();
-  for await (const line of linesOf(file)) {
-    const prefix = WORKSPACE.exec(line)?.[0] ?? '';
-    const name = prefix.trim();
-    const reading =
-      workspaces.get(name) ?? start([jest, vitest, mocha, tap, nodeSpec, pytest, unittest, go, cargo], name);
-    workspaces.set(name, reading);
-    const text = line.slice(prefix.length).replaceAll(`${root}/`, '');
-    for (const { read } of reading) read(text);
+interface Reading {
+  tally: Tally;
+  workspace: string;
+}
+
+/**
+ * The tests that a command reports, whichever runners it started, in its output or in their own `results`.
+ * `root` is left out of their names.
+ */
+export async function readOutput(file: string, root: string, results: ResultFile[] = []): Promise<Report | undefined> {
+  const { readings, unexplained } = await readPrinted(file, root);
+  const chosen: Reading[] = [];
+  for (const runner of Object.keys(READERS)) {
+    const written: Reading[] = [];
+    for (const result of results.filter(({ format }) => format === runner)) {
+      const tally = await readResultFile(result, root);
+      if (tally && STATUSES.some((status) => tally.counts[status] > 0)) written.push({ tally, workspace: '' });
+    }
+    const printed = readings.filter((reading) => reading.runner === runner);
+    chosen.push(...fuller(written, printed));
   }
-  return merge([...workspaces.values()].flat());
+  const report = merge(chosen);
+  // A script that failed with no failing test, such as a linter, must not hide behind another member's old failure.
+  return report?.counts.failed ? { ...report, unfinished: report.unfinished + unexplained } : report;
 }
 
 export async function readJunit(files: string[]): Promise<Report | undefined> {
@@ -32,13 +51,51 @@ export async function readJunit(files: string[]): Promise<Report | undefined> {
   return merge(readings);
 }
 
-const start = (readers: Reader[], workspace: string) =>
-  readers.map((reader) => {
+async function readPrinted(file: string, root: string) {
+  const workspaces = new Map<string, ReturnType<typeof start>>();
+  const prefixOf = prefixFinder();
+  const failedScripts = new FailedScripts();
+  const failures = (name: string) =>
+    (workspaces.get(name) ?? []).reduce((sum, { tally }) => sum + tally.counts.failed, 0);
+  // The failures so far at the start of each script that has no prefix.
+  const marks = new Set([0]);
+  for await (const line of linesOf(file)) {
+    failedScripts.read(line);
+    if (opensScript(line)) marks.add(failures(''));
+    const prefix = prefixOf(line);
+    const name = prefix.trim();
+    const reading = workspaces.get(name) ?? start(name);
+    workspaces.set(name, reading);
+    const text = line.slice(prefix.length).replaceAll(`${root}/`, '');
+    for (const { read } of reading) read(text);
+  }
+  const explained =
+    marks.add(failures('')).size - 1 + [...workspaces.keys()].filter((name) => name && failures(name)).length;
+  return { readings: [...workspaces.values()].flat(), unexplained: Math.max(0, failedScripts.count - explained) };
+}
+
+const start = (workspace: string) =>
+  Object.entries(READERS).map(([runner, reader]) => {
     const tally = emptyTally();
-    return { tally, workspace, read: reader(tally) };
+    return { runner, tally, workspace, read: reader(tally) };
   });
 
-function merge(readings: { tally: Tally; workspace: string }[]): Report | undefined {
+/** One runner's files, unless its output tells of more: it may have run again, or have failed outside any test. */
+function fuller(written: Reading[], printed: Reading[]): Reading[] {
+  const [files, output] = [merge(written), merge(printed) ?? emptyTally()];
+  if (!files) return printed;
+  const ran = ({ counts }: Report) => counts.passed + counts.failed;
+  const failed = ({ counts, names }: Report) => Math.max(counts.failed, new Set(names.failed).size);
+  if (ran(output) > ran(files) || failed(output) > failed(files)) return printed;
+  const unfinished = Math.max(
+    files.unfinished,
+    printed.reduce((sum, { tally }) => sum + tally.unfinished, 0),
+  );
+  const counts = { ...files.counts, skipped: Math.max(files.counts.skipped, output.counts.skipped) };
+  return [{ tally: { ...files, counts, unfinished, recognised: true }, workspace: '' }];
+}
+
+function merge(readings: Reading[]): Report | undefined {
   const recognised = readings.filter(({ tally }) => tally.recognised);
   if (recognised.length === 0) return undefined;
   const { counts, names } = emptyTally();

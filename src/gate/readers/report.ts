@@ -45,3 +45,11 @@ export function countSummary(tally: Tally, summary: string): void {
     if (status) tally.counts[status] += Number(count);
   }
 }
+
+/** Adds up a summary that gives the number of all tests, and leaves those that passed to be worked out. */
+export function countTotal(tally: Tally, total: number, ...kinds: [failed: Counts, skipped: Counts]): void {
+  const [failed = 0, skipped = 0] = kinds.map((counts) => counts.reduce<number>((sum, count = 0) => sum + count, 0));
+  countSummary(tally, `${Math.max(0, total - failed - skipped)} passed, ${failed} failed, ${skipped} skipped`);
+}
+
+type Counts = (number | undefined)[];
