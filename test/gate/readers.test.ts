@@ -58,9 +58,12 @@ test.each(['bun', 'nextest', 'rspec'])('the file that %s writes has the names of
 });
 
 // In each, the tests of two members fail, and the script of a third fails with no tests.
-test.each(['pnpm', 'turbo', 'nx', 'npm', 'bun'])('in a workspace of %s, a script that only fails is seen', async (name) => {
-  expect(await read(fixture(`workspace-${name}`))).toMatchObject({ counts: { failed: 2 }, unfinished: 1 });
-});
+test.each(['pnpm', 'turbo', 'nx', 'npm', 'bun'])(
+  'in a workspace of %s, a script that only fails is seen',
+  async (name) => {
+    expect(await read(fixture(`workspace-${name}`))).toMatchObject({ counts: { failed: 2 }, unfinished: 1 });
+  },
+);
 
 test('a fork of Surefire that crashes leaves the run unfinished', async () => {
   const crash = '[ERROR] The forked VM terminated without properly saying goodbye. VM crash or System.exit called?\n';

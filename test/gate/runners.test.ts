@@ -30,7 +30,10 @@ test.each([
   ['yarn jest a', '--bail=0 --json --outputFile=/out/1.jest'],
   ['node --expose-gc node_modules/jest/bin/jest.js --json', '--bail=0'],
   ['cd web && pnpm test', '--reporter=default --reporter=json --outputFile.json=/out/1.vitest'],
-  ['. .venv/bin/activate && python -m pytest -x', '--maxfail=0 --continue-on-collection-errors --junitxml=/out/1.pytest'],
+  [
+    '. .venv/bin/activate && python -m pytest -x',
+    '--maxfail=0 --continue-on-collection-errors --junitxml=/out/1.pytest',
+  ],
   ['coverage run -m pytest -m slow --junitxml=a.xml', '--maxfail=0 --continue-on-collection-errors'],
   ['go test -race ./...', '-v'],
   ['./gradlew test', '--continue'],
@@ -79,7 +82,7 @@ test('a change is proven behind an old failure at which Jest would stop, with no
       'a.test.js': `// Jest runs the largest file first.${' '.repeat(99)}\ntest('old', () => expect(1).toBe(2));\n`,
       'b.test.js': "test('loads', () => void require('./lib.js'));\n",
     },
-    { setup: [], checks: [{ run: check }], read: [modules] },
+    { setup: [], checks: [{ run: check }], sandbox: { read: [modules] } },
   );
   const { receipt } = await gate.attempt({
     'lib.js': 'module.exports = 2;\n',

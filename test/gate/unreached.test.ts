@@ -24,7 +24,8 @@ const repo = makeRepo(
     Rakefile: 'Rake::TestTask.new(:test)\ntask ci: %i[test rubocop]\n',
     'packages/a/package.json': manifest({ unit: 'jest', both: 'jest' }),
     'packages/b/package.json': manifest({ unit: 'tsc && jest', both: 'jest && tsd' }),
-    Makefile: 'all: lint test\nlate: test lint\nlint:\n\truff check .\ntest:\n\t@pytest\nrust:\n\tcargo test\nmocha:\n\tmocha\n',
+    Makefile:
+      'all: lint test\nlate: test lint\nlint:\n\truff check .\ntest:\n\t@pytest\nrust:\n\tcargo test\nmocha:\n\tmocha\n',
     'verify.sh': '#!/bin/sh\nset -e\ncd "$(dirname "$0")"\nnpm run unit\nnpm run lint\necho ok\n',
     'test.sh': '#!/bin/sh\nset -eu\nexport A=1\ngo vet ./...\ngo test ./... | tee log\necho ok\n',
     'heredoc.sh': "cat <<EOF\nIt's testing time\nEOF\npytest\nmypy .\necho 'done'\n",
@@ -98,7 +99,7 @@ test.each([
   'turbo run unit',
   'nx run-many -t unit',
   'lerna run unit',
-  'run-s unit before',
+  'run-s unit last',
   'mvn -B test',
   './gradlew test',
   'bundle exec rake test',

@@ -8,7 +8,11 @@ export const maven: Runner = {
     const endsWithTests = invocation.args.findLast((arg) => !arg.startsWith('-')) === 'test';
     if (endsWithTests && !has(invocation, /^(-f|--file)/) && !/<(modules|subprojects)>|<(goal|phase)>test</.test(pom))
       return undefined;
-    return { after: /Failed to execute goal/, env: { MAVEN_OPTS: '-Dmaven.test.failure.ignore=true' }, exitsWithZero: true };
+    return {
+      after: /Failed to execute goal/,
+      env: { MAVEN_OPTS: '-Dmaven.test.failure.ignore=true' },
+      exitsWithZero: true,
+    };
   },
 };
 
