@@ -14,8 +14,8 @@ export const SAMPLE = { 'lib.mjs': LIB, 'test/lib.test.mjs': suite(ADDS) };
 export async function openGate(files, settings, options) {
   const repo = makeRepo(files, { origin: false, ...options });
   const profile = repo.profile(settings);
-  const project = await discoverProject(profile, repo.base);
-  const baseline = await runBaseline(profile, { id: 'baseline', project, commit: repo.base });
+  const found = await discoverProject(profile, repo.base);
+  const { project, ...baseline } = await runBaseline(profile, { id: 'baseline', project: found, commit: repo.base });
   let count = 0;
   const propose = (changes, request = {}) => {
     const { base = repo.base } = request;

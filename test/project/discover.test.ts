@@ -75,3 +75,73 @@ test('a manifest that cannot be parsed is named, unless the checks do not depend
   expect((await discover(broken, { checks: 'true' })).unread).toBeUndefined();
   expect((await discover({ 'setup.py': '', ...JEST })).unread).toBeUndefined();
 });
+
+test.each([
+  ['Maven', { 'pom.xml': '' }, [], ['mvn -B -ntp test']],
+  ["Maven's wrapper", { 'pom.xml': '', mvnw: '#!/bin/sh' }, ['./mvnw --version'], ['./mvnw -B -ntp test']],
+  ['Gradle', { 'build.gradle.kts': '' }, [], ['gradle test --continue']],
+  ['both Java builds', { 'pom.xml': '', 'build.gradle': '' }, [], ['mvn -B -ntp test']],
+  [
+    'Bundler and Rake',
+    { Gemfile: '', Rakefile: '', 'test/test_a.rb': '' },
+    ['bundle install'],
+    ['bundle exec rake test'],
+  ],
+  ['RSpec', { Gemfile: '', 'spec/a_spec.rb': '' }, ['bundle install'], ['bundle exec rspec']],
+  ['a Gemfile for the docs alone', { Gemfile: '', 'go.mod': '' }, [], ['go test -v ./...']],
+  ['just', { justfile: 'lint:\n  true\ntest *args:\n  true\n' }, [], ['just lint', 'just test']],
+  ['Bun with no script', { ...manifest({}, {}), 'bun.lock': '', 'a.test.ts': '' }, [], ['bun test']],
+  [
+    "tox's dependencies",
+    {
+      ...PYTEST,
+      'setup.py': '',
+      'dev.txt': '',
+      'tox.ini':
+        '[testenv]\nextras = cli\ndeps =\n  -r{toxinidir}/dev.txt\n  freezegun>=1  # clocks\n  py38: old\ncommands = pytest {posargs}\n',
+    },
+    ['python3 -m venv .venv', ".venv/bin/python -m pip install -r dev.txt -e '.[cli]' pytest 'freezegun>=1'"],
+    ['.venv/bin/python -m pytest'],
+  ],
+  [
+    "tox's own command, where no file looks like pytest's",
+    { 'tox.ini': '[testenv]\ncommands = python runall.py {posargs:quick}\n' },
+    [],
+    ['python runall.py quick'],
+  ],
+  [
+    'projects in subfolders, but not examples or members',
+    {
+      'web app/package.json': JSON.stringify({ scripts: { test: 'jest' }, dependencies: { a: '1' } }),
+      'web app/a.test.js': '',
+      'services/api/pom.xml': '',
+      'services/api/core/pom.xml': '',
+      'services/api/core/src/test/java/ATest.java': '',
+      'examples/hello/pom.xml': '',
+      'examples/hello/src/test/java/ATest.java': '',
+      'untested/go.mod': '',
+    },
+    ["cd 'web app' && npm install --no-package-lock"],
+    ["cd 'web app' && npm test", 'cd services/api && mvn -B -ntp test'],
+  ],
+  [
+    "a subfolder that the root's Makefile tests",
+    { Makefile: 'test:\n\tcd api && go test ./...\n', 'api/go.mod': '', 'api/go.sum': '', 'api/a_test.go': '' },
+    ['cd api && go mod download'],
+    ['make test'],
+  ],
+])('%s is found', async (_, files, setup, checks) => {
+  expect(await discover(files)).toMatchObject({ setup, checks });
+});
+
+test("checks of the user's own get the setup of the subfolders that they run in, and no other", async () => {
+  const files = {
+    'a/go.mod': '',
+    'a/go.sum': '',
+    'a/a_test.go': '',
+    'b/go.mod': '',
+    'b/go.sum': '',
+    'b/b_test.go': '',
+  };
+  expect((await discover(files, { checks: 'cd b && go test ./...' })).setup).toEqual(['cd b && go mod download']);
+});

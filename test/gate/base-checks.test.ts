@@ -1,0 +1,102 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
+import { prepareNight, serviceEnv } from '../support/night.js';
+import { ADDS, LIB, openGate, SAMPLE, suite } from './support.js';
+
+const manifest = (scripts) => JSON.stringify({ scripts });
+const ci = (...steps) => ({
+  '.github/workflows/ci.yml': stringify({
+    on: 'pull_request',
+    jobs: { a: { 'runs-on': 'ubuntu-latest', steps: steps.map((run) => ({ run })) } },
+  }),
+});
+const OLD_FAILURE = { 'test/old.test.mjs': suite("test('old', () => assert.fail());") };
+const DOUBLES = "test('doubles', () => {\n  assert.equal(lib.double(2), 4);\n});";
+const FEATURE = { 'lib.mjs': `${LIB}export const double = (n) => 2 * n;\n`, 'test/lib.test.mjs': suite(ADDS, DOUBLES) };
+const NO_TODO = 'grep -L TODO lib.mjs | grep -q .';
+
+test("CI's commands that pass on the base judge each task, and the others are named in its receipt", async () => {
+  const gate = await openGate({
+    ...SAMPLE,
+    'package.json': manifest({ test: 'node --test', lint: 'echo old style; exit 1', tidy: NO_TODO }),
+    'stamp.sh': '#!/bin/sh\necho 1 >> lib.mjs\n',
+    ...ci('npm run lint', 'npm test', 'npm run tidy', 'no-such-linter .', './stamp.sh'),
+  });
+  expect(gate.baseline.outlook).toEqual({ evidence: 'proven', text: expect.stringContaining('1 test passes') });
+  expect(readFileSync(gate.baseline.givenUp[0].log, 'utf8')).toContain('old style');
+  expect((await gate.attempt(FEATURE)).receipt).toMatchObject({
+    evidence: 'proven',
+    notVerified: [
+      '`npm run lint` is left to CI, since it fails on the base here.',
+      '`no-such-linter .` is left to CI, since a program that it needs is not installed.',
+      '`./stamp.sh` is left to CI, since it rewrites files.',
+    ],
+  });
+  expect((await gate.attempt({ 'lib.mjs': `${LIB}// TODO\n` })).failure.symptom).toContain('npm run tidy');
+});
+
+test('a script that stops at an old failure is run in its steps, so the later ones still count', async () => {
+  const gate = await openGate({
+    ...SAMPLE,
+    ...OLD_FAILURE,
+    'package.json': manifest({ test: 'node --test && npm run tidy', tidy: NO_TODO }),
+  });
+  expect(gate.project.checks.map(({ run }) => run)).toEqual(['node --test', 'npm run tidy']);
+  expect((await gate.attempt(FEATURE)).receipt.evidence).toBe('proven');
+  expect((await gate.attempt({ 'lib.mjs': `${LIB}// TODO\n` })).green).toBe(false);
+});
+
+test('a lesser project that cannot be set up is done without, and changes to it are unverified', async () => {
+  const within = (folder, files) =>
+    Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
+  const broken = JSON.stringify({ scripts: { test: 'node --test', preinstall: 'exit 1' }, workspaces: [] });
+  const files = {
+    ...within('big', { ...SAMPLE, 'more.mjs': '', 'package.json': manifest({ test: 'node --test' }) }),
+    ...within('small', { ...SAMPLE, 'package.json': broken }),
+  };
+  const gate = await openGate(files);
+  expect(gate.baseline.outlook.text).toContain('The tests of Node in small/ are left to CI');
+  expect((await gate.attempt(within('big', FEATURE))).receipt.evidence).toBe('proven');
+  expect((await gate.attempt(within('small', FEATURE))).receipt).toMatchObject({
+    evidence: 'unverified',
+    reason: expect.stringContaining('small/lib.mjs is changed, and its tests do not run here'),
+  });
+  expect((await openGate({ ...files, 'small/a.mjs': '', 'small/b.mjs': '' })).baseline.unusable.text).toContain(
+    'Setup failed',
+  );
+});
+
+test('doctor and start end on the cure for unverified, which works, and tests run in no hidden folder', async () => {
+  const env = serviceEnv();
+  // As by default.
+  env.NIGHTSHIFT_HOME = join(env.HOME, '.state');
+  const night = await prepareNight({
+    env,
+    todo: ['Add a thing'],
+    files: {
+      ...SAMPLE,
+      ...OLD_FAILURE,
+      'test/place.test.mjs': suite("test('is visible', () => assert.doesNotMatch(process.cwd(), /\\/\\./));"),
+    },
+    settings: { checks: ['node --test && test -f lib.mjs && grep -q add lib.mjs', 'echo untidy; exit 3'] },
+  });
+  const { stdout } = await night.cli('doctor');
+  const [, log] = /\| untidy\n +Log: (.*)/.exec(stdout);
+  expect(readFileSync(log, 'utf8')).toContain('untidy');
+  expect(stdout).not.toContain('is visible');
+  const block = parse(stdout.split(/^Put this in nightshift\.yaml.*/m)[1]);
+
+  await night.start();
+  const lastLine = night.output.trimEnd().split('\n').at(-1);
+  expect(lastLine).toMatch(/^Tonight's tasks will be unverified: .*checks: \[/);
+  expect(parse(lastLine.slice(lastLine.lastIndexOf('checks: ')))).toEqual(block);
+  await night.closed();
+  expect(night.task(1).evidence).toBe('unverified');
+  expect(existsSync(`${night.repo}.nightshift/_gate`)).toBe(false);
+
+  night.configure(block);
+  expect((await night.cli('doctor')).stdout).toMatch(
+    /\nok +Tonight's tasks can be proven: 2 tests pass on the base\.$/,
+  );
+});

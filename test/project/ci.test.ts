@@ -1,0 +1,300 @@
+import fc from 'fast-check';
+import { stringify } from 'yaml';
+import { commandsOfJob } from '../../src/project/ci/commands.js';
+import { rowsOf } from '../../src/project/ci/matrix.js';
+import { readCi } from '../../src/project/ci/read.js';
+import { discoverProject } from '../../src/project/discover.js';
+import { withPlannersCommands } from '../../src/project/planners-commands.js';
+import { makeRepo } from '../support/repo.js';
+
+const SCRIPTS = {
+  test: 'jest',
+  lint: 'eslint .',
+  types: 'tsc',
+  deps: 'knip',
+  cover: 'nyc --reporter lcov npm test',
+  format: 'prettier --write .',
+  all: 'npm run lint && npm test && size-limit',
+};
+const NODE = { 'package.json': JSON.stringify({ scripts: SCRIPTS }) };
+const job = (steps, more) => ({
+  'runs-on': 'ubuntu-latest',
+  steps: steps.map((step) => (typeof step === 'string' ? { run: step } : step)),
+  ...more,
+});
+const workflow = (jobs, on = 'pull_request', name = 'ci') => ({
+  [`.github/workflows/${name}.yml`]: stringify({ on, jobs }),
+});
+const expression = (text) => `\${{ ${text} }}`;
+
+/** The checks beyond the manifest's, each with why it is left to CI, if it is. */
+async function fromCi(files, settings) {
+  const repo = makeRepo({ ...NODE, ...files }, { origin: false });
+  const { checks } = await discoverProject(repo.profile(settings), repo.base);
+  return checks.filter(({ kind }) => kind === 'ci').map(({ run, why }) => (why ? `${run}: ${why}` : run));
+}
+
+test("CI's other commands are added once each, and installs, chatter and the same tests again are not", async () => {
+  const steps = [
+    { uses: 'actions/checkout@v6' },
+    'node --version\nnpm ci\necho "A=1" >> $GITHUB_ENV',
+    'npm run lint && npm run types',
+    'npm run cover',
+    'npm run all',
+    { run: 'npm run deps', env: { MODE: 'strict', FORCE_COLOR: 1 } },
+    { run: './check.sh', 'working-directory': 'tools' },
+    'codecov',
+  ];
+  expect(await fromCi(workflow({ a: job(steps), b: job(['npm run types']) }))).toEqual([
+    'npm run types',
+    'npx --no -- size-limit',
+    'cd tools && ./check.sh',
+    'MODE=strict npm run deps',
+  ]);
+});
+
+test('what cannot run here is named, with the reason', async () => {
+  const jobs = {
+    a: job([
+      'docker compose run e2e',
+      'npm run format',
+      'npm audit',
+      `./compare.sh ${expression('github.base_ref')}`,
+      { run: './live.sh', env: { KEY: expression('secrets.KEY') } },
+      { uses: 'golangci/golangci-lint-action@v8' },
+      'npm publish',
+    ]),
+    db: job(['./db.sh'], { services: { postgres: { image: 'postgres' } } }),
+    windows: job(['npm test', './win.sh'], { 'runs-on': 'windows-latest' }),
+  };
+  expect((await fromCi(workflow(jobs))).toSorted()).toEqual([
+    "./compare.sh $CI_VALUE: it needs CI's own variables",
+    './db.sh: it needs services',
+    "./live.sh: it needs CI's secrets",
+    './win.sh: it runs on Windows alone',
+    'docker compose run e2e: it needs containers',
+    'golangci/golangci-lint-action: it is an action',
+    'npm audit: it asks a service on the network',
+    'npm publish: it publishes something',
+    'npm run format: it rewrites files',
+  ]);
+});
+
+test('only what judges a change is read', async () => {
+  const files = {
+    ...workflow({ a: job(['./tagged.sh']) }, { push: { tags: ['v*'] } }, 'tags'),
+    ...workflow({ a: job(['./nightly.sh']) }, { schedule: [{ cron: '0 0 * * *' }] }, 'nightly'),
+    ...workflow({ a: job(['./ship.sh']) }, 'push', 'release'),
+    ...workflow({
+      deploy: job(['./roll-out.sh']),
+      a: job([
+        { run: './after-failure.sh', if: 'failure()' },
+        { run: './on-schedule.sh', if: "github.event_name == 'schedule'" },
+        { run: './advice.sh', 'continue-on-error': true },
+        { run: './ours.sh', if: "github.repository_owner == 'acme' && !cancelled()" },
+      ]),
+    }),
+  };
+  expect(await fromCi(files)).toEqual(['./ours.sh']);
+});
+
+test('a matrix, a called workflow and an action of the repository are filled in', async () => {
+  const matrix = {
+    os: ['windows-latest', 'ubuntu-latest'],
+    script: ['types', 'deps'],
+    include: [{ script: 'deps', more: true }],
+  };
+  const files = {
+    ...workflow({
+      a: job([`npm run ${expression('matrix.script')}`, { run: './more.sh', if: 'matrix.more' }], {
+        'runs-on': expression('matrix.os'),
+        strategy: { matrix },
+      }),
+      b: { uses: './.github/workflows/shared.yml', with: { name: 'given' } },
+    }),
+    ...workflow(
+      { a: job([`./${expression('inputs.name')}.sh ${expression('inputs.flag')}`, { uses: './.github/actions/own' }]) },
+      { workflow_call: { inputs: { name: {}, flag: { default: '-q' } } } },
+      'shared',
+    ),
+    '.github/actions/own/action.yml': stringify({
+      runs: { using: 'composite', steps: [{ run: './inner.sh', shell: 'bash' }] },
+    }),
+  };
+  expect(await fromCi(files)).toEqual(['npm run types', 'npm run deps', './more.sh', './given.sh -q', './inner.sh']);
+});
+
+test("the scripts that another repository's workflow is told to run are run, and otherwise it is named", async () => {
+  const jobs = {
+    a: { uses: 'acme/shared/.github/workflows/run.yml@main', with: { commands: '["types", "test", "deps"]' } },
+    b: { uses: 'acme/shared/.github/workflows/other.yml@main' },
+  };
+  expect(await fromCi(workflow(jobs))).toEqual([
+    'npm run types',
+    'npm run deps',
+    "acme/shared/.github/workflows/other.yml: it is another repository's workflow",
+  ]);
+});
+
+test("GitLab's includes, extends, references and variables are followed", async () => {
+  const files = {
+    '.gitlab-ci.yml': `\uFEFFinclude: [/ci/*.yml, {template: Security/SAST.gitlab-ci.yml}]\r
+variables: {SCRIPT: types}\r
+default: {before_script: [npm ci]}\r
+types: {script: [npm run $SCRIPT]}\r
+deps: {extends: .deps}\r
+both:\r
+  script: [!reference [.shared, script], npm test]\r
+db: {services: [postgres], script: ./db.sh}\r
+ship: {environment: production, script: ./ship.sh}\r
+by-hand: {when: manual, script: ./manual.sh}\r
+tagged: {rules: [{if: $CI_COMMIT_TAG}], script: ./tagged.sh}\r
+`,
+    'ci/base.yml': '.deps: {script: npm run deps}\n.shared: {script: [./shared.sh]}\n',
+  };
+  expect(await fromCi(files)).toEqual([
+    'npm run types',
+    'npm run deps',
+    './shared.sh',
+    'Security/SAST.gitlab-ci.yml: it is included from elsewhere',
+    './db.sh: it needs services',
+  ]);
+});
+
+test("beside the user's own checks, or with no sandbox, CI's commands are only named", async () => {
+  const files = workflow({ a: job(['npm test', 'npm run types', './unknown.sh']) });
+  expect(await fromCi(files, { checks: 'npm test' })).toEqual([
+    'npm run types: it is not among the checks in nightshift.yaml',
+    './unknown.sh: it is not among the checks in nightshift.yaml',
+  ]);
+  expect(await fromCi(files, { sandbox: false })).toEqual([
+    'npm run types',
+    './unknown.sh: the sandbox is off, and it may be no check',
+  ]);
+});
+
+test("CI's stricter option joins the tests, its Python runs in .venv, and a broken file is named", async () => {
+  const steps = [
+    'go test -race -coverprofile=c.out ./...',
+    'pip install -e .[fast] hypothesis',
+    'pytest -v',
+    'uv run tox -e typing',
+  ];
+  const repo = makeRepo(
+    {
+      'go.mod': '',
+      'setup.py': '',
+      'tests/test_a.py': '',
+      'tox.ini': '[testenv:typing]\ncommands = mypy src\n',
+      '.github/workflows/broken.yml': 'on: [push\n',
+      ...workflow({ a: job(steps) }),
+    },
+    { origin: false },
+  );
+  const { setup, checks, unread } = await discoverProject(repo.profile(), repo.base);
+  expect({ install: setup.at(-1), checks: checks.map(({ run }) => run), unread }).toEqual({
+    install: ".venv/bin/python -m pip install -e '.[fast]' pytest hypothesis",
+    checks: ['.venv/bin/python -m pytest', 'go test -race -v ./...', '. .venv/bin/activate && mypy src'],
+    unread: ['.github/workflows/broken.yml'],
+  });
+});
+
+test("the planner's checks are tried beside discovered ones, and named beside the user's", async () => {
+  const repo = makeRepo(NODE, { origin: false });
+  const plan = async (settings) => {
+    const profile = repo.profile(settings);
+    const answer = { checks: ['npm run test', 'npm run types'] };
+    const { project, notes } = await withPlannersCommands(
+      profile,
+      await discoverProject(profile, repo.base),
+      repo.base,
+      answer,
+    );
+    return [project.checks.map(({ run }) => run), notes];
+  };
+  expect(await plan()).toEqual([['npm run lint', 'npm test', 'npm run types'], []]);
+  expect(await plan({ checks: 'npm test' })).toEqual([
+    ['npm test'],
+    [expect.stringContaining('`npm run types`, which is not run')],
+  ]);
+});
+
+const seeded = { seed: 18, numRuns: 200 };
+
+test('a matrix has one run for each combination that is not excluded', () => {
+  const axis = fc.uniqueArray(fc.nat(9), { minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(axis, axis, (a, b) => {
+      const rows = rowsOf({ a, b, exclude: [{ a: a[0] }] });
+      expect(rows).toEqual(a.slice(1).flatMap((x) => b.map((y) => ({ a: x, b: y }))));
+    }),
+    seeded,
+  );
+});
+
+test("whatever a step holds, a command that may be tried has none of CI's variables and stays in the repository", () => {
+  const pieces = [
+    'npm test',
+    'cd a',
+    'cd ..',
+    'cd /tmp',
+    './x.sh',
+    '$GITHUB_SHA',
+    expression('secrets.A'),
+    '"',
+    ' && ',
+    ' ',
+    '\n',
+    ' | ',
+    '(',
+    ')',
+  ];
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 8 }), (parts) => {
+      const commands = commandsOfJob({ steps: [{ run: parts.join(''), folder: '.', env: {} }] });
+      for (const { text, folder } of commands.filter(({ obstacle }) => !obstacle))
+        expect(`${folder} ${text}`).not.toMatch(/^(\.\.|\/)|\$(\{\{|GITHUB|CI_VALUE)/);
+    }),
+    seeded,
+  );
+});
+
+test('any JSON in the place of a CI file is read or named, and never throws', async () => {
+  const key = fc.constantFrom(
+    'on',
+    'jobs',
+    'a',
+    'steps',
+    'run',
+    'uses',
+    'strategy',
+    'matrix',
+    'include',
+    'extends',
+    'script',
+    'rules',
+    'push',
+  );
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 5 },
+      fc.oneof(key, fc.constantFrom(null, 1, true, '')),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(key, tie('value'), { maxKeys: 4 }),
+    ),
+  }));
+  const paths = ['.github/workflows/a.yml', '.gitlab-ci.yml'];
+  await fc.assert(
+    fc.asyncProperty(value, value, async (whole, inner) => {
+      for (const document of [whole, { on: 'push', jobs: { a: inner }, a: inner }]) {
+        const files = {
+          files: new Map(paths.map((path) => [path, {}])),
+          load: async () => {},
+          text: async () => JSON.stringify(document),
+        };
+        expect(paths).toEqual(expect.arrayContaining((await readCi(files)).unread));
+      }
+    }),
+    seeded,
+  );
+});
