@@ -58,9 +58,14 @@ export function applyPlan(
     all.filter((task) => !isOff(task)),
     draft.left,
   );
-  const running = ordered.filter(({ park }) => !park).slice(0, options.maxTasks);
-  const past = ordered.filter((task) => !task.park && !running.includes(task)).map(({ number }) => number);
-  const isPast = new Set([...past, ...dependentsOf(ordered, past).keys()]);
+  const withDependents = (some: PlannedTask[]): Set<number> => {
+    const numbers = some.map(({ number }) => number);
+    return new Set([...numbers, ...dependentsOf(ordered, numbers).keys()]);
+  };
+  const waiting = withDependents(ordered.filter(({ park }) => park));
+  const runnable = ordered.filter(({ number }) => !waiting.has(number));
+  const running = runnable.slice(0, options.maxTasks);
+  const isPast = withDependents(runnable.slice(options.maxTasks));
   for (const task of ordered) if (isPast.has(task.number)) draft.left.push(leave(task, ANOTHER_NIGHT));
   stack(running, draft);
 

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isFixture } from '../boundary/places.js';
 import type { Ecosystem } from '../domain/packages.js';
 import { changesBetween, type Entry } from '../git/diff.js';
 import type { Repo } from '../git/run.js';
@@ -33,9 +34,10 @@ export async function packageChanges(
   };
   const files: (Format & { path: string; before: Package[]; after: Package[] })[] = [];
   for (const { path, before, after } of await changesBetween(repo, base, head)) {
+    if (!after || isFixture(path)) continue;
     const format = formatOf(path);
-    if (after && format) files.push({ ...format, path, before: await read(before), after: await read(after) });
-    else if (after && OTHER_LOCKFILE.test(posix.basename(path))) unread.push(`${path}: its format is not known`);
+    if (format) files.push({ ...format, path, before: await read(before), after: await read(after) });
+    else if (OTHER_LOCKFILE.test(posix.basename(path))) unread.push(`${path}: its format is not known`);
   }
   const namesIn = (some: typeof files): Set<string> =>
     new Set(some.flatMap(({ ecosystem, after }) => after.map(({ name }) => `${ecosystem} ${name}`)));
@@ -65,7 +67,7 @@ export async function packageChanges(
 
 const OTHER_LOCKFILE = /\.(lockb?|lockfile)$|[-.]lock\.(json|ya?ml)$/i;
 
-export const idOf = ({ name, version, registry, url, path }: Package): string =>
+const idOf = ({ name, version, registry, url, path }: Package): string =>
   JSON.stringify([name, version, registry, url, path]);
 
 /** Those of `some` that `others` lacks. */

@@ -49,7 +49,7 @@ const REQUIREMENTS = /(^|\/)(([^/]*[-_])?(requirements|constraints)([-_.][^/]*)?
 export const formatOf = (path: string): Format | undefined =>
   FORMATS.get(REQUIREMENTS.test(path) ? 'requirements.txt' : posix.basename(path));
 
-const MAX_BYTES = 50 * 1024 * 1024;
+const MAX_BYTES = 20 * 1024 * 1024;
 
 // A large lockfile takes seconds to parse, and is read for each candidate.
 const readings = new LRUCache<string, Reading>({ max: 50, ttl: 30 * 60_000, ttlAutopurge: true });

@@ -74,6 +74,8 @@ async function settle(
 ): Promise<Settled> {
   const ids = conflicts.flatMap(({ base, ours, theirs }) => [base ?? [], ours ?? [], theirs ?? []].flat());
   const blobs = await readBlobs(profile, ids);
+  const gitsText = async (path: string): Promise<string> =>
+    `${await git(profile, ['cat-file', 'blob', `${onto.tree}:${path}`])}\n`;
   const sides = new Map<string, Sides>();
   const start: Texts = {};
   for (const { path, base, ours, theirs } of conflicts) {
@@ -82,8 +84,8 @@ async function settle(
     sides.set(path, texts);
     const isLockfile = formatOf(path)?.isLockfile;
     const merge = managerOf(path)?.merge ?? (path.endsWith('.json') ? mergeJson : mergeLines);
-    const marked = await git(profile, ['cat-file', 'blob', `${onto.tree}:${path}`]);
-    const text = attempt(() => merge(texts, `${marked}\n`));
+    const marked = await gitsText(path);
+    const text = attempt(() => merge(texts, marked));
     const failure = text === undefined ? `${path} cannot be read` : !isLockfile && manifestFault(path, texts, text);
     if (failure) return { failure };
     start[path] = text ?? '';
@@ -93,8 +95,13 @@ async function settle(
     managed.length > 0 ? await relock(profile, id, (await withTexts(profile, onto, start)).commit, managed) : undefined;
   if (written && 'failure' in written) return written;
   const texts = { ...start, ...written?.texts };
-  const [failure] = [...sides].flatMap(([path, each]) => packagesFault(path, each, texts[path] ?? '') ?? []);
-  return failure ? { failure } : { texts };
+  for (const [path, text] of Object.entries(texts)) {
+    // The package manager may also write a file that git merged by itself.
+    const merged = sides.has(path) ? '' : await gitsText(path);
+    const failure = packagesFault(path, sides.get(path) ?? { base: '', ours: merged, theirs: merged }, text);
+    if (failure) return { failure };
+  }
+  return { texts };
 }
 
 const withTexts = (profile: Profile, onto: Snapshot, texts: Texts): Promise<Snapshot> =>

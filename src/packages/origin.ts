@@ -13,7 +13,7 @@ export function originOf(profile: Profile, change: PackageChange): Origin {
   const { ecosystem, url, before } = change;
   if (url) {
     const isKnown = before.some((old) => old.url && hostOf(old.url) === hostOf(url));
-    const newHost = isKnown ? undefined : `${hostOf(url)}, outside any registry`;
+    const newHost = isKnown ? undefined : `${hostOf(url)} (no registry)`;
     return { unknown: 'it comes from no registry', newHost };
   }
   let configured: string[];

@@ -64,11 +64,14 @@ export const requirements: Reader = (file) => {
   };
 };
 
+const MAX_LINE = 2000;
+
 // PEP 508: a name, its extras, then versions or an address, then a marker.
 const REQUIREMENT =
   /^([a-z\d][\w.-]*) *(?:\[[\w ,.-]*\])? *(?:@ *(\S+) *|\(?([<>=!~][\w .,*+<>=!~-]*)\)? *)?(?:;[\w .,*"'()<>=!~-]*)?$/i;
 
 function requirement(line: string): Package | undefined {
+  if (line.length > MAX_LINE) return undefined;
   const [, name, address, range = ''] = REQUIREMENT.exec(line.trim()) ?? [];
   if (!name || /\s-/.test(line) || /\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma)$/i.test(name)) return undefined;
   const version = range.trim().replace(/^===? *(?=[^,*]+$)/, '');

@@ -193,3 +193,14 @@ test('three questions are asked at most, of the tasks that do the work tonight, 
   expect(result.decisions.filter(({ question }) => question.startsWith('About'))).toHaveLength(4);
   expect(result.notes).toContainEqual(expect.stringContaining('About 9?'));
 });
+
+test('what waits for leave takes no place tonight, and nothing is stacked on it', () => {
+  const items = [item(1), item(2, { dependsOn: [1] }), item(3)];
+  const files = ['a.js'];
+  const proposals = [
+    { number: 1, park: 'npm install a', files },
+    { number: 2, files },
+    { number: 3, files },
+  ];
+  expect(graph(plan(items, proposals, 1))).toEqual([[1], [2, 1], [3]]);
+});
