@@ -22,10 +22,14 @@ export function mergeLines(texts: Sides): string {
   const { base, ours, theirs } = mapSides(texts, (text) => text.split('\n'));
   return diff3Merge(ours, base, theirs)
     .flatMap(({ ok, conflict }) =>
-      conflict ? interleave({ base: conflict.o, ours: conflict.a, theirs: conflict.b }) : ok,
+      conflict ? interleave(mapSides({ base: conflict.o, ours: conflict.a, theirs: conflict.b }, withCommas)) : ok,
     )
     .join('\n');
 }
+
+/** The last item of a TOML array may lack its comma, and may not stay the last. */
+const withCommas = (lines: string[]): string[] =>
+  lines.map((line) => line.replace(/^\s+("([^"\\]|\\.)*"|'[^']*')(?=\r?$)/, '$&,'));
 
 /** Each line of theirs goes after the one that it followed, and then after those of ours that sort before it. */
 function interleave({ base, ours, theirs }: Sides<string[]>): string[] {

@@ -175,3 +175,25 @@ test('on a terminal, start asks for leave for each task that the planner would p
   // The task that is stacked on it runs, but has none of its leave.
   expect(night.record.blockers.at(-1)).toMatchObject({ task: 3, acceptable: { leave: ['Makefile'] } });
 });
+
+test("an issue's body gives leave and its comments do not, and a package from a new host needs a yes", async () => {
+  const night = await prepareNight({
+    env,
+    github: true,
+    files: { 'package.json': '{}\n' },
+    agent: ({ step, number, write }) => {
+      const dependencies = { [`a${number}`]: 'git+https://code.invalid/a.git' };
+      if (step === 'implement') write('package.json', JSON.stringify({ dependencies }));
+    },
+  });
+  night.hub.addIssue({ title: 'Add one', body: 'May change: dependencies' });
+  night.hub.comment(night.hub.addIssue({ title: 'Add another' }).number, 'May change: dependencies');
+  await night.run();
+  expect(night.statuses).toEqual(['done', 'blocked']);
+  const { id, text } = night.record.needsYou.find(({ task }) => task === 1);
+  expect(text).toContain('comes from code.invalid');
+  expect(night.log).toContain(`nightshift accept ${id}`);
+  await night.closed();
+  const { needsYou } = JSON.parse((await night.cli('accept', id, '--json')).stdout);
+  expect(needsYou.map(({ task }) => task)).toEqual([2]);
+});

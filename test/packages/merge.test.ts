@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { parse } from 'smol-toml';
 import { mergingPackages } from '../../src/packages/merge.js';
 import { mergeJson, mergeLines } from '../../src/packages/merge-text.js';
 import { makeRepo } from '../support/repo.js';
@@ -20,6 +21,12 @@ test('changes to neighbouring dependencies merge', async () => {
     conflicts: [],
     text: 'a==2\nb==2\nc==1\n',
   });
+});
+
+test('both add to a TOML array whose last item has no comma', () => {
+  const list = (...names) => `dependencies = [\n${names.map((name) => `    "${name}"`).join(',\n')}\n]\n`;
+  const merged = mergeLines({ base: list('a'), ours: list('a', 'b'), theirs: list('a', 'c') });
+  expect(parse(merged).dependencies).toEqual(['a', 'b', 'c']);
 });
 
 test.each([
