@@ -1,6 +1,6 @@
 import prettyMs from 'pretty-ms';
 import { stringify } from 'yaml';
-import type { CheckRun } from '../domain/evidence.js';
+import type { CheckRun, Project } from '../domain/evidence.js';
 import { leftToCiLines } from '../domain/left-to-ci.js';
 import { ok, refuse, type Verdict, warn } from '../domain/verdict.js';
 import type { Measured } from '../gate/baseline.js';
@@ -13,13 +13,14 @@ export const PASTE = 'Put this in nightshift.yaml, in place of any keys of the s
 /** The baseline as lines of `doctor`. */
 export function baselineVerdicts(profile: Profile, baseline: Measured): Verdict[] {
   const { runs, givenUp = [], project } = baseline;
+  // A program that is not installed has nothing more to show.
+  const shown = givenUp.filter(({ role, exitCode }) => role === 'setup' || exitCode !== 127);
+  const unshown = project.checks.filter(({ run }) => !shown.some(({ command }) => command === run));
   const verdicts = [
     // A refusal shows the output itself.
     ...runs.map((run) => verdictOf(baseline.unusable ? { ...run, output: undefined } : run)),
-    ...givenUp
-      .filter(({ role, exitCode }) => role === 'setup' || exitCode !== 127)
-      .map((run) => warn(`\`${run.command}\` fails on the base, so the night does without it.\n${outputOf(run)}`)),
-    ...leftToCiLines(project).map((line) => ok(line)),
+    ...shown.map((run) => warn(`${givenUpLine(project, run)}\n${outputOf(run)}`)),
+    ...leftToCiLines({ ...project, checks: unshown }).map((line) => ok(line)),
   ];
   const { unusable, denials } = baseline;
   const block = settingsFor(profile, denials);
@@ -36,6 +37,11 @@ export function outlookVerdicts(profile: Profile, { outlook, denials }: Measured
   if (settingsFor(profile, denials)) return [warn(`${outlook.text} The settings below may cure that.`)];
   if (!outlook.checks) return [warn(outlookLine(outlook))];
   return [warn(outlook.text, `${PASTE}\n${stringify({ checks: outlook.checks }, { lineWidth: 0 }).trimEnd()}`)];
+}
+
+function givenUpLine(project: Project, { command }: CheckRun): string {
+  const [line] = leftToCiLines({ ...project, checks: project.checks.filter(({ run }) => run === command) });
+  return line ?? `\`${command}\` fails on the base, so the night goes on in another way.`;
 }
 
 function verdictOf(run: CheckRun): Verdict {
