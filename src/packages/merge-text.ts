@@ -22,14 +22,23 @@ export function mergeLines(texts: Sides): string {
   const { base, ours, theirs } = mapSides(texts, (text) => text.split('\n'));
   return diff3Merge(ours, base, theirs)
     .flatMap(({ ok, conflict }) =>
-      conflict ? interleave(mapSides({ base: conflict.o, ours: conflict.a, theirs: conflict.b }, withCommas)) : ok,
+      conflict ? interleave(mapSides({ base: conflict.o, ours: conflict.a, theirs: conflict.b }, itemByItem)) : ok,
     )
     .join('\n');
 }
 
-/** The last item of a TOML array may lack its comma, and may not stay the last. */
-const withCommas = (lines: string[]): string[] =>
-  lines.map((line) => line.replace(/^\s+("([^"\\]|\\.)*"|'[^']*')(?=\r?$)/, '$&,'));
+const STRING = String.raw`"(?:[^"\\]|\\.)*"|'[^']*'`;
+const ONE_LINE_ARRAY = new RegExp(String.raw`^([\w-]+ *= *\[)((?:[ ,]|${STRING})*)\](\r?)$`);
+const LAST_ITEM = new RegExp(String.raw`^\s+(?:${STRING})(?=\r?$)`);
+
+/** Gives each item of a TOML array of strings a line of its own, and a comma. */
+const itemByItem = (lines: string[]): string[] =>
+  lines.flatMap((line) => {
+    const [, opening, items = '', ending] = ONE_LINE_ARRAY.exec(line) ?? [];
+    if (!opening) return line.replace(LAST_ITEM, '$&,');
+    const each = Array.from(items.matchAll(new RegExp(STRING, 'g')), ([item]) => `    ${item},`);
+    return [opening, ...each, ']'].map((part) => part + ending);
+  });
 
 /** Each line of theirs goes after the one that it followed, and then after those of ours that sort before it. */
 function interleave({ base, ours, theirs }: Sides<string[]>): string[] {

@@ -23,8 +23,8 @@ test('changes to neighbouring dependencies merge', async () => {
   });
 });
 
-test('both add to a TOML array whose last item has no comma', () => {
-  const list = (...names) => `dependencies = [\n${names.map((name) => `    "${name}"`).join(',\n')}\n]\n`;
+test.each([' ', '\n  '])('both add to a TOML array whose items stand after %j', (gap) => {
+  const list = (...names) => `dependencies = [${names.map((name) => `${gap}"${name}"`)}${gap[0]}]\n`;
   const merged = mergeLines({ base: list('a'), ours: list('a', 'b'), theirs: list('a', 'c') });
   expect(parse(merged).dependencies).toEqual(['a', 'b', 'c']);
 });
