@@ -65,7 +65,7 @@ test.each([
 });
 
 test.each([
-  ['pnpm all', { npm_config_bail: 'false' }],
+  ['pnpm all', { npm_config_bail: 'false', NPM_CONFIG_BAIL: 'false' }],
   ['make test', { PYTEST_ADDOPTS: '--maxfail=0 --continue-on-collection-errors --junitxml=/out/1.pytest' }],
   ['nx run-many -t test', { NX_SKIP_NX_CACHE: 'true' }],
 ])('`%s` is reached through variables', async (command, env) => {

@@ -17,6 +17,7 @@ export function runAdjusted(profile: Profile, files: Base, job: ShellJob, role: 
     if (passed(outcome)) return outcome;
     if (!outcome.report && (await refusedOptions(outcome, options)))
       return mayHaveStopped(await runCommand(profile, { ...job, id: `${job.id}.as-written` }, role));
+    if (await printed(outcome, (line) => line.includes(PNPM_STOPPED))) return mayHaveStopped(outcome);
     if (!secondRun || !outcome.report?.counts.failed) return outcome;
     if (!(await printed(outcome, (line) => secondRun.after.test(line)))) return outcome;
     const { outcome: whole } = await runOnce(profile, files, { ...job, id: `${job.id}.whole` }, role, true);
@@ -48,6 +49,9 @@ async function runOnce(profile: Profile, files: Base, job: ShellJob, role: Outco
   await rm(folder, { recursive: true, force: true });
   return { ...rest, outcome: { ...outcome, command: job.command } };
 }
+
+/** pnpm says this where it did not take our setting. */
+const PNPM_STOPPED = 'ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL';
 
 const REFUSAL = /unknown|unrecogni[sz]ed|unexpected|invalid|not defined|cannot be used|wasn't expected/i;
 

@@ -4,8 +4,9 @@ export const pnpm: Runner = {
   matches: /^pnpm (?!(.* )?(install|i)( |$))(.* )?(-r|--recursive|-F|--filter)([ =]|$)/,
   workspace: true,
   stopsEarly: (invocation) => switchedOn(invocation, /^--bail$/) ?? invocation.variable('npm_config_bail') !== 'false',
-  // An appended option would go to the members' scripts. pnpm 11 reads the second name.
-  env: () => ({ npm_config_bail: 'false', pnpm_config_bail: 'false' }),
+  // An appended option would go to the members' scripts. pnpm 11 reads the last name, and a pnpm that runs
+  // this one from a script empties the first.
+  env: () => ({ npm_config_bail: 'false', NPM_CONFIG_BAIL: 'false', pnpm_config_bail: 'false' }),
 };
 
 export const npm: Runner = { matches: /^npm (.* )?(--workspaces?|-ws?)([ =]|$)/, workspace: true };

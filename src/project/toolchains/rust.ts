@@ -21,6 +21,16 @@ function channelPin([file, text = '']: Named): Pin[] {
   return [{ file, wanted: text, name: text, isRange: false, fits, isNear }];
 }
 
+/** A file may name components alone, which rustup would try to install too. */
+const anyPin = (file: string): Pin => ({
+  file,
+  wanted: 'stable',
+  name: 'stable',
+  isRange: false,
+  fits: () => true,
+  isNear: () => true,
+});
+
 async function toolchainAt(folder: string, env: Env): Promise<Install[]> {
   const program = join(folder, 'bin/rustc');
   const version = /^rustc (\d+\.\d+\.\d+)/m.exec((await ask(program, ['--version'], env)) ?? '')?.[1];
@@ -38,9 +48,11 @@ export const rust: Language = {
       const [file, word] = inOwnFile(folder, name);
       return [file, readToml(folder, name, fileSchema)?.toolchain.channel ?? word];
     });
-    return [...named, ...inManagerFiles(folder, 'rust')]
-      .flatMap((each) => [...versionPin(each, 2), ...channelPin(each)])
-      .slice(0, 1);
+    const pins = [...named, ...inManagerFiles(folder, 'rust')].flatMap((each) => [
+      ...versionPin(each, 2),
+      ...channelPin(each),
+    ]);
+    return [...pins, ...FILES.filter(folder.has).map(folder.path).map(anyPin)].slice(0, 1);
   },
   async identify(program, env) {
     const folder = /^\/.*/m.exec((await ask(program, ['--print', 'sysroot'], env)) ?? '')?.[0];
