@@ -55,7 +55,7 @@ export async function attemptProof(
     const on = await overlay(gate.profile, base, replacements);
     // A branch of tests alone has no other code to try them on.
     if (on.tree === head.tree) return { tests: [] };
-    const suites = replacements.some(({ blob }) => blob) ? testCommands(gate) : [];
+    const suites = replacements.some(({ blob, text }) => blob ?? text) ? testCommands(gate) : [];
     const [tests, [there]] = await Promise.all([
       trial('proof', on, 'proof', suites),
       trial('done-before', on, 'proof', command && !suites.includes(command) ? [command] : []),
@@ -95,7 +95,7 @@ export async function judgeProof(
   if (here) runs.unshift({ ...judge(here), ...(passed(here) || proof.red ? {} : { result: 'unclear' }) });
   if (done && steady(done) && there && (await reallyRed(there)))
     proof.shown = `The done-check \`${command}\` fails on the base and passes here`;
-  const editsTests = edits.some(({ before }) => before && isTestFile(before.path));
+  const editsTests = edits.some(({ before, old }) => before && (isTestFile(before.path) || old.tests.length > 0));
   for (const outcome of tests) {
     const earlier = checked.earlier(outcome.command);
     const now = checked.outcomes.find((each) => each.command === outcome.command);

@@ -5,7 +5,8 @@ import type { Entry } from '../git/diff.js';
 import type { Replacement } from '../git/overlay.js';
 
 /** What puts the branch's tests onto the base. */
-export const newTests = (edits: Edit[]): Replacement[] => edits.flatMap(({ before, after }) => swap(before, after));
+export const newTests = (edits: Edit[]): Replacement[] =>
+  edits.flatMap((edit) => [...swap(edit.before, edit.after), ...graftNew(edit)]);
 
 /** What puts the base's tests back onto the branch. Empty when no existing test was changed in substance. */
 export function oldTests(edits: Edit[]): Replacement[] {
@@ -17,7 +18,7 @@ export function oldTests(edits: Edit[]): Replacement[] {
     (sourceMoved || edit.status === 'renamed') && edit.old.tests.length > 0 && keepsTests(edit) && keepsData(edit);
   const altered = edits.filter((edit) => edit.before && edit.before.id !== edit.after?.id && !followsMove(edit));
   const restored = altered.flatMap((edit) =>
-    isTestFile(edit.before?.path ?? '') ? swap(edit.after, edit.before) : graft(edit),
+    isTestFile(edit.before?.path ?? '') ? swap(edit.after, edit.before) : graftOld(edit),
   );
   if (restored.length === 0) return [];
   // New test files may rely on the new helpers; a new helper alone harms nothing.
@@ -48,8 +49,16 @@ function swap(out: Entry | undefined, into: Entry | undefined): Replacement[] {
   ];
 }
 
-// Rust keeps tests inside the source: the old module goes into the new file.
-function graft(edit: Edit): Replacement[] {
+// Rust keeps tests inside the source, so their module is moved from one version of the file into the other.
+
+function graftNew({ before, old, new: now }: Edit): Replacement[] {
+  const [module, oldModule] = [now, old].map(({ text }) => INLINE_TESTS.exec(text)?.[0]);
+  if (!before?.path.endsWith('.rs') || isTestFile(before.path) || !module || module === oldModule) return [];
+  const text = oldModule ? old.text.replace(INLINE_TESTS, () => module) : `${old.text}\n${module}\n`;
+  return [{ path: before.path, mode: before.mode, text }];
+}
+
+function graftOld(edit: Edit): Replacement[] {
   const module = INLINE_TESTS.exec(edit.old.text)?.[0];
   if (!module || !INLINE_TESTS.test(edit.new.text) || keepsTests(edit)) return [];
   return [{ path: edit.path, text: edit.new.text.replace(INLINE_TESTS, () => module) }];

@@ -1,4 +1,4 @@
-// Needs cargo, uv, yarn, bun, go and git-lfs on PATH.
+// Needs cargo, uv, pnpm, yarn, bun, go and git-lfs on PATH.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { verify } from '../../src/gate/verify.js';
@@ -89,4 +89,34 @@ test('a checkout holds the content of LFS files', async () => {
   const dir = tempDir();
   await checkOut(repo.profile(), dir, commit);
   expect(readFileSync(join(dir, 'a.bin'), 'utf8')).toBe('content');
+});
+
+test("Rust's inline tests prove a fix, whatever components the toolchain file asks for", async () => {
+  const source = (body, tests) => `pub fn half(n: u8) -> u8 { ${body} }\n\n#[cfg(test)]\nmod tests {\n${tests}}\n`;
+  const halves = (n) =>
+    `    #[test]\n    fn halves_${n}() {\n        assert_eq!(super::half(${n}), ${n / 2});\n    }\n`;
+  const gate = await open({
+    'Cargo.toml': '[package]\nname = "sample"\nversion = "0.1.0"\nedition = "2021"\n',
+    'rust-toolchain.toml': '[toolchain]\ncomponents = ["llvm-tools"]\n',
+    'src/lib.rs': source('n - 1', halves(2)),
+  });
+  const evidenceOf = async (text) => (await gate.attempt({ 'src/lib.rs': text })).receipt.evidence;
+  expect(await evidenceOf(source('n / 2', halves(2) + halves(8)))).toBe('proven');
+  expect(await evidenceOf(source('n - 2 + 1', halves(2) + halves(2).replace('halves', 'again')))).toBe('checked');
+});
+
+test("behind a pnpm script, a member's tests still run after those of its dependency fail", async () => {
+  const member = (name, more) => JSON.stringify({ name, version: '1.0.0', scripts: { test: 'node --test' }, ...more });
+  const asserts = (holds) => `require('node:test')('holds', () => require('node:assert')(${holds}));\n`;
+  const gate = await open({
+    'package.json': JSON.stringify({ scripts: { test: 'pnpm --color -r run test' } }),
+    'pnpm-workspace.yaml': 'packages: [packages/*]\n',
+    'packages/a/package.json': member('a'),
+    'packages/a/a.test.js': asserts(false),
+    'packages/b/package.json': member('b', { dependencies: { a: 'workspace:*' } }),
+    'packages/b/index.js': 'exports.ok = true;\n',
+    'packages/b/b.test.js': asserts("require('.').ok"),
+  });
+  expect(gate.baseline.outlook.evidence).toBe('proven');
+  expect((await gate.attempt({ 'packages/b/index.js': 'exports.ok = false;\n' })).green).toBe(false);
 });
