@@ -86,10 +86,10 @@ async function published(profile: Profile, known: Known): Promise<Published[]> {
       });
     }
   }
-  for (const { url, author, branch, base, head, title, body, state } of pulls.toReversed()) {
+  for (const { url, author, branch, base, head, title: subject, body, state } of pulls.toReversed()) {
     const { keys: [key = '', ...covers] = [], textHash = '', status } = readPullMarker(body) ?? {};
     if (state !== 'open' || status !== 'done' || author !== github?.repo.login || latest.has(key)) continue;
-    const { source = url, issue } = items.find((item) => item.key === key) ?? {};
+    const { source = url, title = subject, issue } = items.find((item) => item.key === key) ?? {};
     const slug = branch.replace('nightshift/', '');
     const task = newTask({ number: 0, key, covers, slug, title, source, issue, textHash, branch, base, head, pr: url });
     if (!/^[a-z0-9-]+$/.test(slug)) continue;
