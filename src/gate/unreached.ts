@@ -9,8 +9,8 @@ import { firstUnreached, stepsOf } from './runners/steps.js';
  * scripts, make and shell scripts. Nothing if those tests are its last command and run to their end.
  */
 export async function unreachedIn(files: Base, written: string): Promise<string | undefined> {
-  const { command, env } = await adjust(files, written);
-  const found = firstUnreached(await stepsOf({ files, depth: 0, caller: written }, command, Scope.start(env)));
+  const { command } = await adjust(files, written);
+  const found = firstUnreached(await stepsOf({ files, depth: 0, caller: written }, command, Scope.start()));
   if (!found) return undefined;
   const shown = found.step.text.replace(GAPS, '…').replaceAll(`${ROOT}/`, '').slice(0, 200);
   const quoted = shown === '…' ? 'a command that it works out as it runs' : `\`${shown}\``;

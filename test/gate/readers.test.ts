@@ -70,6 +70,17 @@ test('a fork of Surefire that crashes leaves the run unfinished', async () => {
   expect((await read(fixture('surefire') + crash)).unfinished).toBe(1);
 });
 
+test('a target of Cargo that fails with no failing test leaves the run unfinished', async () => {
+  const own =
+    '     Running tests/own.rs (target/debug/deps/own-5ea728ecbef9d81b)\nerror: test failed, to rerun pass `--test own`\n';
+  expect((await read(fixture('cargo') + own)).unfinished).toBe(1);
+});
+
+test('a test of Go that panics leaves its package unfinished', async () => {
+  const output = '--- FAIL: TestOld (0.00s)\npanic: boom [recovered]\nFAIL\texample.com/m\t0.006s\n';
+  expect((await read(output)).unfinished).toBe(1);
+});
+
 test('go without -v still names its failures', async () => {
   expect((await read(fixture('go-quiet'))).names.failed).toEqual(['example.com/m › TestDivides']);
 });

@@ -49,6 +49,11 @@ test.each([
   expect((await adjusted(command)).command).toBe(run);
 });
 
+test('no option is parted from its value', async () => {
+  expect((await adjusted('cargo nextest run --max-fail all')).command).toContain('--max-fail all');
+  expect((await adjusted('mocha --bail false')).command).not.toContain('false');
+});
+
 test.each([
   'npm run piped',
   'npm run early',
@@ -60,12 +65,14 @@ test.each([
   "eval 'go test ./...'",
   'cargo test --no-fail-fast',
   'mvn -B test',
+  'pnpm all',
+  'run-p --race serve unit',
 ])('`%s` is left as it is written', async (command) => {
-  expect(await adjusted(command)).toMatchObject({ command, env: {} });
+  const { command: run, env } = await adjusted(command);
+  expect([run, env]).toEqual([command, {}]);
 });
 
 test.each([
-  ['pnpm all', { npm_config_bail: 'false', NPM_CONFIG_BAIL: 'false' }],
   ['make test', { PYTEST_ADDOPTS: '--maxfail=0 --continue-on-collection-errors --junitxml=/out/1.pytest' }],
   ['nx run-many -t test', { NX_SKIP_NX_CACHE: 'true' }],
 ])('`%s` is reached through variables', async (command, env) => {

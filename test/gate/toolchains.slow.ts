@@ -120,3 +120,15 @@ test("behind a pnpm script, a member's tests still run after those of its depend
   expect(gate.baseline.outlook.evidence).toBe('proven');
   expect((await gate.attempt({ 'packages/b/index.js': 'exports.ok = false;\n' })).green).toBe(false);
 });
+
+test("behind a pnpm script, a member's script that fails with no tests is red", async () => {
+  const gate = await open({
+    'package.json': JSON.stringify({ scripts: { test: 'pnpm -r run test' } }),
+    'pnpm-workspace.yaml': 'packages: [packages/*]\n',
+    'packages/a/package.json': JSON.stringify({ name: 'a', scripts: { test: 'node check.js' } }),
+    'packages/a/check.js': "require('./index.js');\n",
+    'packages/a/index.js': '',
+  });
+  const { failure } = await gate.attempt({ 'packages/a/index.js': 'throw new Error("broken");\n' });
+  expect(failure.output).toContain('broken');
+});

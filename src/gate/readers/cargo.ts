@@ -4,6 +4,7 @@ const WORDS: Record<string, Status> = { ok: 'passed', FAILED: 'failed', ignored:
 
 export const cargo: Reader = (tally) => {
   let target = '';
+  let explained = false;
   return (line) => {
     target = /^ +(?:Running .*[/\\]([\w-]+)-[\da-f]{16}\)?|Doc-tests \S+)$/.exec(line)?.[1] ?? target;
     if (/^ +Doc-tests /.test(line)) target = 'doc';
@@ -16,6 +17,12 @@ export const cargo: Reader = (tally) => {
     // A doc test is named by its line, which any edit above it changes.
     const name = test?.replace(/ \(line \d+\)/, '');
     if (name && WORDS[word]) tally.names[WORDS[word]].push(target ? `${target} › ${name}` : name);
+    // A target with a harness of its own may fail with no test that has a name here.
+    if (/^error: (doc)?test failed, to rerun/.test(line)) {
+      if (!explained && tally.unfinished === 0) tally.unfinished = 1;
+      explained = false;
+    }
+    explained ||= line.startsWith('test result: FAILED. ');
     if (/^test result: (ok|FAILED)\. /.test(line)) {
       countSummary(tally, line);
       tally.unfinished = Math.max(0, tally.unfinished - 1);

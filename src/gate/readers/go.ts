@@ -5,7 +5,9 @@ const WORDS: Record<string, Status> = { PASS: 'passed', FAIL: 'failed', SKIP: 's
 export const go: Reader = (tally) => {
   // A package is named only after its tests.
   let tests: [Status, string][] = [];
+  let panicked = false;
   return (line) => {
+    panicked ||= /^(panic|fatal error): /.test(line);
     const [, word = '', test = ''] = /^ *--- (PASS|FAIL|SKIP): (\S+) \(/.exec(line) ?? [];
     if (WORDS[word]) tests.push([WORDS[word], test]);
     const [, verdict, name] = /^(ok {2}|FAIL)\t(\S+)[\t ]/.exec(line) ?? [];
@@ -16,6 +18,8 @@ export const go: Reader = (tally) => {
     if (verdict === 'FAIL' && !explained) countTest(tally, 'failed', name);
     // Without -v a green package names no test.
     if (verdict !== 'FAIL' && tests.length === 0 && !line.includes('[no tests')) countTest(tally, 'passed', name);
-    tests = [];
+    // The package's later tests never ran.
+    if (verdict === 'FAIL' && panicked) tally.unfinished += 1;
+    [tests, panicked] = [[], false];
   };
 };

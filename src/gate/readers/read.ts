@@ -71,7 +71,8 @@ async function readPrinted(file: string, root: string) {
   }
   const explained =
     marks.add(failures('')).size - 1 + [...workspaces.keys()].filter((name) => name && failures(name)).length;
-  return { readings: [...workspaces.values()].flat(), unexplained: Math.max(0, failedScripts.count - explained) };
+  const unexplained = Math.max(Number(failedScripts.stopped), failedScripts.count - explained);
+  return { readings: [...workspaces.values()].flat(), unexplained };
 }
 
 const start = (workspace: string) =>

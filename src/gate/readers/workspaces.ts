@@ -23,9 +23,12 @@ export class FailedScripts {
   private readonly counts = { pnpm: 0, turbo: 0, nx: 0, exits: 0 };
   private readonly npm = new Set<string>();
   private listing = false;
+  /** It ended at a failure, and does not say what was left. */
+  stopped = false;
 
   read(line: string): void {
     const { counts } = this;
+    this.stopped ||= line.includes('ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL');
     counts.pnpm += Number(/^Summary: (\d+) fails, \d+ passes$/.exec(line)?.[1] ?? 0);
     counts.turbo += /^Failed: +(\S+#.*)/.exec(line)?.[1]?.split(', ').length ?? 0;
     if (/^\S+ \S+: Exited with code [1-9]|^\[\S+\]: Process exited \(exit code [1-9]/.test(line)) counts.exits += 1;

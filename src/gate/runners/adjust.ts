@@ -7,8 +7,8 @@ import { Scope } from '../../shell/scope.js';
 import { walk } from '../../shell/walk.js';
 import { unwrap } from '../../shell/wrappers.js';
 import type { ResultFile } from '../readers/files.js';
-import type { Invocation, Runner, SecondRun } from './runner.js';
-import { type Place, PROBE, type Step, stepsOfCall } from './steps.js';
+import type { Invocation, Runner, SecondRun, Step } from './runner.js';
+import { type Place, PROBE, stepsOfCall } from './steps.js';
 
 /** A check as it is really run. */
 export interface Adjusted {
@@ -90,7 +90,9 @@ async function editsFor(adjusted: Adjusted, reached: Reached, words: Word[], run
   const own = args.filter(({ pos }) => !separator || pos < separator.pos);
   const isDropped = (values: string[], at: number): boolean =>
     direct &&
-    [values[at], /^\d+$/.test(values[at] ?? '') && values[at - 1]].some((word) => word && runner.drops?.test(word));
+    [values[at], /^(\d+|true|false)$/.test(values[at] ?? '') && values[at - 1]].some(
+      (word) => word && runner.drops?.test(word),
+    );
   const values = own.map(({ value }) => value);
   const left = { ...invocation, args: invocation.args.filter((_, at, all) => !isDropped(all, at)) };
   const options = await optionsFor(adjusted, runner, left, run);

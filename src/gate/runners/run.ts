@@ -7,7 +7,9 @@ import type { Profile } from '../../home/profile.js';
 import { remembered } from '../../project/once.js';
 import { linesOf } from '../../project/output.js';
 import { type ShellJob, succeeded } from '../../project/shell.js';
+import { without } from '../judge.js';
 import { type Outcome, outcomeSchema, passed, runCommand } from '../outcome.js';
+import type { Report } from '../readers/report.js';
 import { adjust } from './adjust.js';
 
 /** Runs a check so that it goes on past a failure and reports its tests. The outcome has the command as written. */
@@ -15,16 +17,35 @@ export function runAdjusted(profile: Profile, files: Base, job: ShellJob, role: 
   return remembered(profile, `${job.id}.adjusted`, outcomeSchema, async () => {
     const { outcome, options, secondRun } = await runOnce(profile, files, job, role, false);
     if (passed(outcome)) return outcome;
-    if (!outcome.report && (await refusedOptions(outcome, options)))
+    if (!outcome.report?.counts.failed && (await refusedOptions(outcome, options)))
       return mayHaveStopped(await runCommand(profile, { ...job, id: `${job.id}.as-written` }, role));
-    if (await printed(outcome, (line) => line.includes(PNPM_STOPPED))) return mayHaveStopped(outcome);
-    if (!secondRun || !outcome.report?.counts.failed) return outcome;
+    if (!secondRun || !outcome.report) return outcome;
     if (!(await printed(outcome, (line) => secondRun.after.test(line)))) return outcome;
     const { outcome: whole } = await runOnce(profile, files, { ...job, id: `${job.id}.whole` }, role, true);
     // This run never makes the check pass.
     if (!whole.report?.counts.failed) return mayHaveStopped(outcome);
-    return secondRun.exitsWithZero && !succeeded(whole) ? mayHaveStopped(whole) : whole;
+    const both = { ...whole, report: withFailuresOf(outcome.report, whole.report) };
+    if (succeeded(whole)) return { ...both, exitCode: outcome.exitCode };
+    return secondRun.exitsWithZero ? mayHaveStopped(both) : both;
   });
+}
+
+/** A test that failed in the first run may pass in the second on the files that it wrote. */
+function withFailuresOf(first: Report, second: Report): Report {
+  const lost = without(first.names.failed, second.names.failed);
+  return {
+    ...second,
+    counts: {
+      ...second.counts,
+      passed: Math.max(0, second.counts.passed - lost.length),
+      failed: second.counts.failed + lost.length,
+    },
+    names: {
+      ...second.names,
+      passed: without(second.names.passed, lost),
+      failed: [...second.names.failed, ...lost],
+    },
+  };
 }
 
 async function runOnce(profile: Profile, files: Base, job: ShellJob, role: Outcome['role'], second: boolean) {
@@ -50,15 +71,15 @@ async function runOnce(profile: Profile, files: Base, job: ShellJob, role: Outco
   return { ...rest, outcome: { ...outcome, command: job.command } };
 }
 
-/** pnpm says this where it did not take our setting. */
-const PNPM_STOPPED = 'ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL';
-
-const REFUSAL = /unknown|unrecogni[sz]ed|unexpected|invalid|not defined|cannot be used|wasn't expected/i;
+const REFUSAL =
+  /(unknown|unrecogni[sz]ed|unexpected|invalid) .*(option|argument|parameter)|cannot be used|wasn't expected/i;
 
 /** An old version of a runner may not know an option. */
 function refusedOptions(outcome: Outcome, options: string[]): Promise<boolean> {
-  const names = options.filter((option) => option.startsWith('--')).map((option) => option.replace(/^--|[=.].*/g, ''));
-  return printed(outcome, (line) => REFUSAL.test(line) && names.some((name) => line.includes(name)));
+  const names = options
+    .filter((option) => option.startsWith('--'))
+    .map((option) => new RegExp(`\\b${option.replace(/^--(no-)?|[=.].*/g, '')}\\b`));
+  return printed(outcome, (line) => REFUSAL.test(line) && names.some((name) => name.test(line)));
 }
 
 async function printed({ output }: Outcome, wanted: (line: string) => boolean): Promise<boolean> {

@@ -9,8 +9,23 @@ export interface Invocation {
   /** Where it runs, as a path in the repository. */
   folder: string;
   files: Base;
-  /** The value that the command or its scripts give a variable, or ''. */
-  variable(name: string): string;
+}
+
+/** A command that a check comes to, behind any package scripts, make and shell scripts. */
+export interface Step {
+  /** As it is written. */
+  text: string;
+  /** With its variables filled in. */
+  line: string;
+  /** It runs more than its text shows, and may stop at the first failure. */
+  opaque: boolean;
+  known?: { runner: Runner; invocation: Invocation };
+  /** Set where `PROBE` arrives as its last word: how many scripts it went through. */
+  probed?: number;
+  /** It is in a script that `pnpm run` starts. */
+  behindPnpm?: boolean;
+  /** The steps of each script that it runs, if it is a runner of scripts. */
+  scripts?: Step[][];
 }
 
 /** A way to go on that could turn a failure into a pass, or a pass into a failure. It is only for a run that was red. */
@@ -33,7 +48,9 @@ export interface Runner {
   workspace?: boolean;
   /** Whether a failure ends it, in a way that its output may not show. */
   stopsEarly?: Ask<boolean>;
-  /** Options that no later one can undo. They are taken out of a direct call, with a number that follows them. */
+  /** For a runner of scripts: whether this script's failure could go unseen beside another's failing tests. */
+  hidesFailureOf?(script: Step[], invocation: Invocation): boolean;
+  /** Options that no later one can undo. They are taken out of a direct call, with a number or boolean after them. */
   drops?: RegExp;
   /** The options that make it go on past a failure and name its tests. */
   options?: Ask<string[]>;

@@ -1,7 +1,6 @@
 import { has, type Invocation, type Runner } from './runner.js';
 
 const stopsEarly = (invocation: Invocation): boolean => !has(invocation, /^(--no-fail-fast|--nff|--max-fail=all)$/);
-const FAILS_FAST = /^--(fail-fast|ff|max-fail(=\d.*)?)$/;
 
 export const cargo: Runner = {
   matches: /^cargo (\+\S+ )?(test|t)( |$)/,
@@ -12,9 +11,10 @@ export const cargo: Runner = {
 export const nextest: Runner = {
   matches: /^cargo (\+\S+ )?nextest (run|r)( |$)/,
   stopsEarly,
-  drops: FAILS_FAST,
+  drops: /^--(fail-fast|ff|max-fail=\d.*)$/,
+  // It refuses the option beside any of these.
   options: (invocation) =>
-    stopsEarly(invocation) && !has(invocation, FAILS_FAST) && !has(invocation, /^--no-run$/) ? ['--no-fail-fast'] : [],
+    has(invocation, /^--((no-)?fail-fast|n?ff|max-fail|no-run)(=|$)/) ? [] : ['--no-fail-fast'],
   reporter: {
     format: 'nextest',
     options: (_, file) => [`--tool-config-file=nightshift:${file}.config`],

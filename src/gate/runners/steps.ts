@@ -15,23 +15,8 @@ import { walk } from '../../shell/walk.js';
 import { isShellScript } from '../../shell/words.js';
 import { unwrap } from '../../shell/wrappers.js';
 import { identify } from './identify.js';
-import type { Invocation, Runner } from './runner.js';
+import type { Invocation, Step } from './runner.js';
 import { npmRunAll } from './workspaces.js';
-
-/** A command that a check comes to, behind any package scripts, make and shell scripts. */
-export interface Step {
-  /** As it is written. */
-  text: string;
-  /** With its variables filled in. */
-  line: string;
-  /** It runs more than its text shows, and may stop at the first failure. */
-  opaque: boolean;
-  known?: { runner: Runner; invocation: Invocation };
-  /** Set where `PROBE` arrives as its last word: how many scripts it went through. */
-  probed?: number;
-  /** The steps of each script that it runs, if it is a runner of scripts. */
-  scripts?: Step[][];
-}
 
 export interface Place {
   files: Base;
@@ -90,7 +75,7 @@ export function firstUnreached(steps: Step[]): { step: Step; partly: boolean } |
 export async function stepsOfCall(outer: Place, probing: Call): Promise<Step[]> {
   const probed = probing.words.at(-1) === PROBE;
   const call = probed ? { ...probing, words: probing.words.slice(0, -1) } : probing;
-  const { words, lead, env } = unwrap(call.words);
+  const { words, lead } = unwrap(call.words);
   const line = words.join(' ');
   const written = unwrap(call.written).words;
   const text = written[0]?.includes('$') ? line : written.join(' ');
@@ -104,8 +89,7 @@ export async function stepsOfCall(outer: Place, probing: Call): Promise<Step[]> 
   const passesOn = probed && (lead.includes('--') || !lead.some((word) => /^(npm|dotenv|xargs|mise)$/.test(word)));
   const steps: Step[] = [];
   if (found) {
-    const variable = (name: string) => env[name] ?? call.scope.get(name)?.join(' ') ?? '';
-    const known = { runner: found.runner, invocation: { args: found.args, folder, files: place.files, variable } };
+    const known = { runner: found.runner, invocation: { args: found.args, folder, files: place.files } };
     steps.push({ text, line, ...(await runnerStep(place, known, call)), probed: passesOn ? outer.depth : undefined });
   } else {
     for (const use of uses) steps.push(...(await follow(place, use, call, passesOn)));
@@ -128,13 +112,11 @@ async function programRunBy({ files }: Place, [manager = '', ...args]: string[],
 async function runnerStep(place: Place, known: NonNullable<Step['known']>, call: Call) {
   const { runner, invocation } = known;
   const stops = (await runner.stopsEarly?.(invocation)) ?? false;
-  if (runner === npmRunAll) {
-    const scripts = await listedScripts(place, invocation, call);
-    // It tells of one failure only, so only scripts that each report their tests can be told apart.
-    const allTests = scripts.length > 0 && scripts.every((steps) => steps.some(mayRunTests));
-    return { known, scripts, opaque: stops || !allTests };
-  }
-  return { known, opaque: stops, scripts: runner.workspace ? await memberScripts(place, invocation, call) : undefined };
+  if (runner !== npmRunAll && !runner.workspace) return { known, opaque: stops };
+  const scripts = await (runner.workspace ? memberScripts : listedScripts)(place, invocation, call);
+  const unread = runner === npmRunAll && scripts.length === 0;
+  const hides = scripts.some((steps) => runner.hidesFailureOf?.(steps, invocation));
+  return { known, opaque: stops || unread || hides, scripts: scripts.filter((steps) => steps.some(mayRunTests)) };
 }
 
 async function listedScripts(place: Place, { args, folder }: Invocation, call: Call): Promise<Step[][]> {
@@ -156,7 +138,7 @@ async function memberScripts(place: Place, { args }: Invocation, call: Call): Pr
   for (const manifest of members)
     for (const name of Object.keys((await readManifest(place.files, manifest)).scripts))
       if (names.has(name)) scripts.push(await scriptSteps(place, call, { manifest, name }));
-  return scripts.filter((steps) => steps.some(mayRunTests));
+  return scripts;
 }
 
 async function follow(place: Place, use: Use, call: Call, probed: boolean): Promise<Step[]> {
@@ -200,7 +182,8 @@ async function packageSteps(place: Place, use: Use & { kind: 'package' }, call: 
   const passesAll = manager === 'pnpm' || (/^(yarn|bun)$/.test(manager) && !after.includes('--'));
   const reaches = probed && (passesAll || (manager === 'npm' && after.includes('--')));
   const args = [...(passesAll ? after : use.args), ...(reaches ? [PROBE] : [])];
-  return scriptSteps(place, call, { manifest, name, args });
+  const steps = await scriptSteps(place, call, { manifest, name, args });
+  return manager === 'pnpm' ? steps.map((step) => ({ ...step, behindPnpm: true })) : steps;
 }
 
 async function scriptSteps(

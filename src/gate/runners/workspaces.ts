@@ -1,12 +1,22 @@
-import { has, type Runner, switchedOn } from './runner.js';
+import { has, type Runner, type Step, switchedOn } from './runner.js';
+
+/** Where nothing tells which scripts failed, only one that ends in a test runner shows its own failure. */
+function reportsNothing(steps: Step[]): boolean {
+  const last = steps.at(-1);
+  return last !== undefined && !last.known && !/^(node|tsx) (.* )?--test( |$)/.test(last.line);
+}
 
 export const pnpm: Runner = {
   matches: /^pnpm (?!(.* )?(install|i)( |$))(.* )?(-r|--recursive|-F|--filter)([ =]|$)/,
   workspace: true,
-  stopsEarly: (invocation) => switchedOn(invocation, /^--bail$/) ?? invocation.variable('npm_config_bail') !== 'false',
-  // An appended option would go to the members' scripts. pnpm 11 reads the last name, and a pnpm that runs
-  // this one from a script empties the first.
-  env: () => ({ npm_config_bail: 'false', NPM_CONFIG_BAIL: 'false', pnpm_config_bail: 'false' }),
+  stopsEarly: (invocation) => switchedOn(invocation, /^--bail$/) ?? has(invocation, /^(-s|--silent)$/),
+  // An appended option would go to the members' scripts, and these variables make a plain `pnpm run` exit with 0
+  // when its script fails. Only the name in capitals outlives a pnpm script, and pnpm 11 reads the other.
+  secondRun: () => ({
+    after: /ERR_PNPM_RECURSIVE_\w+_FIRST_FAIL/,
+    env: { NPM_CONFIG_BAIL: 'false', pnpm_config_bail: 'false' },
+  }),
+  hidesFailureOf: (steps, invocation) => !has(invocation, /^--no-bail$/) && steps.some(({ behindPnpm }) => behindPnpm),
 };
 
 export const npm: Runner = { matches: /^npm (.* )?(--workspaces?|-ws?)([ =]|$)/, workspace: true };
@@ -15,6 +25,7 @@ export const yarn: Runner = {
   matches: /^yarn workspaces foreach /,
   workspace: true,
   stopsEarly: (invocation) => has(invocation, /^(--topological|-[a-zA-Z]*t)/),
+  hidesFailureOf: reportsNothing,
 };
 
 export const bunFilter: Runner = { matches: /^bun (run )?(--filter|-F|--workspaces)([ =]|$)/, workspace: true };
@@ -55,9 +66,12 @@ export const lerna: Runner = {
 };
 
 const CONTINUES = /^(--continue-on-error|-[a-z]*c[a-z]*)$/;
+const RACES = /^(--race|-[a-z]*r[a-z]*)$/;
 
 export const npmRunAll: Runner = {
   matches: /^(npm-run-all2?|run-[sp]) /,
   stopsEarly: (invocation) => !has(invocation, CONTINUES),
-  options: (invocation) => (has(invocation, CONTINUES) ? [] : ['--continue-on-error']),
+  // In a race it would wait for ever for the server beside the tests.
+  options: (invocation) => (has(invocation, CONTINUES) || has(invocation, RACES) ? [] : ['--continue-on-error']),
+  hidesFailureOf: reportsNothing,
 };
