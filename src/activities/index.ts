@@ -28,6 +28,7 @@ import { askCi, reply } from './pull-requests.js';
 import { push } from './push.js';
 import { hasQuestionsToAsk, takeAnswers } from './questions.js';
 import { refresh } from './refresh.js';
+import { restoreWork } from './refused-work.js';
 import { rehearse } from './rehearse.js';
 import { takeRequest } from './request.js';
 import { nextRound } from './round.js';
@@ -85,6 +86,7 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
     packTask: ofTask(packTask),
     unpackTask: ofTask(unpackTask),
     openWork: ofTask(openWork),
+    restoreWork: ofTask(restoreWork),
     mergeIn: ofTask(mergeIn),
     moveOffWithdrawn: ofTask(moveOffWithdrawn),
     askAgent: ofTask(askAgent),

@@ -16,6 +16,7 @@ import { fetchShared } from '../remote/index.js';
 import { inspectCommit } from './inspect.js';
 import { restoreKeptChange } from './kept-change.js';
 import { placeBranch } from './place-branch.js';
+import { changedForTaskSince } from './users-work.js';
 
 export interface Opened {
   head: string;
@@ -47,9 +48,11 @@ export async function openWork(
   const { profile, opening } = night;
   await followRewrite(night);
   const { instruction } = await night.assignment(step.number);
-  // The work of a parent that the user did is on the default branch.
-  const usersWork = night.task(step.number).replacedParents ? [opening.origin.base.commit] : [];
-  const footing = [...(await foundationsOf(night, step.number)), ...parents, ...(resume?.done ? [] : usersWork)];
+  // What the user did, for this task or in a parent's place, is on the default branch and not on its parents'.
+  const needsUsersWork =
+    !resume?.done && (night.task(step.number).replacedParents || (await changedForTaskSince(night, step.number)));
+  const usersWork = needsUsersWork ? [opening.origin.base.commit] : [];
+  const footing = [...(await foundationsOf(night, step.number)), ...parents, ...usersWork];
   // A late review leaves a published branch on the base that it has.
   const wanted = footing.length > 0 || resume?.done ? footing : [opening.origin.base.commit];
   const first = wanted[0] ?? opening.origin.base.commit;

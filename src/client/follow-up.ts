@@ -4,10 +4,20 @@ import { ApplicationFailure, WorkflowNotFoundError, WorkflowUpdateFailedError } 
 import { stampOf } from '../domain/keyless.js';
 import { isOpen, type NightRecord } from '../domain/record.js';
 import { messageOf, REFUSAL, Refusal } from '../domain/refusal.js';
-import { effectOf, MAX_REQUEST_LENGTH, needsNight, type Request, requestSchema } from '../domain/request.js';
+import {
+  type Effect,
+  effectOf,
+  isAbout,
+  MAX_REQUEST_LENGTH,
+  needsNight,
+  type Request,
+  requestSchema,
+} from '../domain/request.js';
 import { type NightRequest, openProfile } from '../home/open.js';
 import type { Profile } from '../home/profile.js';
 import { runnerOf } from '../home/running-nights.js';
+import { nameOfLog } from '../record/files.js';
+import { readRecords } from '../record/store.js';
 import { createRedactor } from '../secrets/redact.js';
 import type { Temporal } from '../service/connect.js';
 import { isEncrypted, shellOfService } from '../service/files.js';
@@ -46,6 +56,8 @@ export async function followUp(night: NightRequest, asked: Request, options?: Fo
   const profile = await openProfile(night);
   const { data: request } = requestSchema.safeParse(createRedactor(profile).deep(asked));
   if (!request) throw new Refusal(`The text must have 1 to ${MAX_REQUEST_LENGTH} characters.`, 'Say it in quotes.');
+  const earlier = await earlierNightOf(night, profile, request);
+  if (earlier && request.is !== 'add') return amendEarlier(profile, earlier, effectOf(earlier, request));
   const sent: SentRequest = { id: randomUUID(), request };
   // The night may close or be replaced under a request, and another command may reopen it first.
   for (let deadline: number | undefined; ; await sleep(RETRY_MS)) {
@@ -58,6 +70,27 @@ export async function followUp(night: NightRequest, asked: Request, options?: Fo
       if (!missedTheNight(error) || Date.now() > deadline) throw asRefusal(error);
     }
   }
+}
+
+/** The night that a request is about, where that is not the one that takes requests. */
+async function earlierNightOf(
+  night: NightRequest,
+  profile: Profile,
+  request: Request,
+): Promise<NightRecord | undefined> {
+  if (isAbout(request, await nightToFollow(night))) return undefined;
+  return (await readRecords(profile)).findLast((record) => !isOpen(record) && isAbout(request, record));
+}
+
+async function amendEarlier(profile: Profile, record: NightRecord, effect: Effect): Promise<NightRecord> {
+  const task = effect.reopenings[0]?.task ?? effect.done;
+  if (task && needsNight(record, effect))
+    throw new Refusal(
+      `That is about ${task.slug}, of the night of ${nameOfLog(record.log)}, and only the latest night takes up work.`,
+      `Say it in ${task.status === 'done' ? 'a review comment on its PR' : "the task's text"}, and run: nightshift start`,
+    );
+  await amendRecord(profile, record, effect.events);
+  return record;
 }
 
 async function deliver(

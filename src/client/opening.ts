@@ -1,3 +1,4 @@
+import { continueIds } from '../domain/ids.js';
 import type { NightRecord } from '../domain/record.js';
 import { refusalOf, type Verdict, warn } from '../domain/verdict.js';
 import { excludeRecords } from '../git/locate.js';
@@ -12,7 +13,7 @@ import { runPreflight } from '../preflight/run.js';
 import { gatherTonight } from '../preflight/tonight.js';
 import { nextLogFile } from '../record/files.js';
 import { reopened, withRun } from '../record/reducer.js';
-import { latestRecord, readNights, recordToFollow } from '../record/store.js';
+import { latestRecord, readNights, readRecords, recordToFollow } from '../record/store.js';
 import type { Temporal } from '../service/connect.js';
 import { closeDeadNights } from './dead-night.js';
 import { openRecord } from './find-night.js';
@@ -48,6 +49,7 @@ export async function openNight(
   }
   const earlier = reopen ? await recordToFollow(profile) : undefined;
   if (earlier) opening.record = reopened(earlier, opening.record);
+  continueIds(opening.record, await readRecords(profile));
   // After nights with no task, it goes on in new files, so that it is the latest again.
   if (!earlier || earlier.id !== (await latestRecord(profile))?.id)
     opening.record.log = await nextLogFile(profile, new Date().toLocaleDateString('sv'));

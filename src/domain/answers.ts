@@ -96,6 +96,13 @@ const propose = z.object({
   cost,
 });
 
+/** The implementer's word on a finding. */
+export const findingAnswerSchema = z.object({
+  id: z.string().max(50),
+  reproduced: z.boolean(),
+  how: text(1000).optional(),
+});
+
 const work = z.object({
   outcome: z.enum(['unit', 'complete', 'blocked']),
   commit: text().optional(),
@@ -106,10 +113,7 @@ const work = z.object({
   testEditsReason: text(1000)
     .optional()
     .describe('Why the task calls for changing, skipping or deleting existing tests.'),
-  findings: list(
-    z.object({ id: z.string().max(50), reproduced: z.boolean(), how: text(1000).optional() }),
-    50,
-  ).optional(),
+  findings: list(findingAnswerSchema, 50).optional(),
   decisions: list(decisionSchema).optional(),
   suggestions: list(text(1000)).optional(),
   blocker: z

@@ -1,60 +1,6 @@
 import parseDiff from 'parse-diff';
 import type { Decision } from './answers.js';
 
-// Decisions that Nightshift records itself, whether or not an agent logged one.
-
-export function leftBehindDecision(paths: string[], oldHead: string): Decision {
-  const leave = 'Leave them behind';
-  const files = `${paths.slice(0, 5).join(', ')}${paths.length > 5 ? ` and ${paths.length - 5} more` : ''}`;
-  return {
-    question: `Keep the changes to ${files.slice(0, 200)}, which conflict with the rewritten base?`,
-    options: [
-      {
-        name: leave,
-        pros: 'Nothing that was taken off the base comes back. The agent redoes what the task still needs.',
-        cons: 'What it redoes may differ from what it first wrote.',
-      },
-      {
-        name: 'Keep those files as they were',
-        pros: 'No work is done twice.',
-        cons: 'They may hold what was taken off the base.',
-      },
-    ],
-    chose: leave,
-    why: 'A night never brings back what was taken off the base.',
-    reverse: `Take what you want of them from commit ${oldHead.slice(0, 7)}.`,
-    stakes: 'high',
-  };
-}
-
-export const BOUNDARY_QUESTION = 'Make a change that the boundary covers?';
-
-export function boundaryDecision(needs: string): Decision {
-  const leave = 'Leave the change to you';
-  return {
-    question: BOUNDARY_QUESTION,
-    context: needs,
-    options: [
-      {
-        name: leave,
-        pros: 'Dependencies, CI and configuration change only when you have seen it.',
-        cons: 'The task stays blocked until you act.',
-      },
-      {
-        name: 'Make it overnight',
-        pros: 'The task could finish tonight.',
-        cons: 'It would change what runs, or what the checks prove, unseen.',
-      },
-    ],
-    chose: leave,
-    why: 'No task changes what the boundary covers without your leave.',
-    reverse:
-      'Give the task leave with `May change:`, or every task with `boundary.allow`, or make the change yourself.',
-    // Its blocker is what needs the user.
-    stakes: 'low',
-  };
-}
-
 /** How a reviewer is told of a decision. */
 export const decisionLine = ({ question, chose, why }: Decision): string =>
   `${question} Chose: ${chose}. ${why}`.slice(0, 600);

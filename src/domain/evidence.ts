@@ -157,6 +157,8 @@ export function weakenedLines(weakened: WeakenedTest[], most = weakened.length):
 
 export interface GateResult {
   green: boolean;
+  /** The gate may still be green, where the done-check fails on the base in the same way. */
+  doneCheckFails?: boolean;
   receipt: Receipt;
   /** When red: one line, the output for the agent, and the sandbox's refusals, of which some are new with the task. */
   failure?: { symptom: string; output: string; denials?: Denial[]; newlyRefused?: string[] };

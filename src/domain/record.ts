@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { decisionSchema, findingSchema } from './answers.js';
+import { decisionSchema, findingAnswerSchema, findingSchema } from './answers.js';
 import {
   baselineSchema,
   checkRunSchema,
@@ -49,6 +49,19 @@ const findingRecordSchema = findingSchema.extend({
 });
 export type FindingRecord = z.infer<typeof findingRecordSchema>;
 
+/** A follow-up's finished work, which left the branch again since no reviewer accepted its test edits. */
+const refusedWorkSchema = z.object({
+  head: z.string(),
+  base: z.string(),
+  /** The weakened tests' digest, and the implementer's reason for them. */
+  digest: z.string().optional(),
+  reason: z.string().optional(),
+  answers: z.array(findingAnswerSchema),
+  /** By the user. */
+  accepted: z.boolean().optional(),
+});
+export type RefusedWork = z.infer<typeof refusedWorkSchema>;
+
 /** Why a task is taken up again. One that had not finished simply runs once more; a published one does what it says. */
 const followUpSchema = z.object({
   /** Completes "Taken up again for …". */
@@ -69,6 +82,7 @@ const followUpSchema = z.object({
   threads: z.record(z.string(), z.object({ id: z.string(), last: z.string() })).optional(),
   /** It was tried and did not work, so only a retry takes it up again. */
   failed: z.boolean().optional(),
+  refusedWork: refusedWorkSchema.optional(),
 });
 
 export const taskRecordSchema = z.object({
@@ -220,6 +234,8 @@ const rehearsalSchema = z.object({
   dropped: z.array(z.object({ task: z.number(), why: z.string() })),
 });
 
+const idCountsSchema = z.object({ B: z.number(), D: z.number(), N: z.number() });
+
 /** The whole of one night. The log, PR bodies and `status` are renderings of it. */
 export const recordSchema = z.object({
   version: z.literal(1),
@@ -313,7 +329,9 @@ export const recordSchema = z.object({
   /** The latest signals that had no effect, each with its reason. */
   ignored: z.array(z.string()).optional(),
   /** The number in the last id of each kind. */
-  lastId: z.object({ B: z.number(), D: z.number(), N: z.number() }),
+  lastId: idCountsSchema,
+  /** Where the earlier nights had got to, so that its own ids are those above. */
+  idsBefore: idCountsSchema.optional(),
   /** The last batch of events from each sender, so that none is applied twice. */
   lastBatch: z.record(z.string(), z.number()),
 });

@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { acceptanceOf, isPlainYes } from './accept.js';
+import { acceptanceOf, acceptedFollowUps, isPlainYes, REFUSED_WORK_TOPIC } from './accept.js';
 import { doneByUserEvents } from './endings.js';
 import type { NightEvent } from './events.js';
 import type { FollowUp } from './follow-up.js';
+import { gaveId } from './ids.js';
 import { type Blocker, findTask, type NightRecord, type TaskRecord, taskOf } from './record.js';
 import { Refusal } from './refusal.js';
+import { branchOf } from './task.js';
 
 export const MAX_REQUEST_LENGTH = 20_000;
 
@@ -53,6 +55,14 @@ export function effectOf(record: NightRecord, request: Exclude<Request, { is: 'a
   }
 }
 
+/** Whether a request names an entry or a task of this night. A task's number is always the latest night's. */
+export function isAbout(request: Request, record: NightRecord): boolean {
+  if ('about' in request) return gaveId(record, request.about);
+  return (
+    request.is === 'done' && record.tasks.some(({ slug }) => [slug, branchOf(slug)].includes(String(request.task)))
+  );
+}
+
 /** Whether there is more to do than to write it down: work to take up, or an issue to release. */
 export const needsNight = ({ tasks }: NightRecord, { reopenings, done }: Effect): boolean =>
   reopenings.length > 0 ||
@@ -92,6 +102,10 @@ function accept(record: NightRecord, id: string): Effect {
       blocker ? `Say what it needs: nightshift answer ${id} "…"` : 'See: nightshift status',
     );
   if (task) return reopen({ task, followUps: [{ why: `your yes to ${id}` }], events });
+  if (number !== undefined && record.needsYou.some((need) => need.id === id && need.topic === REFUSED_WORK_TOPIC)) {
+    const published = taskOf(record, number);
+    return reopen({ task: published, followUps: acceptedFollowUps(published), events });
+  }
   return { reopenings: [], events: [...events, { type: 'note', task: number, text: `You accepted ${id}` }] };
 }
 
@@ -171,7 +185,7 @@ function entry<T extends { id: string }>(entries: T[], id: string, kind: string)
   if (found) return found;
   const known = [...new Set(entries.map((other) => other.id))].slice(0, 30);
   throw new Refusal(
-    `The latest night has no ${kind} ${id}.`,
+    `There is no ${kind} ${id}.`,
     known.length > 0 ? `Name one of: ${known.join(', ')}` : 'It has none.',
   );
 }

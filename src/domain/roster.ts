@@ -1,4 +1,4 @@
-import { boundaryDecision, decisionLine } from './decisions.js';
+import { decisionLine } from './decisions.js';
 import { endingEvents } from './endings.js';
 import type { NightEvent } from './events.js';
 import { trackedFindings } from './findings.js';
@@ -59,10 +59,7 @@ function endedByPlanner({ number: task, drop, park, needsLeave }: PlannedTask): 
     needs: needsLeave ? `${park.replace(/\.?$/, '.')} ${offerOf(needsLeave)}` : park,
     acceptable: needsLeave && { leave: needsLeave },
   };
-  return [
-    { type: 'decision', task, decision: boundaryDecision(park) },
-    ...endingEvents(task, { status: 'blocked', by: 'boundary', blocker }, now),
-  ];
+  return endingEvents(task, { status: 'blocked', by: 'boundary', blocker }, now);
 }
 
 const isLever = ({ objective }: NightRecord, number: number): boolean =>

@@ -28,6 +28,7 @@ export interface Proof {
   notVerified: string[];
   /** Set when the done-check runs the tests of one of the checks, and fails just as it did before the task. */
   unmoved?: string;
+  doneCheckFails?: boolean;
 }
 
 const MAX_NAMED = 20;
@@ -82,6 +83,7 @@ export async function judgeProof(
   }
   const done = here ?? checked.outcomes.find((outcome) => outcome.command === command);
   if (done && !passed(done)) {
+    proof.doneCheckFails = true;
     const broken = (await cannotRun(done)) && (!there || (await cannotRun(there)));
     const check = here ? checked.outcomes.find((outcome) => ranAlike(outcome, here)) : done;
     if (here && !broken && !check) proof.red = redOf(here, judge(here));

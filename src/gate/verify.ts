@@ -83,6 +83,7 @@ async function examine(profile: Profile, request: VerifyRequest): Promise<GateRe
   return {
     green: reds.length === 0,
     receipt,
+    doneCheckFails: proof.doneCheckFails,
     weakened,
     weakenedBy: causeOfWeakened(edits, weakened),
     failure: await failureOf(reds, checked),

@@ -1,4 +1,5 @@
-import { isPlainYes } from '../../src/domain/accept.js';
+import { isPlainYes, saysDone } from '../../src/domain/accept.js';
+import { continueIds, gaveId } from '../../src/domain/ids.js';
 import { effectOf, needsNight } from '../../src/domain/request.js';
 import { newTask } from '../../src/domain/roster.js';
 import { applyBatch } from '../../src/record/reducer.js';
@@ -84,6 +85,28 @@ test.each([
   ['change the tests', false],
   ['はい', false],
 ])('%j is a plain yes: %j', (text, expected) => expect(isPlainYes(text)).toBe(expected));
+
+test.each([
+  ['done', true],
+  ["I've bumped it on main", true],
+  ['OK, that is done now.', true],
+  ['Good catch. Already fixed in v2.1', true],
+  ['Use the updated API', false],
+  ['I have not done anything', false],
+  ['I did not ask for that', false],
+  ['Tell me when it is done', false],
+  ['Done?', false],
+])('%j reports a deed: %j', (text, expected) => expect(saysDone(text)).toBe(expected));
+
+test('ids go on from the highest of any stored night, and each belongs to one night', () => {
+  const stored = [morning(), sampleRecord()];
+  const record = sampleRecord({ needsYou: [], decisions: [] });
+  continueIds(record, stored);
+  apply(record, HIGH);
+  expect(record.needsYou).toMatchObject([{ id: 'D2' }]);
+  const giverOf = (id) => [...stored, record].findLastIndex((night) => gaveId(night, id));
+  expect(['d1', 'D2', 'D3', 'B2', 'x'].map(giverOf)).toEqual([0, 2, -1, 0, -1]);
+});
 
 test('done frees the dependents of a task, and is refused for one that the night finished', () => {
   const record = morning();

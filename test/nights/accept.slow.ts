@@ -1,4 +1,5 @@
 import { runNight } from '../support/night.js';
+import { DECISION } from '../support/scenarios.js';
 import { story } from '../support/story.js';
 import { CHECK, PROJECT, tested } from '../support/tested-project.js';
 
@@ -87,4 +88,66 @@ test("after done, a dependent that had started leaves the parent's blocked work 
   expect(night.statuses).toEqual(['done', 'done']);
   expect(night.originGit('diff', '--name-only', 'main', night.task(2).branch)).toBe('task-2.txt');
   expect([night.pull(2).base, night.task(2).size.files]).toEqual(['main', 1]);
+});
+
+story('after a published night', (scene) => {
+  let night;
+  const idOf = (number) => night.record.needsYou.find(({ task }) => task === number).id;
+  async function act(...args) {
+    const { stdout, stderr } = await night.cli(...args, '--wait', '--json');
+    if (!stdout) throw new Error(stderr);
+    night.record = JSON.parse(stdout);
+  }
+
+  beforeAll(async () => {
+    night = await runNight({
+      github: true,
+      todo: ['Lay the base', 'Bump the version', 'Ask first', 'Ask too'],
+      files: { ...PROJECT, ...tested('fee', '(n) => n + 1', 5), 'package.json': '{ "version": "1.0.0" }\n' },
+      settings: { checks: [CHECK], limits: { blockedInARow: 9 } },
+      data: { decision: { ...DECISION, stakes: 'high' }, raised: tested('fee', '(n) => n + 2', 6) },
+      agent: ({ step, number, prompt, write, read, data }) => {
+        if (step === 'plan') return { tasks: [{ number: 2, dependsOn: [1] }] };
+        if (step !== 'implement' && step !== 'fix') return;
+        if (number === 2 && read('package.json').includes('2.0.0')) return { outcome: 'complete' };
+        if (number !== 1 && number !== 5)
+          return { outcome: 'blocked', blocker: { symptom: 'Stuck.', needs: 'A word.' } };
+        const overruled = prompt.includes('Raise the fee');
+        const files = overruled ? data.raised : { [`base${number}.txt`]: 'laid\n' };
+        for (const [path, text] of Object.entries(files)) write(path, text);
+        return { outcome: 'complete', decisions: overruled ? [] : [data.decision] };
+      },
+    });
+    expect(night.statuses).toEqual(['done', 'blocked', 'blocked', 'blocked']);
+  });
+
+  scene("a follow-up's refused test edits can be accepted, and the implementer is not run again", async () => {
+    const { head, branch } = night.task(1);
+    await act('overrule', idOf(1), 'Raise the fee');
+    expect(night.originGit('rev-parse', branch)).toBe(head);
+    expect(night.log).toContain(`nightshift accept ${idOf(1)}`);
+    const before = night.steps(1).length;
+    await act('accept', idOf(1));
+    expect(night.task(1)).toMatchObject({ status: 'done', testEdits: { acceptedBy: 'user' } });
+    expect(new Set(night.steps(1).slice(before))).toEqual(new Set(['review', 'challenge']));
+    expect(night.originGit('diff', head, branch)).toContain('n + 2');
+    expect(night.record.needsYou.filter(({ task }) => task === 1)).toEqual([]);
+  });
+
+  scene('a stacked task notices that the user did it', async () => {
+    night.commit({ 'package.json': BUMPED });
+    night.git('push', 'origin', 'main');
+    await act('answer', idOf(2), 'done');
+    expect(night.task(2)).toMatchObject({ status: 'done', doneByUser: true });
+  });
+
+  scene("a later night's ids go on counting, and an earlier night's name what they did", async () => {
+    const [blocker, { lastId }] = [idOf(3), night.record];
+    night.commit({ 'TODO.md': `${night.git('show', 'HEAD:TODO.md')}\n- [ ] Lay another\n` });
+    night.git('push', 'origin', 'main');
+    expect((await night.run()).record.decisions.at(-1).id).toBe(`D${lastId.D + 1}`);
+    expect((await night.cli('answer', blocker, 'That one')).stderr).toContain('That is about ask-first');
+    expect((await night.cli('done', 'ask-too')).stdout).toContain('Task 4 is done, by you.');
+    expect((await night.cli('done', 'ask-too')).stderr).toContain('was done by you');
+  });
 });

@@ -272,11 +272,22 @@ test.each([
   ['the done-check and the review agree', {}, true],
   ['the user changed nothing for it', { findUsersWork() {} }, undefined],
   ['the done-check fails', { verify: (_, __, { commit }) => gate(commit, 'It fails.') }, undefined],
+  [
+    'the done-check fails as it did before',
+    { verify: (_, __, { commit }) => ({ ...gate(commit), doneCheckFails: true }) },
+    undefined,
+  ],
+  [
+    'only the stand-in agrees',
+    { askAgent: (_, __, { role }) => (role === 'reviewer' ? unavailable() : undefined) },
+    undefined,
+  ],
   ['the review finds it undone', { askAgent: (_, __, { order }) => order.head && changes(DEFECT) }, undefined],
 ])("where %s, an empty diff ends as the user's work or is blocked", async (_, script, doneByUser) => {
   const lists = { violations: [], leftOut: [], editedTests: [], decisions: [] };
   const snapshot = () => ({ commit: 'base', tree: 'base', subject: '', size: { files: 0 }, ...lists });
-  const night = await runNight({ script: { snapshot, findUsersWork: () => 'older', ...script } });
+  const findUsersWork = () => ({ since: 'older', commit: 'base', tree: 'base' });
+  const night = await runNight({ script: { snapshot, findUsersWork, ...script } });
   const [task] = night.record.tasks;
   expect([task.status, task.doneByUser]).toEqual([doneByUser ? 'done' : 'blocked', doneByUser]);
 });

@@ -192,6 +192,16 @@ export class Branch {
     this.#merging = this.#draft = undefined;
   }
 
+  /** Moves to the commit that an earlier run had to give up. False if that cannot be. */
+  async restore({ head, base }: { head: string; base: string }): Promise<boolean> {
+    const restored = await this.#steps.run('restoreWork', { onto: this.head, head, base });
+    if (!restored) return false;
+    const { size, ...tip } = restored;
+    this.#tip = { ...tip, head, base };
+    this.#log.set({ head, baseCommit: base, size });
+    return true;
+  }
+
   /** Merges a commit in, and gives the files that conflict. With any, the next candidate concludes the merge. */
   async merge(commit: string, complete: boolean): Promise<string[]> {
     const merge = await this.#steps.run('mergeIn', { head: this.head, base: this.base, commit, complete });

@@ -10,11 +10,16 @@ export class DoneByUser extends Error {}
  * branch for this task, the done-check must pass there, and a review of their commits must find the task done.
  */
 export async function endIfDoneByUser({ branch, steps, reviews }: TaskRun, empty: Candidate): Promise<void> {
-  const since = await steps.run('findUsersWork', { base: branch.judgedBase });
-  if (!since || !(await branch.check(empty)).green) return;
-  const subject = { commit: empty.commit, tree: empty.tree, editedTests: [] };
+  const usersWork = await steps.run('findUsersWork', { base: branch.judgedBase });
+  if (!usersWork) return;
+  const { green, doneCheckFails } = await branch.check(empty);
+  if (!green || doneCheckFails) return;
+  // The default branch itself is reviewed, so that a parent's work is not taken for the user's.
+  const { since, commit, tree } = usersWork;
+  const subject = { commit, tree, editedTests: [] };
   const review = await reviews.ofChange({ point: 'branch', base: since, subject, complete: true }, true);
-  if (review?.verdict !== 'approve' || review.findings.some(breaksTask)) return;
+  // No late review would follow a stand-in's.
+  if (review?.by !== 'reviewer' || review.verdict !== 'approve' || review.findings.some(breaksTask)) return;
   await branch.advanceTo(empty);
   throw new DoneByUser(`The review found it done by the commits since ${since.slice(0, 7)}.`);
 }

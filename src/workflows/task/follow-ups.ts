@@ -1,5 +1,6 @@
+import { REFUSED_WORK_TOPIC } from '../../domain/accept.js';
 import { type FollowUp, purposeOf } from '../../domain/follow-up.js';
-import type { Blocker } from '../../domain/record.js';
+import type { Blocker, RefusedWork } from '../../domain/record.js';
 import type { Ending } from '../../domain/task.js';
 import { causeOf } from '../steps.js';
 import { blocked } from './blocked.js';
@@ -7,8 +8,26 @@ import { mergeIn } from './merge.js';
 import type { TaskRun } from './run.js';
 import { ensureGreen, Unit } from './unit.js';
 
+/** Takes up the work whose test edits the user has accepted, and gives the follow-ups that it carries out. */
+export async function restoreAcceptedWork({ input, branch, tests, findings, reviews }: TaskRun): Promise<FollowUp[]> {
+  const accepted = input.followUps.filter(({ refusedWork }) => refusedWork?.accepted);
+  const work = accepted[0]?.refusedWork;
+  if (!work) return [];
+  // Where the work has to be done again, the yes still holds for the same edits.
+  tests.recall({ ...work, acceptedBy: 'user' });
+  if (!(await branch.restore(work))) return [];
+  reviews.challenged = false;
+  for (const { order, refusedWork } of accepted) {
+    const raised = order?.findings ?? [];
+    findings.adopt(raised);
+    const reproduced = findings.takeAnswers(raised, { outcome: 'complete', findings: refusedWork?.answers }, true);
+    findings.markFixed(reproduced.map(({ id }) => id));
+  }
+  return accepted;
+}
+
 /** What a published task was taken up again for. Each change passes the same gate and reviews as any other. */
-export async function runFollowUps(task: TaskRun): Promise<void> {
+export async function runFollowUps(task: TaskRun, restored: FollowUp[]): Promise<void> {
   const { followUps, progress, number } = task.input;
   if (followUps.length === 0) return;
   task.log.note(`Taken up again for ${purposeOf(followUps)}`);
@@ -19,7 +38,7 @@ export async function runFollowUps(task: TaskRun): Promise<void> {
   );
   if (task.branch.hasMoved) await ensureGreen(task);
   const start = task.branch.head;
-  for (const { order } of followUps) {
+  for (const { order } of followUps.filter((followUp) => !restored.includes(followUp))) {
     if (!order) continue;
     const before = task.branch.head;
     // A fix for findings may go back to the commit before it, which needs a receipt then.
@@ -31,7 +50,7 @@ export async function runFollowUps(task: TaskRun): Promise<void> {
   // A failed check may have been put right by what the branch has taken in since. An overruling is not.
   const unmet = ({ order }: FollowUp): boolean =>
     order !== undefined && !order.findings && task.branch.head === (order.reason ? progress?.head : start);
-  if (followUps.every(unmet))
+  if (restored.length === 0 && followUps.every(unmet))
     throw blocked(task, { symptom: 'The agent changed nothing.', needs: `Read why: \`nightshift logs ${number}\`` });
 }
 
@@ -59,12 +78,35 @@ export function giveUpFollowUps(task: TaskRun, cause: Ending): void {
   // The rehearsal speaks for its own repairs.
   const own = followUps.filter(({ stackOn }) => stackOn === undefined);
   if (own.length === 0) return;
-  task.log.needsYou(`${text} To try again: \`nightshift retry ${number}\``);
-  task.log.journal.add({ type: 'followUps', task: number, left: own.map((followUp) => ({ ...followUp, failed })) });
+  // The work of a repair holds another task's commits, which this one is no longer stacked on.
+  const isAcceptable = failed && cause.blocker.acceptable?.testEdits && own.length === followUps.length;
+  const retry = `To try again: \`nightshift retry ${number}\``;
+  if (isAcceptable) {
+    const look = `\`git diff ${task.branch.openedAt.head.slice(0, 12)} ${task.branch.head.slice(0, 12)}\``;
+    task.log.needsYou(
+      `${text} If these tests are meant to change, accept that work: ${look}. ${retry}`,
+      REFUSED_WORK_TOPIC,
+    );
+  } else task.log.needsYou(`${text} ${retry}`);
+  const left = own.map((followUp) => ({
+    ...followUp,
+    failed,
+    ...(isAcceptable && { refusedWork: refusedWorkOf(task, followUp) }),
+  }));
+  task.log.journal.add({ type: 'followUps', task: number, left });
+}
+
+function refusedWorkOf({ branch: { head, base }, tests, findings }: TaskRun, { order }: FollowUp): RefusedWork {
+  const answers = (order?.findings ?? []).map(({ id }) => ({
+    id,
+    reproduced: findings.outcomeOf(id) !== 'disproved',
+    how: findings.reproductionOf(id),
+  }));
+  return { head, base, digest: tests.summary()?.digest, reason: tests.reason, answers };
 }
 
 function troubleOf({ symptom, cause = '', needs, acceptable }: Omit<Blocker, 'id' | 'task'>): string {
-  // Its work is given up, so there is nothing to accept.
+  // What these need is said of a blocker, and a follow-up leaves none.
   if (acceptable?.testEdits || acceptable?.findings) return `${symptom} ${cause}`;
   return needs.includes(symptom) ? needs : `${symptom} ${needs}`;
 }

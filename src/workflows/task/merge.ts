@@ -1,4 +1,5 @@
-import { leftBehindDecision } from '../../domain/decisions.js';
+import { LEFT_BEHIND_TOPIC } from '../../domain/accept.js';
+import { namePaths } from '../../domain/left-out.js';
 import { blocked } from './blocked.js';
 import type { TaskRun } from './run.js';
 import { Unit } from './unit.js';
@@ -38,7 +39,10 @@ export async function moveOffWithdrawn(
 }
 
 async function redo(task: TaskRun, conflicts: string[], oldHead: string, complete: boolean): Promise<void> {
-  task.log.decide(leftBehindDecision(conflicts, oldHead));
+  task.log.needsYou(
+    `Its changes to ${namePaths(conflicts)} conflict with the rewritten base, and were left behind in commit ${oldHead.slice(0, 7)}. Check what the agent redid of them.`,
+    LEFT_BEHIND_TOPIC,
+  );
   task.reviews.challenged = false;
   // The conversation remembers files that are gone.
   task.effort.sessions = {};

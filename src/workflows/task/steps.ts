@@ -12,6 +12,7 @@ const STEPS = {
   packTask: { label: 'Pack it for its worker', home: true },
   unpackTask: { label: 'Hand it to its worker' },
   openWork: { label: 'Worktree' },
+  restoreWork: { label: 'Restore the accepted work' },
   mergeIn: { label: 'Merge the moved base' },
   moveOffWithdrawn: { label: 'Look for a rewritten base' },
   askAgent: { label: 'Agent' },

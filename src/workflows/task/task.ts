@@ -1,11 +1,12 @@
 import { CancellationScope, setWorkflowOptions } from '@temporalio/workflow';
 import type { KeptChange } from '../../domain/evidence.js';
+import type { FollowUp } from '../../domain/follow-up.js';
 import type { TaskInput, TaskOutcome } from '../../domain/task.js';
 import { blocked, blockedByBoundary } from './blocked.js';
 import { challenge, reviewBranch, settleTestEdits } from './branch-review.js';
 import { DoneByUser } from './done-by-user.js';
 import { endAsDoneByUser, endShort, publish } from './finish.js';
-import { runFollowUps } from './follow-ups.js';
+import { restoreAcceptedWork, runFollowUps } from './follow-ups.js';
 import { asLeversEnd, measureGain } from './lever.js';
 import { mergeIn, moveOffWithdrawn } from './merge.js';
 import { handToGuest, pushSoFar } from './remote.js';
@@ -17,9 +18,9 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
   const task = newTaskRun(input);
   return CancellationScope.nonCancellable(async () => {
     try {
-      const keptChange = await openWork(task);
+      const { keptChange, restored } = await openWork(task);
       await buildUnits(task, keptChange);
-      await runFollowUps(task);
+      await runFollowUps(task, restored);
       await settleTestEdits(task);
       await measureGain(task);
       await releaseDependents(task);
@@ -38,8 +39,8 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
 // By default a fault in this code would be retried for ever, while the night waited for it.
 setWorkflowOptions({ failureExceptionTypes: [Error] }, task);
 
-/** Gives the change in the worktree that the user has just given leave for, if there is one. */
-async function openWork(task: TaskRun): Promise<KeptChange | undefined> {
+/** Gives what the user has just accepted: a change in the worktree, or follow-ups whose work is back on the branch. */
+async function openWork(task: TaskRun): Promise<{ keptChange?: KeptChange; restored: FollowUp[] }> {
   const { input, branch, log, night } = task;
   const { parents, progress, stranded, worker, run } = input;
   if (!progress?.done) log.note(progress || stranded ? 'Continued from its earlier work' : 'Started');
@@ -49,13 +50,14 @@ async function openWork(task: TaskRun): Promise<KeptChange | undefined> {
   log.set({ keptChange: null });
   if (testEdits) task.tests.recall(testEdits);
   task.findings.markAccepted(acceptedFindings);
+  const restored = await restoreAcceptedWork(task);
   night.throwIfHalted();
   const complete = progress?.done === true || branch.openedAt.built;
   // Opening the worktree has just looked at the base.
   const moved = await moveOffWithdrawn(task, { parents, complete, look: false });
   if (!moved) await mergeIn(task, toMerge, { complete });
   branch.holdParents(parents);
-  return keptChange;
+  return { keptChange, restored };
 }
 
 async function buildUnits(task: TaskRun, keptChange: KeptChange | undefined): Promise<void> {

@@ -29,7 +29,7 @@ export class TestJudgement {
   }
 
   /** Takes in what an earlier run of the task left in the record. */
-  recall({ digest, reason, acceptedBy }: TestEdits): void {
+  recall({ digest, reason, acceptedBy }: Pick<TestEdits, 'digest' | 'reason' | 'acceptedBy'>): void {
     this.reason = reason;
     if (digest && acceptedBy) this.#verdicts.set(digest, { by: acceptedBy, accepted: true });
   }
