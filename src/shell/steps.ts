@@ -10,6 +10,8 @@ export interface Step {
   assignments: string;
   call: string;
   background: boolean;
+  /** As `files=$(ls | sort)` does. */
+  onlyAssigns: boolean;
 }
 
 /** A script's lines and the links of its `&&` chains. Undefined if it cannot be parsed. */
@@ -24,9 +26,10 @@ function stepsOf(source: string, { command, background = false }: Statement): St
   const slice = (from: number, to: number): string => source.slice(from, to).replace(/[ \t]*\\\n\s*/g, ' ');
   return (isChain ? command.commands : [command]).map((node) => {
     const text = slice(node.pos, node.end);
-    if (node.type !== 'Command' || !node.name) return { text, words: [], assignments: '', call: text, background };
+    const step = { text, background, onlyAssigns: node.type === 'Command' && !node.name };
+    if (node.type !== 'Command' || !node.name) return { ...step, words: [], assignments: '', call: text };
     const words = [node.name, ...node.args].map((word) => (word.type === 'Word' ? word.value : word.text));
     const [assignments, call] = [slice(node.pos, node.name.pos), slice(node.name.pos, node.end)];
-    return { text, words: unwrap(words).words, assignments, call, background };
+    return { ...step, words: unwrap(words).words, assignments, call };
   });
 }

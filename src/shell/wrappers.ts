@@ -24,8 +24,10 @@ const WRAPPERS = new Map(
     dotenv: '-e -v',
     nyc: '-r --reporter -x --exclude -n --include --require',
     c8: '-r --reporter -x --exclude -n --include -o -c --config',
-    'uv run': '--with --group --extra --package -p --python --project --directory --env-file',
+    'uv run':
+      '--with --with-requirements --group --only-group --no-group --extra --package -p --python --project --directory --env-file',
     'poetry run': '',
+    'pipx run': '--spec --python',
     'pipenv run': '',
     'pdm run': '',
     'hatch run': '',

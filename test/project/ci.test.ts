@@ -45,7 +45,7 @@ test("CI's other commands are added once each, and installs, chatter and the sam
     { run: './check.sh', 'working-directory': 'tools' },
     'codecov',
   ];
-  expect(await fromCi(workflow({ a: job(steps), b: job(['npm run types']) }))).toEqual([
+  expect(await fromCi({ 'tools/check.sh': '', ...workflow({ a: job(steps), b: job(['npm run types']) }) })).toEqual([
     'npm run types',
     'npx --no -- size-limit',
     'cd tools && ./check.sh',
@@ -77,6 +77,60 @@ test('what cannot run here is named, with the reason', async () => {
     'npm audit: it asks a service on the network',
     'npm publish: it publishes something',
     'npm run format: it rewrites files',
+  ]);
+});
+
+test('chores are passed over, and a program that may be no check is never run', async () => {
+  const scripts = { test: 'jest', clean: 'del dist', build: 'rimraf dist && tsc', ship: 'git push origin main' };
+  const steps = [
+    'npm run clean\nnpm run build\nnpm pack\nscripts/install\nnpx nx-cloud stop-all-agents',
+    'sum="$(sha256sum a | cut -c 8)"\n./try.sh || true\n(./daemon.sh &)',
+    'backup-tool /etc /home',
+    'npm run ship',
+    'codespell --skip=./benchmarks',
+    'cd out && ctest',
+    'docker compose up -d db\n./migrate.sh',
+  ];
+  expect(await fromCi({ 'package.json': JSON.stringify({ scripts }), ...workflow({ a: job(steps) }) })).toEqual([
+    'npm run build',
+    'backup-tool /etc /home: it may be no check',
+    'npm run ship: it publishes something',
+    'codespell --skip=./benchmarks',
+    'cd out && ctest: it runs in a folder that CI makes',
+    './migrate.sh: it needs services',
+  ]);
+});
+
+test('only a command that runs the tests may stand in for them', async () => {
+  const scripts = { test: 'jest && tsd', types: 'tsd', coverage: 'istanbul report' };
+  const files = {
+    'package.json': JSON.stringify({ scripts }),
+    ...workflow({ a: job(['A=1 npm run types', 'npm run coverage', 'B=1 npm test']) }),
+  };
+  const repo = makeRepo(files, { origin: false });
+  const { checks } = await discoverProject(repo.profile(), repo.base);
+  expect(checks[0]).toMatchObject({ run: 'npm test', instead: [['B=1 npm test']] });
+  expect(checks.at(-1)).toMatchObject({ run: 'npm run coverage', why: 'it measures coverage' });
+});
+
+test("Hatch's test environment and a job that runs `pytest -v` say what to install, and `dev` can be left out", async () => {
+  const pyproject = `[build-system]
+[dependency-groups]
+dev = ["sphinx"]
+test = ["pretend"]
+[tool.hatch.envs.default]
+dependencies = ["trustme"]
+`;
+  const files = {
+    'pyproject.toml': pyproject,
+    'tests/test_a.py': '',
+    ...workflow({ a: job(['pip install hypothesis', 'pytest -v']) }),
+  };
+  const repo = makeRepo(files, { origin: false });
+  const { setup, parts } = await discoverProject(repo.profile(), repo.base);
+  expect([setup.at(-1), parts[0].otherwise.setup.at(-1)]).toEqual([
+    '.venv/bin/python -m pip install -e . sphinx pretend pytest trustme hypothesis',
+    '.venv/bin/python -m pip install -e . pretend pytest',
   ]);
 });
 

@@ -1,22 +1,12 @@
-import { posix } from 'node:path';
 import type { Base } from '../../boundary/base.js';
-import { readManifest } from '../../boundary/manifests.js';
 import type { Part, ProjectCheck } from '../../domain/evidence.js';
-import { attempt, inFolder } from '../ecosystems/ecosystem.js';
 import { isEndless, rewritesFiles } from '../ecosystems/package-scripts.js';
 import type { FoundPart } from '../parts.js';
-import { splitCommand } from '../split.js';
-import { firstLine } from './commands.js';
-import type { CiCommand } from './job.js';
+import { type Candidate, candidatesOf, stepsOf } from './candidates.js';
+import { firstLine, unfitProgramIn } from './commands.js';
+import { looksLikeCheck, scriptName } from './purpose.js';
 import type { Ci } from './read.js';
 import { type Work, workOf } from './work.js';
-
-/** One of CI's commands, as it would run here. */
-interface Candidate {
-  run: string;
-  part?: Part;
-  obstacle?: string;
-}
 
 interface Known {
   files: Base;
@@ -30,7 +20,6 @@ interface Known {
   sandboxed: boolean;
 }
 
-const MAX_COMMANDS = 200;
 const MAX_TRIED = 12;
 const MAX_PER_TOOL = 2;
 const MAX_STAND_INS = 3;
@@ -44,46 +33,123 @@ const ONLY_TESTS =
 const IMPLIED = /^(\S+) (?:(cargo) (?:build|check)|(go) build)(?: \.\/\.\.\.)?$/;
 const STRICTER = / (-race|--all-features)( |$)/;
 const RUNS_TESTS = /test|spec|unit\b|\bprove\b|\b(tox|nox|rake|verify)\b/;
-const LOOKS_LIKE_CHECK = /test|spec|lint|check|type|tsc|mypy|fmt|format|\bvet\b|clippy/;
+const REPEATS = 'it runs the tests once more';
 
 /** The known checks, then those of CI's commands that check something else: to be tried here, or left to CI and why. */
 export async function withCiChecks(ci: Ci, known: Known): Promise<{ checks: ProjectCheck[]; parts: Part[] }> {
-  const { files } = known;
-  const checks = known.checks.map((check) => ({ ...check }));
-  const own = await Promise.all(checks.map(async (check) => ({ check, work: await workOf(files, [check.run]) })));
-  const done = [...own.flatMap(({ work }) => work), ...(await workOf(files, known.prepare))];
-  const named = new Set<string>();
-  const tried: Work[][] = [];
-  const parts = new Map<string, Part>();
+  const list = new CheckList(known);
+  await list.addKnown();
+  for (const candidate of await candidatesOf(ci, known.files, known.parts))
+    for (const step of await list.stepsToConsider(candidate)) await list.consider(step);
+  return { checks: list.checks, parts: [...list.parts.values()] };
+}
 
-  for (const { run, part, obstacle } of await candidatesOf(ci, known)) {
-    if (checks.some((check) => check.run === run || check.instead?.some((commands) => commands.includes(run))))
-      continue;
-    const work = await workOf(files, [run]);
-    const fresh = work.filter(({ key }) => !done.some((each) => each.key === key) && !isImplied(key, done));
-    const suite = own.find(({ check }) => check.kind === 'tests' && check.part === part?.name);
-    const lastKey = suite?.work.at(-1)?.key;
-    if (suite && !obstacle && fresh.length === 0 && work.at(-1)?.key === lastKey) learnFrom(suite.check, run, work);
-    if (suite && work.length > 0 && work.every(({ line }) => ONLY_TESTS.test(line))) continue;
-    // A matrix gives a whole build many spellings.
-    const identity = fresh
-      .map(({ key, line }) => (WHOLE_BUILD.test(line) ? line.replace(/ (-\S*|\S*[=\d]\S*)/g, '') : key))
-      .join('\n');
-    if (fresh.length === 0 || named.has(identity)) continue;
-    named.add(identity);
-    const why = obstacle ?? whyNotTried(run, work, tried, known);
-    if (!why) tried.push(work);
-    if (!why) done.push(...work);
-    const tests = part && !suite && RUNS_TESTS.test(run);
-    if (tests) parts.set(part.name, part);
-    checks.push({
+interface Suite {
+  check: ProjectCheck;
+  work: Work[];
+}
+
+class CheckList {
+  readonly checks: ProjectCheck[] = [];
+  /** The parts whose tests only CI knows how to run. */
+  readonly parts = new Map<string, Part>();
+  private readonly suites: Suite[] = [];
+  /** All that the checks so far come to run. */
+  private readonly done: Work[] = [];
+  private readonly named = new Set<string>();
+  private readonly triedTools: string[] = [];
+  private readonly obstructed: string[] = [];
+
+  constructor(private readonly known: Known) {}
+
+  async addKnown(): Promise<void> {
+    const { files, checks, prepare } = this.known;
+    for (const check of structuredClone(checks)) {
+      const work = await workOf(files, [check.run]);
+      this.checks.push(check);
+      this.done.push(...work);
+      if (check.kind === 'tests') this.suites.push({ check, work });
+    }
+    this.done.push(...(await workOf(files, prepare)));
+  }
+
+  /** A script stays whole, since its steps may need each other, unless some of them run already or cannot run here. */
+  async stepsToConsider(candidate: Candidate): Promise<Candidate[]> {
+    if (candidate.obstacle) return [candidate];
+    const work = await workOf(this.known.files, [candidate.run]);
+    const fresh = this.freshIn(work);
+    const isMixed = fresh.length > 0 && (fresh.length < work.length || whyUnfit(work));
+    return isMixed ? stepsOf(this.known.files, candidate) : [candidate];
+  }
+
+  async consider(candidate: Candidate): Promise<void> {
+    const { run, words, part, obstacle } = candidate;
+    if (this.checks.some((check) => check.run === run || check.instead?.some((way) => way.join('\n') === run))) return;
+    const work = await workOf(this.known.files, [run]);
+    const fresh = this.freshIn(work);
+    const suite = this.suites.find(({ check }) => check.part === part?.name);
+    if (suite && !obstacle && fresh.length === 0) learnFrom(suite, run, work);
+    if (suite && work.every(({ line }) => ONLY_TESTS.test(line))) return;
+    const identity = fresh.map(spelledOneWay).join('\n');
+    if (fresh.length === 0 || this.named.has(identity)) return;
+    this.named.add(identity);
+    if (obstacle && this.isNamedEnough(candidate)) return;
+
+    const tool = work.length === 1 ? String(work[0]?.tool) : `${part?.folder} ${words.join(' ')}`;
+    const repetition = suite && !obstacle ? whyRepetition(words, work, suite) : undefined;
+    if (suite && repetition === REPEATS && !whyUnfit(work)) addStandIn(suite.check, run);
+    const why = obstacle ?? repetition ?? whyNotTried(candidate, work, this.known) ?? this.whyTooMany(tool);
+    if (!why) {
+      this.triedTools.push(tool);
+      this.done.push(...work);
+    }
+    const isPartsOnlyTests = part && !suite && RUNS_TESTS.test(words.join(' '));
+    if (isPartsOnlyTests) this.parts.set(part.name, part);
+    this.checks.push({
       run: why ? firstLine(run) : run,
       kind: 'ci',
-      ...(part && (suite || tests) && { part: part.name }),
+      ...(part && (suite || isPartsOnlyTests) && { part: part.name }),
       ...(why && { where: 'ci', why }),
     });
   }
-  return { checks, parts: [...parts.values()] };
+
+  private freshIn(work: Work[]): Work[] {
+    return work.filter(({ key }) => !this.done.some((each) => each.key === key) && !isImplied(key, this.done));
+  }
+
+  /** A matrix gives one command many sets of options. */
+  private isNamedEnough({ run, words, part, obstacle }: Candidate): boolean {
+    const command = `${part?.folder} ${words.join(' ').replace(/ -.*/s, '') || run} ${obstacle}`;
+    this.obstructed.push(command);
+    return countOf(this.obstructed, command) > MAX_PER_TOOL;
+  }
+
+  private whyTooMany(tool: string): string | undefined {
+    if (countOf(this.triedTools, tool) >= MAX_PER_TOOL) return 'it runs the same program once more, with other options';
+    return this.triedTools.length >= MAX_TRIED ? `only ${MAX_TRIED} of CI's commands are tried` : undefined;
+  }
+}
+
+const countOf = (all: string[], one: string): number => all.filter((each) => each === one).length;
+
+/** A matrix gives a whole build many spellings. */
+const spelledOneWay = ({ key, line }: Work): string =>
+  WHOLE_BUILD.test(line) ? line.replace(/ (-\S*|\S*[=\d]\S*)/g, '') : key;
+
+/** Why a command adds nothing to the tests that run already, if it is the project's usual name for them. */
+function whyRepetition(words: string[], work: Work[], suite: Suite): string | undefined {
+  const name = scriptName(words);
+  const line = words.join(' ');
+  const measures = /^cov(er(age)?)?(:|$)/.test(name) || /^cargo (llvm-cov|tarpaulin)\b/.test(line);
+  const hasSameRunner = work.some(({ tool }) => tool === suite.work.at(-1)?.tool);
+  if (hasSameRunner && (measures || /^(tests?|spec)$/.test(name))) return REPEATS;
+  if (line === 'rake') return 'it is likely to run the tests once more';
+  return measures ? 'it measures coverage' : undefined;
+}
+
+function addStandIn(suite: ProjectCheck, run: string): void {
+  const others = suite.instead ?? [];
+  if (others.length < MAX_STAND_INS) suite.instead = [...others, [run]];
 }
 
 const isWholeBuild = (work: Work[]): boolean => work.some(({ line }) => WHOLE_BUILD.test(line));
@@ -93,71 +159,33 @@ function isImplied(key: string, done: Work[]): boolean {
   return place !== undefined && done.some(({ tool }) => tool === `${place} ${cargo ?? go} test`);
 }
 
-/** For a command of CI's that runs the same tests. Its stricter option is taken over, and its variables are tried if ours fail. */
-function learnFrom(suite: ProjectCheck, run: string, work: Work[]): void {
-  const others = suite.instead ?? [];
+/** Of a command of CI's that runs the same tests, the stricter option is taken over, and its variables are tried if ours fail. */
+function learnFrom({ check: suite, work: ours }: Suite, run: string, work: Work[]): void {
+  // One step of the suite, such as its type check, may pass where the tests fail.
+  if (!ours.every(({ key }) => work.some((each) => each.key === key))) return;
   const option = STRICTER.exec(work.map(({ line }) => line).join(' '))?.[1];
   if (option && !STRICTER.test(suite.run) && /\b(cargo|go) test\b/.test(suite.run)) {
-    suite.instead = [[suite.run], ...others];
+    suite.instead = [[suite.run], ...(suite.instead ?? [])];
     suite.run = suite.run.replace(/\b(cargo|go) test\b/, `$& ${option}`);
-  } else if (/(^| )[A-Z_]+=/.test(run) && others.length < MAX_STAND_INS) suite.instead = [...others, [run]];
+  } else if (/(^| )[A-Z_]+=/.test(run)) addStandIn(suite, run);
+}
+
+function whyUnfit(work: Work[]): string | undefined {
+  const lines = work.map(({ line }) => line);
+  if (lines.some((line) => rewritesFiles(line.split(' ')))) return 'it rewrites files';
+  if (lines.some((line) => isEndless(line.split(' ')))) return 'it does not end by itself';
+  return unfitProgramIn(lines);
 }
 
 function whyNotTried(
-  run: string,
+  { run, words, isUnknown }: Candidate,
   work: Work[],
-  tried: Work[][],
   { closed, sandboxed, checks }: Known,
 ): string | undefined {
-  const lines = work.map(({ line }) => line.split(' '));
-  const sameTool = tried.filter((other) => other.length === 1 && work.length === 1 && other[0]?.tool === work[0]?.tool);
-  if (closed) return closed;
-  if (lines.some(rewritesFiles)) return 'it rewrites files';
-  if (lines.some(isEndless)) return 'it does not end by itself';
-  if (isWholeBuild(work) && checks.some(({ kind }) => kind === 'tests'))
+  const unfit = closed ?? whyUnfit(work);
+  if (unfit) return unfit;
+  if ((isWholeBuild(work) || /\bhatch run /.test(run)) && checks.some(({ kind }) => kind === 'tests'))
     return 'it installs or builds the whole project again';
-  if (!sandboxed && !LOOKS_LIKE_CHECK.test(run)) return 'the sandbox is off, and it may be no check';
-  if (sameTool.length >= MAX_PER_TOOL) return 'it runs the same program once more, with other options';
-  return tried.length >= MAX_TRIED ? `only ${MAX_TRIED} of CI's commands are tried` : undefined;
-}
-
-async function candidatesOf({ jobs }: Ci, { files, parts }: Known): Promise<Candidate[]> {
-  const hasVariables = ({ text }: CiCommand): number => Number(/^\w+=/.test(text));
-  // Of one command's spellings, the plainest stands for all.
-  const all = jobs
-    .flat()
-    .filter(({ installs }) => !installs)
-    .toSorted((a, b) => hasVariables(a) - hasVariables(b));
-  const distinct = [
-    ...new Map(
-      all.map((command) => [JSON.stringify([command.folder, command.text, command.obstacle, command.inputs]), command]),
-    ).values(),
-  ];
-  const candidates: Candidate[] = [];
-  for (const command of distinct.slice(0, MAX_COMMANDS)) {
-    const { folder, obstacle, outside } = command;
-    const near = parts.filter(({ part }) => part.folder === folder);
-    const owner = near.find(({ ecosystem }) => ecosystem.programs.test(command.words[0] ?? '')) ?? near[0];
-    const part =
-      owner?.part ?? (folder === '.' ? undefined : { name: `${folder}/`, folder, endings: [], commands: [] });
-    const scripts = await scriptsNamed(files, command, near);
-    if (outside && scripts.length === 0) candidates.push({ run: command.text, obstacle });
-    const texts = outside ? scripts : (owner?.found.adapt?.(command) ?? [command.text]);
-    for (const text of texts) {
-      const whole = inFolder(folder, text);
-      const runs = obstacle && !outside ? [whole] : await splitCommand(files, whole);
-      candidates.push(...runs.map((run) => ({ run, part, obstacle: outside ? undefined : obstacle })));
-    }
-  }
-  // What can run under one condition is not left to CI for another.
-  return candidates.toSorted((a, b) => Number(Boolean(a.obstacle)) - Number(Boolean(b.obstacle)));
-}
-
-/** Another repository's workflow cannot be read, but it may be given the names of the package scripts to run. */
-async function scriptsNamed(files: Base, { inputs = [], folder }: CiCommand, near: FoundPart[]): Promise<string[]> {
-  const runScript = near.find(({ found }) => found.runScript)?.found.runScript;
-  if (!runScript || inputs.length === 0) return [];
-  const { scripts } = await readManifest(files, posix.join(folder, 'package.json'));
-  const names = inputs.flatMap((input) => [attempt(() => JSON.parse(input)) ?? input].flat()).map(String);
-  return names.filter((name) => Object.hasOwn(scripts, name)).map(runScript);
+  if (isUnknown) return 'it may be no check';
+  return sandboxed || looksLikeCheck(words.join(' ')) ? undefined : 'the sandbox is off, and it may be no check';
 }

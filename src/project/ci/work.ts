@@ -9,18 +9,19 @@ import { plainWords } from './commands.js';
 export interface Work {
   /** The same for two runs that check the same thing, however they report it. */
   key: string;
-  /** The program, with its subcommand if it has such. */
+  /** The program, with its subcommand if it has such. An interpreter is another tool for each thing that it runs. */
   tool: string;
   line: string;
 }
 
 const PASSES_ON =
-  /^(npm|pnpm|yarn|bun run|make|just|turbo|nx|lerna|run-[sp]|npm-run-all|concurrently|(ba|z)?sh|\S+\.sh|\.|source|cd|set|export|echo|printf|true|exit|:|\[+|test|rm|rimraf|mkdir)( |$)/;
+  /^((npm|pnpm|yarn)(?! publish)|bun run|make|just|turbo|nx|lerna|run-[sp]|npm-run-all|concurrently|(ba|z)?sh|\S+\.sh|\.|source|cd|set|export|echo|printf|true|exit|:|\[+|test|rm|rimraf|mkdir)( |$)/;
+const RUNS_FILES = /^(node|tsx|python[\d.]*|ruby|go run)$/;
 const HAS_SUBCOMMANDS = /^(cargo|go|bun|deno|ruff|biome|rake|dotnet)$/;
 
 /** Options for coverage, reports, colours, speed and locking, and the words that mean "all the tests". */
 const BESIDE_THE_POINT =
-  /^(-[vqxsB]+|-r[a-zA-Z]+|-(count|timeout|cover\w*|shuffle|p|parallel)=.*|-(cover|race|json|ntp)|--(no-)?(cov\S*|collectCoverage\S*|colou?r\S*|verbose|quiet|silent|ci|run|bail|fail-fast|locked|frozen|workspace|all|all-features|all-targets|nocapture|batch-mode|no-transfer-progress|daemon|stacktrace|cache|showlocals|show-diff-on-failure|runInBand|forceExit|watch(All)?=false|(\w+-)?reporters?=.*|junit-?xml=.*|(tb|durations|max-?[wW]orkers|maxfail|output-format|format|timeout|basetemp)=.*)|--|run|\.\/?|(\.\/)?tests?\/?)$/;
+  /^(-[vqxsBp]+|no:\w+|-r[a-zA-Z]+|-(count|timeout|cover\w*|shuffle|p|parallel)=.*|-(cover|race|json|ntp)|--(no-)?(cov\S*|collectCoverage\S*|colou?r\S*|verbose|quiet|silent|ci|run|bail|fail-fast|locked|frozen|workspace|all|all-features|all-targets|nocapture|batch-mode|no-transfer-progress|daemon|stacktrace|cache|showlocals|show-diff-on-failure|runInBand|forceExit|watch(All)?=false|(\w+-)?reporters?=.*|junit-?xml=.*|(tb|durations|max-?[wW]orkers|maxfail|output-format|format|timeout|basetemp)=.*)|--|run|\.\/?|(\.\/)?tests?\/?)$/;
 const WITH_VALUE =
   /^(-n|-timeout|-count|-cover(profile|mode|pkg)|--((\w+-)?reporters?|cov-(report|config)|junit-?xml|durations|tb|maxWorkers|timeout|output-format|colou?r))$/;
 
@@ -34,11 +35,16 @@ export async function workOf(files: Base, commands: string[]): Promise<Work[]> {
     // As for `yarn tsc`, which names no script.
     const last = all.slice(-1).map(({ words, cwd }) => ({
       cwd,
-      words: /^(yarn|pnpm)$/.test(words[0] ?? '') && words[1] ? words.slice(1) : words,
+      words: withoutManager(words),
     }));
     work.push(...(own.length > 0 ? own : last).map(({ words, cwd }) => describe(words, cwd)));
   }
   return work;
+}
+
+function withoutManager(words: string[]): string[] {
+  const rest = words.slice(words[1] === 'run' ? 2 : 1);
+  return /^(yarn|pnpm|bun)$/.test(words[0] ?? '') && rest.length > 0 ? rest : words;
 }
 
 function describe(words: string[], cwd: string): Work {
@@ -58,7 +64,7 @@ function describe(words: string[], cwd: string): Work {
   const place = cwd.replace(ROOT, '.');
   return {
     key: [place, tool, ...telling.toSorted()].join(' '),
-    tool: `${place} ${tool}`,
+    tool: [place, tool, ...(RUNS_FILES.test(tool) ? telling : [])].join(' '),
     line: [program, ...args].join(' '),
   };
 }

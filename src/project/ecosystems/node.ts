@@ -51,7 +51,7 @@ export const node: Ecosystem = {
     // What an install script built is the base's, so it is built again for each commit.
     const builds = workspaces || [scripts.prepare, scripts.postinstall].some((each) => runs(each, /\b(build|tsc)\b/));
     const generates = runs(scripts.postinstall, /\b(generate|codegen)\b/);
-    const build = script('build');
+    const build = script('build', 'build:all');
     return {
       setup: commands((workspaces || Object.keys(uses).length > 0) && install(folder, manifest, manager)),
       prepare: commands(script('generate', 'codegen') || (generates && script('postinstall')), builds && build),

@@ -44,10 +44,14 @@ const ONLY_LOOKS = / --?(check|diff|c)\b/;
 const isPlaceholder = (words: string[]): boolean =>
   words[0] === 'echo' && words.join(' ').includes('no test specified');
 
-/** Whether a script is there, ends by itself, and fixes nothing. */
+/** On the base, nothing is affected. */
+const onlyAffected = (words: string[]): boolean => words[0] === 'nx' && words[1] === 'affected';
+
+const FAULTS = [isPlaceholder, rewritesFiles, isEndless, onlyAffected];
+
+/** Whether a script is there, ends by itself, fixes nothing, and covers the whole project. */
 export const isUsable = (scripts: Scripts, name: string): boolean =>
-  Boolean(scripts[name]) &&
-  !commandsBehind(scripts, name).some((words) => isPlaceholder(words) || rewritesFiles(words) || isEndless(words));
+  Boolean(scripts[name]) && !commandsBehind(scripts, name).some((words) => FAULTS.some((hasFault) => hasFault(words)));
 
 /** Whether a script is Jest alone and watching, so that more options can turn that off. */
 export function isWatchingJest(script = ''): boolean {

@@ -2,6 +2,7 @@ import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { shellWord } from '../../domain/shell-word.js';
 import { attempt, type Folder } from './ecosystem.js';
+import { hatchWants } from './hatch.js';
 import { type Wants, wantsOf } from './python-wants.js';
 import { readTox, sectionsOf, type Tox } from './tox.js';
 
@@ -29,7 +30,7 @@ export interface Environment {
   /** Whether it has pytest, as one without a lockfile always does. */
   hasPytest: boolean;
   setup: string[];
-  /** For when that fails: without what only tox and CI name, and with pip where uv is not installed. */
+  /** For when that fails: without what only tox, Hatch and CI name, and with pip where uv is not installed. */
   plainSetup: string[];
   /** Whether a package is among those that setup installs. */
   declares(name: string): boolean;
@@ -51,7 +52,7 @@ export async function openEnvironment(folder: Folder): Promise<Environment> {
     groups: Object.keys(known['dependency-groups']).filter((name) => FOR_TESTS.test(name)),
     allExtras: false,
   };
-  const wants = together(usual, wantsOf(folder, tox));
+  const wants = [await hatchWants(folder, known.tool.hatch), wantsOf(folder, tox)].reduce(together, usual);
   const lockfile = ['uv.lock', 'poetry.lock'].find(has);
   const install = (wanted: Wants): string[] =>
     lockfile === 'uv.lock'
@@ -75,9 +76,16 @@ export async function openEnvironment(folder: Folder): Promise<Environment> {
     tested,
     hasPytest: !lockfile || declares('pytest'),
     setup,
-    plainSetup: lacksUv ? withPip(folder, known, usual) : install(usual),
+    plainSetup: lacksUv ? withPip(folder, known, forTestsAlone(usual)) : install(forTestsAlone(usual)),
     declares,
   };
+}
+
+/** A `dev` list often holds tools for documents and releases, which may need a newer Python. */
+function forTestsAlone(wants: Wants): Wants {
+  const forTests = (names: string[]): string[] => names.filter((name) => name.startsWith('test'));
+  const [extras, groups] = [forTests(wants.extras), forTests(wants.groups)];
+  return extras.length + groups.length > 0 ? { ...wants, extras, groups } : wants;
 }
 
 const together = (a: Wants, b: Wants): Wants => ({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { stepsIn } from '../../shell/steps.js';
+import { checksIn } from '../ci/commands.js';
 import type { CiCommand } from '../ci/job.js';
 import { commands, type Ecosystem, type Folder } from './ecosystem.js';
 import { type Environment, openEnvironment } from './python-environment.js';
@@ -28,14 +29,15 @@ export const python: Ecosystem = {
       ...commands(tested && `${run} ${runnerOf(folder, environment)}`).map((command) => [command]),
       ...(await otherWays(folder, environment)).map((way) => way.map(activated)),
     ];
-    const [[tests] = [], ...instead] = ways[0]?.length === 1 ? ways : [[ways[0]?.join(' && ')], ...ways.slice(1)];
+    const [first, ...instead] = ways;
+    const tests = first?.join(' && ');
     return {
       unread: manifest ? [] : ['pyproject.toml'],
       setup,
       format: commands(ruff && formats && `${run} ruff format --no-cache .`),
       linters: commands(ruff && `${run} ruff check .`, mypy && `${run} mypy`),
       tests,
-      instead: instead as string[][],
+      instead,
       otherwise: plainSetup.length > 0 && plainSetup.join() !== setup.join() ? { setup: plainSetup } : undefined,
       coversBelow: tests !== undefined,
       adapt: (command) => adapt(command, environment).map(activated),
@@ -53,7 +55,7 @@ async function otherWays({ text, installed }: Folder, { tox, declares }: Environ
   const has = async (program: string): Promise<boolean> => declares(program) || installed(program);
   const session = /^def (tests?|unit)\(/m.exec(await text('noxfile.py'))?.[1];
   return [
-    tox.get('')?.commands ?? [],
+    (tox.get('')?.commands ?? []).filter((line) => checksIn(line).length > 0),
     commands(tox.has('') && (await has('tox')) && 'tox -e py'),
     commands(session && (await has('nox')) && `nox -s ${session} --force-python python3`),
   ].filter((way) => way.length > 0);
@@ -66,7 +68,9 @@ function adapt({ text, words }: CiCommand, { tox }: Environment): string[] {
   const lines = names.map((name) => tox.get(name)?.commands ?? []);
   if (names.length > 0 && lines.every((each) => each.length > 0)) return lines.flat();
   const [step, another] = stepsIn(text) ?? [];
-  const start = step?.call.indexOf(` ${step.words[0]}`) ?? -1;
+  // An option's value may be the program's name too, as in `uv run --group tox tox`.
+  const starts = [2, 1].map((count) => `${step?.call} `.indexOf(` ${step?.words.slice(0, count).join(' ')} `));
+  const start = starts.find((index) => index > 0) ?? -1;
   const isWrapped =
     step && !another && start > 0 && /^(uv|poetry|pdm|pipenv) run /.test(step.call) && !step.call.includes(' --with');
   return [isWrapped ? step.assignments + step.call.slice(start + 1) : text];

@@ -73,6 +73,8 @@ function tidy({
   extras = [],
   dependency_groups = [],
   commands = [],
+  changedir = [],
+  change_dir = changedir,
 }: Record<string, string[]>): ToxEnvironment {
   const plain = (lines: string[]): string[] =>
     lines
@@ -88,10 +90,13 @@ function tidy({
       .filter((line) => line && !line.includes('{'));
   const names = (lines: string[]): string[] => plain(lines).flatMap((line) => line.split(/\s*,\s*/));
   // A command with a dash before it may fail.
+  const required = plain(commands).filter((line) => !line.startsWith('-'));
+  const [folder = '.'] = plain(change_dir);
   return {
     deps: plain(deps),
     extras: names(extras),
     groups: names(dependency_groups),
-    commands: plain(commands).filter((line) => !line.startsWith('-')),
+    // Commands for another folder are left to tox.
+    commands: folder === '.' ? required : [],
   };
 }
