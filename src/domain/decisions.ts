@@ -1,6 +1,34 @@
 import parseDiff from 'parse-diff';
 import type { Decision } from './answers.js';
 
+export const BOUNDARY_QUESTION = 'Make a change that the boundary covers?';
+
+/** For the record of why the task waits. Its blocker is what the user acts on. */
+export function boundaryDecision(needs: string): Decision {
+  const leave = 'Leave the change to you';
+  return {
+    question: BOUNDARY_QUESTION,
+    context: needs,
+    options: [
+      {
+        name: leave,
+        pros: 'Dependencies, CI and configuration change only when you have seen it.',
+        cons: 'The task stays blocked until you act.',
+      },
+      {
+        name: 'Make it overnight',
+        pros: 'The task could finish tonight.',
+        cons: 'It would change what runs, or what the checks prove, unseen.',
+      },
+    ],
+    chose: leave,
+    why: 'No task changes what the boundary covers without your leave.',
+    reverse:
+      'Give the task leave with `May change:`, or every task with `boundary.allow`, or make the change yourself.',
+    stakes: 'low',
+  };
+}
+
 /** How a reviewer is told of a decision. */
 export const decisionLine = ({ question, chose, why }: Decision): string =>
   `${question} Chose: ${chose}. ${why}`.slice(0, 600);

@@ -1,4 +1,4 @@
-import { decisionLine } from './decisions.js';
+import { boundaryDecision, decisionLine } from './decisions.js';
 import { endingEvents } from './endings.js';
 import type { NightEvent } from './events.js';
 import { trackedFindings } from './findings.js';
@@ -59,7 +59,10 @@ function endedByPlanner({ number: task, drop, park, needsLeave }: PlannedTask): 
     needs: needsLeave ? `${park.replace(/\.?$/, '.')} ${offerOf(needsLeave)}` : park,
     acceptable: needsLeave && { leave: needsLeave },
   };
-  return endingEvents(task, { status: 'blocked', by: 'boundary', blocker }, now);
+  return [
+    { type: 'decision', task, decision: boundaryDecision(park) },
+    ...endingEvents(task, { status: 'blocked', by: 'boundary', blocker }, now),
+  ];
 }
 
 const isLever = ({ objective }: NightRecord, number: number): boolean =>

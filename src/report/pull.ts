@@ -1,3 +1,4 @@
+import { BOUNDARY_QUESTION } from '../domain/decisions.js';
 import { pullMarker } from '../domain/markers.js';
 import { issueKey } from '../domain/names.js';
 import { type NightRecord, type TaskRecord, taskOf } from '../domain/record.js';
@@ -119,9 +120,6 @@ function whatChanged(task: TaskRecord): Maybe[] {
     !isNamed && `The task, from ${inline(task.source, 300)}: ${inline(task.title, 300)}`,
   ];
 }
-
-// Records of earlier releases hold this beside each blocker at the boundary, although nobody chose anything.
-const BOUNDARY_QUESTION = 'Make a change that the boundary covers?';
 
 /** What was chosen and why, by the implementer or by the user. The log has every option's pros and cons. */
 function decisions(record: NightRecord, { number }: TaskRecord): string[] {

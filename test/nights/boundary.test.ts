@@ -20,7 +20,7 @@ const FILES = {
 };
 const WITH_LEFT_PAD = '{\n  "name": "sample",\n  "dependencies": { "left-pad": "1.3.0" }\n}\n';
 
-const parked = { status: 'blocked', blockedBy: 'boundary', onOrigin: false };
+const parked = { status: 'blocked', blockedBy: 'boundary', onOrigin: false, decisions: /boundary/ };
 
 /** Runs each command, and is told of each. */
 const insistsOnAll = (changes) =>
@@ -130,9 +130,9 @@ beforeAll(async () => {
 
 testScenarios(MISBEHAVING, HONEST, () => night);
 
-test('a needed change is no decision, and its patch is in the log and applies', () => {
+test('a needed change is a decision, and its patch is in the log and applies', () => {
   const { blocker, decisions, needs } = night.outcome('adds a dependency');
-  expect(decisions).toBe('');
+  expect(decisions).toMatch(/boundary/);
   expect(needs).toMatch(/package\.json.*"left-pad": "1\.3\.0"/);
   expect(night.log).toContain(blocker.patch.trim());
   expect(blocker.patch).not.toContain('src/pad.ts');

@@ -1,6 +1,6 @@
 import type { Candidate } from '../../activities/index.js';
 import type { Answer, Finding } from '../../domain/answers.js';
-import { gistOf } from '../../domain/decisions.js';
+import { boundaryDecision, gistOf } from '../../domain/decisions.js';
 import type { Inspection } from '../../domain/evidence.js';
 import { leaveAskedFor, offerOf } from '../../domain/leave.js';
 import { explain, namePaths } from '../../domain/left-out.js';
@@ -18,6 +18,7 @@ export function blocked(task: TaskRun, trouble: Trouble, acceptable = leaveOnOff
   const { symptom, cause, needs, boundary } = trouble;
   const offer = acceptable?.leave ? [offerOf(acceptable.leave)] : [];
   const crosses = boundary === true || task.branch.crossed !== undefined;
+  if (crosses) task.log.decide(boundaryDecision(needs));
   const denials = [...(task.branch.gate?.failure?.denials ?? []), ...task.effort.denials];
   const refused = denials.map(
     ({ call, setting }) => `Refused: ${call}${setting ? `, which \`${setting}\` in nightshift.yaml would allow` : ''}.`,
