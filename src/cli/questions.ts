@@ -10,7 +10,8 @@ import { say } from './output.js';
 /** Asks the planner's questions on the terminal, then for leave. An empty answer leaves the default, which for leave is no. */
 export function askQuestions(request: NightRequest, record: NightRecord): Promise<Replies> {
   return answerQuestions(request, record, async ({ answers, accepted }, save) => {
-    say('\nThe planner has questions. Enter takes a default, and a minute of silence takes all that are left.');
+    const topic = record.questions ? 'The planner has questions' : 'Some tasks need your leave';
+    say(`\n${topic}. Enter takes a default, and a minute of silence takes all that are left.`);
     for (const question of record.questions ?? []) {
       say(`\n${describe(question)}`);
       const answer = await readLine('  Your answer: ', SILENCE_MS);

@@ -65,6 +65,13 @@ test.each(['pnpm', 'turbo', 'nx', 'npm', 'bun'])(
   },
 );
 
+test.each([
+  ' ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  a@1.0.0 test: `mocha`',
+  'The command failed in workspace a@workspace:packages/a with exit code 1',
+])('a workspace that ends on "%s" is unfinished', async (line) => {
+  expect((await read(`${fixture('mocha')}${line}\n`)).unfinished).toBe(1);
+});
+
 test('a fork of Surefire that crashes leaves the run unfinished', async () => {
   const crash = '[ERROR] The forked VM terminated without properly saying goodbye. VM crash or System.exit called?\n';
   expect((await read(fixture('surefire') + crash)).unfinished).toBe(1);

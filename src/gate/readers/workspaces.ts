@@ -28,7 +28,7 @@ export class FailedScripts {
 
   read(line: string): void {
     const { counts } = this;
-    this.stopped ||= line.includes('ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL');
+    this.stopped ||= /ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|^The command failed in workspace /.test(line);
     counts.pnpm += Number(/^Summary: (\d+) fails, \d+ passes$/.exec(line)?.[1] ?? 0);
     counts.turbo += /^Failed: +(\S+#.*)/.exec(line)?.[1]?.split(', ').length ?? 0;
     if (/^\S+ \S+: Exited with code [1-9]|^\[\S+\]: Process exited \(exit code [1-9]/.test(line)) counts.exits += 1;
