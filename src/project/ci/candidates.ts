@@ -3,6 +3,7 @@ import type { Base } from '../../boundary/base.js';
 import { readManifest } from '../../boundary/manifests.js';
 import type { Part } from '../../domain/evidence.js';
 import { attempt, inFolder } from '../ecosystems/ecosystem.js';
+import { preCommit } from '../ecosystems/pre-commit.js';
 import type { FoundPart } from '../parts.js';
 import { splitCommand } from '../split.js';
 import { checksIn } from './commands.js';
@@ -22,6 +23,8 @@ export interface Candidate {
 }
 
 const MAX_COMMANDS = 200;
+/** The actions that run pre-commit's hooks, which are a check already. */
+const RUNS_HOOKS = /^(pre-commit(-ci)?\/|j178\/prek-action)/;
 
 /** CI's commands that may check something. Those that could run here come first. */
 export async function candidatesOf({ jobs }: Ci, files: Base, parts: FoundPart[]): Promise<Candidate[]> {
@@ -56,6 +59,7 @@ async function candidatesFor(
   const isSubfolder = folder !== '.' && folderExists;
   const part = owner?.part ?? (isSubfolder ? { name: `${folder}/`, folder, endings: [], commands: [] } : undefined);
   if (outside) {
+    if (RUNS_HOOKS.test(command.text) && near.some(({ ecosystem }) => ecosystem === preCommit)) return [];
     const scripts = await scriptsNamed(files, command, near);
     if (scripts.length === 0) return [{ run: command.text, words: [], obstacle: command.obstacle }];
     return scripts.map((run) => ({ run, words: run.split(' '), part }));

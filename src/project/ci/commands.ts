@@ -11,6 +11,7 @@ const pattern = (...choices: string[]): RegExp => new RegExp(`^(${choices.join('
 const IDLE = pattern(
   'echo|printf|ls|cat|pwd|env|printenv|set|shopt|mkdir|cp|mv|rm|rimraf|ln|chmod|touch|tar|unzip|zip|sleep|true|:|exit|which|command',
   String.raw`source|\.|sed|tree|df|du|free|uname|nproc|id|date|ulimit|umask|export|unset|tee|head|tail|jq|jar|find|lcov|genhtml|popd|gh|sysctl|locale-gen`,
+  'useradd|usermod|chown|su|systemctl|service|deactivate|ssh-\\w+',
   'git(?! diff)',
   String.raw`\S+ (version|-v?V+)$|.* (--?version|--help)$`,
   '(node|npm|pnpm|yarn|bun|deno|ruby|gem|bundle|php|perl|mvn|gradle|gcc|make) -v$',
@@ -21,7 +22,7 @@ const IDLE = pattern(
   'codecov|coveralls|goveralls|nyc report|coverage (xml|html|json|lcov|combine|report|erase)|go tool cover',
 );
 const INSTALLS = pattern(
-  'apt|apt-get|add-apt-repository|brew|choco|apk|yum|dnf|curl|wget|corepack|enable|prepare|use|rustup|nvm|conda|mamba|gem|cpanm|virtualenv|venv',
+  'apt|apt-get|add-apt-repository|brew|choco|apk|yum|dnf|curl|wget|corepack|enable|prepare|use|rustup|nvm|conda|mamba|gem|cpanm|sdkmanager|virtualenv|venv',
   String.raw`pip[\d.]*|pipx install|ensurepip|setup\.py (install|develop)|pre-commit install\S*|playwright install\S*|cypress install`,
   'tox .*--notest|hatch env',
   '(npm|pnpm|yarn|bun)( --?\\S+)* (ci|i|install|clean-install|add|remove|rm|uninstall|config|set|link|ls|list|cache|store|update|up|why|pkg|pm|rebuild|playwright install\\S*)',
@@ -39,6 +40,7 @@ const UNFIT_PROGRAMS: [RegExp, string][] = [
   [/^((npm|pnpm|yarn|cargo|uv|poetry) publish|twine upload|gem push|git push)\b/, 'it publishes something'],
   [/^(docker|podman|kubectl|helm|cross)\b/, 'it needs containers'],
   [/^(govulncheck|lychee|snyk|safety|danger|cargo[ -]deny)\b/, 'it asks a service on the network'],
+  [/^(npm|pnpm|yarn) (ci|i|install|add|update|up)( |$)/, 'it changes what is installed'],
   [/^nx affected\b/, 'it compares with another branch'],
 ];
 
@@ -62,7 +64,8 @@ const HELPS = /setup|install|upload|report|publish|allcheck|alls-green|versions|
 
 /** CI's own settings, which change nothing that is checked, or would have everything built again. */
 const UNWANTED_VARIABLE =
-  /COLOR|VERSION|TOKEN|CACHE|BACKTRACE|^(CI|CARGO_\w+|RUSTFLAGS|GIT_\w+|UV_\w+|PIP_\w+|COVERAGE_FILE|GOPROXY|GO111MODULE|HUSKY)$/;
+  /COLOR|VERSION|TOKEN|CACHE|BACKTRACE|^(CI|CARGO_\w+|RUSTFLAGS|GIT_\w+|UV_\w+|PIP_\w+|COVERAGE_FILE|GOPROXY|GO111MODULE|HUSKY|DEBIAN_FRONTEND)$/;
+const RUNS_DOWNLOAD = /[<$]\((curl|wget) /;
 const CI_VARIABLE = /\$\{?(?!(HOME|PWD|PATH)\b)[A-Za-z_{]/;
 const WRITES_TO_CI = /\bGITHUB_(ENV|OUTPUT|PATH|STEP_SUMMARY|STATE)\b/;
 
@@ -123,10 +126,10 @@ function commandOf(part: Step, { folder, env, obstacle }: CiStep): CiCommand[] {
     return [{ text: 'npm test', words: ['npm', 'test'], folder, installs: false, obstacle }];
   const given = Object.entries(part.words.length > 0 ? env : {}).filter(
     ([name, value]) =>
-      /^[A-Za-z_]\w*$/.test(name) && !UNWANTED_VARIABLE.test(name) && value !== '' && !value.includes('$'),
+      /^[A-Za-z_]\w*$/.test(name) && !UNWANTED_VARIABLE.test(name) && value !== '' && !/[$`]/.test(value),
   );
   const text = [...given.map(([name, value]) => `${name}=${shellWord(value)}`), part.text].join(' ');
-  const installs = doing.some((each) => INSTALLS.test(each.join(' ')));
+  const installs = RUNS_DOWNLOAD.test(part.text) || doing.some((each) => INSTALLS.test(each.join(' ')));
   if (!installs && (isChore(part.words) || NO_VERDICT.test(part.text))) return [];
   return [{ text, words, folder, installs, obstacle: obstacle ?? obstacleTo(text, doing, folder) }];
 }

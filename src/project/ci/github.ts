@@ -46,6 +46,9 @@ type Job = z.infer<typeof jobSchema>;
 type Step = z.infer<typeof stepSchema>;
 
 const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
+const SECRET = /\bsecrets\.(?!GITHUB_TOKEN)/i;
+/** A check runs as well without these secrets. */
+const FOR_CACHE_OR_REPORT = /^(TURBO|NX_CLOUD|CODECOV|COVERALLS|DEVELOCITY|GRADLE_ENTERPRISE|SCCACHE)_/;
 const MAX_DEPTH = 3;
 
 /** The jobs that GitHub Actions runs for a pull request, or for a push to a branch. */
@@ -137,7 +140,7 @@ function shellStep(step: Step, known: Contexts): CiStep {
   const withEnv = { ...known, env: { ...table.parse(known.env), ...env } };
   const folder = fillIn(step['working-directory'] ?? '.', withEnv);
   const isBash = /^(bash|sh)\b/.test(step.shell ?? 'bash');
-  const secret = variables.some(([, value]) => /\bsecrets\.(?!GITHUB_TOKEN)/i.test(value));
+  const secret = variables.some(([name, value]) => SECRET.test(value) && !FOR_CACHE_OR_REPORT.test(name));
   const obstacle = !isBash
     ? `it is written for ${step.shell?.split(' ')[0]}`
     : secret

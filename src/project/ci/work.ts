@@ -15,13 +15,13 @@ export interface Work {
 }
 
 const PASSES_ON =
-  /^((npm|pnpm|yarn)(?! publish)|bun run|make|just|turbo|nx|lerna|run-[sp]|npm-run-all|concurrently|(ba|z)?sh|\S+\.sh|\.|source|cd|set|export|echo|printf|true|exit|:|\[+|test|rm|rimraf|mkdir)( |$)/;
+  /^((npm|pnpm|yarn)(?! (publish|ci|i|install|add|update|up)( |$))|bun run|make|just|turbo|nx|lerna|run-[sp]|npm-run-all|concurrently|(ba|z)?sh|\S+\.sh|\.|source|cd|set|export|echo|printf|true|exit|:|\[+|test|rm|rimraf|mkdir)( |$)/;
 const RUNS_FILES = /^(node|tsx|python[\d.]*|ruby|go run)$/;
 const HAS_SUBCOMMANDS = /^(cargo|go|bun|deno|ruff|biome|rake|dotnet)$/;
 
 /** Options for coverage, reports, colours, speed and locking, and the words that mean "all the tests". */
 const BESIDE_THE_POINT =
-  /^(-[vqxsBp]+|no:\w+|-r[a-zA-Z]+|-(count|timeout|cover\w*|shuffle|p|parallel)=.*|-(cover|race|json|ntp)|--(no-)?(cov\S*|collectCoverage\S*|colou?r\S*|verbose|quiet|silent|ci|run|bail|fail-fast|locked|frozen|workspace|all|all-features|all-targets|nocapture|batch-mode|no-transfer-progress|daemon|stacktrace|cache|showlocals|show-diff-on-failure|runInBand|forceExit|watch(All)?=false|(\w+-)?reporters?=.*|junit-?xml=.*|(tb|durations|max-?[wW]orkers|maxfail|output-format|format|timeout|basetemp)=.*)|--|run|\.\/?|(\.\/)?tests?\/?)$/;
+  /^(-[vqxsBp]+|no:\w+|-r[a-zA-Z]+|-(count|timeout|cover\w*|shuffle|p|parallel)=.*|-(cover|race|json|ntp|tags)|--(no-)?(cov\S*|collectCoverage\S*|colou?r\S*|verbose|quiet|silent|ci|run|bail|fail-fast|locked|frozen|workspace|all|all-features|all-targets|nocapture|batch-mode|no-transfer-progress|daemon|stacktrace|cache|showlocals|show-diff-on-failure|runInBand|forceExit|watch(All)?=false|(\w+-)?reporters?=.*|junit-?xml=.*|(tb|durations|max-?[wW]orkers|maxfail|output-format|format|timeout|basetemp)=.*)|--|run|\.\/?|(\.\/)?tests?\/?)$/;
 const WITH_VALUE =
   /^(-n|-timeout|-count|-cover(profile|mode|pkg)|--((\w+-)?reporters?|cov-(report|config)|junit-?xml|durations|tb|maxWorkers|timeout|output-format|colou?r))$/;
 
