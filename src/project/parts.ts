@@ -48,12 +48,8 @@ export async function findParts(files: Base, ci: Ci, env: Env): Promise<FoundPar
   const add = async (ecosystem: Ecosystem, path: string): Promise<void> => {
     const above = parts.filter((each) => each.ecosystem === ecosystem && each.found.coversBelow);
     if (above.some(({ part }) => part.folder === '.' || path.startsWith(`${part.folder}/`))) return;
-    // Gradle's own word on a project with both builds stands.
-    if (
-      ecosystem === maven &&
-      parts.some((each) => each.ecosystem === gradle && each.found.tests && each.part.folder === path)
-    )
-      return;
+    const isGradles = parts.some((each) => each.ecosystem === gradle && each.part.folder === path);
+    if (ecosystem === maven && isGradles) return;
     const folder = openFolder(files, paths, path, ci, env);
     const found = await ecosystem.read(folder);
     if (!found) return;
@@ -126,7 +122,8 @@ function markMain(parts: FoundPart[], paths: string[]): void {
   const owners = paths.flatMap(
     (path) => all.findLast((part) => part.endings.length > 0 && isSourceOf(part, path)) ?? [],
   );
-  for (const { part, ecosystem } of parts)
-    if (ecosystem === make || ecosystem === just || 2 * owners.filter((owner) => owner === part).length > owners.length)
-      part.main = true;
+  for (const { part, ecosystem } of parts) {
+    const holdsMost = owners.filter((owner) => owner === part).length > owners.length / 2;
+    if (holdsMost || ecosystem === make || ecosystem === just) part.main = true;
+  }
 }

@@ -34,10 +34,10 @@ async function splitScript(files: Base, script: string, place: Place): Promise<s
     if (step.words[0] === 'cd') {
       folder = posix.join(folder, step.words[1] ?? '$HOME');
       if (/^\.\.|\$/.test(folder) || step.words[1]?.startsWith('/')) return undefined;
-    } else
-      commands.push(
-        ...((await splitCalled(files, step, { ...place, folder })) ?? [inFolder(folder, onItsOwn(step, place))]),
-      );
+    } else {
+      const inner = await splitCalled(files, step, { ...place, folder });
+      commands.push(...(inner ?? [inFolder(folder, onItsOwn(step, place))]));
+    }
   }
   return commands;
 }

@@ -11,7 +11,7 @@ const BUILD_TOOL =
 const BUILDS = /(^|[ :/-])(build|compile)\b/;
 /** These run what the project itself has defined. */
 const RUNS_OWN = /^(npm|pnpm|yarn|bun|deno|node|tsx|make|just|task|rake|turbo|nx|python[\d.]*|ruby|go|(ba)?sh|.*\.sh)$/;
-const RUNS_DEPENDENCY = /\b(pnpm exec |npx --no |node_modules\/\.bin\/|vendor\/bin\/)/;
+const RUNS_DEPENDENCY = /\b(pnpm exec |npx |bunx |node_modules\/\.bin\/|vendor\/bin\/)/;
 const CHORE =
   /^(clean|install|setup|bootstrap|update|download|create|pack|package|completions|(pre)?start|serve)([-_:.]|$)/;
 

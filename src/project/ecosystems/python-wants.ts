@@ -16,6 +16,8 @@ const RUNS_TESTS = /test|\b(tox|nox)\b/;
 /** Installers, publishers and the like, which no check runs. */
 const NOT_FOR_CHECKS =
   /^(pip|uv|poetry|pdm|hatch|build|twine|wheel|virtualenv|codecov|coveralls|tox-\S+|pre-commit)(?![\w-])/;
+/** A package's name, perhaps with extras and versions, and no path or address. */
+const REQUIREMENT = /^[A-Za-z][\w.-]*(\[[\w,-]+\])?\s*([<>=!~;][^/$@]*)?$/;
 const LINTER = /^(ruff|mypy|flake8|black|isort|pylint|codespell)(?![\w-])/;
 const TAKES_VALUE =
   /^(-[cifp]|--(constraint|index-url|extra-index-url|find-links|python|upgrade-strategy|resolution|no-binary|only-binary))$/;
@@ -44,16 +46,11 @@ function addArguments(wants: Wants, args: string[]): void {
   addOptions(wants, args);
   for (const [at, arg] of args.entries()) {
     const before = args[at - 1] ?? '';
+    const isValue = TAKES_VALUE.test(before) || OPTION.test(before);
     const extras = /^(?:-e ?)?\.\/?\[(.*)\]$/.exec(arg)?.[1];
     if (/^(-\w*r|--requirement)$/.test(before)) wants.files.push(arg);
     else if (extras) wants.extras.push(...extras.split(/\s*,\s*/));
-    else if (
-      /^[A-Za-z][\w.-]*(\[[\w,-]+\])?\s*([<>=!~;][^/$@]*)?$/.test(arg) &&
-      !TAKES_VALUE.test(before) &&
-      !OPTION.test(before) &&
-      !NOT_FOR_CHECKS.test(arg)
-    )
-      wants.packages.push(arg);
+    else if (REQUIREMENT.test(arg) && !isValue && !NOT_FOR_CHECKS.test(arg)) wants.packages.push(arg);
   }
 }
 
