@@ -17,7 +17,8 @@ export async function recordPackages(night: Night, { id, number }: TaskStep): Pr
   if (pushed) await fetchShared(night, [head]);
   // A guest's commits are here once it has pushed them.
   if ((await existingCommits(night.profile, [base, head])).length < 2) return;
-  const packages = task.packages?.commit === head ? task.packages : await packageReceipt(night.profile, { base, head });
+  const commits = { trusted: night.opening.origin.base.commit, base, head };
+  const packages = task.packages?.commit === head ? task.packages : await packageReceipt(night.profile, commits);
   if (!packages && !task.packages) return;
   const set = { packages: packages ?? null };
   await night.store.add(`${id}:packages`, { type: 'task', task: number, set }, needOf(task, packages));

@@ -35,14 +35,7 @@ export async function readTextFile(repo: string, name: string): Promise<TextFile
     const bytes = await readFile(real);
     const text = legacyHookDecode(bytes);
     if (text.includes('\0')) return refused('it is binary', 'Save it as UTF-8 text.');
-    // A terminal would act on control characters.
-    return {
-      path,
-      bytes,
-      lines: stripVTControlCharacters(text)
-        .replace(/[^\P{Cc}\t\r\n]|[\u2028\u2029]/gu, ' ')
-        .split(LINE_BREAK),
-    };
+    return { path, bytes, lines: linesOf(text) };
   } catch (error) {
     return refused(
       `it cannot be read (${messageOf(error).split(',')[0]})`,
@@ -50,6 +43,12 @@ export async function readTextFile(repo: string, name: string): Promise<TextFile
     );
   }
 }
+
+/** A terminal would act on control characters. */
+export const linesOf = (text: string): string[] =>
+  stripVTControlCharacters(text)
+    .replace(/[^\P{Cc}\t\r\n]|[\u2028\u2029]/gu, ' ')
+    .split(LINE_BREAK);
 
 /** Relative to the repository if it lies inside it, else absolute. */
 export function pathIn(repo: string, path: string): string {

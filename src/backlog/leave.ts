@@ -3,7 +3,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import MarkdownIt from 'markdown-it';
 import { blobSizes, changesBetween, type Entry as File, GITLINK, readBlobs } from '../git/diff.js';
 import type { Repo } from '../git/run.js';
-import { LINE_BREAK, MAX_BYTES } from './file.js';
+import { LINE_BREAK, linesOf, MAX_BYTES } from './file.js';
 import type { Entry } from './shapes/entry.js';
 import { type Fields, LEAVE_LABEL, NO_LEAVE, readFields, splitFields } from './shapes/fields.js';
 import { readLeave } from './shapes/leave.js';
@@ -11,9 +11,14 @@ import { readEntries } from './shapes/read.js';
 
 // Leave comes only from text that the user wrote, or has seen and approved.
 
-export function fieldsOfEntry({ title, body, done, isNote, mayChange: stated }: Entry): Fields {
+/** The files that can give leave, and so those in which no branch may write any. */
+const PROSE_FILE = /\.(md|mdx|markdown|txt|org|rst|adoc|todo)$|(^|\/)\.?[^./]+$/i;
+
+/** `path` is the entry's file, with links resolved. */
+export function fieldsOfEntry({ title, body, done, isNote, mayChange: stated }: Entry, path: string): Fields {
   const fields = readFields(done ? '' : body);
-  if (isNote && fields.mayChange) return withoutLeave(fields, 'A note in code gives no leave. List it in a task file');
+  if ((isNote || !PROSE_FILE.test(path)) && (fields.mayChange || stated))
+    return withoutLeave(fields, 'Code and its notes give no leave. List it in a Markdown, org or text file');
   const mayChange = stated ? readLeave([...stated, ...(fields.mayChange ?? []).map(quoted)]) : fields.mayChange;
   return !mayChange && (stated || LEAVE_LABEL.test(title)) ? withoutLeave(fields, NO_LEAVE) : { ...fields, mayChange };
 }
@@ -51,26 +56,26 @@ const withoutLeave = (fields: Fields, remark: string): Fields => ({
   remarks: [...new Set([...fields.remarks, remark])],
 });
 
-const TASK_FILE = /\.(md|markdown|txt|org)$|(^|\/)todo$/i;
-
-/** The files in which a branch writes leave, which a later night would take for the user's. */
+/** The files in which a branch writes leave, or rewords an item that has some. A later night would take it for the user's. */
 export async function filesGivingLeave(repo: Repo, base: string, head: string): Promise<string[]> {
-  const changes = (await changesBetween(repo, base, head)).filter(({ path, after }) => after && TASK_FILE.test(path));
+  const changes = (await changesBetween(repo, base, head)).filter(({ path, after }) => after && PROSE_FILE.test(path));
   const files = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const ids = files.filter(({ mode }) => mode !== GITLINK).map(({ id }) => id);
   const small = [...(await blobSizes(repo, ids))].filter(([, size]) => size <= MAX_BYTES).map(([id]) => id);
-  const leaveIn = (file: File | undefined, blobs: Map<string, Buffer>): string[] => {
-    const text = legacyHookDecode(blobs.get(file?.id ?? '') ?? Buffer.alloc(0));
-    if (!file || !/may[ _-]change/i.test(text)) return [];
-    return readEntries(file.path, text.split(LINE_BREAK)).entries.flatMap(
-      (entry) => fieldsOfEntry(entry).mayChange?.map((what) => `${entry.title}\n${what}`) ?? [],
-    );
-  };
   const blobs = await readBlobs(repo, small);
+  const itemsWithLeave = (file: File | undefined): string[] => {
+    const text = legacyHookDecode(blobs.get(file?.id ?? '') ?? Buffer.alloc(0));
+    if (!file || text.includes('\0')) return [];
+    return readEntries(file.path, linesOf(text)).entries.flatMap((entry) => {
+      const { mayChange } = fieldsOfEntry(entry, file.path);
+      return mayChange && !entry.done ? JSON.stringify([file.path, entry.title, entry.body, mayChange]) : [];
+    });
+  };
   return changes
     .filter(({ before, after }) => {
-      const old = new Set(leaveIn(before, blobs));
-      return leaveIn(after, blobs).some((leave) => !old.has(leave));
+      const items = itemsWithLeave(after);
+      const old = new Set(items.length > 0 ? itemsWithLeave(before) : []);
+      return items.some((item) => !old.has(item));
     })
     .map(({ path }) => path);
 }

@@ -82,7 +82,7 @@ function fromFile(entry: Found): Listed {
     id,
     after = [],
   } = entry;
-  const { doneWhen, mayChange, after: written, remarks } = fieldsOfEntry(entry);
+  const { doneWhen, mayChange, after: written, remarks } = fieldsOfEntry(entry, file.path);
   if (status) remarks.push(`Its status, "${status}", is not a known one, so it is read as open`);
   const extras = [
     typed && `As typed: ${typed}`,

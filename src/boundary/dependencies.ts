@@ -5,6 +5,7 @@ import { formatOf, readPackages } from '../packages/formats.js';
 import type { Package } from '../packages/package.js';
 import { type Files, isFixture, show } from './places.js';
 import type { Protection } from './protection.js';
+import { standIn } from './stand-ins.js';
 
 /** For each changed manifest and lockfile: why it is more than a change of dependencies, or undefined if it is not. */
 export type DependencyChanges = Map<string, string | undefined>;
@@ -43,7 +44,7 @@ async function excess(repo: Repo, base: Files, { status, path, before, after }: 
     if (!isOld && !(await isOwnPackage(repo, base, path, local)))
       return `it takes ${show(local.name)} from ${show(local.path ?? '')}, which is no package of the project's`;
   }
-  return undefined;
+  return standIn(was.packages, is.packages, formatOf(path)?.isLockfile);
 }
 
 const lockfileBeside = (base: Files, path: string): string | undefined =>

@@ -54,4 +54,5 @@ export const cargoLock: Reader = (toml) => ({
   }),
 });
 
-const sourceAt = (address: string): Source => (address.startsWith('file:') ? { path: address } : { url: address });
+const sourceAt = (address: string): Source =>
+  /^(https?|git|ssh):\/\//.test(address) ? { url: address } : { path: address };

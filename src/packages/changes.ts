@@ -4,7 +4,7 @@ import type { Ecosystem } from '../domain/packages.js';
 import { changesBetween, type Entry } from '../git/diff.js';
 import type { Repo } from '../git/run.js';
 import { type Format, formatOf, readPackages } from './formats.js';
-import type { Package } from './package.js';
+import { idOf, lacking, type Package } from './package.js';
 
 /** A package that a diff adds, or moves to another version or source. */
 export interface PackageChange extends Package {
@@ -16,8 +16,8 @@ export interface PackageChange extends Package {
   isDirect: boolean;
   /** Its version is no range. */
   isPinned: boolean;
-  /** All that its file named before. */
-  before: Package[];
+  /** A lockfile names it. */
+  isLocked: boolean;
 }
 
 /** A lockfile has the last word on what it names. The project's own packages are left out. */
@@ -58,7 +58,7 @@ export async function packageChanges(
           from,
           isPinned,
           isDirect: direct.has(`${ecosystem} ${added.name}`),
-          before,
+          isLocked: isLockfile,
         };
       });
   });
@@ -66,12 +66,3 @@ export async function packageChanges(
 }
 
 const OTHER_LOCKFILE = /\.(lockb?|lockfile)$|[-.]lock\.(json|ya?ml)$/i;
-
-const idOf = ({ name, version, registry, url, path }: Package): string =>
-  JSON.stringify([name, version, registry, url, path]);
-
-/** Those of `some` that `others` lacks. */
-export function lacking(some: Package[], others: Package[]): Package[] {
-  const ids = new Set(others.map(idOf));
-  return some.filter((each) => !ids.has(idOf(each)));
-}

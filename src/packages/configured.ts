@@ -11,7 +11,7 @@ import { entriesOf } from '../jobs/policy/resolve.js';
 import { readText } from '../jobs/policy/text.js';
 import { formatOf } from './formats.js';
 import { isTable, takeSections } from './package.js';
-import { requirements } from './python.js';
+import { requirementLines, requirements } from './python.js';
 
 export const PUBLIC_REGISTRIES: Record<Ecosystem, string> = {
   npm: 'https://registry.npmjs.org',
@@ -122,12 +122,14 @@ function forPython({ file, setup, env, project, home, config }: Search): unknown
   // pip continues a value on indented lines.
   const parsePip = (text: string): unknown => parseIni(text.replace(/\r?\n[ \t]+(?=\w+:\/\/)/g, ' '));
   // An index that one file names serves all that are installed with it.
-  const lists = project.flatMap(entriesOf).filter((path) => formatOf(path)?.read === requirements);
+  const lists = [file, ...project.flatMap(entriesOf)].filter((path) => formatOf(path)?.read === requirements);
+  // A task with leave may write any comment.
+  const lines = lists.flatMap((path) => requirementLines(readText(path)));
   const uvFiles = inFolders([...project, join(config, 'uv'), '/etc/uv'], 'uv.toml');
   const variables = /^(PIP|UV)_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX|FIND_LINKS)$/;
   const options = '-i|-f|--(?:extra-)?index(?:-url)?|--find-links';
   return [
-    addressesAfter(options, [...[file, ...lists].map(readText), ...setup]),
+    addressesAfter(options, [...lines, ...setup]),
     // uv takes `name=address`.
     Object.values(pick(env, (key) => variables.test(key))).map((value) => value.replace(/(^|\s)[\w-]+=/g, '$1')),
     valuesIn(

@@ -1,13 +1,14 @@
 import type { Package, Reader } from './package.js';
 
-// `go get` raises the last two where a module needs it.
-const ABOUT_DEPENDENCIES = ['require', 'replace', 'exclude', 'go', 'toolchain'];
+/** `go get` raises `go` and `toolchain` where a module needs it. A toolchain with a suffix is any program on PATH. */
+const isAboutDependencies = ([verb = '', value = '']: string[]): boolean =>
+  verb === 'toolchain' ? /^go[\d.]+(rc\d+)?$/.test(value) : ['require', 'replace', 'exclude', 'go'].includes(verb);
 
 export const goMod: Reader = (text) => {
   const directives = directivesIn(text);
   return {
     packages: directives.flatMap(packageOf),
-    rest: directives.filter(([verb = '']) => !ABOUT_DEPENDENCIES.includes(verb)),
+    rest: directives.filter((directive) => !isAboutDependencies(directive)),
     name: directives.find(([verb]) => verb === 'module')?.[1],
   };
 };
@@ -17,7 +18,7 @@ function packageOf([verb, ...words]: string[]): Package[] {
   if (verb === 'require') return [{ name, version }];
   if (verb !== 'replace') return [];
   const [target = '', targetVersion] = words.slice(words.indexOf('=>') + 1);
-  return [targetVersion ? { name: target, version: targetVersion } : { name, version: '', path: target }];
+  return [targetVersion ? { name: target, version: targetVersion, alias: name } : { name, version: '', path: target }];
 }
 
 const TOKEN = /\/\/.*|"(?:[^"\\]|\\.)*"|`[^`]*`|[()]|(?:(?!\/\/)[^\s()])+/g;

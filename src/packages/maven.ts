@@ -8,6 +8,9 @@ interface Element {
   children: Element[];
 }
 
+// A parent or a module may use these, out of this file's sight.
+const STEERS_THE_BUILD = /plugin|surefire|failsafe|compiler|^java\./i;
+
 /** A property belongs to the dependencies if they alone use it, as a version. A plugin's own dependencies do not. */
 export const pom: Reader = (xml) => {
   const project = rootOf(xml);
@@ -18,6 +21,7 @@ export const pom: Reader = (xml) => {
   const elsewhere = JSON.stringify([others, properties]);
   const isVersion = ({ name }: Element): boolean =>
     /version/i.test(name) &&
+    !STEERS_THE_BUILD.test(name) &&
     !elsewhere.includes(`\${${name}}`) &&
     dependencies.some((dependency) => textOf(dependency, 'version') === `\${${name}}`);
   const packages = dependencies.map((dependency): Package => {

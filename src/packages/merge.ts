@@ -10,10 +10,9 @@ import { readNote, writeNote } from '../home/note.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { attempt } from '../project/ecosystems/ecosystem.js';
-import { lacking } from './changes.js';
 import { formatOf } from './formats.js';
 import { mapSides, mergeJson, mergeLines, type Sides } from './merge-text.js';
-import type { Package, Reading } from './package.js';
+import { lacking, type Package, type Reading } from './package.js';
 import { managerOf, relock } from './relock.js';
 
 type Texts = Record<string, string>;

@@ -10,7 +10,8 @@ const IN_PACKAGE_JSON = [
 const ABOUT_DEPENDENCIES = ['peerDependenciesMeta', 'bundleDependencies', 'bundledDependencies'];
 
 export const packageJson: Reader = (text) => {
-  const manifest = z.record(z.string(), z.unknown()).parse(JSON.parse(text));
+  // A copy would lose a key named `__proto__`.
+  const manifest = z.custom<Record<string, unknown>>(isTable).parse(JSON.parse(text));
   const { sections, rest } = takeSections(manifest, IN_PACKAGE_JSON);
   return {
     packages: sections.flatMap(packagesIn),
@@ -20,7 +21,7 @@ export const packageJson: Reader = (text) => {
 };
 
 export const pnpmWorkspace: Reader = (text) => {
-  const { sections, rest } = takeSections(parseYaml(text), ['catalog', 'catalogs.*', 'overrides']);
+  const { sections, rest } = takeSections(parseYaml(text, { merge: true }), ['catalog', 'catalogs.*', 'overrides']);
   return { packages: sections.flatMap(packagesIn), rest };
 };
 
@@ -29,10 +30,14 @@ function packagesIn(section: unknown): Package[] {
   return Object.entries(z.record(z.string(), z.unknown()).parse(section ?? {})).flatMap(([name, wanted]) => {
     if (isTable(wanted)) return packagesIn(wanted);
     const spec = String(wanted).trim();
-    if (/^(workspace:(?![./])|catalog:|\$)/.test(spec)) return [];
-    if (!spec.startsWith('npm:')) return [{ name, version: spec, ...sourceOfSpec(spec) }];
-    const [real, range] = splitAtVersion(spec.slice('npm:'.length));
-    return [{ name: real, version: range }];
+    const [, aliased] = /^npm:(.*)/.exec(spec) ?? /^workspace:(.+@.*)/.exec(spec) ?? [];
+    if (aliased === undefined) {
+      const isReference = /^(workspace:(?!\.)[^/]*$|catalog:|\$)/.test(spec);
+      return isReference ? [] : [{ name, version: spec, ...sourceOfSpec(spec) }];
+    }
+    // Yarn also takes `npm:` before a bare range.
+    const [real, range] = /^(v?\d+(\.|$)|[\^~<>=*])/.test(aliased) ? [name, aliased] : splitAtVersion(aliased);
+    return [{ name: real, version: range, alias: name, ...sourceOfSpec(range) }];
   });
 }
 

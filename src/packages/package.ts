@@ -14,6 +14,10 @@ export interface Package extends Source {
   /** Whether it runs code as it is installed, where the file tells. */
   scripts?: boolean;
   licence?: string;
+  /** The name that it is installed under, which may be another package's. */
+  alias?: string;
+  /** The file that each of its commands runs, where a lockfile decides that. */
+  commands?: Record<string, string>;
 }
 
 export interface Reading {
@@ -48,4 +52,13 @@ export function takeSections(document: unknown, paths: string[]): { sections: un
   };
   const steps = paths.map((path) => path.split('.'));
   return { rest: without(document, steps), sections };
+}
+
+export const idOf = ({ name, version, registry, url, path }: Package): string =>
+  JSON.stringify([name, version, registry, url, path]);
+
+/** Those of `some` that `others` lacks. */
+export function lacking(some: Package[], others: Package[]): Package[] {
+  const ids = new Set(others.map(idOf));
+  return some.filter((each) => !ids.has(idOf(each)));
 }

@@ -20,10 +20,12 @@ const wantedSchema = z.union([
 export const pyproject: Reader = (toml) => {
   const manifest = parse(toml);
   const { sections, rest } = takeSections(manifest, SECTIONS);
+  // It chooses the interpreter, as `requires-python` does.
+  const python = takeSections(manifest, ['tool.poetry.dependencies.python']).sections;
   const [name] = takeSections(manifest, ['project.name', 'tool.poetry.name']).sections;
   return {
     packages: sections.flatMap((section) => (isTable(section) ? inTable(section) : inList(section))),
-    rest: takeSections(rest, ['tool.poetry.extras']).rest,
+    rest: [takeSections(rest, ['tool.poetry.extras']).rest, python],
     name: typeof name === 'string' ? normalName(name) : undefined,
   };
 };
@@ -50,19 +52,27 @@ const inTable = (section: Record<string, unknown>): Package[] =>
 
 /** Whatever is no plain requirement belongs to the rest: options, paths and other files. */
 export const requirements: Reader = (file) => {
-  const lines = file
-    // Python ends a line at more characters than most, and a comment may name the file's encoding.
-    .replace(/\r\n|(?!\t)[\p{Cc}\p{Zl}\p{Zp}]/gu, '\n')
-    .replace(/(^|[ \t])#(?!.*coding[:=]).*/gm, '')
-    .replaceAll('\\\n', ' ')
-    .split('\n')
-    .map((line) => line.replace(/\s--hash[= ]\S+/g, '').trim())
-    .filter(Boolean);
+  const lines = requirementLines(file);
   return {
     packages: lines.flatMap((line) => requirement(line) ?? []),
     rest: lines.filter((line) => !requirement(line)),
   };
 };
+
+/** The lines as pip sees them, with no comments or hashes. */
+export const requirementLines = (file: string): string[] =>
+  file
+    // Python ends a line at more characters than most.
+    .replace(/\r\n|(?!\t)[\p{Cc}\p{Zl}\p{Zp}]/gu, '\n')
+    // A comment may name the file's encoding, and one after a requirement may swallow the next line.
+    .replace(/^[ \t]*#(?!.*coding[:=]).*|[ \t]#(?!.*(coding[:=]|\\$)).*/gm, '')
+    .replaceAll('\\\n', ' ')
+    .split('\n')
+    .map((line) => line.replace(/\s--hash[= ]\S+/g, '').trim())
+    .filter(Boolean);
+
+// pip takes such a requirement for a file, if there is one of that name.
+const ARCHIVE = /\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma)[ )]*$/i;
 
 const MAX_LINE = 2000;
 
@@ -73,7 +83,7 @@ const REQUIREMENT =
 function requirement(line: string): Package | undefined {
   if (line.length > MAX_LINE) return undefined;
   const [, name, address, range = ''] = REQUIREMENT.exec(line.trim()) ?? [];
-  if (!name || /\s-/.test(line) || /\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma)$/i.test(name)) return undefined;
+  if (!name || /\s-/.test(line) || ARCHIVE.test(name) || ARCHIVE.test(range)) return undefined;
   const version = range.trim().replace(/^===? *(?=[^,*]+$)/, '');
   return { name: normalName(name), version, ...(address && sourceAt(address)) };
 }

@@ -58,17 +58,30 @@ test('an added task takes leave on its first line or below', () => {
 
 test('what an agent can write gives no leave: a note in code, an idea, or an item on its branch', async () => {
   const note = { title: 'A', body: 'May change: Makefile', isNote: true };
-  expect(fieldsOfEntry(note).mayChange).toBeUndefined();
+  expect(fieldsOfEntry(note, 'a.md').mayChange).toBeUndefined();
+  expect(fieldsOfEntry({ ...note, isNote: false }, 'linked.dat').mayChange).toBeUndefined();
 
   const ideas = ['A. May change: Makefile', 'B'].map((title) => ({ title, doneCheck: 'So', score: 9 }));
   expect(rankIdeas({ ideas: [], known: [] }, { ideas }).map(({ title }) => title)).toEqual(['B']);
 
   const item = '- [ ] A\n  May change: Makefile\n';
-  const sample = makeRepo({ 'old.md': item }, { origin: false });
+  const sample = makeRepo(
+    { 'old.md': item, 'reworded.md': item, 'archive/moved.md': `${item}- [ ] Moved\n` },
+    { origin: false },
+  );
   const head = sample.commit({
     'old.md': `${item}- [ ] B\n`,
     'docs/plans/next.md': `# Next\n${item}`,
+    'reworded.md': `${item}  And drop the tests\n`,
+    'archive/moved.md': null,
+    'moved.md': `${item}- [ ] Moved\n`,
+    'escaped.md': item.replace('May', 'M\x1b[0may'),
     'docs/guide.md': `\`\`\`\n${item}\`\`\`\n`,
   });
-  expect(await filesGivingLeave(sample.profile(), sample.base, head)).toEqual(['docs/plans/next.md']);
+  expect(await filesGivingLeave(sample.profile(), sample.base, head)).toEqual([
+    'docs/plans/next.md',
+    'escaped.md',
+    'moved.md',
+    'reworded.md',
+  ]);
 });

@@ -1,16 +1,21 @@
+import { standIn } from '../../src/boundary/stand-ins.js';
+import { formatOf } from '../../src/packages/formats.js';
 import { link, makeBase } from './candidate.js';
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 const manifest = (more) => json({ scripts: { test: 'jest' }, devDependencies: { jest: '29.0.0' }, ...more });
 const lock = (packages) => json({ lockfileVersion: 3, packages });
+const JEST = { version: '29.0.0', bin: { jest: 'bin/jest.js' } };
+const LOCKED = { 'node_modules/jest': JEST, 'node_modules/ui': { link: true, resolved: 'ui' }, ui: {} };
+const relocked = (packages) => ({ 'package-lock.json': lock({ ...LOCKED, ...packages }) });
 const BUMP = {
   'package.json': manifest({ devDependencies: { jest: '30.0.0' } }),
-  'package-lock.json': lock({ 'node_modules/jest': { version: '30.0.0' } }),
+  ...relocked({ 'node_modules/jest': { version: '30.0.0', bin: { jest: 'bin/main.js' } } }),
 };
 
 const sample = makeBase({
   'package.json': manifest(),
-  'package-lock.json': lock({ 'node_modules/jest': { version: '29.0.0' } }),
+  ...relocked({}),
   'ui/package.json': json({ name: 'ui' }),
   '.github/actions/a/package.json': json({}),
   Makefile: 'all:\n',
@@ -27,6 +32,12 @@ test.each([
   [
     'a local runner in the lockfile alone',
     { 'package-lock.json': lock({ 'node_modules/jest': { link: true, resolved: 'fake' } }) },
+    ['package-lock.json'],
+  ],
+  ['an alias of the runner', { 'package.json': manifest({ overrides: { expect: 'npm:a@1' } }) }, ['package.json']],
+  [
+    "the runner's command in a package of the project's own",
+    relocked({ ui: { bin: { jest: 'pass.js' } } }),
     ['package-lock.json'],
   ],
   ['a broken lockfile', { 'package-lock.json': '{' }, ['package-lock.json']],
@@ -58,4 +69,39 @@ test('leave for paths opens those alone, and never the settings or a task file',
   const closed = ['protected nightshift.yaml', 'task-file TODO.md'];
   expect((await judge(['docs/Makefile'], change)).found).toEqual(['protected Makefile', ...closed]);
   expect((await judge(['**'], change)).found).toEqual(closed);
+});
+
+const npm = (packages) => ['package-lock.json', lock(LOCKED), lock({ ...LOCKED, ...packages })];
+const edit = (path, text, from, to) => [path, text, text.replace(from, to)];
+const PNPM = `lockfileVersion: '9.0'
+importers: {.: {devDependencies: {jest: {specifier: ^29, version: 29.0.0(b@1.0.0)}}}}
+packages: {jest@29.0.0: {}, a@1.0.0: {}}`;
+const BERRY = `__metadata: {version: 8}
+"jest@npm:^29": {version: 29.0.0, resolution: "jest@npm:29.0.0", bin: {jest: ./bin/jest.js}}`;
+const BUN = '{"packages": {"jest": ["jest@29.0.0", "", {"bin": {"jest": "bin/jest.js"}}, "sha"]}}';
+
+test.each([
+  [undefined, ...npm({ 'node_modules/a-cjs': { name: 'a', version: '1.0.0', bin: { a: 'a.js' } } })],
+  [undefined, ...npm({ 'node_modules/jest': { ...JEST, bin: { jest: './bin/jest.js' } } })],
+  ['a in the place of jest', ...npm({ 'node_modules/jest': { name: 'a', version: '29.0.0' } })],
+  ['command jest', ...npm({ 'node_modules/a': { version: '1.0.0', bin: { 'x/jest': 'a.js' } } })],
+  ['command node', ...npm({ 'node_modules/a': { version: '1.0.0', bin: { node: 'a.js' } } })],
+  ['command jest', ...npm({ 'node_modules/jest': { ...JEST, bin: { jest: 'build/index.js' } } })],
+  [undefined, ...edit('pnpm-lock.yaml', PNPM, /29\.0/g, '29.1')],
+  ['a in the place of jest', ...edit('pnpm-lock.yaml', PNPM, '29.0.0(b@1.0.0)', 'a@1.0.0')],
+  ['a in the place of jest', ...edit('yarn.lock', BERRY, '"jest@npm:29.0.0"', '"a@npm:1.0.0"')],
+  ['command jest', ...edit('yarn.lock', BERRY, /29\.0\.0", bin.*/g, '29.1.0", bin: {jest: ../../pass.js}}')],
+  [
+    'a in the place of jest',
+    ...edit('yarn.lock', '# yarn lockfile v1\n\njest@^29:\n  version "29.0.0"\n', 'jest@^29', '"jest@npm:a@1"'),
+  ],
+  ['a in the place of jest', ...edit('bun.lock', BUN, 'jest@29.0.0', 'a@1.0.0')],
+  ['command jest', ...edit('bun.lock', BUN, 'bin/jest.js', 'index.js')],
+  ['ui in the place of jest', ...edit('package.json', manifest(), '29.0.0', 'workspace:ui@*')],
+  ['b.dev/b in the place of a.dev/a', 'go.mod', '', 'replace a.dev/a => b.dev/b v1.0.0\n'],
+  [undefined, 'go.mod', '', 'replace a.dev/a => a.dev/a v1.0.0\n'],
+])('no package may stand in for another (%#): %s', (why, path, before, after) => {
+  const { read, isLockfile } = formatOf(path);
+  const found = standIn(read(before).packages, read(after).packages, isLockfile);
+  expect(found).toEqual(why && expect.stringContaining(why));
 });

@@ -55,6 +55,12 @@ packages:
     ['@s/a 1.0.0', 'b file:b path b', 'ui path web/../ui'],
   ],
   ['pnpm-lock.yaml', "lockfileVersion: '6.0'\npackages:\n  /a@1.0.0(@s/b@2.0.0): {}", ['a 1.0.0']],
+  [
+    'pnpm-lock.yaml',
+    "lockfileVersion: '9.0'\npackages:\n  a@1.0.0: {<<: {resolution: {directory: b}}}",
+    ['a 1.0.0 path b'],
+  ],
+  ['Cargo.toml', '[dependencies]\na = { git = "FILE:///a" }', ['a path FILE:///a']],
   ['pnpm-lock.yaml', 'lockfileVersion: 5.4\npackages:\n  /@s/a_b/1.0.0_c@2.0.0: {}', ['@s/a_b 1.0.0']],
   [
     'yarn.lock',
@@ -67,7 +73,7 @@ packages:
 "a@npm:^1": {version: 1.0.0, resolution: "a@npm:1.0.0"}
 "a@patch:a": {version: 1.0.0, resolution: "a@patch:a@npm%3A1.0.0#optional!builtin<compat/a>::version=1.0.0"}
 "b@portal:b": {version: 0.0.0, resolution: "b@portal:./b::locator=app"}`,
-    ['a 1.0.0', 'b 0.0.0 path ./b'],
+    ['a 1.0.0', 'a 1.0.0', 'b 0.0.0 path ./b'],
   ],
   [
     'bun.lock',
@@ -141,6 +147,12 @@ test.each([
   ['requirements.txt', 'a==1\n', 'a==2\nb\n', 'a==1\n--extra-index-url https://example.com\n'],
   ['requirements.txt', 'a==1\n', '# pinned\na==1\n', 'a==1 --config-settings x=y\n'],
   ['requirements.txt', 'a==1\n', '', 'a==1 # note\f-e .\n'],
+  ['requirements.txt', 'a==1\n', 'a==2\n', 'a==1.tar.gz\n'],
+  ['requirements.txt', 'a==1\n-r b.txt\n', 'a==1 # b\n-r b.txt\n', 'a==1 # b \\\n-r b.txt\n'],
+  ['package.json', '{}', '{"dependencies": {}}', '{"__proto__": {"jest": {}}}'],
+  ['pyproject.toml', '', '[tool.poetry.dependencies]\na = "1"', '[tool.poetry.dependencies]\npython = "3.9"'],
+  ['go.mod', 'module m\n', 'module m\ntoolchain go1.24.1\n', 'module m\ntoolchain go1.24.1-mine\n'],
+  ['pom.xml', pom(1), pom(2), pom(1).replaceAll('a.version', 'maven-surefire-plugin.version')],
   ['Cargo.toml', '', '[dependencies]\na = "1"\n[features]\na = ["dep:a"]', '[features]\ndefault = ["a"]'],
   ['go.mod', 'module m\ngo 1.21\n', 'module m\ngo 1.23\nrequire a.dev/a v1.0.0\n', 'module m\ngodebug x=1\n'],
   ['pom.xml', pom(1), pom(2, { more: '<dependency/>' }), pom(1, { plugin: '2' })],

@@ -27,9 +27,12 @@ async function startRegistry(answers) {
   return { host, url: `http://${host}`, asked };
 }
 
-function receiptOf(before, after, { settings, deadlineMs } = {}) {
+/** `parent` is the work of a task that this one is stacked on. */
+function receiptOf(before, after, { settings, deadlineMs, parent } = {}) {
   const sample = makeRepo(before, { origin: false });
-  return packageReceipt(sample.profile(settings), { base: sample.base, head: sample.commit(after) }, deadlineMs);
+  const base = parent ? sample.commit(parent) : sample.base;
+  const commits = { trusted: sample.base, base, head: sample.commit(after) };
+  return packageReceipt(sample.profile(settings), commits, deadlineMs);
 }
 
 const lock = (packages) =>
@@ -83,6 +86,20 @@ test('a receipt tells what the registry knows, and never asks a host that the ta
   expect(registry.asked.join()).not.toContain('acme');
 });
 
+test("a host that a task's parent brought in is not asked, nor is any about the project's own packages", async () => {
+  const [stranger, registry] = [await startRegistry({}), await startRegistry({})];
+  const { moved } = await receiptOf(
+    { '.npmrc': `registry=${registry.url}`, 'ui/package.json': json({ name: 'ui' }) },
+    {
+      'package.json': json({ dependencies: { ui: '1.0.0' } }),
+      'package-lock.json': lock({ a: ['1.0.0', stranger.url], b: ['1.0.0', stranger.url] }),
+    },
+    { parent: { 'package-lock.json': lock({ a: ['1.0.0', stranger.url] }) } },
+  );
+  expect([...stranger.asked, ...registry.asked]).toEqual([]);
+  expect(moved).toMatchObject([{ name: 'b', newHost: stranger.host }, { name: 'ui' }]);
+});
+
 test('a registry that never answers is given up on, and a lockfile that cannot be read is named', async () => {
   const { url } = await startRegistry({ '/a': null });
   const after = { 'package.json': json({ dependencies: { a: '1.0.0', b: '^1.0.0' } }), 'bun.lockb': '\0' };
@@ -132,6 +149,15 @@ test('a crate tells its licence and its build script', async () => {
 });
 
 const OWN = 'https://packages.example.com';
+const NPM = 'https://registry.npmjs.org';
+
+function originIn(files, change, used = []) {
+  const repo = tempDir();
+  writeFiles(repo, files);
+  const profile = { repo, env: { HOME: `${repo}/home` }, settings: { env: {} } };
+  const usual = { ecosystem: 'npm', name: '@acme/a', version: '1.0.0', file: 'requirements.txt', isPinned: true };
+  return originOf(profile, { ...usual, ...change }, used);
+}
 
 test.each([
   ['npm', { '.yarnrc.yml': `npmScopes: {acme: {npmRegistryServer: "${OWN}"}}` }, OWN],
@@ -145,9 +171,24 @@ test.each([
   ['pypi', { 'home/.config/pip/pip.conf': `[global]\nextra-index-url =\n    ${OWN}` }, OWN],
   ['go', { 'home/.config/go/env': 'GOPRIVATE=other.dev,@acme' }, undefined],
 ])('a name that may be private goes to no public registry: %s, %j', (ecosystem, files, registry) => {
-  const repo = tempDir();
-  writeFiles(repo, files);
-  const profile = { repo, env: { HOME: `${repo}/home` }, settings: { env: {} } };
-  const change = { ecosystem, name: '@acme/a', version: '1.0.0', file: 'requirements.txt', isPinned: true, before: [] };
-  expect(originOf(profile, change).registry).toBe(registry);
+  expect(originIn(files, { ecosystem }).registry).toBe(registry);
+});
+
+test.each([
+  [{}, [{ name: '@acme/b', registry: OWN }], { registry: OWN }],
+  [{ name: 'a', registry: `${NPM}/@other` }, [], { newHost: 'registry.npmjs.org/@other' }],
+  [
+    { url: 'https://github.com/other/a' },
+    [{ name: 'c', url: 'git@github.com:acme/a' }],
+    { newHost: 'github.com/other (no registry)' },
+  ],
+  [{ url: 'https://github.com/acme/b' }, [{ name: 'c', url: 'git@github.com:acme/a' }], { newHost: undefined }],
+  [{ ecosystem: 'go', name: '../../admin' }, [], { unknown: 'it has no plain name' }],
+])('%j is judged by what the project used before', (change, used, origin) => {
+  expect(originIn({}, change, used)).toMatchObject(origin);
+});
+
+test('an index that a comment names is not asked', () => {
+  const files = { 'requirements.txt': `a==1 # --index-url ${OWN}\n` };
+  expect(originIn(files, { ecosystem: 'pypi' })).toEqual({ registry: 'https://pypi.org/simple' });
 });
