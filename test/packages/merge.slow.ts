@@ -1,4 +1,4 @@
-// Needs pnpm, yarn, bun, uv, poetry, cargo and go on PATH, and their public registries.
+// Needs pnpm, yarn, bun, uv, poetry, cargo, go and bundle on PATH, and their public registries.
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { inspect } from '../../src/boundary/inspect.js';
@@ -42,6 +42,13 @@ const MANAGERS = {
     ],
     check: 'cargo fetch --locked && cargo update --workspace',
     moved: ['fnv 1.0.7', 'hex 0.4.3', 'itoa 1.0.11'],
+  },
+  // With no source, Bundler takes the gems that come with Ruby.
+  bundler: {
+    files: { Gemfile: '' },
+    steps: ['rake', 'minitest', 'test-unit'].map((gem) => `echo "gem '${gem}'" >> Gemfile && bundle lock`),
+    check: 'bundle lock',
+    moved: [expect.stringMatching(/^minitest /), expect.stringMatching(/^test-unit /)],
   },
   go: {
     files: { 'go.mod': 'module example.com/app\n\ngo 1.21\n', 'app.go': 'package app\n' },
