@@ -59,6 +59,12 @@ test('code that an install script generates is generated again for each commit',
   expect((await discover(manifest({ postinstall: 'patch-package' }))).prepare).toEqual([]);
 });
 
+test('a workspace is built before its checks, unless Turborepo runs its tests', async () => {
+  const prepareFor = async (test) =>
+    (await discover(manifest({ test, build: 'turbo build' }, { workspaces: ['a'] }))).prepare;
+  expect([await prepareFor('vitest'), await prepareFor('turbo test')]).toEqual([['npm run build'], []]);
+});
+
 test('settings win key by key', async () => {
   const files = manifest({ test: 'jest', generate: 'gen' }, { devDependencies: { prettier: '3' } });
   expect(await discover(files, { setup: false })).toMatchObject({

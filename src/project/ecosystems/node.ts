@@ -48,8 +48,12 @@ export const node: Ecosystem = {
       workspaces && testMembers(folder, manifest, manager),
       manager === 'bun' && folder.paths.some((path) => /\.(test|spec)\.[jt]sx?$/.test(path)) && 'bun test',
     );
+    // Turborepo and Nx build what the tests need, and leave out the sites and examples.
+    const buildsItself = runs(scripts.test ?? tests, /(^|\/)(turbo|nx)$/);
     // What an install script built is the base's, so it is built again for each commit.
-    const builds = workspaces || [scripts.prepare, scripts.postinstall].some((each) => runs(each, /\b(build|tsc)\b/));
+    const builds =
+      (workspaces && !buildsItself) ||
+      [scripts.prepare, scripts.postinstall].some((each) => runs(each, /\b(build|tsc)\b/));
     const generates = runs(scripts.postinstall, /\b(generate|codegen)\b/);
     const build = script('build', 'build:all');
     return {
