@@ -23,7 +23,10 @@ export function receiptBlocks(task: TaskRecord): Maybe[] {
   const goal = doneCheck && doneCheck !== task.title && `Done when: ${inline(doneCheck)}`;
   if (!receipt) return ['No check result is on record for this branch.', goal];
   const { commit, evidence, reason, provenBy = [], runs, notVerified } = receipt;
-  const failures = runs.filter(({ role }) => role !== 'proof').flatMap((run) => run.failures);
+  // The tests that prove the change, and those that it edits, are named in their own places.
+  const failures = runs
+    .filter(({ role }) => role !== 'proof' && !(role === 'base-tests' && task.testEdits))
+    .flatMap((run) => run.failures);
   const shown = runs.filter(isWorthALine);
   // A warning at the top has the reason why it is unverified.
   const why = isUnverified(task) ? '' : provenBy.length > 0 ? proofBy(provenBy) : inline(reason);

@@ -32,7 +32,7 @@ story('two starts at once, with no service and no remote', (scene) => {
   scene('it also asks the user about a check that is red on the base for no named test', async () => {
     const { stdout } = starts.find(({ exitCode }) => exitCode === 0);
     const { needsYou } = await night.latest();
-    expect(needsYou).toMatchObject([{ text: expect.stringMatching(/exit 3`.*unverified.*`checks`/) }]);
+    expect(needsYou).toMatchObject([{ text: expect.stringMatching(/unverified.*exit 3`.*`checks`/) }]);
     expect(stdout.split('\n').filter((line) => line.startsWith(`  ${needsYou[0].id}`))).toHaveLength(1);
   });
 
