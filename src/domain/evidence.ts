@@ -44,6 +44,8 @@ export const projectSchema = z.object({
   format: z.array(z.string()),
   checks: z.array(projectCheckSchema),
   parts: z.array(partSchema).optional(),
+  /** A CI judges its changes, so a discovered linter that fails on the base can be left to that. */
+  hasCi: z.boolean().optional(),
   /** The manifests and CI files that discovery could not parse, so that their checks may be missing. */
   unread: z.array(z.string()).optional(),
 });

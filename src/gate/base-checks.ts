@@ -14,7 +14,7 @@ export interface BaseRunner {
   restore(): Promise<boolean>;
 }
 
-export interface Tried {
+interface Tried {
   check: ProjectCheck;
   outcome: Outcome;
 }
@@ -67,7 +67,7 @@ export async function runBaseChecks(project: Project, runner: BaseRunner): Promi
 }
 
 /** Whether a check would show a task's faults: it passes, or it names the tests that fail and runs all the others. */
-export async function canJudge(outcome: Outcome, files: Base): Promise<boolean> {
+async function canJudge(outcome: Outcome, files: Base): Promise<boolean> {
   if (passed(outcome)) return true;
   if (judge(outcome, [outcome]).result !== 'excused' || passes([outcome]) === 0) return false;
   return outcome.exitCode === 0 || (await unreachedIn(files, outcome.command)) === undefined;
@@ -111,11 +111,7 @@ async function tryCiCommands(
   if (checks.length > 0) await runner.restore();
   let spentMs = 0;
   for (const check of checks) {
-    // Where discovery knows no way to run the tests, CI's is the only one.
-    const isNeeded =
-      ![...own, ...tried].some(
-        (each) => each.check.kind === 'tests' && (!check.part || each.check.part === check.part),
-      ) && /test|spec/.test(check.run);
+    const isNeeded = mayBeOnlyTests(check, [...own, ...tried]);
     if (!isNeeded && spentMs > 2 * timeoutMs) {
       left.push(leftToCi(check, `CI's other commands take ${prettyMs(spentMs, { compact: true })} here already`));
       continue;
@@ -129,13 +125,18 @@ async function tryCiCommands(
   return { tried, left };
 }
 
+/** Where discovery knows no way to run a part's tests, CI's is the only one. */
+const mayBeOnlyTests = ({ run, part }: ProjectCheck, earlier: Tried[]): boolean =>
+  /test|spec/.test(run) && !earlier.some(({ check }) => check.kind === 'tests' && (!part || check.part === part));
+
 /** Whether the night is better off without a check that can judge nothing. */
-function isDispensable({ kind, part }: ProjectCheck, { parts = [], checks }: Project, sound: Tried[]): boolean {
+function isDispensable({ kind, part }: ProjectCheck, { parts = [], hasCi = false }: Project, sound: Tried[]): boolean {
   const suites = sound.filter(({ check }) => check.kind === 'tests');
+  const owner = parts.find(({ name }) => name === part);
   if (kind === 'ci') return true;
   if (kind === undefined || suites.length === 0) return false;
-  const isMain = parts.some(({ name, main }) => name === part && main) && checks.some((each) => each.part === part);
-  return kind === 'linter' || !isMain || suites.some(({ check }) => check.part === part);
+  if (kind === 'linter') return hasCi || owner?.folder !== '.';
+  return !owner?.main || suites.some(({ check }) => check.part === part);
 }
 
 const leftToCi = ({ instead: _, ...check }: ProjectCheck, why: string): ProjectCheck => ({

@@ -59,12 +59,10 @@ function cureFor(checks: ProjectCheck[], faults: Map<Outcome, { steps?: string[]
       ? [{ run, where: 'ci' }]
       : steps.map((step) => ({ run: step, ...(exclusive !== undefined && { exclusive }) }));
   });
-  const isOnlySuite = (check: ProjectCheck): boolean =>
-    check.where === 'ci' && runsTests(checks.find(({ run }) => run === check.run) ?? check);
-  if (
-    cured.every(({ where }) => where === 'ci') ||
-    (cured.some(isOnlySuite) && !cured.some((check) => check.where !== 'ci' && runsTests(check)))
-  )
+  const remaining = cured.filter(({ where }) => where !== 'ci');
+  const hasTests = (all: ProjectCheck[]): boolean =>
+    all.some(({ run }) => runsTests(checks.find((check) => check.run === run) ?? { run }));
+  if (remaining.length === 0 || (hasTests(cured) && !hasTests(remaining)))
     return { cure: 'Make it pass on the base, or set `checks` in nightshift.yaml to commands that do.' };
   const brief = cured.map((check) => (Object.keys(check).length === 1 ? check.run : check));
   const line = stringify(brief, {

@@ -24,7 +24,7 @@ export async function discoverProject(profile: Profile, commit: string): Promise
   const { checks, parts: others } = await withCiChecks(ci, {
     files,
     parts: all,
-    checks: given ?? (await checksOf(files, all, ci.jobs.length > 0)),
+    checks: given ?? (await checksOf(files, all)),
     prepare,
     closed: given && `it is not among the checks in ${settings.checks ? 'nightshift.yaml' : 'verify.sh'}`,
     sandboxed: settings.sandbox !== false,
@@ -37,7 +37,15 @@ export async function discoverProject(profile: Profile, commit: string): Promise
       : part,
   );
   const unread = given ? [] : [...all.flatMap(({ found }) => found.unread ?? []), ...ci.unread];
-  return { setup, prepare, format, checks, ...(parts.length > 0 && { parts }), ...(unread.length > 0 && { unread }) };
+  return {
+    setup,
+    prepare,
+    format,
+    checks,
+    ...(parts.length > 0 && { parts }),
+    ...(ci.jobs.length > 0 && { hasCi: true }),
+    ...(unread.length > 0 && { unread }),
+  };
 }
 
 /** A project's `verify.sh` is its whole word on what to check. */
@@ -57,8 +65,7 @@ async function partsFor(files: Base, parts: FoundPart[], checks: ProjectCheck[])
   );
 }
 
-/** Where there is a CI, a linter that fails on the base is left to it. */
-async function checksOf(files: Base, parts: FoundPart[], hasCi: boolean): Promise<ProjectCheck[]> {
+async function checksOf(files: Base, parts: FoundPart[]): Promise<ProjectCheck[]> {
   const checks: ProjectCheck[] = [];
   const hooks = parts.find(({ ecosystem }) => ecosystem === preCommit);
   if (hooks && !hooks.found.linters?.length)
@@ -68,10 +75,7 @@ async function checksOf(files: Base, parts: FoundPart[], hasCi: boolean): Promis
   const ordered = parts.toSorted((a, b) => Number(b === hooks) - Number(a === hooks));
   for (const { part, found } of ordered) {
     const { linters = [], tests, instead = [] } = found;
-    const own: ProjectCheck[] = linters.map((run) => ({
-      run,
-      ...((hasCi || part.folder !== '.') && { kind: 'linter' }),
-    }));
+    const own: ProjectCheck[] = linters.map((run) => ({ run, kind: 'linter' }));
     // The root's Makefile or script may run a folder's tests already.
     const isServed = tests && part.folder !== '.' && (await workOf(files, [tests])).every(({ key }) => served.has(key));
     if (tests && !isServed) own.push({ run: tests, kind: 'tests', ...(instead.length > 0 && { instead }) });

@@ -47,6 +47,17 @@ test('a script that stops at an old failure is run in its steps, so the later on
   expect((await gate.attempt({ 'lib.mjs': `${LIB}// TODO\n` })).green).toBe(false);
 });
 
+test('with no CI to leave it to, a step that fails on the base keeps tasks unverified', async () => {
+  const gate = await openGate({
+    ...SAMPLE,
+    'package.json': manifest({ test: 'node --test && npm run tidy', tidy: 'exit 1' }),
+  });
+  expect(gate.baseline.outlook).toMatchObject({
+    evidence: 'unverified',
+    checks: ['node --test', { run: 'npm run tidy', where: 'ci' }],
+  });
+});
+
 test('a lesser project that cannot be set up is done without, and changes to it are unverified', async () => {
   const within = (folder, files) =>
     Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
