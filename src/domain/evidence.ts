@@ -55,12 +55,22 @@ export type Project = z.infer<typeof projectSchema>;
 export const localChecks = ({ checks }: Project): ProjectCheck[] => checks.filter(({ where }) => where !== 'ci');
 
 /** The parts whose tests are all left to CI, each with one such check. */
-export const untestedParts = ({ parts = [], checks }: Project): (Part & { check: ProjectCheck })[] =>
-  parts.flatMap((part) => {
-    const own = checks.filter((check) => check.part === part.name && check.kind !== 'linter');
-    const check = own.find(({ where }) => where === 'ci');
-    return check && !own.some(({ where, kind }) => where !== 'ci' && kind === 'tests') ? { ...part, check } : [];
+export function untestedParts(project: Project): (Part & { check: ProjectCheck })[] {
+  const { parts = [], checks } = project;
+  const suites = localChecks(project).filter(({ kind }) => kind === 'tests' || kind === undefined);
+  // The user's own checks, and those of a Makefile at the root, may test any part.
+  const mayTest = (part: Part, suite: ProjectCheck): boolean => {
+    const owner = parts.find(({ name }) => name === suite.part);
+    return !owner || owner.folder === part.folder || (owner.folder === '.' && owner.endings.length === 0);
+  };
+  return parts.flatMap((part) => {
+    if (suites.some((suite) => suite.part === part.name)) return [];
+    const left = checks.filter((check) => check.part === part.name && check.where === 'ci');
+    const isServed = suites.some((suite) => mayTest(part, suite));
+    const check = left.find(({ kind }) => kind === 'tests' || (kind === 'ci' && !isServed));
+    return check ? { ...part, check } : [];
   });
+}
 
 export const checkRunSchema = z.object({
   command: z.string(),

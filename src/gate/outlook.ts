@@ -8,13 +8,14 @@ import { runsTests } from './trial.js';
 import { unreachedIn } from './unreached.js';
 
 const UNVERIFIED = "Tonight's tasks will be unverified";
+const ADD_CHECKS = 'Add `checks: [your test command]` to nightshift.yaml.';
 
 /** The best evidence that a task can get, by the rules that the gate will judge it by. */
 export async function outlookOf(project: Project, outcomes: Outcome[], files: Base): Promise<Outlook> {
   const checks = localChecks(project);
   if (checks.length === 0) {
     const text = `${UNVERIFIED}: ${project.checks.length > 0 ? 'no check can run here' : 'no check was found'}.`;
-    return { evidence: 'unverified', text, cure: 'Add `checks: [your test command]` to nightshift.yaml.' };
+    return { evidence: 'unverified', text, cure: ADD_CHECKS };
   }
   const faults = new Map<Outcome, { text: string; steps?: string[] }>();
   for (const outcome of outcomes.filter((each) => !passed(each))) {
@@ -35,6 +36,11 @@ export async function outlookOf(project: Project, outcomes: Outcome[], files: Ba
   const suites = outcomes.filter((outcome) =>
     checks.some((check) => check.run === outcome.command && runsTests(check, outcome)),
   );
+  const untested = untestedParts(project);
+  if (suites.length === 0 && untested[0]) {
+    const text = `${UNVERIFIED}: no tests run here, and \`${untested[0].check.run}\` is left to CI.`;
+    return { evidence: 'unverified', text, cure: ADD_CHECKS };
+  }
   if (suites.length === 0)
     return {
       evidence: 'checked',
@@ -42,7 +48,7 @@ export async function outlookOf(project: Project, outcomes: Outcome[], files: Ba
     };
   const count = suites.reduce((sum, { report }) => sum + (report?.counts.passed ?? 0), 0);
   const how = count > 0 ? `${count} ${count === 1 ? 'test passes' : 'tests pass'}` : `\`${suites[0]?.command}\` runs`;
-  const gaps = untestedParts(project).map(({ name }) => name);
+  const gaps = untested.map(({ name }) => name);
   const but =
     gaps.length > 0 ? ` The tests of ${gaps.join(', ')} are left to CI, so changes there stay unverified.` : '';
   return { evidence: 'proven', text: `Tonight's tasks can be proven: ${how} on the base.${but}` };

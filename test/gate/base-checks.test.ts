@@ -58,6 +58,15 @@ test('with no CI to leave it to, a step that fails on the base keeps tasks unver
   });
 });
 
+test("tests that only CI runs take nothing from the user's own checks, but without those the work is unverified", async () => {
+  const files = { ...SAMPLE, 'package.json': manifest({ lint: 'true' }), ...ci('docker compose run tests') };
+  const own = await openGate(files, { checks: 'node --test' });
+  expect((await own.attempt(FEATURE)).receipt.evidence).toBe('proven');
+  const found = await openGate(files);
+  expect(found.baseline.outlook.evidence).toBe('unverified');
+  expect((await found.attempt(FEATURE)).receipt.evidence).toBe('unverified');
+});
+
 test('a lesser project that cannot be set up is done without, and changes to it are unverified', async () => {
   const within = (folder, files) =>
     Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
