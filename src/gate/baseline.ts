@@ -44,11 +44,13 @@ export type Measured = z.infer<typeof measuredSchema>;
 /** Runs setup, prepare and the checks on the base, and keeps what they made for worktrees and the gate to start from. */
 export function runBaseline(profile: Profile, request: BaselineRequest): Promise<Measured> {
   const { id, commit, project } = request;
+  // A night that goes on after an upgrade may have kept its baseline without the project.
+  const stored = measuredSchema.extend({ project: projectSchema.default(project) });
   return shared(profile, id, async () => {
     try {
       await openPathDependencies(profile, commit);
       await chooseToolchains(profile, commit);
-      const baseline = await remembered(profile, id, measuredSchema, async () =>
+      const baseline = await remembered(profile, id, stored, async () =>
         describe(profile, commit, await measure(profile, request)),
       );
       await remove(baseBench(profile, id).dir);
