@@ -6,6 +6,7 @@ import { savedProjectView } from '../../src/jobs/policy/project.js';
 import { installKey } from '../../src/project/install.js';
 import { bestInstall } from '../../src/project/toolchains/best.js';
 import { chooseToolchains } from '../../src/project/toolchains/choose.js';
+import { pinOfCi } from '../../src/project/toolchains/ci-version.js';
 import { java } from '../../src/project/toolchains/java.js';
 import { node } from '../../src/project/toolchains/node.js';
 import { python } from '../../src/project/toolchains/python.js';
@@ -60,6 +61,22 @@ test.each([
     program: `/toolchains/${version === '1.97.0' ? 'nightly' : version}-x86_64/bin/program`,
   }));
   expect(bestInstall(language, language.pins(folderOf(files)), own, others).version).toBe(expected);
+});
+
+test.each([
+  [{}, ['24'], '24.16.0'],
+  [{}, ['20.x', '24.x'], '20.20.2'],
+  [{}, ['26'], '20.20.2'],
+  [{}, ['lts/*', '24'], '20.20.2'],
+  [{}, [], '20.20.2'],
+  [{ '.nvmrc': '22' }, ['24'], '22.22.3'],
+  [engines('<23'), ['24'], '20.20.2'],
+])('%j, with CI on Node %j, gets %s', async (files, versions, expected) => {
+  const [own, ...others] = NODES.split(' ').map((version) => ({ version, program: version }));
+  const pins = node.pins(folderOf(files));
+  const ci = { toolchains: versions.map((version) => ({ name: 'node', version })) };
+  const more = await pinOfCi(node, ci, { pins, own, installed: async () => others });
+  expect(bestInstall(node, [...pins, ...more], own, others).version).toBe(expected);
 });
 
 test('whatever a version file holds, the command that installs it gets one plain word', () => {

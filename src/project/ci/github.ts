@@ -156,7 +156,14 @@ const outsideStep = (uses: string, given: Record<string, unknown>, obstacle: str
   outside: true,
   obstacle,
   inputs: Object.values(given).map(String),
+  toolchain: toolchainOf(uses, given),
 });
+
+function toolchainOf(uses: string, given: Record<string, unknown>): CiStep['toolchain'] {
+  const name = /^actions\/setup-(node|java)@/.exec(uses)?.[1];
+  const version = name && given[`${name}-version`];
+  return name && version ? { name, version: String(version) } : undefined;
+}
 
 const filled = (values: Record<string, unknown>, known: Contexts): Record<string, unknown> =>
   Object.fromEntries(

@@ -15,6 +15,8 @@ export interface CiStep {
   outside?: boolean;
   /** What that is given, among which may be the names of package scripts. */
   inputs?: string[];
+  /** The program whose version that action installs, and the version. */
+  toolchain?: { name: string; version: string };
 }
 
 /** One command of a CI job. */

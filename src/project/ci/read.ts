@@ -8,6 +8,8 @@ export interface Ci {
   /** Each job's commands. Those of jobs that could run here come first. */
   jobs: CiCommand[][];
   unread: string[];
+  /** The versions that those jobs install, such as `22.x` of `node`. */
+  toolchains: { name: string; version: string }[];
 }
 
 /** What the project's CI runs for a proposed change. */
@@ -19,5 +21,11 @@ export async function readCi(files: Base): Promise<Ci> {
   const jobs = distinct
     .toSorted((a, b) => Number(Boolean(a.obstacle)) - Number(Boolean(b.obstacle)))
     .map(commandsOfJob);
-  return { jobs: jobs.filter((commands) => commands.length > 0), unread: readings.flatMap(({ unread }) => unread) };
+  return {
+    jobs: jobs.filter((commands) => commands.length > 0),
+    unread: readings.flatMap(({ unread }) => unread),
+    toolchains: distinct.flatMap(({ steps, obstacle }) =>
+      obstacle ? [] : steps.flatMap(({ toolchain }) => toolchain ?? []),
+    ),
+  };
 }

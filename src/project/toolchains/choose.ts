@@ -8,7 +8,9 @@ import { findProgram } from '../../home/tools.js';
 import { type ProjectView, saveProjectView } from '../../jobs/policy/project.js';
 import { realPath } from '../../jobs/policy/resolve.js';
 import { withToolchains } from '../../jobs/policy/versions.js';
+import { readCi } from '../ci/read.js';
 import { bestInstall } from './best.js';
+import { pinOfCi } from './ci-version.js';
 import { corepackFolder } from './corepack.js';
 import { java } from './java.js';
 import type { Folder, Install, Language, Pin } from './language.js';
@@ -35,14 +37,17 @@ const SYSTEM_FOLDERS = ['/bin', '/usr/bin', '/usr/local/bin', '/opt/homebrew/bin
 export async function chooseToolchains(profile: Profile, base: string): Promise<Verdict[]> {
   const folders = await projectFolders(profile, base);
   const view: ProjectView = { folders: folders.map((folder) => folder.path('.')), path: [], env: {}, versions: {} };
+  const ci = await readCi(await openBase(profile, base));
   const verdicts: Verdict[] = [];
   for (const language of LANGUAGES) {
-    const pins = pinsOf(language, folders);
-    if (pins.length === 0 && !folders.some((folder) => language.manifests.some(folder.has))) continue;
+    const named = pinsOf(language, folders);
+    if (named.length === 0 && !folders.some((folder) => language.manifests.some(folder.has))) continue;
     const onPath = await findProgram(language.program, profile.env);
     const own = onPath ? await language.identify(onPath, profile.env) : undefined;
+    const installed = (): Promise<Install[]> => language.installed(profile.env);
+    const pins = [...named, ...(await pinOfCi(language, ci, { pins: named, own, installed }))];
     const suffices = pins.every((pin) => own && pin.fits(own));
-    const chosen = suffices ? own : bestInstall(language, pins, own, await language.installed(profile.env));
+    const chosen = suffices ? own : bestInstall(language, pins, own, await installed());
     verdicts.push(...(await verdictOn(language, pins, { chosen, own }, profile.env)));
     if (!chosen) continue;
     view.versions[language.name] = chosen.version;
