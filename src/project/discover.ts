@@ -3,7 +3,7 @@ import { reachOf } from '../boundary/scripts.js';
 import type { Project, ProjectCheck } from '../domain/evidence.js';
 import type { Profile } from '../home/profile.js';
 import { withCiChecks } from './ci/checks.js';
-import { readCi } from './ci/read.js';
+import { readCiFiles } from './ci/read.js';
 import { workOf } from './ci/work.js';
 import { PRE_COMMIT, preCommit } from './ecosystems/pre-commit.js';
 import { type FoundPart, findParts } from './parts.js';
@@ -14,7 +14,7 @@ const MAX_PARTS = 16;
 export async function discoverProject(profile: Profile, commit: string): Promise<Project> {
   const { settings } = profile;
   const files = await openBase(profile, commit);
-  const ci = await readCi(files);
+  const ci = await readCiFiles(files);
   const all = await findParts(files, ci, profile.env);
   const given = settings.checks ?? verifyScript(files);
   const used = given ? await partsFor(files, all, given) : all.slice(0, MAX_PARTS);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { commandsOfJob } from '../../src/project/ci/commands.js';
 import { rowsOf } from '../../src/project/ci/matrix.js';
-import { readCi } from '../../src/project/ci/read.js';
+import { readCiFiles } from '../../src/project/ci/read.js';
 import { discoverProject } from '../../src/project/discover.js';
 import { withPlannersCommands } from '../../src/project/planners-commands.js';
 import { makeRepo } from '../support/repo.js';
@@ -349,7 +349,7 @@ test('any JSON in the place of a CI file is read or named, and never throws', as
           load: async () => {},
           text: async () => JSON.stringify(document),
         };
-        expect(paths).toEqual(expect.arrayContaining((await readCi(files)).unread));
+        expect(paths).toEqual(expect.arrayContaining((await readCiFiles(files)).unread));
       }
     }),
     seeded,

@@ -12,8 +12,17 @@ export interface Ci {
   toolchains: { name: string; version: string }[];
 }
 
+// Discovery and each choice of toolchains ask about the same base.
+const known = new WeakMap<Base, Ci>();
+
 /** What the project's CI runs for a proposed change. */
-export async function readCi(files: Base): Promise<Ci> {
+export async function readCiFiles(files: Base): Promise<Ci> {
+  const ci = known.get(files) ?? (await parseCiFiles(files));
+  known.set(files, ci);
+  return ci;
+}
+
+async function parseCiFiles(files: Base): Promise<Ci> {
   const readings = [await readGitHubActions(files), await readGitLabCi(files)];
   const all = readings.flatMap(({ jobs }) => jobs);
   // Most runs of a matrix differ only in what is installed.

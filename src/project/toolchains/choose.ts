@@ -8,7 +8,7 @@ import { findProgram } from '../../home/tools.js';
 import { type ProjectView, saveProjectView } from '../../jobs/policy/project.js';
 import { realPath } from '../../jobs/policy/resolve.js';
 import { withToolchains } from '../../jobs/policy/versions.js';
-import { readCi } from '../ci/read.js';
+import { readCiFiles } from '../ci/read.js';
 import { bestInstall } from './best.js';
 import { pinOfCi } from './ci-version.js';
 import { corepackFolder } from './corepack.js';
@@ -37,7 +37,7 @@ const SYSTEM_FOLDERS = ['/bin', '/usr/bin', '/usr/local/bin', '/opt/homebrew/bin
 export async function chooseToolchains(profile: Profile, base: string): Promise<Verdict[]> {
   const folders = await projectFolders(profile, base);
   const view: ProjectView = { folders: folders.map((folder) => folder.path('.')), path: [], env: {}, versions: {} };
-  const ci = await readCi(await openBase(profile, base));
+  const ci = await readCiFiles(await openBase(profile, base));
   const verdicts: Verdict[] = [];
   for (const language of LANGUAGES) {
     const named = pinsOf(language, folders);
