@@ -14,7 +14,7 @@ export async function mayAffectOtherTests(profile: Profile, commit: string, file
   if (!editsTests(edit) && !addsElsewhere(edit)) return false;
   const { path, status, old } = edit;
   const { dir, name, ext } = posix.parse(path);
-  if (status !== 'modified' || !isTestFile(path) || old.tests.length === 0 || IMPLIED.test(name)) return true;
+  if (status === 'renamed' || !isTestFile(path) || old.tests.length === 0 || IMPLIED.test(name)) return true;
   // Here a file can use the functions of its folder, or in Ruby of all that is loaded, with no import.
   const others = [...files.files.keys()].filter((other) => other !== path && isTestFile(other) && other.endsWith(ext));
   if (ext === '.go' || ext === '.kt') return others.some((other) => posix.parse(other).dir === dir);

@@ -17,13 +17,14 @@ import { confirmBaseline, reusedResults } from './confirm.js';
 import { Ended } from './ended.js';
 import { judge, newFailures, noTestPasses } from './judge.js';
 import { isMutable } from './mutants/make.js';
+import { runOldTests } from './old-tests.js';
 import { type Outcome, passed } from './outcome.js';
 import { testEditsIn } from './own-tests.js';
 import { type Attempt, attemptProof, judgeProof, type Proof } from './proof.js';
 import { addsExit } from './shortfall.js';
 import { buildOnce, type Gate, isSlow, openGate, runsTests } from './trial.js';
 import { unreachedIn } from './unreached.js';
-import { causeOfWeakened, findWeakened, runOldTests } from './weakened.js';
+import { causeOfWeakened, findWeakened } from './weakened.js';
 
 export interface VerifyRequest {
   id: string;
@@ -84,7 +85,7 @@ async function examine(gate: Gate, request: VerifyRequest): Promise<GateResult> 
   const [checked, attempt, old] = await Promise.all([
     checking,
     goOn ? attemptProof(gate, { base, head, edits, command, prove }) : ({ tests: [] } as Attempt),
-    goOn && prove ? runOldTests(gate, head, edits, command) : [],
+    goOn && prove ? runOldTests(gate, { base, head, edits, doneCheck: command }) : [],
   ]);
   const proof = await judgeProof(attempt, checked, edits, command);
   const { weakened, runs } = prove ? findWeakened(edits, checked, old, attempt.here) : { weakened: [], runs: [] };

@@ -1,76 +1,16 @@
 import { basename } from 'node:path';
-import { openBase } from '../boundary/base.js';
 import { type Edit, editsTests, goneOrSkipped } from '../boundary/test-edits.js';
 import { isTestFile } from '../boundary/test-files.js';
 import type { CheckRun, GateResult, WeakenedTest } from '../domain/evidence.js';
-import { overlay, type Replacement, type Snapshot } from '../git/overlay.js';
 import { digest } from '../home/digest.js';
-import { pathsNamedBy } from '../shell/words.js';
-import { narrowTests } from './bearing.js';
 import type { Checked } from './checks.js';
 import { forgiving } from './flaky.js';
 import { judge, newFailures, without } from './judge.js';
-import { type Outcome, passed } from './outcome.js';
+import type { OldRun } from './old-tests.js';
+import type { Outcome } from './outcome.js';
 import { MAX_NAMED } from './proof.js';
-import { mayAffectOtherTests } from './shared-tests.js';
-import { oldTests } from './test-swaps.js';
-import { blocks, type Gate, mayYetPass, runTrial, testCommands } from './trial.js';
 
 const MAX_TESTS = 50;
-
-/** Runs the base's version of the edited tests against the new code. */
-export async function runOldTests(gate: Gate, head: Snapshot, edits: Edit[], doneCheck = ''): Promise<OldRun[]> {
-  const replacements = oldTests(edits);
-  if (replacements.length === 0) return [];
-  const on = await overlay(gate.profile, head, replacements);
-  const again = (red: Outcome, tries: number) => mayYetPass(gate, red, tries);
-  const suites = testCommands(gate);
-  const own = !suites.includes(doneCheck) && runsOldTests(doneCheck, edits) ? [doneCheck] : [];
-  const narrowed = own.length === 0 && (await passNarrowed(gate, on, edits, replacements));
-  if (narrowed) return narrowed;
-  const outcomes = await runTrial(gate, {
-    name: 'old-tests',
-    on,
-    role: 'base-tests',
-    commands: [...suites, ...own],
-    again,
-  });
-  // A done-check that picks a new test by name finds none to run, which is no failure of an old one.
-  const foundNone = ({ command, report }: Outcome) => own.includes(command) && report?.counts.failed === 0;
-  // Old tests that break the build fail no less than those that run.
-  return outcomes.filter((outcome) => blocks(gate, outcome) || (outcome.role === 'base-tests' && !foundNone(outcome)));
-}
-
-/** A run that stands for its check, and the files that it was narrowed to. */
-type OldRun = Outcome & { only?: string[] };
-
-/**
- * Where a task's edits to tests stay within their files, the rest of the suite is as the checks ran it. So the old
- * versions of those files are enough, if they pass.
- */
-async function passNarrowed(
-  gate: Gate,
-  on: Snapshot,
-  edits: Edit[],
-  replacements: Replacement[],
-): Promise<OldRun[] | undefined> {
-  const only = replacements.filter(({ blob, text }) => blob ?? text).map(({ path }) => path);
-  const tree = await openBase(gate.profile, on.commit);
-  for (const edit of edits) if (await mayAffectOtherTests(gate.profile, on.commit, tree, edit)) return undefined;
-  const { commands, files, checkOf } = await narrowTests(gate, tree, only);
-  if (files.length === 0 || files.length < only.length) return undefined;
-  const outcomes = await runTrial(gate, { name: 'old-tests-narrowed', on, role: 'base-tests', commands });
-  const runs = outcomes.filter(({ command }) => checkOf.has(command));
-  const hold = outcomes.every(passed) && runs.every(({ report }) => report?.counts.passed);
-  return hold ? runs.map((run) => ({ ...run, command: checkOf.get(run.command) ?? run.command, only })) : undefined;
-}
-
-/** Whether a command names an existing test file that the branch edits, and no file that it adds. */
-function runsOldTests(command: string, edits: Edit[]): boolean {
-  const words = new Set(pathsNamedBy(command));
-  const named = edits.filter(({ path }) => words.has(path) && isTestFile(path));
-  return named.length > 0 && named.every(({ status }) => status === 'modified');
-}
 
 /** The existing tests that are gone, skipped, or fail as the base had them. */
 export function findWeakened(

@@ -224,6 +224,41 @@ describe("a task's commit", () => {
     expect(receipt.runs.filter(({ role }) => role === 'base-tests')).toMatchObject([{ only: ['test/lib.test.mjs'] }]);
   });
 
+  describe('that changes what a test expects', () => {
+    const limits = (limit) => `test('limits', () => {\n  assert.equal(lib.LIMIT, ${limit});\n});`;
+    const files = { 'lib.mjs': `${LIB}export const LIMIT = 1;\n`, 'test/other.test.mjs': suite(ADDS) };
+    const oldRuns = ({ runs }) => runs.filter(({ role }) => role === 'base-tests');
+
+    test.each([
+      ['edits', suite(limits(2)), 'fails'],
+      ['deletes', null, 'deleted'],
+    ])('and %s it, runs only the old version of its file', async (_, text, problem) => {
+      const gate = await openGate(
+        { ...files, 'test/limit.test.mjs': suite(limits(1)) },
+        { checks: 'node --test', sandbox: false },
+      );
+      const { receipt, weakened } = await gate.attempt({
+        'lib.mjs': `${LIB}export const LIMIT = 2;\n`,
+        'test/limit.test.mjs': text,
+      });
+      expect(weakened).toMatchObject([{ file: 'test/limit.test.mjs', problem }]);
+      expect(oldRuns(receipt)).toMatchObject([{ result: 'red', only: ['test/limit.test.mjs'], failures: ['limits'] }]);
+    });
+
+    test('is not blamed for an old test that fails only when its file runs alone', async () => {
+      const needsSetup = "test('is set up', () => {\n  assert.ok(process.env.SET_UP);\n});";
+      const gate = await openGate(
+        { ...files, 'test/limit.test.mjs': suite(needsSetup, ADDS) },
+        { checks: 'export SET_UP=1; node --test', sandbox: false },
+      );
+      const { receipt, weakened } = await gate.attempt({
+        'test/limit.test.mjs': suite(needsSetup, ADDS.replace('(1, 2)', '(2, 1)')),
+      });
+      expect(weakened).toEqual([]);
+      expect(oldRuns(receipt).map(({ result, only }) => [result, only])).toEqual([['green', undefined]]);
+    });
+  });
+
   test('that adds a test, and a line to a helper of other files, has all old tests run', async () => {
     const helper = (line) => `export function same(a, b) {\n${line}  assert.equal(a, b);\n}`;
     const other = "import { same } from './lib.test.mjs';\ntest('limits', () => {\n  same(lib.LIMIT, 1);\n});";
