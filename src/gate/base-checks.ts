@@ -10,6 +10,8 @@ import { unreachedIn } from './unreached.js';
 /** How the baseline runs commands in its checkout. */
 export interface BaseRunner {
   files: Base;
+  /** The user's, which no job may write to. */
+  home: string;
   run(check: ProjectCheck, options?: { timeoutMs?: number }): Promise<Outcome>;
   /** Puts back the tracked files, and tells whether any had been changed. */
   restore(): Promise<boolean>;
@@ -84,7 +86,10 @@ async function betterWay({ check, outcome }: Tried, runner: BaseRunner): Promise
   // After a timeout, each other way would take as long. A few failures are the base's own, and no fault of the command.
   if (outcome.end !== 'exited' || (judges && failed < passes([outcome]) / 10)) return undefined;
   const steps = await splitCommand(runner.files, check.run);
-  for (const commands of [...(steps.length > 1 && !judges ? [steps] : []), ...(check.instead ?? [])]) {
+  const inSteps = steps.length > 1 && !judges ? [steps] : [];
+  const needsHome = outcome.denials.some(({ call }) => call.startsWith(`write ${runner.home}/`));
+  const inOwnHome = needsHome ? [[check.run], ...inSteps].map((commands) => commands.map(withOwnHome)) : [];
+  for (const commands of [...inOwnHome, ...inSteps, ...(check.instead ?? [])]) {
     const way: Tried[] = [];
     for (const run of commands) {
       const step = await runner.run({ ...check, run });
@@ -98,6 +103,9 @@ async function betterWay({ check, outcome }: Tried, runner: BaseRunner): Promise
   }
   return undefined;
 }
+
+/** No setting can allow a write whose name is new in each run. */
+const withOwnHome = (command: string): string => `export HOME="$TMPDIR"; ${command}`;
 
 async function tryCiCommands(
   checks: ProjectCheck[],

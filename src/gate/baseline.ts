@@ -12,6 +12,7 @@ import {
 import { hasEdits } from '../git/checkout.js';
 import { snapshotOf } from '../git/overlay.js';
 import { digest } from '../home/digest.js';
+import { userHome } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { remove } from '../home/remove.js';
 import { pointToDoctor } from '../jobs/allowances.js';
@@ -157,6 +158,7 @@ async function measure(profile: Profile, request: BaselineRequest): Promise<Meas
   const prepared = await keep('prepared', notAsInstalled(made, installed, footprint?.[0]));
   const checked = await runBaseChecks(project, {
     files,
+    home: userHome(profile.env),
     restore,
     run: (check, { timeoutMs } = {}) => run('check', check, timeoutMs),
   });

@@ -53,6 +53,21 @@ test('a script that stops at an old failure is run in its steps, so the later on
   expect((await gate.attempt({ 'lib.mjs': `${LIB}// TODO\n` })).green).toBe(false);
 });
 
+test.each([
+  ['as it is', {}, ['export HOME="$TMPDIR"; npm test']],
+  ['in its steps', { posttest: 'exit 1' }, ['export HOME="$TMPDIR"; sh wrap.sh']],
+])('a script that makes a folder of a new name in the home gets a home of its own, %s', async (_, more, checks) => {
+  const gate = await openGate({
+    ...SAMPLE,
+    'package.json': manifest({ test: 'sh wrap.sh', ...more }),
+    'wrap.sh': 'set -e\nmktemp -d "$HOME/.wrap-XXXXXX"\nnode --test\n',
+    ...ci('npm test'),
+  });
+  expect(gate.project.checks.filter(({ where }) => where !== 'ci').map(({ run }) => run)).toEqual(checks);
+  expect((await gate.attempt(FEATURE)).receipt.evidence).toBe('proven');
+  expect((await gate.attempt({ 'lib.mjs': LIB.replace('+', '-') })).green).toBe(false);
+});
+
 test('with no CI to leave it to, a step that fails on the base keeps tasks unverified', async () => {
   const gate = await openGate({
     ...SAMPLE,
