@@ -7,6 +7,7 @@ import { type NightRecord, recordSchema } from '../../src/domain/record.js';
 import { verdictSchema } from '../../src/domain/verdict.js';
 import { packageFile } from '../../src/home/paths.js';
 import { isPassed, pick } from '../../src/jobs/policy/environment.js';
+import { MANAGER_VARIABLE } from '../../src/jobs/policy/registries.js';
 import { PASTE } from '../../src/preflight/baseline.js';
 import { type Git, gitIn, leaveFor, type Merged, revertAll } from './history.js';
 import type { Stage } from './stage.js';
@@ -14,10 +15,16 @@ import type { Stage } from './stage.js';
 /** The stage's fresh HOME would hide these from their launchers. */
 const MANAGERS = { RUSTUP_HOME: '.rustup', PYENV_ROOT: '.pyenv', NVM_DIR: '.nvm', RBENV_ROOT: '.rbenv' };
 
+const isOfRegistry = (name: string): boolean => MANAGER_VARIABLE.test(name) && name !== 'XDG_CONFIG_HOME';
+
 export function lendToolchains(stage: Stage): void {
   const folders = Object.entries(MANAGERS).map(([name, folder]) => [name, join(homedir(), folder)] as const);
   const installed = Object.fromEntries(folders.filter(([, folder]) => existsSync(folder)));
-  Object.assign(stage.env, installed, pick(process.env, isPassed));
+  Object.assign(
+    stage.env,
+    installed,
+    pick(process.env, (name) => isPassed(name) || isOfRegistry(name)),
+  );
 }
 
 export const fromCaller = (path: string): string => resolve(process.env.BENCH_CWD ?? '.', path);

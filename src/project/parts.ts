@@ -5,6 +5,8 @@ import { isSourceOf, type Part } from '../domain/evidence.js';
 import { shellWord } from '../domain/shell-word.js';
 import type { Env } from '../home/paths.js';
 import { findProgram } from '../home/tools.js';
+import { IS_INSTALL } from './ci/commands.js';
+import type { CiCommand } from './ci/job.js';
 import type { Ci } from './ci/read.js';
 import { cargo } from './ecosystems/cargo.js';
 import { type Ecosystem, type Folder, type Found, inFolder } from './ecosystems/ecosystem.js';
@@ -72,7 +74,10 @@ const mayHoldProject = (folder: string): boolean =>
 
 function openFolder(files: Base, all: string[], path: string, ci: Ci, env: Env): Folder {
   const prefix = path === '.' ? '' : `${path}/`;
-  const jobs = ci.jobs.map((commands) => commands.filter(({ folder, obstacle }) => folder === path && !obstacle));
+  // An install is no check, but it tells how to set up.
+  const runsHere = ({ folder, obstacle }: CiCommand): boolean =>
+    folder === path && (!obstacle || obstacle === IS_INSTALL);
+  const jobs = ci.jobs.map((commands) => commands.filter(runsHere));
   return {
     paths: all.filter((each) => each.startsWith(prefix)).map((each) => each.slice(prefix.length)),
     has: (name) => files.files.has(prefix + name),

@@ -88,6 +88,39 @@ test("tests that only CI runs take nothing from the user's own checks, but witho
   expect((await found.attempt(FEATURE)).receipt.evidence).toBe('unverified');
 });
 
+describe("an install that fails is made as CI's is", () => {
+  const packageOf = (name, more) => JSON.stringify({ name, version: '1.0.0', ...more });
+  const project = (dependencies) => ({
+    ...SAMPLE,
+    '.gitignore': 'node_modules\n',
+    '.npmrc': 'install-links=true\n',
+    'package.json': packageOf('app', { scripts: { test: 'node --test' }, dependencies }),
+    'vendor/host/package.json': packageOf('host'),
+    'vendor/plugin/package.json': packageOf('plugin', { peerDependencies: { host: '^2' } }),
+  });
+  const outdatedLock = JSON.stringify({ lockfileVersion: 3, packages: { '': { name: 'app' } } });
+
+  test.each([
+    [
+      'with its options',
+      {
+        ...project({ host: 'file:vendor/host', plugin: 'file:vendor/plugin' }),
+        ...ci('npm i --legacy-peer-deps', 'npm test'),
+      },
+      'npm install --no-package-lock --legacy-peer-deps',
+    ],
+    [
+      'without holding to the lockfile',
+      { ...project({ host: 'file:vendor/host' }), 'package-lock.json': outdatedLock, ...ci('npm install', 'npm test') },
+      'npm install --no-save',
+    ],
+  ])('%s', async (_, files, setup) => {
+    const gate = await openGate(files);
+    expect([gate.baseline.unusable, gate.project.setup]).toEqual([undefined, [setup]]);
+    expect((await gate.attempt(FEATURE)).receipt.evidence).toBe('proven');
+  });
+});
+
 test('a lesser project that cannot be set up is done without, and changes to it are unverified', async () => {
   const within = (folder, files) =>
     Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));

@@ -374,3 +374,16 @@ test.each(['gitea', 'forgejo'])('the workflows in .%s are read too', async (fold
   const [source] = Object.values(workflow({ check: job(['npm run deps']) }));
   expect(await fromCi({ [`.${folder}/workflows/ci.yml`]: source })).toEqual(['npm run deps']);
 });
+
+test.each([
+  ['npm ci', 'npm ci'],
+  ['yarn install', 'yarn install --frozen-lockfile'],
+  ['pnpm i', 'pnpm install --frozen-lockfile'],
+])('of several lockfiles, the one counts that CI installs from with `%s`', async (install, setup) => {
+  const repo = makeRepo({
+    'package.json': JSON.stringify({ scripts: SCRIPTS, devDependencies: { jest: '1' } }),
+    ...{ 'package-lock.json': '{}', 'yarn.lock': '', 'pnpm-lock.yaml': '' },
+    ...workflow({ a: job([install, 'npm test']) }),
+  });
+  expect((await discoverProject(repo.profile(), repo.base)).setup).toEqual([setup]);
+});

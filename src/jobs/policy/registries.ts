@@ -20,7 +20,7 @@ const WRAPPERS = words('.mvn/wrapper/maven-wrapper.properties gradle/wrapper/gra
 const DOWNLOAD_LINE = /resolved|resolution|tarball|registry|source|remote|repo:|index|find-links|\burl = |git\+|\.tgz/;
 
 // Upper case only: the lower-case ones are what `npm run` leaves behind.
-const MANAGER_VARIABLE =
+export const MANAGER_VARIABLE =
   /^(NPM_CONFIG_(REGISTRY|USERCONFIG|CAFILE)|(YARN|COREPACK)_NPM_\w+|YARN_REGISTRY|COREPACK_INTEGRITY_KEYS|PIP_(CONFIG_FILE|(EXTRA_)?INDEX_URL|FIND_LINKS|NO_INDEX|TRUSTED_HOST)|UV_(CONFIG_FILE|\w*INDEX\w*)|POETRY_HTTP_BASIC_\w+|CARGO_REGISTRIES_\w+|BUNDLE_\w+__\w+|MVNW_(REPOURL|USERNAME|PASSWORD)|GO(NO)?PROXY|GOSUMDB|XDG_CONFIG_HOME)$/;
 
 const GITHUB = words(

@@ -32,6 +32,7 @@ const INSTALLS = pattern(
   String.raw`bundle( (install|config|update|list)|$)|composer (install|update)|dotnet restore|(make|just) (install|setup|init|deps|bootstrap)\S*`,
 );
 
+export const IS_INSTALL = 'it changes what is installed';
 const IS_BENCHMARK = 'it is a benchmark or a long search';
 const BENCHMARKS = /^(bench(es|marks?)?|perf|fuzz)\b/;
 
@@ -40,7 +41,7 @@ const UNFIT_PROGRAMS: [RegExp, string][] = [
   [/^((npm|pnpm|yarn|cargo|uv|poetry) publish|twine upload|gem push|git push)\b/, 'it publishes something'],
   [/^(docker|podman|kubectl|helm|cross)\b/, 'it needs containers'],
   [/^(govulncheck|lychee|snyk|safety|danger|cargo[ -]deny)\b/, 'it asks a service on the network'],
-  [/^(npm|pnpm|yarn) (ci|i|install|add|update|up)( |$)/, 'it changes what is installed'],
+  [/^(npm|pnpm|yarn) (ci|i|install|add|update|up)( |$)/, IS_INSTALL],
   [/^nx affected\b/, 'it compares with another branch'],
 ];
 

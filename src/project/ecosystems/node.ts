@@ -56,8 +56,11 @@ export const node: Ecosystem = {
       [scripts.prepare, scripts.postinstall].some((each) => runs(each, /\b(build|tsc)\b/));
     const generates = runs(scripts.postinstall, /\b(generate|codegen)\b/);
     const build = script('build', 'build:all');
+    const setup = commands((workspaces || Object.keys(uses).length > 0) && install(folder, manifest, manager));
+    const lenient = setup[0] && asLenientAsCi(folder, manager, setup[0]);
     return {
-      setup: commands((workspaces || Object.keys(uses).length > 0) && install(folder, manifest, manager)),
+      setup,
+      otherwise: lenient && lenient !== setup[0] ? { setup: [lenient] } : undefined,
       prepare: commands(script('generate', 'codegen') || (generates && script('postinstall')), builds && build),
       format: commands(formatter(folder, manifest, uses)),
       linters: commands(script('lint'), script('typecheck', 'type-check', 'check-types', 'check:types')),
@@ -76,14 +79,18 @@ const hasPnpmMembers = async ({ has, text, paths }: Folder): Promise<boolean> =>
   has('pnpm-workspace.yaml') &&
   ((await text('pnpm-workspace.yaml')) === '' || paths.some((path) => path.endsWith('/package.json')));
 
-function managerOf({ has, ci }: Folder, { packageManager }: Manifest): Manager {
+const installsOfCi = ({ ci }: Folder, manager: Manager): string[][] =>
+  ci
+    .flat()
+    .flatMap(({ installs, words }) => (installs && words[0] === manager && !words.includes('-g') ? [words] : []));
+
+function managerOf(folder: Folder, { packageManager }: Manifest): Manager {
+  const { has } = folder;
   const all = Object.keys(MANAGERS) as Manager[];
   const locked = all.filter((name) => MANAGERS[name].locks.some(has));
-  const inCi = (name: Manager): boolean =>
-    ci.flat().some(({ installs, words }) => installs && words[0] === name && !words.includes('-g'));
   return (
     all.find((name) => packageManager.startsWith(`${name}@`)) ??
-    locked.find(inCi) ??
+    locked.find((name) => installsOfCi(folder, name).length > 0) ??
     locked[0] ??
     (has('pnpm-workspace.yaml') ? 'pnpm' : 'npm')
   );
@@ -97,6 +104,23 @@ function install(folder: Folder, manifest: Manifest, manager: Manager): string {
   if (manager === 'yarn' && isBerry(folder, manifest))
     return `yarn install ${locks.some(folder.has) ? '--immutable' : '--no-immutable'}`;
   return `${manager} ${locks.some(folder.has) ? locked : loose}`;
+}
+
+const LENIENT = /^--(legacy-peer-deps|force|ignore-(engines|optional|scripts)|no-strict-peer-dependencies)$/;
+
+/** Our install, less the demands that CI's does not make. */
+function asLenientAsCi(folder: Folder, manager: Manager, ours: string): string {
+  const installs = installsOfCi(folder, manager);
+  const options = new Set(installs.flat().filter((word) => LENIENT.test(word)));
+  const isBare = ([, command = '', ...args]: string[]): boolean =>
+    /^i(nstall)?$/.test(command) && args.every((arg) => arg.startsWith('-'));
+  const unlocked = {
+    npm: ours === 'npm ci' && installs.some(isBare) && 'npm install --no-save',
+    pnpm: installs.flat().includes('--no-frozen-lockfile') && 'pnpm install --no-frozen-lockfile',
+    yarn: false,
+    bun: false,
+  }[manager];
+  return [unlocked || ours, ...options].join(' ');
 }
 
 /** For a workspace whose root has no script for the tests. */
