@@ -132,3 +132,12 @@ test("behind a pnpm script, a member's script that fails with no tests is red", 
   const { failure } = await gate.attempt({ 'packages/a/index.js': 'throw new Error("broken");\n' });
   expect(failure.output).toContain('broken');
 });
+
+test("an install script under pnpm gets the job's short temporary folder, also where Nightshift runs as root", async () => {
+  const gate = await openGate({
+    '.gitignore': 'node_modules\n',
+    'package.json': JSON.stringify({ scripts: { prepare: 'test "$TMPDIR" = "$TMP"', test: 'true' }, workspaces: [] }),
+    'pnpm-workspace.yaml': 'packages: []\n',
+  });
+  expect([gate.project.setup, gate.baseline.unusable]).toEqual([['pnpm install --no-lockfile'], undefined]);
+});

@@ -89,6 +89,8 @@ export async function cachesFor(
   if (has('pnpm-lock.yaml') || has('pnpm-workspace.yaml')) {
     env.npm_config_store_dir = env.pnpm_config_store_dir = join(own, 'pnpm');
     env.npm_config_package_import_method = env.pnpm_config_package_import_method = 'clone-or-copy';
+    // The default for all but root, whose install scripts would get a TMPDIR in the checkout, too long for a socket.
+    if (profile.settings.sandbox) env.npm_config_unsafe_perm = env.pnpm_config_unsafe_perm = 'true';
   }
   // Native gems are built for one version of Ruby.
   if (has('Gemfile')) Object.assign(env, gemVariables(profile.env, shared(`gems-${project.versions.Ruby ?? 'any'}`)));
