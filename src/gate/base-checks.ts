@@ -1,5 +1,6 @@
 import prettyMs from 'pretty-ms';
 import type { Base } from '../boundary/base.js';
+import type { Denial } from '../domain/briefing.js';
 import type { Project, ProjectCheck } from '../domain/evidence.js';
 import { splitCommand } from '../project/split.js';
 import { judge } from './judge.js';
@@ -46,7 +47,11 @@ export async function runBaseChecks(project: Project, runner: BaseRunner): Promi
     const first = { check, outcome: await runner.run(check) };
     const better = check.kind === 'tests' && !passed(first.outcome) ? await betterWay(first, runner) : undefined;
     tried.push(...(better ?? [first]).filter(({ check }) => !tried.some((each) => each.check.run === check.run)));
-    if (better && !better.some((each) => each.check.run === check.run)) givenUp.push(first);
+    if (!better || better.some((each) => each.check.run === check.run)) continue;
+    // No setting is to be offered for what another way does without.
+    const isCured = better.every((each) => each.check.kind !== 'tests' || passed(each.outcome));
+    const denials = first.outcome.denials.filter((denial) => !(isCured && writesTo(runner.home, denial)));
+    givenUp.push({ check, outcome: { ...first.outcome, denials } });
   }
   const ofCi = local.filter(({ kind, run }) => kind === 'ci' && !tried.some(({ check }) => check.run === run));
   const extra = await tryCiCommands(ofCi, tried, runner);
@@ -87,7 +92,7 @@ async function betterWay({ check, outcome }: Tried, runner: BaseRunner): Promise
   if (outcome.end !== 'exited' || (judges && failed < passes([outcome]) / 10)) return undefined;
   const steps = await splitCommand(runner.files, check.run);
   const inSteps = steps.length > 1 && !judges ? [steps] : [];
-  const needsHome = outcome.denials.some(({ call }) => call.startsWith(`write ${runner.home}/`));
+  const needsHome = outcome.denials.some((denial) => writesTo(runner.home, denial));
   const inOwnHome = needsHome ? [[check.run], ...inSteps].map((commands) => commands.map(withOwnHome)) : [];
   for (const commands of [...inOwnHome, ...inSteps, ...(check.instead ?? [])]) {
     const way: Tried[] = [];
@@ -103,6 +108,8 @@ async function betterWay({ check, outcome }: Tried, runner: BaseRunner): Promise
   }
   return undefined;
 }
+
+const writesTo = (folder: string, { call }: Denial): boolean => call.startsWith(`write ${folder}/`);
 
 /** No setting can allow a write whose name is new in each run. */
 const withOwnHome = (command: string): string => `export HOME="$TMPDIR"; ${command}`;

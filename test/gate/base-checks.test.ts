@@ -64,6 +64,7 @@ test.each([
     ...ci('npm test'),
   });
   expect(gate.project.checks.filter(({ where }) => where !== 'ci').map(({ run }) => run)).toEqual(checks);
+  expect(gate.baseline.denials).toEqual([]);
   expect((await gate.attempt(FEATURE)).receipt.evidence).toBe('proven');
   expect((await gate.attempt({ 'lib.mjs': LIB.replace('+', '-') })).green).toBe(false);
 });

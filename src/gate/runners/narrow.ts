@@ -6,7 +6,7 @@ import { Scope } from '../../shell/scope.js';
 import { hasGap, ROOT } from '../../shell/values.js';
 import { unwrap } from '../../shell/wrappers.js';
 import type { Step } from './runner.js';
-import { stepsOf } from './steps.js';
+import { mayRunTests, stepsOf } from './steps.js';
 
 /** A command that runs some of a check's test files, and nothing else but the builds before them. */
 export interface Narrowed {
@@ -25,6 +25,10 @@ export async function narrow(files: Base, check: string, wanted: string[]): Prom
 
 const BUILDS =
   /\b(tsc(?!.* --noEmit)|tsup|tsdown|tshy|unbuild|babel|webpack|rollup|esbuild|swc|build|compile|generate)\b/;
+
+/** A runner of scripts is one too, where it runs only builds. */
+const isBuild = (step: Step): boolean =>
+  BUILDS.test(step.line) && (!step.known || (step.scripts !== undefined && !mayRunTests(step)));
 
 /** Takes the files that it finds a runner for out of `left`. */
 async function narrowSteps(steps: Step[], left: Set<string>): Promise<string[]> {
@@ -46,7 +50,7 @@ async function narrowSteps(steps: Step[], left: Set<string>): Promise<string[]> 
     }
     if (own.length > 0) parts.push(...builds, ...own);
     if (own.length > 0) builds = [];
-    else if (call && !known && BUILDS.test(step.line)) builds.push(written(call.words, call.folder));
+    else if (call && isBuild(step)) builds.push(written(call.words, call.folder));
   }
   return parts;
 }

@@ -60,7 +60,7 @@ const PREPARES =
   /^(\.|source|standard|xo|node (--check|-c)|(npm|pnpm|yarn|bun|pip3?|uv|poetry) (ci|install|sync))( |$)/;
 const NO_TEST_SCRIPTS = /^(?!.*(test|spec)).* (build|compile|lint|type-?check|clean)\b/;
 
-const mayRunTests = ({ line, scripts }: Step): boolean =>
+export const mayRunTests = ({ line, scripts }: Step): boolean =>
   !NO_TESTS.test(line) && !PREPARES.test(line) && !(scripts && NO_TEST_SCRIPTS.test(line));
 
 /** The first step that failing tests keep from running, or with `partly` from running to its end. */
