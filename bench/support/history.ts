@@ -65,7 +65,7 @@ export async function revertAll(git: Git, head: string, commits: Merged[]): Prom
 }
 
 const CONFIGURATION =
-  /^(package(-lock)?\.json|.*\.(lockb?|toml|cfg|ini|ya?ml|gradle|kts|properties|gemspec)|go\.(mod|sum)|pom\.xml|setup\.py|.*requirements.*\.txt|(Gem|Rake|Make|[Jj]ust)file|\..*|.*\.config\.\w+|(ts|js)config.*\.json|(biome|turbo|nx)\.jsonc?|gradlew(\.bat)?|mvnw(\.cmd)?)$/;
+  /^(package(-lock)?\.json|.*\.(lockb?|toml|cfg|ini|ya?ml|gradle|kts|properties|gemspec)|go\.(mod|sum)|pom\.xml|setup\.py|.*requirements.*\.txt|(Gem|Rake|Make|[Jj]ust)file|\..*|.*\.config\.\w+|(ts|js)config.*\.json|(biome|turbo|nx)\.jsonc?|(AGENTS|CLAUDE|GEMINI)\.md|gradlew(\.bat)?|mvnw(\.cmd)?)$/;
 
 /**
  * The files that whoever wrote the task would have given leave for. The rule is the benchmark's own, so that a
