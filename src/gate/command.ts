@@ -22,6 +22,8 @@ export interface GateCommand extends ShellCommand {
   timeoutMs: number;
   role: Outcome['role'];
   exclusive?: boolean;
+  /** How many it is likely to keep busy. */
+  cores?: number;
   /** Whether a red run is worth another, after so many tries. */
   again?: (red: Outcome, tries: number) => boolean;
 }
@@ -58,6 +60,7 @@ export async function runGateCommand(
         return runAdjusted(profile, await openBase(profile, commit), { ...job, id }, role);
       },
       () => throwIfEnded(profile, id),
+      step.cores,
     );
   let last = await run(step.exclusive ? 'exclusive' : 'any', id);
   const before: Outcome[] = [];

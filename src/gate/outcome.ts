@@ -23,6 +23,7 @@ export const outcomeSchema = z.object({
   excess: excessSchema.optional(),
   exitCode: z.number().optional(),
   ms: z.number(),
+  cpuMs: z.number().optional(),
   /** The file that holds all it printed. */
   output: z.string(),
   denials: z.array(z.object({ call: z.string(), setting: z.string().optional() })),
@@ -56,7 +57,7 @@ export function runCommand(
 ): Promise<Outcome> {
   return remembered(profile, job.id, outcomeSchema, async () => {
     const result = await runShell(profile, job);
-    const { end, exitCode, excess, ms, stdout: output } = result;
+    const { end, exitCode, excess, ms, cpuMs, stdout: output } = result;
     if (end === 'killed') throw new Ended();
     const denials = recogniseRefusals(profile, result, succeeded(result) ? '' : await usefulOutput(output));
     // What a run printed before it passed a bound shows neither that a test passes nor that it fails.
@@ -64,7 +65,7 @@ export function runCommand(
       role === 'setup' || role === 'prepare' || excess
         ? undefined
         : await readReport(profile, job.cwd, output, results);
-    return { command: job.command, role, end, exitCode, excess, ms, output, denials, report };
+    return { command: job.command, role, end, exitCode, excess, ms, cpuMs, output, denials, report };
   });
 }
 

@@ -242,8 +242,16 @@ function stepOf(gate: Gate, command: string, role: Outcome['role'], again: GateC
   // A done-check may well use what an exclusive check does.
   const peers = check ? [check] : role === 'prepare' ? [] : project.checks;
   const exclusive = peers.some((each) => each.exclusive) || (ms > SLOW_MS && check?.exclusive !== false);
-  return { command, role, again, exclusive, timeoutMs: Math.max(profile.settings.limits.check, 3 * ms) };
+  // A command that the baseline did not run is most likely some of its tests.
+  const like = check || role === 'prepare' ? [command] : testCommands(gate);
+  const cores = Math.max(0, ...like.flatMap(gate.recorded).map(coresOf));
+  return { command, role, again, exclusive, cores, timeoutMs: Math.max(profile.settings.limits.check, 3 * ms) };
 }
+
+/** A shorter run is over before it could crowd others. */
+const BRIEF_MS = 2000;
+
+const coresOf = ({ ms, cpuMs = 0 }: Outcome): number => (ms < BRIEF_MS ? 0 : cpuMs / ms);
 
 // Where the base's own step is red, the checks still get their say, as they did in the baseline.
 export const blocks = (gate: Gate, outcome: Outcome): boolean =>

@@ -47,6 +47,8 @@ export interface JobResult {
   /** Set only for `exited`. 127 is a program that was not found; a death by signal is 128 + its number. */
   exitCode?: number;
   ms: number;
+  /** Its processor time, short of its last moments. Absent on macOS, and for a very short job. */
+  cpuMs?: number;
   /** Paths of the whole output. */
   stdout: string;
   stderr: string;

@@ -22,6 +22,7 @@ const outcomeSchema = z.object({
   excess: excessSchema.optional(),
   exitCode: z.number().optional(),
   ms: z.number(),
+  cpuMs: z.number().optional(),
   denials: z.array(z.object({ call: z.string(), setting: z.string().optional() })),
 });
 export type Outcome = z.infer<typeof outcomeSchema>;

@@ -23,13 +23,20 @@ export const jest: Runner = {
   },
 };
 
+const TYPE_TEST = /\.(test|spec)-d\./;
 const VITEST_CONFIGURATION = /^vite(st)?\.config\./;
 const vitestBails = (invocation: Invocation) => bails(invocation, /^--bail$/, VITEST_CONFIGURATION);
 
 export const vitest: Runner = {
   matches: /^vitest(?! (bench|list|init))( |$)/,
   stopsEarly: vitestBails,
-  selection: byPath(SCRIPTS, { before: ['--coverage.enabled=false'], drops: COVERAGE }),
+  selection: {
+    files: SCRIPTS,
+    select(invocation, wanted) {
+      const files = has(invocation, /^--typecheck\.only$/) ? wanted.filter((file) => TYPE_TEST.test(file)) : wanted;
+      return byPath(SCRIPTS, { before: ['--coverage.enabled=false'], drops: COVERAGE }).select(invocation, files);
+    },
+  },
   // It refuses an option that is given twice.
   drops: /^--bail(=|$)/,
   options: async (invocation) => (!has(invocation, /^--bail/) && (await vitestBails(invocation)) ? ['--bail=0'] : []),

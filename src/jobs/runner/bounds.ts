@@ -13,6 +13,8 @@ const THREADS_PER_PROCESS = 16;
 
 export interface BoundsWatch {
   passed: Promise<void>;
+  /** The most processor time that a look has found. */
+  cpuMs(): number | undefined;
   /** Once the job's processes are gone: the bound that it passed, also in its last moment. */
   settle(): Promise<Excess | undefined>;
 }
@@ -23,6 +25,7 @@ export function watchBounds(launch: Launch, root: number | undefined, output: Ou
   let found: Excess | undefined;
   let over = false;
   let usage: Usage | undefined;
+  let cpuMs: number | undefined;
 
   const ofOutput = (): Excess | undefined =>
     output.bytes() > launch.bounds.output ? { bound: 'output', limit: launch.bounds.output } : undefined;
@@ -56,6 +59,7 @@ export function watchBounds(launch: Launch, root: number | undefined, output: Ou
   const polls = [
     poll(async () => {
       usage = sample ? await sample() : undefined;
+      if (usage?.cpuMs) cpuMs = Math.max(cpuMs ?? 0, usage.cpuMs);
       return ofOutput() ?? (usage && ofProcesses(usage));
     }),
     poll(async () => {
@@ -66,6 +70,7 @@ export function watchBounds(launch: Launch, root: number | undefined, output: Ou
 
   return {
     passed: Promise.race(polls),
+    cpuMs: () => cpuMs,
     async settle() {
       over = true;
       return found ?? ofOutput() ?? (await walking) ?? (await ofDisks(undefined));

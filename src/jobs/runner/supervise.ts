@@ -48,7 +48,7 @@ export async function supervise(launch: Launch, ending: AbortSignal): Promise<Ou
   if (ended.end === 'killed') return { ...ended, ms, denials };
   output.flush();
   const excess = await bounds.settle();
-  return { ...(excess ? { end: 'exceeded', excess } : ended), ms, denials };
+  return { ...(excess ? { end: 'exceeded', excess } : ended), ms, cpuMs: bounds.cpuMs(), denials };
 }
 
 function writeInputs({ folder, temp, stdin = '', files = {} }: Launch): void {

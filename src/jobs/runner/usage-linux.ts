@@ -6,6 +6,9 @@ import { sparingly, sum, type Usage } from './usage.js';
 
 const TMPFS = 0x01021994;
 const SECOND_LOOK_MS = 50;
+/** Where `statOf` has a process's user and system time, and those of the children that it has waited for. */
+const CPU_TIMES = [11, 15] as const;
+const TICK_MS = 10;
 
 /** Reads from /proc what the job that began as process `root` holds. It needs no cgroup, and so no privilege. */
 export function usageOnLinux({ temp, sandbox }: Launch, root: number): () => Usage {
@@ -16,12 +19,8 @@ export function usageOnLinux({ temp, sandbox }: Launch, root: number): () => Usa
 
   function belongs(pid: number): boolean | undefined {
     if (known.has(pid) || pid === 0) return known.get(pid) ?? false;
-    const stat = readProc(pid, 'stat');
-    if (!stat) return undefined;
-    const [, parent = 0, , session] = stat
-      .slice(stat.lastIndexOf(')') + 2)
-      .split(' ')
-      .map(Number);
+    const [, parent, , session] = statOf(pid);
+    if (parent === undefined) return undefined;
     if (parent === root) init ??= pid;
     // In the sandbox, an orphan's new parent is the job's too.
     const answer = session === root || (!sandbox && carriesMark(pid, temp)) || belongs(parent);
@@ -53,6 +52,7 @@ export function usageOnLinux({ temp, sandbox }: Launch, root: number): () => Usa
       processes: pids.length,
       threads: sum(statuses.map((status) => numberIn(status, 'Threads'))),
       scratch,
+      cpuMs: TICK_MS * sum(pids.flatMap((pid) => statOf(pid).slice(...CPU_TIMES))),
       async memory(limit) {
         const resident = totalOf(statuses.map(residentIn), scratch);
         return resident > limit ? proportional({ pids, scratch, limit }) : resident;
@@ -118,6 +118,17 @@ const unlinkedFiles = (pid: number): [string, number][] =>
     const stats = ifVisible(() => statSync(`/proc/${pid}/fd/${fd}`));
     return stats?.isFile() && stats.nlink === 0 ? [[`${stats.dev}:${stats.ino}`, stats.blocks * 512]] : [];
   });
+
+/** The fields of its `stat` after its name, which may hold anything. None for a process that is gone. */
+function statOf(pid: number): number[] {
+  const stat = readProc(pid, 'stat');
+  return stat
+    ? stat
+        .slice(stat.lastIndexOf(')') + 2)
+        .split(' ')
+        .map(Number)
+    : [];
+}
 
 const numberIn = (text: string, field: string): number =>
   Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(text)?.[1] ?? 0);

@@ -6,6 +6,8 @@ export interface Usage {
   memory(limit: number): Promise<number>;
   /** Bytes of files in the job's own memory-backed folders. */
   scratch: number;
+  /** The processor time that they and their ended children have used, where the system tells. */
+  cpuMs?: number;
   /** Bytes that they have written to disks, where the system tells. */
   written(): number;
   /** Bytes of files that they have deleted and still hold open. */
