@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
+import type { TaskRecord } from '../src/domain/record.js';
 import { clip, oneLine } from '../src/report/text.js';
 import { Clone, clonesIn, fromCaller, lendToolchains } from './support/clone.js';
 import { share } from './support/figures.js';
@@ -18,7 +19,7 @@ const count = z.coerce.number().int().min(0);
 const wanted = z.object({ commits: count.default(4), tested: count.default(2) }).parse(values);
 
 const baselines: ('no settings' | 'one block' | 'unusable')[] = [];
-const tasks: { tested: boolean; verified: boolean; proven: boolean }[] = [];
+const tasks: { tested: boolean; verified: boolean; proven: boolean; passesOnBase: boolean }[] = [];
 
 function keep(name: string, text: string): void {
   if (!values.logs) return;
@@ -37,10 +38,16 @@ async function tryBaseline(clone: Clone, name: string): Promise<(typeof baseline
   return second.usable ? 'one block' : 'unusable';
 }
 
-function tell({ commit, subject, tested }: Merged, status: string, evidence = '', why = ''): void {
+function tell(
+  { commit, subject, tested }: Merged,
+  task: Pick<TaskRecord, 'evidence' | 'receipt' | 'note'> & { status: string },
+): void {
+  const { status, evidence = '', receipt, note } = task;
+  const why = status === 'done' ? receipt?.reason : note;
   const verified = status === 'done' && (evidence === 'proven' || evidence === 'checked');
   const proven = verified && evidence === 'proven';
-  tasks.push({ tested, verified, proven });
+  const passesOnBase = verified && !receipt?.runs.some(({ role, result }) => role === 'proof' && result === 'red');
+  tasks.push({ tested, verified, proven, passesOnBase });
   const columns = [commit.slice(0, 7), tested ? 'tested' : '      ', `${status} ${evidence}`.padEnd(16)];
   console.log(`  ${columns.join('  ')}${clip(oneLine(subject), 70)}`);
   if (why && !(tested ? proven : verified)) console.log(`           ${clip(oneLine(why), 300)}`);
@@ -58,18 +65,10 @@ async function replay(clone: Clone, name: string, commits: Merged[]): Promise<vo
       );
       continue;
     }
-    for (const [at, merged] of left.entries()) {
-      const task = night.tasks[at];
-      tell(
-        merged,
-        task?.status ?? 'missing',
-        task?.evidence,
-        task?.status === 'done' ? task.receipt?.reason : task?.note,
-      );
-    }
+    for (const [at, merged] of left.entries()) tell(merged, night.tasks[at] ?? { status: 'missing' });
     return;
   }
-  for (const merged of commits) tell(merged, 'not run');
+  for (const merged of commits) tell(merged, { status: 'not run' });
 }
 
 const tryClone = (source: string, name: string): Promise<void> =>
@@ -81,7 +80,7 @@ const tryClone = (source: string, name: string): Promise<void> =>
     baselines.push(baseline);
     console.log(`${name}: ${baseline}, in ${Math.round((Date.now() - began) / 1000)} s`);
     const commits = await pickCommits(clone.git, wanted);
-    if (baseline === 'unusable') for (const merged of commits) tell(merged, 'not run');
+    if (baseline === 'unusable') for (const merged of commits) tell(merged, { status: 'not run' });
     else await replay(clone, name, commits);
   });
 
@@ -95,4 +94,6 @@ else {
   share('the rest, after one block', rest, (each) => each === 'one block');
   share('commits that end done and verified', tasks, ({ verified }) => verified);
   share('those with source and tests that end proven', tested, ({ proven }) => proven);
+  const provable = tested.filter(({ passesOnBase }) => !passesOnBase);
+  share('the same, less those whose tests pass on the base', provable, ({ proven }) => proven);
 }
