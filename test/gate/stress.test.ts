@@ -174,3 +174,24 @@ describe('the verdict objects', () => {
     expect(verdictOn({ ...results, ...changes }).objection).toMatch(words);
   });
 });
+
+describe('where a failure keeps later tests from running, and those that pass are not named', () => {
+  const unit = (body) =>
+    `import unittest\nimport lib\n\nclass Test(unittest.TestCase):\n    def test_it(self):\n        ${body}\n`;
+  const files = {
+    '.gitignore': '__pycache__\n',
+    'lib.py': 'LIMIT = 1\n\nOTHER = 1\n',
+    'all.py': "import unittest\nunittest.main(None, argv=['', 'discover', '-s', 'tests', '-t', '.'], failfast=True)\n",
+    'tests/__init__.py': '',
+    'tests/test_z.py': unit('self.assertTrue(lib.LIMIT)'),
+  };
+
+  test.each([
+    ['self.assertEqual(lib.LIMIT, 2)', 'proven'],
+    ['{2: 0}[lib.LIMIT]', 'checked'],
+  ])('a test of `%s` ends %s', async (body, evidence) => {
+    const gate = await openGate(files, { ...SETTINGS, checks: ['python3 all.py'] });
+    const { receipt } = await gate.prove({ 'lib.py': 'LIMIT = 2\n\nOTHER = 2\n', 'tests/test_a.py': unit(body) });
+    expect(receipt.evidence).toBe(evidence);
+  });
+});

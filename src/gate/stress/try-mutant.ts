@@ -51,7 +51,7 @@ export async function tryMutant(
           ...tried,
           result: 'failed',
           by,
-          asserted: (await failedAssertion(outcome)) && !(await failedAssertion(usual)),
+          asserted: await newlyAsserts(outcome, usual),
         }
       : { ...tried, result: 'void', nameless: mutant.kind === 'revert' };
   }
@@ -62,13 +62,20 @@ const endsAlike = (outcome: Outcome, usual: Outcome): boolean =>
   passed(outcome) ||
   (!passed(usual) && newFailures(outcome, [usual]).length === 0 && testsRun(outcome) >= testsRun(usual));
 
+const stoppedAtAssertion = async (outcome: Outcome, usual: Outcome): Promise<boolean> =>
+  (await newlyAsserts(outcome, usual)) && !(await didNotLoad(outcome));
+
+const newlyAsserts = async (outcome: Outcome, usual: Outcome): Promise<boolean> =>
+  (await failedAssertion(outcome)) && !(await failedAssertion(usual));
+
 /** The tests that ran and failed. A file that did not load is no such test. */
 async function noticedBy(outcome: Outcome, usual: Outcome, { kind }: Mutant): Promise<string[]> {
   if ((kind === 'revert' || !usual.report) && (await didNotLoad(outcome))) return [];
   if (!usual.report) return [outcome.command];
   const known = usual.report.names.passed;
-  const allRan = testsRun(outcome) >= testsRun(usual);
+  // Fewer tests run if a file does not load, but also if a failure ends the command.
+  const loaded = testsRun(outcome) >= testsRun(usual) || (await stoppedAtAssertion(outcome, usual));
   return newFailures(outcome, [usual]).filter((test) =>
-    known.length > 0 ? known.includes(test) : allRan && !test.includes('_FailedTest'),
+    known.length > 0 ? known.includes(test) : loaded && !test.includes('_FailedTest'),
   );
 }
