@@ -32,7 +32,12 @@ export async function outlookOf(project: Project, outcomes: Outcome[], files: Ba
     }
   }
   const [first] = faults.values();
-  if (first) return { evidence: 'unverified', text: `${UNVERIFIED}: ${first.text}.`, ...cureFor(checks, faults) };
+  if (first) {
+    // A check that the sandbox refused something stays, since a setting may cure it.
+    const own = new Map([...faults].filter(([{ denials }]) => !denials.some(({ setting }) => setting)));
+    const cure = own.size > 0 ? cureFor(checks, own) : { cure: cureFor(checks, faults).cure };
+    return { evidence: 'unverified', text: `${UNVERIFIED}: ${first.text}.`, ...cure };
+  }
 
   if (noTestPasses(outcomes))
     return { evidence: 'unverified', text: `${UNVERIFIED}: no test passes on the base.`, cure: MAKE_IT_PASS };

@@ -23,21 +23,26 @@ export function baselineVerdicts(profile: Profile, baseline: Measured): Verdict[
     ...leftToCiLines({ ...project, checks: unshown }).map((line) => ok(line)),
   ];
   const { unusable, denials } = baseline;
-  const block = settingsFor(profile, denials);
+  const allowances = settingsFor(profile, denials);
+  const block = allowances && allowances + (unusable ? '' : checksSetting(baseline));
   const paste = block && `${PASTE}\n${block.trimEnd()}`;
   if (unusable && !paste) return [...verdicts, refuse(unusable.text, unusable.repair)];
   if (unusable) return [...verdicts, refuse(`${unusable.text}\n${refusedCalls(denials)}`, paste)];
   return denials.length > 0 ? [...verdicts, warn(refusedCalls(denials), paste || undefined)] : verdicts;
 }
 
-/** The last line of `doctor`, unless the baseline is unusable. Only one verdict has a block, and the sandbox's comes first. */
-export function outlookVerdicts(profile: Profile, { outlook, denials }: Measured): Verdict[] {
+/** The last line of `doctor`, unless the baseline is unusable. Only one verdict has a block: the sandbox's, if there is one. */
+export function outlookVerdicts(profile: Profile, baseline: Measured): Verdict[] {
+  const { outlook, denials } = baseline;
   if (!outlook) return [];
   if (outlook.evidence !== 'unverified') return [ok(outlook.text)];
   if (settingsFor(profile, denials)) return [warn(`${outlook.text} The settings below may cure that.`)];
   if (!outlook.checks) return [warn(outlookLine(outlook))];
-  return [warn(outlook.text, `${PASTE}\n${stringify({ checks: outlook.checks }, { lineWidth: 0 }).trimEnd()}`)];
+  return [warn(outlook.text, `${PASTE}\n${checksSetting(baseline).trimEnd()}`)];
 }
+
+const checksSetting = ({ outlook }: Measured): string =>
+  outlook?.checks ? stringify({ checks: outlook.checks }, { lineWidth: 0 }) : '';
 
 function givenUpLine(project: Project, { command }: CheckRun): string {
   const [line] = leftToCiLines({ ...project, checks: project.checks.filter(({ run }) => run === command) });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { openBase } from '../../src/boundary/base.js';
@@ -7,7 +7,7 @@ import { unreachedIn } from '../../src/gate/unreached.js';
 import { workOf } from '../../src/project/ci/work.js';
 import { splitCommand } from '../../src/project/split.js';
 import { prepareNight, serviceEnv } from '../support/night.js';
-import { makeRepo } from '../support/repo.js';
+import { makeRepo, tempDir } from '../support/repo.js';
 import { ADDS, LIB, openGate, SAMPLE, suite } from './support.js';
 
 const manifest = (scripts) => JSON.stringify({ scripts });
@@ -194,4 +194,15 @@ test("the scripts that pnpm runs by a pattern are the check's steps", async () =
   expect(await unreachedIn(files, 'pnpm test')).toContain('the rest of');
   expect((await workOf(files, ['pnpm test'])).map(({ line }) => line)).toEqual(['eslint .', 'vitest run']);
   expect((await narrow(files, 'pnpm test', ['a.test.js'])).command).toContain('vitest run');
+});
+
+test("doctor's one block cures both a refusal of the sandbox and a check that is broken", async () => {
+  const outside = tempDir();
+  writeFileSync(join(outside, 'data'), '');
+  const checks = ['node --test', `cat ${outside}/data`, 'echo untidy; exit 3'];
+  const night = await prepareNight({ todo: ['Add a thing'], files: SAMPLE, settings: { checks } });
+  const [, block, ...more] = (await night.cli('doctor')).stdout.split(/^Put this in nightshift\.yaml.*/m);
+  expect([parse(block).checks, more]).toEqual([[checks[0], checks[1], { run: checks[2], where: 'ci' }], []]);
+  night.configure(parse(block));
+  expect((await night.cli('doctor')).stdout).toMatch(/\nok +Tonight's tasks can be proven/);
 });
