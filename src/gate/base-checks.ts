@@ -5,6 +5,7 @@ import type { Project, ProjectCheck } from '../domain/evidence.js';
 import { splitCommand } from '../project/split.js';
 import { judge } from './judge.js';
 import { type Outcome, passed } from './outcome.js';
+import { withOwnHome } from './own-home.js';
 import { lacksProgram } from './symptoms.js';
 import { unreachedIn } from './unreached.js';
 
@@ -110,9 +111,6 @@ async function betterWay({ check, outcome }: Tried, runner: BaseRunner): Promise
 }
 
 const writesTo = (folder: string, { call }: Denial): boolean => call.startsWith(`write ${folder}/`);
-
-/** No setting can allow a write whose name is new in each run. */
-const withOwnHome = (command: string): string => `export HOME="$TMPDIR"; ${command}`;
 
 async function tryCiCommands(
   checks: ProjectCheck[],

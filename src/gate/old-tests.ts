@@ -64,6 +64,9 @@ async function runNarrowed(
   const failed = outcomes.filter((outcome) => !passed(outcome));
   if (!runs.every(testsRun) || !failed.every((run) => runs.includes(run) && failuresOf(run).length > 0))
     return undefined;
+  // Only the whole suite's count tells a new failure from an old one of the same name in another file.
+  const old = [...checkOf.values()].flatMap(gate.recorded).flatMap(failuresOf);
+  if (failed.flatMap(failuresOf).some((test) => old.some((each) => each.endsWith(test)))) return undefined;
   if (failed.length > 0 && !(await passOnBase(gate, base, commands, failed))) return undefined;
   return runs.map((run) => ({ ...run, command: checkOf.get(run.command) ?? run.command, only }));
 }

@@ -34,7 +34,9 @@ export async function outlookOf(project: Project, outcomes: Outcome[], files: Ba
   const [first] = faults.values();
   if (first) {
     // A check that the sandbox refused something stays, since a setting may cure it.
-    const own = new Map([...faults].filter(([{ denials }]) => !denials.some(({ setting }) => setting)));
+    const mayBeCured = ({ role, denials }: Outcome): boolean =>
+      role === 'check' && denials.some(({ setting }) => setting);
+    const own = new Map([...faults].filter(([outcome]) => !mayBeCured(outcome)));
     const cure = own.size > 0 ? cureFor(checks, own) : { cure: cureFor(checks, faults).cure };
     return { evidence: 'unverified', text: `${UNVERIFIED}: ${first.text}.`, ...cure };
   }

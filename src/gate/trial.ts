@@ -15,6 +15,7 @@ import { type GateCommand, restoreTracked, runGateCommand } from './command.js';
 import { throwIfEnded } from './ended.js';
 import { judge, newFailures } from './judge.js';
 import { type Outcome, passed } from './outcome.js';
+import { hasOwnHome, OWN_HOME } from './own-home.js';
 import { type Bench, withBench } from './pool.js';
 import { resetCheckout } from './reset.js';
 import { keepResult, recallResult } from './results.js';
@@ -244,8 +245,10 @@ function stepOf(gate: Gate, command: string, role: Outcome['role'], again: GateC
   const exclusive = peers.some((each) => each.exclusive) || (ms > SLOW_MS && check?.exclusive !== false);
   // A command that the baseline did not run is most likely some of its tests.
   const like = check || role === 'prepare' ? [command] : testCommands(gate);
+  const needsHome = !hasOwnHome(command) && like.length > 0 && like.every(hasOwnHome);
   const cores = Math.max(0, ...like.flatMap(gate.recorded).map(coresOf));
-  return { command, role, again, exclusive, cores, timeoutMs: Math.max(profile.settings.limits.check, 3 * ms) };
+  const timeoutMs = Math.max(profile.settings.limits.check, 3 * ms);
+  return { command, role, again, exclusive, cores, timeoutMs, prelude: needsHome ? OWN_HOME : undefined };
 }
 
 /** A shorter run is over before it could crowd others. */

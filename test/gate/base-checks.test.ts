@@ -69,6 +69,27 @@ test.each([
   expect((await gate.attempt({ 'lib.mjs': LIB.replace('+', '-') })).green).toBe(false);
 });
 
+test('narrowed tests and the done-check get that home too', async () => {
+  const writes = "import { mkdtempSync } from 'node:fs';\nmkdtempSync(process.env.HOME.concat('/.cache-'));\n";
+  const gate = await openGate({
+    ...SAMPLE,
+    'lib.mjs': writes + LIB,
+    'package.json': manifest({ test: 'node --test' }),
+  });
+  const changes = { ...FEATURE, 'lib.mjs': writes + FEATURE['lib.mjs'] };
+  const { green, receipt } = await gate.attempt(changes, { command: 'node --test test/lib.test.mjs' });
+  expect([green, receipt.evidence, receipt.notVerified]).toEqual([true, 'proven', []]);
+  expect(receipt.runs).toContainEqual(expect.objectContaining({ role: 'proof', only: ['test/lib.test.mjs'] }));
+});
+
+test('no check is left to CI for failing after a build that the sandbox refused', async () => {
+  const outside = tempDir();
+  writeFileSync(join(outside, 'data'), '');
+  const gate = await openGate(SAMPLE, { prepare: `cp ${outside}/data built`, checks: ['node --test', 'cat built'] });
+  expect(gate.baseline.outlook).toMatchObject({ evidence: 'unverified', cure: expect.stringContaining('`prepare`') });
+  expect(gate.baseline.outlook.checks).toBeUndefined();
+});
+
 test('with no CI to leave it to, a step that fails on the base keeps tasks unverified', async () => {
   const gate = await openGate({
     ...SAMPLE,

@@ -245,6 +245,18 @@ describe("a task's commit", () => {
       expect(oldRuns(receipt)).toMatchObject([{ result: 'red', only: ['test/limit.test.mjs'], failures: ['limits'] }]);
     });
 
+    test('is not excused by an old failure of the same name in another file', async () => {
+      const gate = await openGate(
+        { ...files, 'test/limit.test.mjs': suite(limits(1)), 'test/old.test.mjs': suite(limits(9)) },
+        { checks: 'node --test', sandbox: false },
+      );
+      const { weakened } = await gate.attempt({
+        'lib.mjs': `${LIB}export const LIMIT = 2;\n`,
+        'test/limit.test.mjs': suite(limits(2)),
+      });
+      expect(weakened).toMatchObject([{ test: 'limits', problem: 'fails' }]);
+    });
+
     test('is not blamed for an old test that fails only when its file runs alone', async () => {
       const needsSetup = "test('is set up', () => {\n  assert.ok(process.env.SET_UP);\n});";
       const gate = await openGate(

@@ -195,3 +195,22 @@ describe('where a failure keeps later tests from running, and those that pass ar
     expect(receipt.evidence).toBe(evidence);
   });
 });
+
+test('a test file that does not load notices nothing, also where an assertion of the code stops it', async () => {
+  // It prints what Vitest does.
+  const runner = `import { readdirSync } from 'node:fs';
+let passed = 0;
+for (const file of readdirSync('test'))
+  await import('./test/'.concat(file)).then(() => passed++, (error) => {
+    console.log(' FAIL  test/%s [ test/%s ]\\n%s', file, file, error.name);
+    process.exitCode = 1;
+  });
+console.log(' Test Files  2 passed (2)\\n      Tests  %d passed (%d)', passed * 3, passed * 3);
+`;
+  const gate = await openGate({ 'all.mjs': runner, 'test/a.test.mjs': '' }, { ...SETTINGS, checks: ['node all.mjs'] });
+  const { receipt } = await gate.prove({
+    'half.mjs': "import assert from 'node:assert';\nassert(1 < 2);\nexport const half = (n) => n * 7;\n",
+    'test/half.test.mjs': "import '../half.mjs';\n",
+  });
+  expect(receipt).toMatchObject({ evidence: 'checked', reason: expect.stringContaining('did not notice') });
+});

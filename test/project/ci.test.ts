@@ -387,3 +387,19 @@ test.each([
   });
   expect((await discoverProject(repo.profile(), repo.base)).setup).toEqual([setup]);
 });
+
+test.each([
+  ['npm', 'package-lock.json', { setup: ['npm install --no-save --force'] }],
+  ['yarn', 'yarn.lock', undefined],
+  ['pnpm', 'pnpm-lock.yaml', undefined],
+])(
+  "CI's `%s install --force` is taken over only if it runs no installed package's scripts again",
+  async (manager, lock, otherwise) => {
+    const repo = makeRepo({
+      'package.json': JSON.stringify({ scripts: SCRIPTS, devDependencies: { jest: '1' } }),
+      [lock]: '',
+      ...workflow({ a: job([`${manager} install --force`, 'npm test']) }),
+    });
+    expect((await discoverProject(repo.profile(), repo.base)).parts[0].otherwise).toEqual(otherwise);
+  },
+);

@@ -5,6 +5,7 @@ import { shellWord } from '../../domain/shell-word.js';
 import { Scope } from '../../shell/scope.js';
 import { hasGap, ROOT } from '../../shell/values.js';
 import { unwrap } from '../../shell/wrappers.js';
+import { hasOwnHome, withOwnHome } from '../own-home.js';
 import type { Step } from './runner.js';
 import { mayRunTests, stepsOf } from './steps.js';
 
@@ -20,7 +21,11 @@ export async function narrow(files: Base, check: string, wanted: string[]): Prom
   const steps = await stepsOf({ files, depth: 0, caller: check }, check, Scope.start());
   const parts = await narrowSteps(steps, left);
   if (!parts.length || parts.some(hasGap)) return undefined;
-  return { command: [...new Set(parts)].join(' && '), files: wanted.filter((file) => !left.has(file)) };
+  const command = [...new Set(parts)].join(' && ');
+  return {
+    command: hasOwnHome(check) ? withOwnHome(command) : command,
+    files: wanted.filter((file) => !left.has(file)),
+  };
 }
 
 const BUILDS =

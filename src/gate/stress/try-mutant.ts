@@ -1,7 +1,7 @@
 import { overlay, type Snapshot } from '../../git/overlay.js';
 import { newFailures, ranToEnd } from '../judge.js';
 import { type Mutant, mutate } from '../mutants/mutant.js';
-import { type Outcome, passed, testsRun } from '../outcome.js';
+import { failuresOf, type Outcome, passed, testsRun } from '../outcome.js';
 import { didNotLoad, failedAssertion, missedName } from '../symptoms.js';
 import { type Gate, runTrial } from '../trial.js';
 import { durationOf, isSuite, type Reference, runOf } from './reference.js';
@@ -62,8 +62,13 @@ const endsAlike = (outcome: Outcome, usual: Outcome): boolean =>
   passed(outcome) ||
   (!passed(usual) && newFailures(outcome, [usual]).length === 0 && testsRun(outcome) >= testsRun(usual));
 
+/** What runners call a failure outside any test. */
+const NO_TEST = / \[ .+ \]$|Test suite failed to run$|Unhandled errors?$|^\S+\.(py|[cm]?[jt]sx?)$/;
+
 const stoppedAtAssertion = async (outcome: Outcome, usual: Outcome): Promise<boolean> =>
-  (await newlyAsserts(outcome, usual)) && !(await didNotLoad(outcome));
+  !failuresOf(outcome).some((name) => NO_TEST.test(name)) &&
+  (await newlyAsserts(outcome, usual)) &&
+  !(await didNotLoad(outcome));
 
 const newlyAsserts = async (outcome: Outcome, usual: Outcome): Promise<boolean> =>
   (await failedAssertion(outcome)) && !(await failedAssertion(usual));

@@ -106,12 +106,14 @@ function install(folder: Folder, manifest: Manifest, manager: Manager): string {
   return `${manager} ${locks.some(folder.has) ? locked : loose}`;
 }
 
-const LENIENT = /^--(legacy-peer-deps|force|ignore-(engines|optional|scripts)|no-strict-peer-dependencies)$/;
+const LENIENT = /^--(legacy-peer-deps|ignore-(engines|optional|scripts)|no-strict-peer-dependencies)$/;
 
 /** Our install, less the demands that CI's does not make. */
 function asLenientAsCi(folder: Folder, manager: Manager, ours: string): string {
   const installs = installsOfCi(folder, manager);
-  const options = new Set(installs.flat().filter((word) => LENIENT.test(word)));
+  // The other managers' `--force` would run the scripts of packages that a task has added.
+  const isLenient = (word: string): boolean => LENIENT.test(word) || (word === '--force' && manager === 'npm');
+  const options = new Set(installs.flat().filter(isLenient));
   const isBare = ([, command = '', ...args]: string[]): boolean =>
     /^i(nstall)?$/.test(command) && args.every((arg) => arg.startsWith('-'));
   const unlocked = {
