@@ -78,9 +78,9 @@ async function noticedBy(outcome: Outcome, usual: Outcome, { kind }: Mutant): Pr
   if ((kind === 'revert' || !usual.report) && (await didNotLoad(outcome))) return [];
   if (!usual.report) return [outcome.command];
   const known = usual.report.names.passed;
+  const failures = newFailures(outcome, [usual]);
+  if (known.length > 0) return failures.filter((test) => known.includes(test));
   // Fewer tests run if a file does not load, but also if a failure ends the command.
   const loaded = testsRun(outcome) >= testsRun(usual) || (await stoppedAtAssertion(outcome, usual));
-  return newFailures(outcome, [usual]).filter((test) =>
-    known.length > 0 ? known.includes(test) : loaded && !test.includes('_FailedTest'),
-  );
+  return loaded ? failures.filter((test) => !test.includes('_FailedTest')) : [];
 }
