@@ -95,5 +95,5 @@ else {
   share('commits that end done and verified', tasks, ({ verified }) => verified);
   share('those with source and tests that end proven', tested, ({ proven }) => proven);
   const provable = tested.filter(({ passesOnBase }) => !passesOnBase);
-  share('the same, less those whose tests pass on the base', provable, ({ proven }) => proven);
+  share('the same, if a test fails on the base', provable, ({ proven }) => proven);
 }
