@@ -29,10 +29,11 @@ const pollMs = 250;
 export async function keepAlive(ledger: Ledger, charge: Charge): Promise<void> {
   const { part, env, stop } = charge;
   let crashes = 0;
-  while (!stop.aborted) {
+  // One that died since it was adopted needs `afterDeath` as well.
+  for (let isAdopted = ledger.state[part] !== undefined; !stop.aborted; isAdopted = false) {
     const began = Date.now();
     try {
-      const child = isAlive(ledger.state[part]) ? undefined : await start(ledger, charge);
+      const child = isAdopted || isAlive(ledger.state[part]) ? undefined : await start(ledger, charge);
       await watch(ledger, charge, child);
       if (stop.aborted) break;
       note(`The ${part} died.`);

@@ -84,7 +84,8 @@ async function takeOver(launch: Launch, tools: HidingTools | undefined, encrypte
   if (!isSameWorker || !(keepsServer || external)) await endProcess(earlier?.worker);
   if (!keepsServer) await endProcess(earlier?.server);
   const server = keepsServer ? earlier.server : undefined;
-  return { edition, serverEdition, ports: earlier?.ports ?? [], server, worker: earlier?.worker };
+  const worker = isAlive(earlier?.worker) ? earlier.worker : undefined;
+  return { edition, serverEdition, ports: earlier?.ports ?? [], server, worker };
 }
 
 /** Chooses the ports that no running server holds, and listens on the Web UI's. */
