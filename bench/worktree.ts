@@ -11,12 +11,7 @@ import { worktreesDir } from '../src/home/paths.js';
 import { makeProfile } from '../src/home/profile.js';
 import { loadInstallSnapshot } from '../src/project/install-snapshot.js';
 import { prepareWorktree } from '../src/project/prepare-worktree.js';
-
-const INSTALL = `node -e "for (let n = 0; n < 10000; n++) {
-  const folder = 'node_modules/p' + (n % 500) + '/lib';
-  fs.mkdirSync(folder, { recursive: true });
-  fs.writeFileSync(folder + '/' + n + '.js', require('crypto').randomBytes(5000).toString('hex'));
-}"`;
+import { INSTALL } from './support/dependencies.js';
 
 const root = mkdtempSync(join(tmpdir(), 'nightshift-bench-'));
 const repo = join(root, 'project');
@@ -60,9 +55,9 @@ try {
     });
     assert(existsSync(join(dir, 'node_modules/p499/lib/9999.js')) && existsSync(join(dir, 'src/39/999/19999.js')));
   }
-  const ground = await loadInstallSnapshot(profile);
+  const installed = await loadInstallSnapshot(profile);
   for (const label of ['a gate checkout made', 'the same checkout reset'])
-    await timed(label, () => resetCheckout(profile, join(root, 'gate', 'tree'), commit, { ground, changes: [] }));
+    await timed(label, () => resetCheckout(profile, join(root, 'gate', 'tree'), commit, { installed, changes: [] }));
 } finally {
   rmSync(root, { recursive: true });
 }

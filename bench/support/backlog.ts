@@ -7,6 +7,7 @@ export interface Backlog {
   parallel?: number;
   /** Each item has its `Done when:` and `After:` written out. */
   explicit?: boolean;
+  setup?: string[];
 }
 
 const REFERENCE_PARENTS: Record<number, number> = { 9: 8, 10: 9, 12: 11 };

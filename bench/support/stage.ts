@@ -36,7 +36,7 @@ export class Stage {
   }
 
   /** A repository with a local origin, and the default settings but for its agents and its check. */
-  repository({ tasks, review, check, parallel, explicit }: Backlog): string {
+  repository({ tasks, review, check, parallel, explicit, setup }: Backlog): string {
     const folder = mkdtempSync(join(this.root, 'night-'));
     const [repo, agent] = [join(folder, 'project'), join(folder, 'agent')];
     mkdirSync(join(agent, 'times'), { recursive: true });
@@ -51,6 +51,7 @@ export class Stage {
     const as = (role: string) => ({ kind: 'command', run: ['sh', join(agent, 'agent.sh'), agent, role] });
     const settings = {
       agents: { implementer: as('implementer'), reviewer: as('reviewer') },
+      setup,
       checks: [`sleep ${check}`],
       sandbox: { write: [agent] },
       parallel,

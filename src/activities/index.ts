@@ -10,6 +10,7 @@ import { baseline } from '../night/baseline.js';
 import { markTasksIssue } from '../night/issues.js';
 import type { Night } from '../night/night.js';
 import type { Nights } from '../night/nights.js';
+import { isCalledOff } from '../night/pause.js';
 import { assertStillOurs, awaitTask, terminate } from '../night/temporal.js';
 import { inTurn, measureGain } from '../objective/index.js';
 import { packTask, unpackTask } from '../remote/index.js';
@@ -42,6 +43,8 @@ export type { Candidate } from './candidate.js';
 export type { Opened } from './open-work.js';
 export type Activities = ReturnType<typeof createActivities> & { attend(): Promise<void> };
 
+type TaskAction<O, R> = (night: Night, step: TaskStep, order: O) => Promise<R>;
+
 interface Means {
   nights: Nights;
   client: Client;
@@ -56,10 +59,23 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
       const night = await nights.get(ref).catch(giveUpIfGone);
       return attempt(client, () => action(night, ...args), night);
     };
-  const ofTask =
-    <O, R>(action: (night: Night, step: TaskStep, order: O) => Promise<R>) =>
+  const ofTaskOutOfTurn =
+    <O, R>(action: TaskAction<O, R>) =>
     (step: TaskStep, order: O): Promise<R> =>
-      ofNight((night) => inTurn(night, step.id, 'any', () => action(night, step, order)))(step.night);
+      ofNight((night) => record(night, step.batches ?? []).then(() => action(night, step, order)))(step.night);
+  const ofTask = <O, R>(action: TaskAction<O, R>) =>
+    ofTaskOutOfTurn((night, step, order: O) => inTurn(night, step.id, 'any', () => action(night, step, order)));
+  /** With a slot, the task keeps that from an implementer for as long as this step takes. */
+  const inHandover =
+    <O, R>(action: TaskAction<O, R>): TaskAction<O, R> =>
+    (night, step, order) =>
+      step.slot === undefined ? action(night, step, order) : night.handovers.during(action(night, step, order));
+  const afterHandovers =
+    <O, R>(action: TaskAction<O, R>): TaskAction<O, R> =>
+    async (night, step, order) => {
+      if (step.slot === undefined) await night.handovers.giveWay(() => isCalledOff(night.profile, step.id));
+      return action(night, step, order);
+    };
 
   return {
     askPlanner: ofNight(askPlanner),
@@ -90,22 +106,22 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
       attempt(client, () => startScheduled(nights.home, id, dueAt, onlyWhenDue)),
     packTask: ofTask(packTask),
     unpackTask: ofTask(unpackTask),
-    openWork: ofTask(openWork),
+    openWork: ofTask(inHandover(openWork)),
     restoreWork: ofTask(restoreWork),
     moveDraft: ofTask(moveDraft),
     dropDraft: ofTask(dropDraft),
     mergeIn: ofTask(mergeIn),
     moveOffWithdrawn: ofTask(moveOffWithdrawn),
-    askAgent: ofTask(askAgent),
-    snapshot: ofTask(snapshot),
-    verify: (step: TaskStep, order: Parameters<typeof verify>[2]) => ofTask(verify)(step, order).then(failIfRed),
+    askAgent: ofTask(afterHandovers(askAgent)),
+    snapshot: ofTask(inHandover(snapshot)),
+    verify: (step: TaskStep, order: Parameters<typeof verify>[2]) =>
+      ofTask(afterHandovers(verify))(step, order).then(failIfRed),
     stress: ofTask(stress),
     reproduce: ofTask(reproduce),
     findUsersWork: ofTask(findUsersWork),
     advance: ofTask(advance),
     // It takes a turn of its own.
-    measureGain: (step: TaskStep, order: Parameters<typeof measureGain>[2]) =>
-      ofNight(measureGain)(step.night, step, order),
+    measureGain: ofTaskOutOfTurn(measureGain),
     writeIdeas: ofTask(writeIdeas),
     push: ofTask(async (night, step, order: Parameters<typeof push>[2]) => {
       await assertStillOurs(client);

@@ -29,6 +29,7 @@ export interface Opened {
   built: boolean;
   /** The record's receipt is for this head. */
   checked: boolean;
+  onBase?: boolean;
   /** Set while it stands where it started ahead, with no commit of its own: the commit that it would start on now. */
   provisional?: string;
   /** What the task builds on and does not hold yet. */
@@ -90,6 +91,7 @@ export async function openWork(
       editedTests: [],
       built: false,
       checked: false,
+      onBase: head === opening.origin.base.commit,
       provisional: provisional ? first : undefined,
       toMerge: wanted.slice(1),
       keptChange,

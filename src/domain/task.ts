@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { Finding } from './answers.js';
+import type { EventBatch } from './events.js';
 import type { FollowUp } from './follow-up.js';
 import type { Kind } from './names.js';
 import { blockerSchema, type FindingRecord, type PendingReview } from './record.js';
 
 /** Raised with every change that an earlier history would not replay under. */
-export const WORKFLOW_VERSION = 7;
+export const WORKFLOW_VERSION = 8;
 
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
 export interface NightRef {
@@ -152,6 +153,8 @@ export interface TaskStep {
   /** Unique in the night; it names the step's jobs and events. */
   id: string;
   slot?: number;
+  /** Its workflow's latest events, which go into the record before the step begins. */
+  batches?: EventBatch[];
 }
 
 /** The type of the failure of a gate that is red. Its one detail is the gate's result. */

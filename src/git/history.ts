@@ -5,6 +5,7 @@ import { git, type Repo } from './run.js';
 /** Those of the ids that this clone has. */
 export async function existingCommits(repo: Repo, ids: (string | undefined)[]): Promise<string[]> {
   const input = [...new Set(ids)].map((id) => (id ? `${id}\n` : '')).join('');
+  if (!input) return [];
   const found = await git(repo, ['cat-file', '--batch-check=%(objectname)'], { input });
   return found.split('\n').filter((line) => /^[0-9a-f]+$/.test(line));
 }

@@ -39,12 +39,25 @@ export async function fetchBranch(repo: Repo, branch: string, deadlineMs = TRANS
   }
 }
 
-/** Updates the remote-tracking refs of these branches or patterns, and no other ref whatever the config says. */
+/** The fetches that wait for the repository's lock. */
+const nextFetches = new Map<string, { result?: GitResult }>();
+
+/**
+ * Updates the remote-tracking refs of these branches or patterns, and no other ref whatever the config says. All who
+ * ask for the same before that fetch has begun share it.
+ */
 export function fetchBranches(repo: Repo, branches: string[], deadlineMs: number): Promise<GitResult> {
   const flags = ['--prune', '--no-prune-tags', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
   const refspecs = branches.map((branch) => `+refs/heads/${branch}:refs/remotes/origin/${branch}`);
   const args = ['fetch', '--quiet', '--refmap=', ...flags, 'origin', ...refspecs];
-  return withRepoLock(repo, () => unattendedGit(repo, args, deadlineMs));
+  const key = JSON.stringify([repo.repo, branches, deadlineMs]);
+  const next = nextFetches.get(key) ?? {};
+  nextFetches.set(key, next);
+  return withRepoLock(repo, async () => {
+    if (nextFetches.get(key) === next) nextFetches.delete(key);
+    next.result ??= await unattendedGit(repo, args, deadlineMs);
+    return next.result;
+  });
 }
 
 /** Pushes one commit to one `nightshift/*` branch. A refusal is returned; an outage is thrown, to be waited out. */

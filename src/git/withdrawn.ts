@@ -19,7 +19,14 @@ export async function withdrawnCommits(repo: Repo, branch: string, bases: Base[]
   const commitsOf = (wanted: boolean): string[] =>
     bases.filter(({ local = false }) => local === wanted).map(({ commit }) => commit);
   const beyond = async (former: string[], kept: string[]): Promise<string[]> =>
-    listCommits(repo, await existingCommits(repo, former), kept);
+    listCommits(
+      repo,
+      await existingCommits(
+        repo,
+        former.filter((commit) => !kept.includes(commit)),
+      ),
+      kept,
+    );
   const [fromOrigin, fromHere] = await Promise.all([
     beyond([...commitsOf(false), ...logged], [current]),
     // What origin never had is only unpushed, as long as the local branch has it.

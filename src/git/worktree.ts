@@ -5,7 +5,7 @@ import { Refusal } from '../domain/refusal.js';
 import { shellWord } from '../domain/shell-word.js';
 import { ifPresent, namesIn } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
-import { removeIfEmpty } from '../home/remove.js';
+import { remove, removeIfEmpty } from '../home/remove.js';
 import { assertBranchFree } from './checked-out.js';
 import { filesAt, GITLINK } from './diff.js';
 import { AS_RECORDED, clearMarks, readIndex } from './index-file.js';
@@ -82,8 +82,7 @@ export async function writeFiles(worktree: Worktree, treeish: string): Promise<v
         'Move them away, or undo them.',
       );
     // Git would leave their files behind, where they would pass for new work.
-    for (const path of submodules.filter((each) => !staysSubmodule(each)))
-      await rm(join(dir, path), { recursive: true, force: true });
+    for (const path of submodules.filter((each) => !staysSubmodule(each))) await remove(join(dir, path));
   }
   await inIndex(worktree, ['read-tree', '--reset', tree]);
   const folder = await folderOf(worktree);
@@ -130,6 +129,6 @@ async function ownEntry(worktree: Worktree): Promise<string | undefined> {
 async function deleteWorktree({ repo, dir }: Worktree): Promise<void> {
   // First, so that one that is half removed never passes for one whose files an agent deleted.
   for (const entry of await entriesOf(repo.gitDir, dir)) await rm(join(entry, 'index'), { force: true });
-  await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  await remove(dir);
   await withRepoLock(repo, () => unregister(repo.gitDir, dir));
 }

@@ -1,5 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { namesIn } from '../home/files.js';
 import type { Repo } from './run.js';
 import { gitIn } from './settings.js';
 
@@ -17,6 +18,7 @@ export interface TreeTarget {
 export async function writeTree(repo: Repo, { gitDir, index, dir, commit, keep }: TreeTarget): Promise<void> {
   const folder = { repo, dir, gitDir, index, env: { GIT_LFS_SKIP_SMUDGE: undefined } };
   const run = (...args: string[]) => gitIn(folder, args);
+  const isNew = (await namesIn(dir)).every((name) => name === '.git');
   await Promise.all([dir, dirname(index)].map((each) => mkdir(each, { recursive: true })));
   await rm(`${index}.lock`, { force: true });
   await run('read-tree', '--reset', '-u', commit).catch(async () => {
@@ -24,5 +26,5 @@ export async function writeTree(repo: Repo, { gitDir, index, dir, commit, keep }
     await rm(index, { force: true });
     await run('read-tree', '--reset', '-u', commit);
   });
-  await run('clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`));
+  if (!isNew) await run('clean', '-qffdx', ...keep.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`));
 }

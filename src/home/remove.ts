@@ -1,13 +1,16 @@
-import { lstatSync } from 'node:fs';
-import { rm, rmdir } from 'node:fs/promises';
+import { rmdir, unlink } from 'node:fs/promises';
 import { execa } from 'execa';
+import { ifExists, ifPresent } from './files.js';
 import { type CheckoutPlace, copiesDir, gateBesideWorktrees, visibleCheckouts } from './paths.js';
 
-/** Removes a tree, also one that a test left read-only. */
+/** Removes a file or a tree, also one that a test left read-only. */
 export async function remove(path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch(async () => {
-    if (lstatSync(path).isDirectory()) await execa('chmod', ['-R', 'u+rwx', path]);
-    await rm(path, { recursive: true, force: true });
+  if (!(await ifPresent(path))?.isDirectory()) return ifExists(unlink(path));
+  // Node's own `rm` queues every file of a tree at once, and all the worker's other file operations wait behind those.
+  const removeTree = () => execa('rm', ['-rf', '--', path]);
+  await removeTree().catch(async () => {
+    await execa('chmod', ['-R', 'u+rwx', path]);
+    await removeTree();
   });
 }
 

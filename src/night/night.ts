@@ -12,6 +12,7 @@ import { type NightPlace, nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import type { Opening } from '../preflight/opening.js';
 import { createRedactor, type Redactor } from '../secrets/redact.js';
+import { Handovers } from './handovers.js';
 import { Ledger } from './ledger.js';
 import { Reporter } from './reporter.js';
 import { RecordWriter } from './writer.js';
@@ -40,6 +41,7 @@ export class Night {
   readonly ledger: Ledger;
   readonly reporter: Reporter;
   readonly forge: Forge | undefined;
+  readonly handovers = new Handovers();
   #planned: Planned | undefined;
 
   private constructor(profile: Profile, opening: Opening, redactor: Redactor, store: RecordWriter) {

@@ -147,6 +147,7 @@ export async function startNight({ tasks = [[]], settings = {}, script = {} } = 
         events: events.map((event) => ({ ...event, at: new Date().toISOString() })),
       }),
     async call(name, first, ...rest) {
+      answers.record(undefined, first.batches ?? []);
       night.calls.push({ name, number: first.number, order: rest[0] });
       const result = (await script[name]?.(night, first, ...rest)) ?? (await answers[name](first, ...rest));
       return name === 'verify' ? failIfRed(result) : result;

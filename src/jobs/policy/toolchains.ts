@@ -96,7 +96,7 @@ export class Toolchains {
     if (this.isWritable(real) || (this.isSystem(real) && real !== folder && this.visited.has(real))) return;
     for (const link of linksIn(folder)) {
       const target = realPath(link);
-      if (target && isProgramOrLibrary(target) && !this.isSystem(target, link)) this.addFile(link);
+      if (target && !this.isSystem(target, link) && isProgramOrLibrary(target)) this.addFile(link);
     }
   }
 

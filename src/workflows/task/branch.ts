@@ -36,7 +36,7 @@ export class Branch {
   readonly #log: TaskLog;
   readonly #steps: Steps;
   #tip: Tip = { head: '', tree: '', base: '', units: [], editedTests: [] };
-  #openedAt = { head: '', base: '', built: false, checked: false };
+  #openedAt = { head: '', base: '', built: false, checked: false, onBase: false };
   #lastReviewed = '';
   #parents: string[] = [];
   /** What the implementer has left in the worktree beyond the tip: a candidate's tree, or `unknown` once it runs again. */
@@ -91,7 +91,7 @@ export class Branch {
   }
 
   /** As this run found it. It is `built` if its head was the last unit already. */
-  get openedAt(): Readonly<{ head: string; base: string; built: boolean }> {
+  get openedAt(): Readonly<{ head: string; base: string; built: boolean; onBase: boolean }> {
     return this.#openedAt;
   }
 
@@ -148,7 +148,13 @@ export class Branch {
     const { head, tree, base, units, editedTests, checked, built, lastReviewed, testEdits } = opened;
     this.#tip = { head, tree, base, units, editedTests };
     this.#lastReviewed = lastReviewed;
-    this.#openedAt = { head, base, built, checked: checked && testEdits?.digest === undefined };
+    this.#openedAt = {
+      head,
+      base,
+      built,
+      onBase: opened.onBase === true,
+      checked: checked && testEdits?.digest === undefined,
+    };
     return opened;
   }
 

@@ -1,6 +1,7 @@
 import type { ActivityOptions } from '@temporalio/workflow';
 import type { Activities } from '../../activities/index.js';
 import type { AgentOrder, AgentRun, Session } from '../../domain/briefing.js';
+import type { EventBatch } from '../../domain/events.js';
 import type { Role } from '../../domain/settings.js';
 import { jobPrefix, type TaskInput, type TaskStep } from '../../domain/task.js';
 import { PATIENT, step, USUAL } from '../steps.js';
@@ -76,11 +77,15 @@ export class Steps {
   async #run<N extends Name>(id: string, name: N, order: OrderOf<N>, own?: StepOptions): Promise<ResultOf<N>> {
     const { label = name, home, options = USUAL }: StepOptions = { ...STEPS[name], ...own };
     const { night, number, worker } = this.#input;
-    // Steps read the record, and a decision is on it before the work that rests on that is on the branch.
-    await this.#log.journal.written();
     const activities = step(label, { ...options, taskQueue: home ? undefined : worker });
     const activity = activities[name] as (step: TaskStep, order: OrderOf<N>) => Promise<ResultOf<N>>;
-    return this.#log.duringStep(label, activity({ night, number, id, slot: this.#night.slot }, order));
+    const start = (batches: EventBatch[]): Promise<ResultOf<N>> =>
+      this.#log.duringStep(label, activity({ night, number, id, slot: this.#night.slot, batches }, order));
+    // Steps read the record, and a decision is on it before the work that rests on that is on the branch.
+    const { journal } = this.#log;
+    if (!worker) return journal.handTo(start);
+    await journal.written();
+    return start([]);
   }
 
   /** A step that a halt cut short has no result to act on. */

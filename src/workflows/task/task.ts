@@ -69,7 +69,7 @@ async function joinFooting(task: TaskRun, toMerge: string[]): Promise<void> {
   const wanted = toMerge.map((commit) => parents[input.parents.indexOf(commit)] ?? commit);
   const complete = input.progress?.done === true || branch.openedAt.built;
   // Opening the worktree has just looked at the base.
-  const moved = await moveOffWithdrawn(task, { parents, complete, look: false });
+  const moved = !branch.openedAt.onBase && (await moveOffWithdrawn(task, { parents, complete, look: false }));
   if (!moved) await mergeIn(task, wanted, { complete });
   branch.holdParents(parents);
 }
