@@ -11,13 +11,15 @@ import { isRejection } from '../domain/outage.js';
 import { applyPlan, forPlanner, type Plan, type PlannedTask } from '../domain/plan.js';
 import { isUnchanged, tasksAhead } from '../domain/plan-ahead.js';
 import { hasQuestions } from '../domain/questions.js';
+import { messageOf } from '../domain/refusal.js';
 import { newTask, plannedEvents, stateOf } from '../domain/roster.js';
-import { NIGHT_JOBS } from '../domain/task.js';
+import { CHANGED_BY_PLAN, NIGHT_JOBS } from '../domain/task.js';
 import type { TaskState } from '../domain/task-graph.js';
 import { readNote } from '../home/note.js';
 import { placesOf } from '../home/running-nights.js';
-import { offerJobs } from '../night/adopt.js';
+import { offerJobs, withdrawJobs } from '../night/adopt.js';
 import { runInCopy } from '../night/copy.js';
+import { markTasksIssue } from '../night/issues.js';
 import { type Assignment, type Night, plannedFile, plannedSchema } from '../night/night.js';
 import { isCalledOff, nightsEnd, pauseUntil } from '../night/pause.js';
 import { probeForge } from '../preflight/forge.js';
@@ -26,15 +28,37 @@ import { gatherTonight, hasWork } from '../preflight/tonight.js';
 import { remembered } from '../project/once.js';
 import { withPlannersCommands } from '../project/planners-commands.js';
 import { readRecords } from '../record/store.js';
+import { dropDraft } from './draft.js';
 
 const repliedSchema = z.object({ answer: answerSchemas.plan.optional(), failure: z.string().optional() });
 type Replied = z.infer<typeof repliedSchema>;
 
-/** Runs the planner, and changes no task yet. After an upgrade, those that had started ahead keep their agents. */
+/** Runs the planner. After an upgrade, the tasks that had started ahead keep their agents, unless its answer changes them. */
 export async function askPlanner(night: Night, { upgraded }: { upgraded: boolean }): Promise<void> {
   if (night.store.record.planned) return;
   if (upgraded) await offerRunningJobs(night);
   await plannersReply(night);
+  if (upgraded) await putBackChanged(night);
+}
+
+/** They have no workflow that the night could recall. */
+async function putBackChanged(night: Night): Promise<void> {
+  const { profile, store } = night;
+  const started = store.record.tasks.filter(({ status }) => status === 'running').map(({ number }) => number);
+  for (const task of started.length > 0 ? await changedByPlan(night, started) : []) {
+    const id = `upgrade-recall${task}.${night.task(task).runs}`;
+    await withdrawJobs(profile, task);
+    await dropDraft(night, { id, number: task });
+    await markTasksIssue(night, task, 'stopped').catch((error) =>
+      store.mention(`${id}.unmarked`, { type: 'note', task, text: `Its issue is still marked: ${messageOf(error)}` }),
+    );
+    await store.add(
+      `${id}.back`,
+      { type: 'note', task, text: `Put back: ${CHANGED_BY_PLAN}` },
+      { type: 'task', task, set: { step: null } },
+      { type: 'reopened', task },
+    );
+  }
 }
 
 /** Writes the tasks that need no plan into the record, while the planner works. */

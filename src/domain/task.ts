@@ -92,6 +92,8 @@ export const reasonOf = (ending: Ending): string =>
 
 export const recall = (note: string): Ending => ({ status: 'stopped', note, recalled: true });
 
+export const CHANGED_BY_PLAN = "The planner's answer changes it.";
+
 export const isRecall = (ending: Ending | undefined): boolean => ending?.status === 'stopped' && !!ending.recalled;
 
 /** What a task started ahead of: the planner's answer, or the review and checks of its parent's candidate. */

@@ -52,6 +52,12 @@ export async function offerJobs(profile: Profile, number: number): Promise<void>
   }
 }
 
+/** For a task that starts afresh after all: ends its agents, and leaves none to take over. */
+export async function withdrawJobs(profile: Profile, number: number): Promise<void> {
+  for (const { job } of Object.values(await read(profile, number))) await endJobs(profile, job);
+  await writeNote(fileOf(profile, number), {});
+}
+
 /** Ends the jobs of a prefix, and for a task's also those that it took over or could have. */
 export async function endJobsAndAdopted(profile: Profile, prefix: string): Promise<void> {
   const number = /^t(\d+)\./.exec(prefix)?.[1];

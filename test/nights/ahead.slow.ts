@@ -126,6 +126,43 @@ test('a draft that is cut short is kept on the fixed parent, and one whose workf
   expect(night.log).toContain('Dropped the draft');
 });
 
+test("the planner's answer still applies to tasks that were ahead of it during an upgrade", async () => {
+  const night = await prepareNight({
+    env: serviceEnv(),
+    todo: ['Kept', 'Dropped', 'Read anew'].map((title, at) => item(title, at + 1)).join(''),
+    agent: async ({ step, number, nth, write, folder, until }) => {
+      if (step === 'implement' && nth === 1) {
+        write(`draft-${number}.txt`, '');
+        write(`${folder}/holding-${number}`, '');
+        await until('go');
+      }
+      if (step !== 'plan') return undefined;
+      await until('plan');
+      return {
+        tasks: [
+          { number: 2, drop: 'It is done already.' },
+          { number: 3, reading: 'Only the parser.' },
+        ],
+      };
+    },
+  });
+  const starting = earlierRelease()(night, 'start');
+  await Promise.all([1, 2, 3].map((number) => holding(night, number)));
+  await night.cli('service', 'start');
+  await noted(night, 'was upgraded');
+  night.raise('plan');
+  await night.until(({ planned }) => planned);
+  night.raise('go');
+  await Promise.all([starting, night.ended()]);
+
+  expect(night.statuses).toEqual(['done', 'skipped', 'done']);
+  expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
+  expect(night.calls(3).findLast(({ step }) => step === 'implement').task.body).toContain('Only the parser.');
+  expect(night.originGit('ls-tree', '--name-only', 'nightshift/read-anew')).not.toContain('draft-3.txt');
+  expect(night.git('branch', '--list', 'nightshift/dropped')).toBe('');
+  expect(night.hasWorktree(2)).toBe(false);
+});
+
 test('a dependent that is on a candidate goes on through an upgrade, and still leaves that candidate', async () => {
   const todo = item('Parent', 1) + item('Child', 2, 'Parent');
   const night = await prepareNight({ env: serviceEnv(), todo, agent: slowChildren });

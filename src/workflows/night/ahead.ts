@@ -1,6 +1,6 @@
 import { condition } from '@temporalio/workflow';
 import type { Refused } from '../../domain/refusal.js';
-import { recall } from '../../domain/task.js';
+import { CHANGED_BY_PLAN, recall } from '../../domain/task.js';
 import type { TaskState } from '../../domain/task-graph.js';
 import { step } from '../steps.js';
 import type { NightRun } from './run.js';
@@ -31,7 +31,7 @@ export async function recallChanged(night: NightRun): Promise<void> {
   const numbers = started.map(({ number }) => number);
   const changed = await step('Compare them with the plan').changedByPlan(night.input.night, numbers);
   const tasks = started.filter(({ number }) => changed.includes(number));
-  await recallEach(night, tasks, "The planner's answer changes it.");
+  await recallEach(night, tasks, CHANGED_BY_PLAN);
 }
 
 export const recallAll = (night: NightRun, why: string): Promise<void> => recallEach(night, startedAhead(night), why);
