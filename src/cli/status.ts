@@ -40,7 +40,7 @@ export async function status(options: Options & { watch?: boolean }): Promise<vo
     actions: await latestActions(record),
   };
   print(options, record, renderStatus(record, view));
-  const earlier = earlierWork(await readRecords(await locateRepo(options.repo, process.env)));
+  const earlier = earlierWork(await readRecords(await locateRepo(options.repo, process.env), record));
   const [needs, open] = [
     earlier.flatMap((each) => each.needs),
     earlier.flatMap((each) => each.tasks).filter(isOpenWork),

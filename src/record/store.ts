@@ -9,18 +9,21 @@ import { shellWord } from '../domain/shell-word.js';
 import { type Checkout, userCheckouts } from '../home/checkouts.js';
 import { ifExists } from '../home/files.js';
 import { recordsDir } from '../home/paths.js';
-import { copyIn, type RecordFile, recordFileFor, recordFiles } from './files.js';
+import { copyIn, nameOfLog, type RecordFile, recordFileFor, recordFiles } from './files.js';
 import { markUndoneParents, parseStored } from './migrate.js';
 
 /** Neither a record's stored file nor a copy of it is whole. */
 class DamagedRecord extends Refusal {}
 
-/** Every stored night, oldest first, and the refusal that each damaged one gives. */
-export async function readNights(checkout: Checkout): Promise<{ records: NightRecord[]; damaged: DamagedRecord[] }> {
+/** Every stored night, oldest first, and the refusal that each damaged one gives. `known` is not read again. */
+export async function readNights(
+  checkout: Checkout,
+  known?: NightRecord,
+): Promise<{ records: NightRecord[]; damaged: DamagedRecord[] }> {
   const nights = { records: [] as NightRecord[], damaged: [] as DamagedRecord[] };
   for (const file of await recordFiles(checkout)) {
     try {
-      nights.records.push(await readRecord(checkout, file));
+      nights.records.push(known && nameOfLog(known.log) === file.name ? known : await readRecord(checkout, file));
     } catch (error) {
       if (!(error instanceof DamagedRecord)) throw error;
       nights.damaged.push(error);
@@ -30,7 +33,8 @@ export async function readNights(checkout: Checkout): Promise<{ records: NightRe
 }
 
 /** The stored nights that can be read, oldest first. Preflight warns of the others. */
-export const readRecords = async (checkout: Checkout): Promise<NightRecord[]> => (await readNights(checkout)).records;
+export const readRecords = async (checkout: Checkout, known?: NightRecord): Promise<NightRecord[]> =>
+  (await readNights(checkout, known)).records;
 
 /** Refuses if that one is damaged, since an earlier night's task numbers and ids mean other things. */
 export async function latestRecord(checkout: Checkout): Promise<NightRecord | undefined> {
