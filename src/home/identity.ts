@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { fieldsOfStat } from './proc-stat.js';
 
 /** A pid alone may be a stranger's by now. With its start time it names one process for good. */
 export const identitySchema = z.object({ pid: z.number(), started: z.string() });
@@ -39,8 +40,7 @@ export function signal(pid: number, name: NodeJS.Signals): void {
 
 function startInProc(pid: number): string | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = fieldsOfStat(readFileSync(`/proc/${pid}/stat`, 'utf8'));
     // A zombie's other threads may still hold its ports and files.
     if (fields[0] === 'Z' && Number(fields[17]) <= 1) return undefined;
     return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()} ${fields[19]}`;

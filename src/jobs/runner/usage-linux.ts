@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statfsSync, statSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fieldsOfStat } from '../../home/proc-stat.js';
 import type { Launch } from '../launch.js';
 import { carriesMark, isGoneOrForeign } from '../sweep.js';
 import { sparingly, sum, type Usage } from './usage.js';
@@ -119,15 +120,10 @@ const unlinkedFiles = (pid: number): [string, number][] =>
     return stats?.isFile() && stats.nlink === 0 ? [[`${stats.dev}:${stats.ino}`, stats.blocks * 512]] : [];
   });
 
-/** The fields of its `stat` after its name, which may hold anything. None for a process that is gone. */
+/** None for a process that is gone. */
 function statOf(pid: number): number[] {
   const stat = readProc(pid, 'stat');
-  return stat
-    ? stat
-        .slice(stat.lastIndexOf(')') + 2)
-        .split(' ')
-        .map(Number)
-    : [];
+  return stat ? fieldsOfStat(stat).map(Number) : [];
 }
 
 const numberIn = (text: string, field: string): number =>
