@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { explain, namePaths } from '../domain/left-out.js';
 import { ifPresent, namesIn } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
+import { remove } from '../home/remove.js';
 import { fieldsOf } from './disk.js';
 import { readFolder } from './read-folder.js';
 import { gitIn } from './settings.js';
@@ -37,14 +38,13 @@ export async function tryWorktree(profile: Profile, commit: string): Promise<voi
     if (leftOut[0]) throw new Error(explain(leftOut[0]));
     if (changed.length > 0) throw new Error(`untouched files read as changed: ${namePaths(changed)}`);
   } finally {
-    for (const folder of [dir, gitDir]) await rm(folder, { recursive: true, force: true });
+    for (const folder of [dir, gitDir]) await remove(folder);
   }
 }
 
 async function removeAbandoned(parent: string): Promise<void> {
   for (const name of (await namesIn(parent)).filter((each) => each.startsWith(PREFIX))) {
     const stats = await ifPresent(join(parent, name));
-    if (stats && Date.now() - stats.mtimeMs > ABANDONED_MS)
-      await rm(join(parent, name), { recursive: true, force: true });
+    if (stats && Date.now() - stats.mtimeMs > ABANDONED_MS) await remove(join(parent, name));
   }
 }

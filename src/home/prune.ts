@@ -1,8 +1,9 @@
-import { lstat, rm } from 'node:fs/promises';
+import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namesIn } from './files.js';
 import { openNights } from './open-nights.js';
 import { type NightPlace, nightDir, repoDir } from './paths.js';
+import { remove } from './remove.js';
 
 const DAY_MS = 24 * 3_600_000;
 const LIMITS = { days: 30, bytes: 2e9 };
@@ -21,7 +22,7 @@ export async function pruneNights(home: string, limits = LIMITS): Promise<void> 
     if (days < 1) continue;
     // A start that was killed before its night began has left its shell's environment.
     const unwanted = days > limits.days || bytes > limits.bytes ? [''] : ['profile.json', 'opening.json'];
-    for (const name of unwanted) await rm(join(folder, name), { recursive: true, force: true });
+    for (const name of unwanted) await remove(join(folder, name));
   }
 }
 

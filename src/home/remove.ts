@@ -3,15 +3,14 @@ import { execa } from 'execa';
 import { ifExists, ifPresent } from './files.js';
 import { type CheckoutPlace, copiesDir, gateBesideWorktrees, visibleCheckouts } from './paths.js';
 
+// `command -p` finds the system's own program, where the `rm` on PATH may move things to the trash.
+const REMOVE_TREE = 'command -p rm -rf -- "$1" || { command -p chmod -R u+rwx "$1"; command -p rm -rf -- "$1"; }';
+
 /** Removes a file or a tree, also one that a test left read-only. */
 export async function remove(path: string): Promise<void> {
   if (!(await ifPresent(path))?.isDirectory()) return ifExists(unlink(path));
   // Node's own `rm` queues every file of a tree at once, and all the worker's other file operations wait behind those.
-  const removeTree = () => execa('rm', ['-rf', '--', path]);
-  await removeTree().catch(async () => {
-    await execa('chmod', ['-R', 'u+rwx', path]);
-    await removeTree();
-  });
+  await execa('/bin/sh', ['-c', REMOVE_TREE, 'sh', path]);
 }
 
 /** A folder that the user made for us, in a place that we cannot write to, stays too. */
