@@ -5,7 +5,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { fetchBranch, pushBranch } from '../../src/git/remote.js';
 import { unattendedGit } from '../../src/git/unattended.js';
-import { makeRepo, writeFiles } from '../support/repo.js';
+import { eventually } from '../support/eventually.js';
+import { makeRepo, tempDir, writeFiles } from '../support/repo.js';
 
 const BRANCH = 'nightshift/a';
 const hasLfs = spawnSync('git', ['lfs', 'version']).status === 0;
@@ -92,6 +93,25 @@ test('an origin that never answers is given up at the deadline', async () => {
   const result = await unattendedGit(project, ['ls-remote', 'origin'], 300);
   expect(result).toMatchObject({ exitCode: undefined, stderr: 'no answer within 300ms' });
   server.close();
+});
+
+test('those who ask at once share a fetch, and one who asks while it runs gets a later one', async () => {
+  const project = makeRepo();
+  const folder = tempDir();
+  const serve = `echo >> ${folder}/fetches; git upload-pack "$1"; touch ${folder}/served; until [ -e ${folder}/go ]; do sleep 0.02; done`;
+  writeFiles(folder, { serve: `#!/bin/sh\n${serve}\n` });
+  project.git('config', 'remote.origin.uploadpack', `sh ${folder}/serve`);
+  const four = () => Promise.all(Array.from({ length: 4 }, () => fetchBranch(project, 'main')));
+
+  const early = four();
+  await eventually(() => existsSync(join(folder, 'served')));
+  const later = project.originGit('commit-tree', '-p', 'main', '-m', 'Later', 'main^{tree}');
+  project.originGit('update-ref', 'refs/heads/main', later);
+  const late = four();
+  writeFiles(folder, { go: '' });
+  await early;
+  expect(await late).toEqual(Array(4).fill(later));
+  expect(readFileSync(join(folder, 'fetches'), 'utf8')).toBe('\n\n');
 });
 
 (hasLfs ? test : test.skip)('LFS objects are pushed with their branch', async () => {

@@ -26,6 +26,18 @@ test('a review holds no slot, and a slow reviewer holds new tasks back', async (
   expect((await night.handle.result()).tasks).toEqual({ done: [1, 2, 3] });
 });
 
+test.each([
+  ['the next task gets the slot while a candidate is made', [[], [], []], ['running', 'running', 'todo']],
+  ['a parent keeps its slot until it has a candidate to lend', [[], [], [1]], ['running', 'todo', 'todo']],
+])('%s', async (_, tasks, statuses) => {
+  const snapshot = (night) => holdUntil(() => night.go);
+  const night = await startNight({ tasks, settings: { parallel: 1 }, script: { snapshot } });
+  await eventually(() => night.count('snapshot') === statuses.filter((status) => status === 'running').length);
+  expect((await night.handle.query('status')).tasks.map(({ status }) => status)).toEqual(statuses);
+  night.go = true;
+  expect((await night.handle.result()).tasks).toEqual({ done: [1, 2, 3] });
+});
+
 describe('the challenge', () => {
   test("runs beside the last unit's review, and one fix gets the findings of both", async () => {
     async function askAgent(night, _, { order }) {

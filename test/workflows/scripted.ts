@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { Context } from '@temporalio/activity';
+import { ApplicationFailure, Context } from '@temporalio/activity';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { failIfRed } from '../../src/activities/gate.js';
@@ -128,9 +128,10 @@ function usual(night) {
 
 /**
  * Starts a night. `tasks` lists each task's parents. A function in `script` stands in for the activity of its name, and
- * is given the night first; where it gives nothing, the usual answer follows.
+ * is given the night first; where it gives nothing, the usual answer follows. The activity `neverBegins` fails before it
+ * does anything.
  */
-export async function startNight({ tasks = [[]], settings = {}, script = {} } = {}) {
+export async function startNight({ tasks = [[]], settings = {}, script = {}, neverBegins } = {}) {
   const id = randomUUID();
   const planned = tasks.map((dependsOn, at) =>
     newTask({ number: at + 1, key: `k${at}`, slug: `t${at + 1}`, title: 'Task', source: '', textHash: '', dependsOn }),
@@ -147,6 +148,7 @@ export async function startNight({ tasks = [[]], settings = {}, script = {} } = 
         events: events.map((event) => ({ ...event, at: new Date().toISOString() })),
       }),
     async call(name, first, ...rest) {
+      if (name === neverBegins) throw ApplicationFailure.nonRetryable('It could not begin.');
       answers.record(undefined, first.batches ?? []);
       night.calls.push({ name, number: first.number, order: rest[0] });
       const result = (await script[name]?.(night, first, ...rest)) ?? (await answers[name](first, ...rest));

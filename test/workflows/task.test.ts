@@ -12,6 +12,17 @@ test('a task is implemented, checked, reviewed, challenged and published, each o
   expect(night.record.tasks[0]).toMatchObject({ status: 'done', head: 'commit1', receipt: { commit: 'commit1' } });
 });
 
+test('a step brings the events before it to the record, and none is lost with a step that never begins', async () => {
+  const seen = [];
+  const night = await runNight({ script: { openWork: ({ record }) => void seen.push(record.timeline.at(-1).text) } });
+  expect(seen).toEqual(['Started']);
+  expect(JSON.stringify(night.calls.filter(({ name }) => name === 'record'))).not.toContain('Started');
+
+  const { record } = await runNight({ neverBegins: 'openWork' });
+  expect(record.timeline.filter(({ text }) => text === 'Started')).toHaveLength(1);
+  expect(record.blockers).toMatchObject([{ symptom: 'It could not begin.' }]);
+});
+
 test('a red check fails its activity, and goes back to the implementer', async () => {
   const night = await runNight({
     script: { verify: (_, __, { commit }) => gate(commit, commit === 'commit1' && '2 tests fail.') },
