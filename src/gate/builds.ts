@@ -46,7 +46,7 @@ const noteFile = (profile: Profile, inputs: BuildInputs): string => join(buildsD
 
 const unsharedMark = (profile: Profile): string => join(buildsDir(profile), 'unshared.json');
 
-/** False where a build can leave something outside its checkout, such as tables in its slot's database, or one has. */
+/** False where a build can leave something outside its checkout, such as tables in a database, or one has. */
 export async function mayShareBuilds(profile: Profile): Promise<boolean> {
   const { sandbox, services } = profile.settings;
   const isConfined = sandbox && !services && sandbox.write.length + sandbox.ports.length === 0;

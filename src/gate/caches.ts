@@ -1,8 +1,8 @@
 import { ifPresent } from '../home/files.js';
+import { mirrorAgain } from '../home/mirror.js';
 import type { Profile } from '../home/profile.js';
 import { baseBuildCaches, setupCaches } from '../jobs/policy/caches.js';
 import type { JobSpec } from '../jobs/spec.js';
-import { mirrorAgain } from '../project/mirror.js';
 import type { Bench } from './pool.js';
 
 /** Gives a checkout the base's caches and nothing else. */

@@ -3,13 +3,13 @@ import { mkdir, rename, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { ifPresent, makeParents, namesIn } from '../home/files.js';
+import { mirror } from '../home/mirror.js';
 import { readNote, writeNote } from '../home/note.js';
 import { repoDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { remove } from '../home/remove.js';
 import { isWithin } from '../jobs/launch.js';
 import { traceSchema } from './inputs.js';
-import { mirror } from './mirror.js';
 import { findPinned, relocate } from './relocate.js';
 
 const seedSchema = z.object({

@@ -11,6 +11,7 @@ import { tempFiles } from '../folder.js';
 import type { Rule } from '../launch.js';
 import type { JobSpec } from '../spec.js';
 import { dataHome } from './environment.js';
+import { gradleHomeOf, lendGradleHome } from './gradle-home.js';
 import { jvmCaches } from './jvm.js';
 import { type ProjectView, projectFiles } from './project.js';
 import { all, entriesOf } from './resolve.js';
@@ -57,7 +58,7 @@ const CARGO_SETTINGS = ['config.toml', 'credentials.toml'];
 export async function cachesFor(
   profile: Profile,
   project: ProjectView,
-  { kind, cwd, caches, buildCaches, slot = 0 }: JobSpec,
+  { id, kind, cwd, caches, buildCaches, slot = 0 }: JobSpec,
   temp: string,
 ): Promise<{ env: Record<string, string>; rules: Rule[] }> {
   const original = setupCaches(profile);
@@ -95,9 +96,12 @@ export async function cachesFor(
   // Native gems are built for one version of Ruby.
   if (has('Gemfile')) Object.assign(env, gemVariables(profile.env, shared(`gems-${project.versions.Ruby ?? 'any'}`)));
   if (kind === 'setup') env.BUNDLE_USER_CONFIG = join(userHome(profile.env), '.bundle', 'config');
+  const basesGradle = join(baseBuildCaches(profile), 'gradle');
+  const overlaps = slot === 0 && copy === agentCaches(profile) && existsSync(basesGradle);
+  const agentsGradle = overlaps ? await lendGradleHome(profile, id, basesGradle, copy) : gradleHomeOf(slot);
   const jvm = jvmCaches(profile, {
     folder: builds ?? own,
-    gradle: builds ? 'gradle' : gradleHomeOf(slot),
+    gradle: builds ? 'gradle' : agentsGradle,
     tmp: tempFiles(temp).tmp,
   });
   env.GOCACHE = join(buildCaches ?? own, 'go-build');
@@ -126,9 +130,6 @@ export const setupCaches = (profile: Profile): string => join(repoDir(profile), 
 
 /** Go builds, and Maven and Gradle download, while the checks run. Only a baseline's commands write to this folder. */
 export const baseBuildCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'builds');
-
-/** Gradle asks for a lock over loopback, which jobs do not share. So agents that run at once cannot share its home. */
-export const gradleHomeOf = (slot: number): string => `gradle-${slot}`;
 
 export const agentCaches = (profile: Profile): string => join(repoDir(profile), 'caches', 'agent');
 

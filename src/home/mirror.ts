@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { execa } from 'execa';
 import { z } from 'zod';
-import { readNote, writeNote } from '../home/note.js';
-import { remove } from '../home/remove.js';
+import { readNote, writeNote } from './note.js';
+import { remove } from './remove.js';
 
 // Both clone where the file system can, and neither links to the original.
 const COPY = process.platform === 'darwin' ? ['-cRPp'] : ['-a', '--reflink=auto'];
