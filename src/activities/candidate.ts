@@ -50,7 +50,8 @@ export async function snapshot(
   const [head = ''] = parents;
   const worktree = await readyWorktree(night, step);
   const { project } = await night.planned();
-  if (state !== 'unfinished') await formatWorktree(profile, { id: step.id, project, dir: worktree.dir, base });
+  if (state !== 'unfinished')
+    await formatWorktree(profile, { id: step.id, project, dir: worktree.dir, base, slot: step.slot });
   if (afterAgent) await markAgentEnded(worktree);
   const [{ tree, leftOut }, headTree] = await Promise.all([snapshotWorktree(worktree), treeOf(profile, head)]);
 

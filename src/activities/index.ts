@@ -16,7 +16,7 @@ import { inTurn, measureGain } from '../objective/index.js';
 import { packTask, unpackTask } from '../remote/index.js';
 import { askAgent } from './agent.js';
 import { attempt } from './attempt.js';
-import { advance, snapshot } from './candidate.js';
+import { advance, type SnapshotOrder, snapshot } from './candidate.js';
 import { closeNight, salvage } from './close.js';
 import { closeWork } from './close-work.js';
 import { dropDraft, moveDraft } from './draft.js';
@@ -65,7 +65,7 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
       ofNight((night) => record(night, step.batches ?? []).then(() => action(night, step, order)))(step.night);
   const ofTask = <O, R>(action: TaskAction<O, R>) =>
     ofTaskOutOfTurn((night, step, order: O) => inTurn(night, step.id, 'any', () => action(night, step, order)));
-  /** With a slot, the task keeps that from an implementer for as long as this step takes. */
+  /** For a step during which the task's slot has no implementer. */
   const inHandover =
     <O, R>(action: TaskAction<O, R>): TaskAction<O, R> =>
     (night, step, order) =>
@@ -113,7 +113,9 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
     mergeIn: ofTask(mergeIn),
     moveOffWithdrawn: ofTask(moveOffWithdrawn),
     askAgent: ofTask(afterHandovers(askAgent)),
-    snapshot: ofTask(inHandover(snapshot)),
+    snapshot: ofTask((night, step, order: SnapshotOrder) =>
+      (hasTaskToStart(night) ? inHandover(snapshot) : snapshot)(night, step, order),
+    ),
     verify: (step: TaskStep, order: Parameters<typeof verify>[2]) =>
       ofTask(afterHandovers(verify))(step, order).then(failIfRed),
     stress: ofTask(stress),
@@ -132,6 +134,8 @@ export function createActivities({ nights, client, onlyWhenDue = false }: Means)
     closeWork: ofTask(closeWork),
   };
 }
+
+const hasTaskToStart = ({ store }: Night): boolean => store.record.tasks.some(({ status }) => status === 'todo');
 
 /** A night whose local files were deleted can never go on, and must not hold its lease for ever. */
 function giveUpIfGone(error: NodeJS.ErrnoException): never {

@@ -29,6 +29,7 @@ export interface Opened {
   built: boolean;
   /** The record's receipt is for this head. */
   checked: boolean;
+  /** It is new, and at the default branch's commit. */
   onBase?: boolean;
   /** Set while it stands where it started ahead, with no commit of its own: the commit that it would start on now. */
   provisional?: string;

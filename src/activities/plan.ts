@@ -41,17 +41,17 @@ export async function askPlanner(night: Night, { upgraded }: { upgraded: boolean
   if (upgraded) await putBackChanged(night);
 }
 
-/** They have no workflow that the night could recall. */
+/** After an upgrade, a task that started ahead has no workflow that the night could recall. */
 async function putBackChanged(night: Night): Promise<void> {
   const { profile, store } = night;
   const started = store.record.tasks.filter(({ status }) => status === 'running').map(({ number }) => number);
   for (const task of started.length > 0 ? await changedByPlan(night, started) : []) {
     const id = `upgrade-recall${task}.${night.task(task).runs}`;
     await withdrawJobs(profile, task);
-    await dropDraft(night, { id, number: task });
-    await markTasksIssue(night, task, 'stopped').catch((error) =>
-      store.mention(`${id}.unmarked`, { type: 'note', task, text: `Its issue is still marked: ${messageOf(error)}` }),
-    );
+    const noting = (what: string) => (error: unknown) =>
+      store.mention(`${id}.${what}`, { type: 'note', task, text: `${what}: ${messageOf(error)}` });
+    await dropDraft(night, { id, number: task }).catch(noting('Its draft is kept'));
+    await markTasksIssue(night, task, 'stopped').catch(noting('Its issue is still marked'));
     await store.add(
       `${id}.back`,
       { type: 'note', task, text: `Put back: ${CHANGED_BY_PLAN}` },

@@ -1,16 +1,34 @@
-import { rmdir, unlink } from 'node:fs/promises';
+import { readdir, rm, rmdir } from 'node:fs/promises';
 import { execa } from 'execa';
-import { ifExists, ifPresent } from './files.js';
+import { ifPresent } from './files.js';
 import { type CheckoutPlace, copiesDir, gateBesideWorktrees, visibleCheckouts } from './paths.js';
 
 // `command -p` finds the system's own program, where the `rm` on PATH may move things to the trash.
-const REMOVE_TREE = 'command -p rm -rf -- "$1" || { command -p chmod -R u+rwx "$1"; command -p rm -rf -- "$1"; }';
+// Whether Ctrl-C ends a command in the middle of a removal is for that command to say.
+const REMOVE_TREE = `trap '' INT
+command -p rm -rf -- "$1" 2>/dev/null || { command -p chmod -R u+rwx "$1"; command -p rm -rf -- "$1"; }`;
 
 /** Removes a file or a tree, also one that a test left read-only. */
 export async function remove(path: string): Promise<void> {
-  if (!(await ifPresent(path))?.isDirectory()) return ifExists(unlink(path));
+  const found = await ifPresent(path);
+  if (!found) return;
+  if (!found.isDirectory()) return rm(path, { force: true });
+  if (await removeIfFlat(path)) return;
   // Node's own `rm` queues every file of a tree at once, and all the worker's other file operations wait behind those.
-  await execa('/bin/sh', ['-c', REMOVE_TREE, 'sh', path]);
+  const { failed, stderr } = await execa('/bin/sh', ['-c', REMOVE_TREE, 'sh', path], { reject: false });
+  if (failed) throw new Error(`Could not remove ${path}: ${stderr.slice(-500)}`);
+}
+
+/** A folder with no other in it, such as each `__pycache__` of a virtualenv, is not worth a process. */
+async function removeIfFlat(folder: string): Promise<boolean> {
+  try {
+    if ((await readdir(folder, { withFileTypes: true })).some((entry) => entry.isDirectory())) return false;
+    await rm(folder, { recursive: true, force: true });
+    return true;
+  } catch {
+    // The system's `rm` then says why, unless `chmod` cures it.
+    return false;
+  }
 }
 
 /** A folder that the user made for us, in a place that we cannot write to, stays too. */

@@ -3,32 +3,36 @@ import { bounded } from '../home/current-step.js';
 
 /** What Temporal and a job's start need between two steps of one handover, and after its last. */
 const GAP_MS = 400;
-/** A handover may also wait for origin, a formatter or a build, and then leaves the disk to others. */
-const MAX_WAIT_MS = 30_000;
+/** A step that takes longer waits for origin or a build, and leaves the disk to others. */
+const MAX_MS = 30_000;
 const POLL_MS = 50;
 
 /**
- * The steps between one implementer's end and the next one's start. A slot is idle for as long as they take, and beside
- * the five checkouts that a candidate's reviews and checks fill, they take several times as long. So those go second.
+ * A handover is the steps between one implementer's end and the next one's start, for which their slot is idle. A
+ * candidate's reviews and checks each fill a checkout, which would slow those steps down. So they go second.
  */
 export class Handovers {
-  #underWay = 0;
-  #lastEndedAt = Number.NEGATIVE_INFINITY;
+  /** Until when each step has right of way. */
+  readonly #steps = new Set<{ until: number }>();
 
-  async during<T>(step: Promise<T>): Promise<T> {
-    this.#underWay++;
+  async during<T>(work: Promise<T>): Promise<T> {
+    const step = { until: performance.now() + MAX_MS };
+    this.#steps.add(step);
     try {
-      return await step;
+      return await work;
     } finally {
-      this.#underWay--;
-      this.#lastEndedAt = performance.now();
+      step.until = Math.min(step.until, performance.now() + GAP_MS);
     }
   }
 
   /** Resolves once none is under way, or as soon as there is no more reason to wait. */
   async giveWay(isCalledOff: () => boolean): Promise<void> {
-    const deadline = performance.now() + MAX_WAIT_MS;
-    const isOver = (): boolean => this.#underWay === 0 && performance.now() - this.#lastEndedAt >= GAP_MS;
-    while (!isOver() && !isCalledOff() && performance.now() < deadline) await bounded(sleep(POLL_MS), POLL_MS);
+    const deadline = performance.now() + MAX_MS;
+    while (this.#isUnderWay() && !isCalledOff() && performance.now() < deadline) await bounded(sleep(POLL_MS), POLL_MS);
+  }
+
+  #isUnderWay(): boolean {
+    for (const step of this.#steps) if (step.until <= performance.now()) this.#steps.delete(step);
+    return this.#steps.size > 0;
   }
 }

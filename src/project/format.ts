@@ -13,13 +13,14 @@ export interface FormatRequest {
   project: Project;
   dir: string;
   base: string;
+  slot?: number;
 }
 
 // More would not fit on a command line.
 const MAX_FILES = 2000;
 
 /** Formats the files that differ from `base`, and undoes what the formatter did to others. Its failure is the checks' to find. */
-export async function formatWorktree(profile: Profile, { id, project, dir, base }: FormatRequest): Promise<void> {
+export async function formatWorktree(profile: Profile, { id, project, dir, base, slot }: FormatRequest): Promise<void> {
   if (project.format.length === 0) return;
   await shared(profile, id, async () => {
     const furnished = await preparedPaths(profile);
@@ -31,7 +32,7 @@ export async function formatWorktree(profile: Profile, { id, project, dir, base 
     for (const [at, command] of project.format.entries())
       for (let first = 0; first < args.length; first += MAX_FILES) {
         const name = `format${at + 1}${first > 0 ? `-${first}` : ''}`;
-        const job = { id: `${id}.${name}`, cwd: dir, timeoutMs: profile.settings.limits.check };
+        const job = { id: `${id}.${name}`, cwd: dir, slot, timeoutMs: profile.settings.limits.check };
         // The worktree's formatter is the agent's to edit, so it gets the agent's caches.
         await runShell(profile, { ...job, kind: 'agent', command, args: args.slice(first, first + MAX_FILES) });
       }

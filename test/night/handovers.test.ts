@@ -39,11 +39,14 @@ test('a step that fails ends its handover', async () => {
   expect(await overAfter(500)).toBe(true);
 });
 
-test('a handover that goes on and on holds others for half a minute', async () => {
+test('a step that hangs holds others for half a minute, and later ones not at all', async () => {
   handovers.during(lasting(3_600_000));
   giveWay();
   expect(await overAfter(29_000)).toBe(false);
   expect(await overAfter(2000)).toBe(true);
+  isOver = false;
+  giveWay();
+  expect(await overAfter(0)).toBe(true);
 });
 
 test('a task that is stopped waits no longer', async () => {

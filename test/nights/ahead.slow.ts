@@ -129,7 +129,7 @@ test('a draft that is cut short is kept on the fixed parent, and one whose workf
 test("the planner's answer still applies to tasks that were ahead of it during an upgrade", async () => {
   const night = await prepareNight({
     env: serviceEnv(),
-    todo: ['Kept', 'Dropped', 'Read anew'].map((title, at) => item(title, at + 1)).join(''),
+    todo: ['Kept', 'Dropped', 'Read anew', 'Touched'].map((title, at) => item(title, at + 1)).join(''),
     agent: async ({ step, number, nth, write, folder, until }) => {
       if (step === 'implement' && nth === 1) {
         write(`draft-${number}.txt`, '');
@@ -142,12 +142,15 @@ test("the planner's answer still applies to tasks that were ahead of it during a
         tasks: [
           { number: 2, drop: 'It is done already.' },
           { number: 3, reading: 'Only the parser.' },
+          { number: 4, drop: 'You are doing it yourself.' },
         ],
       };
     },
   });
   const starting = earlierRelease()(night, 'start');
-  await Promise.all([1, 2, 3].map((number) => holding(night, number)));
+  await Promise.all([1, 2, 3, 4].map((number) => holding(night, number)));
+  const mine = night.git('commit-tree', '-p', 'main', '-m', 'Mine', 'main^{tree}');
+  night.git('update-ref', 'refs/heads/nightshift/touched', mine);
   await night.cli('service', 'start');
   await noted(night, 'was upgraded');
   night.raise('plan');
@@ -155,7 +158,8 @@ test("the planner's answer still applies to tasks that were ahead of it during a
   night.raise('go');
   await Promise.all([starting, night.ended()]);
 
-  expect(night.statuses).toEqual(['done', 'skipped', 'done']);
+  expect(night.statuses).toEqual(['done', 'skipped', 'done', 'skipped']);
+  expect(night.git('rev-parse', 'nightshift/touched')).toBe(mine);
   expect(night.steps(1)).toEqual(['implement', 'review', 'challenge']);
   expect(night.calls(3).findLast(({ step }) => step === 'implement').task.body).toContain('Only the parser.');
   expect(night.originGit('ls-tree', '--name-only', 'nightshift/read-anew')).not.toContain('draft-3.txt');

@@ -1,9 +1,13 @@
+import { spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
+import { jest } from '@jest/globals';
 import { isAlive } from '../../src/home/identity.js';
 import { serviceFile } from '../../src/service/files.js';
 import { keepAlive } from '../../src/service/keep-alive.js';
 import { eventually } from '../support/eventually.js';
 import { scrubbedEnv } from '../support/repo.js';
+
+beforeAll(() => void jest.spyOn(console, 'error').mockImplementation(() => {}));
 
 /** Keeps a part alive until it runs, and gives what was done on the way. */
 async function untilItRuns(state) {
@@ -24,7 +28,7 @@ async function untilItRuns(state) {
 }
 
 test('a part that dies while it is being adopted is treated like any that dies', async () => {
-  const server = { pid: process.pid, started: 'as one that is gone' };
+  const server = { pid: spawnSync('true').pid, started: 'as one that is gone' };
   expect(await untilItRuns({ server })).toEqual(['after its death', 'start']);
 });
 

@@ -26,16 +26,20 @@ test('a review holds no slot, and a slow reviewer holds new tasks back', async (
   expect((await night.handle.result()).tasks).toEqual({ done: [1, 2, 3] });
 });
 
-test.each([
-  ['the next task gets the slot while a candidate is made', [[], [], []], ['running', 'running', 'todo']],
-  ['a parent keeps its slot until it has a candidate to lend', [[], [], [1]], ['running', 'todo', 'todo']],
-])('%s', async (_, tasks, statuses) => {
-  const snapshot = (night) => holdUntil(() => night.go);
-  const night = await startNight({ tasks, settings: { parallel: 1 }, script: { snapshot } });
-  await eventually(() => night.count('snapshot') === statuses.filter((status) => status === 'running').length);
-  expect((await night.handle.query('status')).tasks.map(({ status }) => status)).toEqual(statuses);
-  night.go = true;
-  expect((await night.handle.result()).tasks).toEqual({ done: [1, 2, 3] });
+test('an agent that changes nothing keeps its slot, so no task starts past limits.blockedInARow', async () => {
+  const size = { files: 0, added: 0, removed: 0 };
+  const snapshot = (_, __, { parents: [commit] }) => ({
+    commit,
+    tree: commit,
+    size,
+    violations: [],
+    leftOut: [],
+    editedTests: [],
+    decisions: [],
+  });
+  const settings = { parallel: 1, limits: { blockedInARow: 2 } };
+  const night = await runNight({ tasks: [[], [], [], []], settings, script: { snapshot } });
+  expect(night.statuses()).toEqual(['blocked', 'blocked', 'stopped', 'stopped']);
 });
 
 describe('the challenge', () => {

@@ -68,7 +68,7 @@ async function joinFooting(task: TaskRun, toMerge: string[]): Promise<void> {
   const parents = await night.untilConfirmed();
   const wanted = toMerge.map((commit) => parents[input.parents.indexOf(commit)] ?? commit);
   const complete = input.progress?.done === true || branch.openedAt.built;
-  // Opening the worktree has just looked at the base.
+  // Opening the worktree has just looked at the base, which holds no commit that was taken off it.
   const moved = !branch.openedAt.onBase && (await moveOffWithdrawn(task, { parents, complete, look: false }));
   if (!moved) await mergeIn(task, wanted, { complete });
   branch.holdParents(parents);

@@ -100,8 +100,6 @@ export class Unit {
     const conflicts = await settleDraft(task);
     if (conflicts.length > 0 && answer.outcome !== 'blocked')
       return { reason: 'merge', feedback: conflicts.join('\n') };
-    // A parent keeps its slot until it has a candidate, so that its dependent can take both.
-    if (answer.outcome !== 'blocked' && !task.input.hasDependents) task.night.freeSlot();
     const candidate = await this.#candidate(answer);
     const changed = candidate.tree !== this.#tree;
     this.#tree = candidate.tree;
