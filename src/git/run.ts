@@ -75,6 +75,8 @@ const answers = new LRUCache<string, GitResult>({
   maxSize: 8_000_000,
   sizeCalculation: ({ stdout }) => stdout.length + 1,
 });
+/** A candidate's checks and reviews all ask for its diff at the same moment. */
+const asked = new Map<string, Promise<GitResult>>();
 
 export async function tryGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
   const [command = '', ...rest] = args;
@@ -83,9 +85,14 @@ export async function tryGit(repo: Repo, args: string[], options: GitOptions = {
     !options.input &&
     rest.every((arg) => FLAG_OR_OBJECT.test(arg)) &&
     rest.some((arg) => !arg.startsWith('-'));
-  const key = lasting ? [repo.repo, options.cwd, options.encoding, ...args].join('\0') : '';
-  const result = answers.get(key) ?? (await runGit(repo, args, options));
-  if (lasting && result.exitCode === 0) answers.set(key, result);
+  if (!lasting) return runGit(repo, args, options);
+  const key = [repo.repo, options.cwd, options.encoding, ...args].join('\0');
+  const known = answers.get(key) ?? asked.get(key);
+  if (known) return known;
+  const asking = runGit(repo, args, options).finally(() => asked.delete(key));
+  asked.set(key, asking);
+  const result = await asking;
+  if (result.exitCode === 0) answers.set(key, result);
   return result;
 }
 
