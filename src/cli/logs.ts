@@ -7,13 +7,16 @@ import { findTask, isOpen, type NightRecord } from '../domain/record.js';
 import { locateRepo } from '../git/locate.js';
 import { readTail } from '../home/files.js';
 import { type ListedJob, listJobs } from '../jobs/list.js';
+import { showsTrouble } from '../project/output.js';
 import { readRecords } from '../record/store.js';
 import { plain } from '../report/text.js';
 import { redactLines } from '../secrets/redact-lines.js';
 import { type Options, say } from './output.js';
 
 const POLL_MS = 250;
-const [TAIL_BYTES, TAIL_LINES] = [64 * 1024, 20];
+const [TAIL_BYTES, EXCERPT_LINES] = [64 * 1024, 12];
+/** A run that is meant to fail, or that repeats one that did. */
+const SIDE_RUN = /-stress\.|-verify\.(proof|proof-narrowed|done-before|bearing)\.|\.again\d*\b/;
 
 /** What goes before a job's first lines, between two pieces of them, and after all. */
 interface Layout {
@@ -67,17 +70,12 @@ export async function logs(name: string, options: Options & { follow?: boolean; 
     }
   }
 
-  /** A command's output would bury the agent's steps. So it gets one line, and the end of that output if it failed. */
+  /** A command's output would bury the agent's steps. So it gets one line, and an excerpt if it failed. */
   async function sumUp({ id, running, exitCode, stdout }: ListedJob): Promise<void> {
     if (running || offsets.has(stdout)) return;
     offsets.set(stdout, 0);
-    const isExpected = exitCode === 0 || id.includes('-stress.');
-    const end = isExpected
-      ? []
-      : redactor
-          .text(await readTail(stdout, TAIL_BYTES))
-          .split('\n')
-          .slice(-TAIL_LINES);
+    const isTelling = exitCode !== 0 && !SIDE_RUN.test(id);
+    const end = isTelling ? excerptOf(redactor.text(await readTail(stdout, TAIL_BYTES)).split('\n')) : [];
     const how = exitCode === undefined ? 'was ended' : `exit status ${exitCode}`;
     await write(
       layout.open(`${id}: ${how}`, current === undefined) + end.map((line) => layout.piece(plain(line))).join(''),
@@ -109,6 +107,13 @@ export async function logs(name: string, options: Options & { follow?: boolean; 
     say(`Task ${name} has no transcript: nothing has run for it on this machine, or it was pruned.`);
   if (summedUp) say(`For all that those commands printed: nightshift logs ${name} --all`);
   await write(layout.close(current === undefined));
+}
+
+/** The first lines that show trouble, and the last. */
+function excerptOf(lines: string[]): string[] {
+  const first = lines.findIndex(showsTrouble);
+  if (first < 0 || lines.length - first <= 2 * EXCERPT_LINES) return lines.slice(-2 * EXCERPT_LINES);
+  return [...lines.slice(first, first + EXCERPT_LINES), '…', ...lines.slice(-EXCERPT_LINES)];
 }
 
 async function jobsOf(record: NightRecord, task: number): Promise<ListedJob[]> {

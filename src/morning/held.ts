@@ -3,6 +3,7 @@ import { findTask, isOpen, type NightRecord, type TaskRecord } from '../domain/r
 import { Refusal } from '../domain/refusal.js';
 import { commitsBeyond } from '../git/history.js';
 import type { Repo } from '../git/run.js';
+import { hasCommits } from '../report/words.js';
 
 export const latestWithTasks = (records: NightRecord[]): NightRecord | undefined =>
   records.findLast(({ tasks }) => tasks.length > 0);
@@ -41,6 +42,6 @@ export async function stackedOn<Other extends Held>(
     if (task === held.task || task.settled === 'merged') return false;
     if (record === held.record && held.task.dependsOn.includes(task.number)) return true;
     // A branch with no work of its own stands on its parent's head.
-    return task.head !== task.baseCommit && commits.has(task.head ?? '');
+    return hasCommits(task) && commits.has(task.head ?? '');
   });
 }

@@ -29,6 +29,8 @@ export async function* linesOf(file: string, separator = /\r?\n/): AsyncGenerato
   }
 }
 
+export const showsTrouble = (line: string): boolean => TROUBLE.test(line);
+
 /** At most about 10,000 characters: the first failures with the lines under them, then the end. */
 export async function usefulOutput(file: string, failures: string[] = []): Promise<string> {
   // With named failures, those that the baseline had must not crowd out the new ones.

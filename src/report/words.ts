@@ -75,7 +75,9 @@ export const awaitsReview = ({ reviewsPending, settled }: TaskRecord): boolean =
 export const nextTry = (record: NightRecord, { retryAt, givenUp }: PendingReview, clock: Clock): string =>
   isOpen(record) && !givenUp ? toMinute(clock(retryAt)) : 'the next night';
 
-export const hasCommits = ({ head, baseCommit }: TaskRecord): boolean => head !== undefined && head !== baseCommit;
+/** A new branch has a head at once, and a base commit only when it first advances. */
+export const hasCommits = ({ head, baseCommit, status, pushed }: TaskRecord): boolean =>
+  head !== undefined && (baseCommit === undefined ? status === 'done' || pushed === true : head !== baseCommit);
 
 /** `PR #12` */
 export function pullLabel(url: string): string {
