@@ -1,6 +1,6 @@
 // Times the reference night on a cold service. `--times N` multiplies every duration. `--beside` then times the same
 // backlog with the @ai-hero/sandcastle package, which is installed on first use unless `--sandcastle FOLDER` names it.
-// `--dependencies` gives the project 100 MB of those.
+// With `--dependencies`, Nightshift's setup installs 100 MB. sandcastle gets no such setup.
 import { parseArgs } from 'node:util';
 import { reference } from './support/backlog.js';
 import { INSTALL } from './support/dependencies.js';
