@@ -6,6 +6,7 @@ import { takeStock } from '../git/unsaved.js';
 import { removeWorktree, type Worktree } from '../git/worktree.js';
 import type { Night } from '../night/night.js';
 import { worktreeOf } from '../night/worktree.js';
+import { keepUsedInstall } from '../project/used-installs.js';
 
 /** Removes a worktree whose work is all in `head`, and a branch with no work on it. Any other is kept, and the user told. */
 export async function closeWork(
@@ -29,7 +30,7 @@ export async function closeWork(
     return;
   }
   const withBranch = empty && !pushed && saved === head;
-  await removeWorktree(worktree, { withBranch });
+  await removeWorktree(worktree, { withBranch, takeOut: () => keepUsedInstall(night.profile, worktree.dir) });
   const branch = withBranch ? { branch: null, base: null, head: null, baseCommit: null, size: null } : {};
   const names = namePaths(ignored.map(({ path }) => path));
   const notes: NightEvent[] = names

@@ -16,13 +16,14 @@ import { plantSeed } from '../project/seed.js';
 
 /**
  * Leaves in `dir` the commit, the snapshot's seeds and the `copy` files, and nothing else.
- * `changes` lead from the snapshot's commit to this one.
+ * `changes` lead from the snapshot's commit to this one. `plant` is for a checkout that is used only once.
  */
 export async function resetCheckout(
   profile: Profile,
   dir: string,
   commit: string,
   { installed, changes }: { installed?: InstallSnapshot; changes: Change[] },
+  plant = restoreInstall,
 ): Promise<void> {
   const roots = installed?.roots ?? [];
   await checkOut(profile, dir, commit, roots).catch(async () => {
@@ -31,7 +32,7 @@ export async function resetCheckout(
     await checkOut(profile, dir, commit);
   });
   if (installed && roots.length > 0) {
-    await restoreInstall(installed, dir);
+    await plant(installed, dir);
     // What the commit tracks wins over what the base generated.
     const overlaps = changes.some(({ after }) => after && roots.some((root) => isWithin(after.path, root)));
     if (overlaps) await checkOut(profile, dir, commit, roots);

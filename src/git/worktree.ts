@@ -90,12 +90,18 @@ export async function writeFiles(worktree: Worktree, treeish: string): Promise<v
   await inIndex(worktree, [...CHECK_OUT, treeish]);
 }
 
+interface Removal {
+  withBranch: boolean;
+  /** Takes out what is still of use, once the folder no longer counts as a worktree. */
+  takeOut?(): Promise<void>;
+}
+
 /** Whatever it holds: ask `unsavedWork` first. */
-export async function removeWorktree(worktree: Worktree, { withBranch }: { withBranch: boolean }): Promise<void> {
+export async function removeWorktree(worktree: Worktree, { withBranch, takeOut }: Removal): Promise<void> {
   const { repo, dir, branch } = worktree;
   if (withBranch) await assertBranchFree(repo, branch, dir);
   await ownEntry(worktree);
-  await deleteWorktree(worktree);
+  await deleteWorktree(worktree, takeOut);
   const refs = [candidateRef(worktree), ...(withBranch ? [`refs/heads/${branch}`] : [])];
   await withRepoLock(repo, async () => {
     for (const ref of refs) await setRef(repo, ref, undefined);
@@ -126,9 +132,10 @@ async function ownEntry(worktree: Worktree): Promise<string | undefined> {
   throw new Refusal(`${dir} is in the way of the task's worktree.`, repair);
 }
 
-async function deleteWorktree({ repo, dir }: Worktree): Promise<void> {
+async function deleteWorktree({ repo, dir }: Worktree, takeOut?: Removal['takeOut']): Promise<void> {
   // First, so that one that is half removed never passes for one whose files an agent deleted.
   for (const entry of await entriesOf(repo.gitDir, dir)) await rm(join(entry, 'index'), { force: true });
+  await takeOut?.();
   await remove(dir);
   await withRepoLock(repo, () => unregister(repo.gitDir, dir));
 }

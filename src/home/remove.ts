@@ -1,6 +1,8 @@
 import { readdir, rm, rmdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { execa } from 'execa';
-import { ifPresent } from './files.js';
+import pLimit from 'p-limit';
+import { ifPresent, namesIn } from './files.js';
 import { type CheckoutPlace, copiesDir, gateBesideWorktrees, visibleCheckouts } from './paths.js';
 
 // `command -p` finds the system's own program, where the `rm` on PATH may move things to the trash.
@@ -31,6 +33,16 @@ async function removeIfFlat(folder: string): Promise<boolean> {
   }
 }
 
+const AT_ONCE = 4;
+
+/** For a folder of checkouts. They go side by side, since a removal mostly waits for the disk. */
+export async function removeEach(folder: string): Promise<void> {
+  const names = (await ifPresent(folder))?.isDirectory() ? await namesIn(folder) : [];
+  const inTurn = pLimit(AT_ONCE);
+  await Promise.all(names.map((name) => inTurn(remove, join(folder, name))));
+  await remove(folder);
+}
+
 /** A folder that the user made for us, in a place that we cannot write to, stays too. */
 export const removeIfEmpty = (folder: string): Promise<void> =>
   rmdir(folder).catch((error) => {
@@ -41,7 +53,8 @@ export const removeIfEmpty = (folder: string): Promise<void> =>
 /** Removes the checkouts that last for one night, once its jobs have ended. */
 export async function removeCheckouts(place: CheckoutPlace): Promise<void> {
   const visible = visibleCheckouts(place);
-  await remove(visible ?? copiesDir(place));
-  if (visible)
-    for (const folder of [gateBesideWorktrees(place.worktrees), place.worktrees]) await removeIfEmpty(folder);
+  await removeEach(copiesDir(place));
+  if (!visible) return;
+  await removeEach(visible);
+  for (const folder of [gateBesideWorktrees(place.worktrees), place.worktrees]) await removeIfEmpty(folder);
 }

@@ -14,11 +14,11 @@ import { snapshotOf } from '../git/overlay.js';
 import { copiesDir } from '../home/paths.js';
 import { remove } from '../home/remove.js';
 import { copyInto } from '../project/copy.js';
-import { loadBareInstallSnapshot } from '../project/install-snapshot.js';
+import { type InstallSnapshot, loadBareInstallSnapshot } from '../project/install-snapshot.js';
 import { once } from '../project/once.js';
 import { buildInPlace, lendCaches } from '../project/prepare-worktree.js';
 import { planRerun } from '../project/rerun.js';
-import { plantSeed } from '../project/seed.js';
+import { keepUsedInstall, plantInstall } from '../project/used-installs.js';
 import { installedOnBase } from './baseline.js';
 import type { Asker, Metered } from './ledger.js';
 import type { Night } from './night.js';
@@ -64,6 +64,7 @@ export async function runInCopy<S extends AgentStep>(
   };
   const result = await ledger.run({ ...call, cwd: copy.dir, makeFolder }, asker);
   // After an error the agent may still be running, and the next attempt finds it there.
+  await keepUsedInstall(profile, copy.dir);
   await remove(folder);
   return result;
 }
@@ -72,7 +73,7 @@ export async function runInCopy<S extends AgentStep>(
 async function fillFromSetup(night: Night, { dir, commit }: Copy): Promise<void> {
   const { profile } = night;
   const [seed] = await Promise.all([installedOnBase(night), checkOut(profile, dir, commit)]);
-  if (seed) await plantSeed(seed, dir);
+  if (seed) await plantInstall(profile, [seed], dir, { isNew: true });
   await copyInto(profile, dir);
 }
 
@@ -82,8 +83,9 @@ async function fillFromBaseline(night: Night, copy: Copy, { task }: Asker): Prom
   const { id, dir, commit } = copy;
   const [{ project }, installed] = await Promise.all([night.planned(), loadBareInstallSnapshot(profile)]);
   const changes = installed ? await changesBetween(profile, installed.commit, commit) : [];
+  const plant = ({ seeds }: InstallSnapshot): Promise<void> => plantInstall(profile, seeds, dir, { isNew: true });
   await Promise.all([
-    once(profile, `${id}.reset`, () => resetCheckout(profile, dir, commit, { installed, changes })),
+    once(profile, `${id}.reset`, () => resetCheckout(profile, dir, commit, { installed, changes }, plant)),
     lendCaches(profile),
   ]);
   const rerun = await planRerun(profile, project, { installed, commit, changes });

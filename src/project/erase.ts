@@ -39,7 +39,8 @@ async function uninstall(dir: string, distInfo: string): Promise<void> {
   }
 }
 
-async function isReachable(dir: string, path: string): Promise<boolean> {
+/** Whether it is there, and behind no link. */
+export async function isReachable(dir: string, path: string): Promise<boolean> {
   for (const folder of foldersOf([path])) if (!(await ifPresent(join(dir, folder)))?.isDirectory()) return false;
   return (await ifPresent(join(dir, path))) !== undefined;
 }

@@ -23,8 +23,8 @@ import { once, remembered, shared } from './once.js';
 import { usefulOutput } from './output.js';
 import { sortUntracked } from './outputs.js';
 import { planRerun, type Rerun, rerunSetup } from './rerun.js';
-import { plantSeed } from './seed.js';
 import { howItEnded, runShell, type ShellCommand, succeeded } from './shell.js';
+import { plantInstall } from './used-installs.js';
 
 export interface PrepareRequest {
   id: string;
@@ -33,6 +33,8 @@ export interface PrepareRequest {
   dir: string;
   commit: string;
   slot?: number;
+  /** No job has ever run in it. */
+  isNew?: boolean;
 }
 
 /**
@@ -40,7 +42,7 @@ export interface PrepareRequest {
  * Call it after the baseline, whose work it reuses.
  */
 export function prepareWorktree(profile: Profile, request: PrepareRequest): Promise<{ failure?: string }> {
-  const { id, project, dir, commit } = request;
+  const { id, project, dir, commit, isNew = false } = request;
   return shared(profile, id, async () => {
     const whole = await loadInstallSnapshot(profile);
     const changes = whole && whole.commit !== commit ? await changesBetween(profile, whole.commit, commit) : [];
@@ -55,7 +57,8 @@ export function prepareWorktree(profile: Profile, request: PrepareRequest): Prom
       );
       // What the commit tracks wins over what the base generated.
       const free = (root: string) => !changes.some(({ after }) => after && isWithin(after.path, root));
-      for (const seed of installed?.seeds ?? []) await plantSeed({ ...seed, roots: seed.roots.filter(free) }, dir);
+      const seeds = (installed?.seeds ?? []).map((seed) => ({ ...seed, roots: seed.roots.filter(free) }));
+      await plantInstall(profile, seeds, dir, { isNew });
       if (installed && changes.length > 0)
         await eraseOutputs(profile, dir, await outdatedBuilds(installed, dir, changes));
       if (installed?.built) await dateSources(profile, dir, changes);
