@@ -3,6 +3,7 @@ import { clockFor, rulesFor } from '../../src/domain/rules.js';
 import { type Move, Scheduler } from '../../src/domain/scheduler.js';
 import { newSchedulerState } from '../../src/domain/scheduler-state.js';
 import { choicesSchema, settingsSchema } from '../../src/domain/settings.js';
+import { reviewSlots } from '../../src/domain/slots.js';
 import { type Ending, isRecall, recall } from '../../src/domain/task.js';
 import type { TaskState } from '../../src/domain/task-graph.js';
 import { type Backlog, dice } from './backlog.js';
@@ -58,10 +59,13 @@ class Simulation {
   readonly #alarms = new Set<number>();
   readonly #totals: Simulated = { seconds: 0, agentSeconds: 0, wasted: 0, agentRuns: 0 };
   #now = 0;
+  /** For each review slot, when its last review ends. */
+  readonly #reviewsEnd: number[];
 
   constructor(backlog: Backlog, troubles: Troubles, overlaps: readonly Overlap[]) {
     [this.#backlog, this.#troubles, this.#overlaps] = [backlog, troubles, overlaps];
     const settings = settingsSchema.parse({ parallel: backlog.parallel, limits: { blockedInARow: 1000 } });
+    this.#reviewsEnd = reviewSlots(settings.parallel).map(() => 0);
     const choices = choicesSchema.parse({});
     this.#scheduler = new Scheduler(newSchedulerState(0), rulesFor(settings, choices, clockFor(settings, choices, 0)));
   }
@@ -92,6 +96,16 @@ class Simulation {
     const at = this.#now + seconds;
     this.#alarms.add(at);
     return () => this.#now >= at;
+  }
+
+  /** Takes the review slot that is free first. */
+  #review(how?: { wasted: boolean }): () => boolean {
+    const { review } = this.#backlog;
+    const first = Math.min(...this.#reviewsEnd);
+    const end = Math.max(first, this.#now) + review;
+    this.#reviewsEnd[this.#reviewsEnd.indexOf(first)] = end;
+    this.#count(review, how);
+    return this.#after(end - this.#now);
   }
 
   #count(seconds: number, { wasted = false } = {}): void {
@@ -157,7 +171,7 @@ class Simulation {
   }
 
   *#build(task: TaskState, parents: string[]): Story<Ending | undefined> {
-    const { review, check, tasks } = this.#backlog;
+    const { check, tasks } = this.#backlog;
     const scheduler = this.#scheduler;
     const [from, luck, has] = [{ task: task.number, run: task.runs }, this.#luckOf(task), new Set(this.#overlaps)];
     const implement = tasks[task.number - 1]?.implement ?? 0;
@@ -179,20 +193,17 @@ class Simulation {
       const beside = version === 0 && has.has('earlyChallenge');
       const candidate = version === 0 && has.has('onCandidates') ? head : undefined;
       if (has.has('freeSlots')) scheduler.freesSlot({ ...from, candidate });
-      const reviewed = this.#after(review);
-      this.#count(review);
-      if (beside) this.#count(review, { wasted: luck.isBlocked });
+      const reviews = [this.#review(), ...(beside ? [this.#review({ wasted: luck.isBlocked })] : [])];
       yield this.#after(check);
       scheduler.checked({ ...from, green: true });
-      yield reviewed;
+      yield () => reviews.every((isOver) => isOver());
       challenged ||= beside;
       const finds = luck.reviewFinds() || (beside && luck.challengeFinds);
       if (!finds || fixes++ >= FIXES) {
         if (luck.isBlocked) return BLOCKED;
         scheduler.freesSlot({ ...from, head });
         if (challenged) break;
-        this.#count(review);
-        yield this.#after(review);
+        yield this.#review();
         if (!luck.challengeFinds) break;
         [fixes, challenged] = [1, true];
       }

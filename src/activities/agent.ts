@@ -9,7 +9,7 @@ import { treeOf } from '../git/commit.js';
 import type { Profile } from '../home/profile.js';
 import { bringServices } from '../jobs/services.js';
 import { jobFor } from '../night/adopt.js';
-import { runInCopy } from '../night/copy.js';
+import { copyIdOf, runInCopy } from '../night/copy.js';
 import type { Metered } from '../night/ledger.js';
 import type { Night } from '../night/night.js';
 import { readyWorktree } from '../night/worktree.js';
@@ -31,7 +31,7 @@ export async function askAgent(
   { role, order, session, label, beside }: AgentRequest,
 ): Promise<Metered<AgentOrder['step']>> {
   const { profile, opening, store } = night;
-  const { number, slot } = step;
+  const { number } = step;
   const agent = profile.settings.agents[role];
   if (!agent) throw new Refusal(`No ${role} is set.`);
   if (!beside) store.mention(step.id, { type: 'task', task: number, set: { step: label } });
@@ -57,11 +57,14 @@ export async function askAgent(
     subjects: describeHabits(await readHabits(profile, opening.origin.base.commit)),
     taskFiles: opening.tonight.taskFiles,
   } as Briefing<AgentOrder['step']>;
-  const call = { id, agent, slot, briefing, session, minTimeoutMs: baseline && 3 * slowestCheckMs(baseline) };
+  const call = { id, agent, briefing, session, minTimeoutMs: baseline && 3 * slowestCheckMs(baseline) };
   const asker = { task: number, role };
-  if ('head' in order) return runInCopy(night, order.head, call, asker);
+  if ('head' in order)
+    return night.reviewSlots.lend({ id, copyId: copyIdOf(id) }, (slot) =>
+      runInCopy(night, order.head, { ...call, slot }, asker),
+    );
   const { dir } = await readyWorktree(night, step);
-  return night.ledger.run({ ...call, cwd: dir }, asker);
+  return night.ledger.run({ ...call, cwd: dir, slot: step.slot }, asker);
 }
 
 /** The record names only the first few tests that fail in each run. */

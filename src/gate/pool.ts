@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { gateSlots } from '../domain/slots.js';
 import { readNote, writeNote } from '../home/note.js';
 import { nightDir, repoDir, visibleCheckouts } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
@@ -52,18 +53,18 @@ export async function withBench<T>(
   }
 }
 
-/** Agents have the slots up to `parallel`. */
-const gateSlot = (profile: Profile, index: number): number => profile.settings.parallel + 1 + index;
-
 async function claim(profile: Profile, holder: string, size: number): Promise<Bench | undefined> {
   // A command that runs beside the repository's open night keeps out of that night's checkouts.
   const inState = join((await hostsOf(profile)).length > 0 ? nightDir(profile) : repoDir(profile), 'gate');
   const root = visibleCheckouts(profile) ?? inState;
-  const places = Array.from({ length: size }, (_, index) => ({
-    dir: join(root, String(index + 1), 'tree'),
-    buildCaches: join(root, String(index + 1), 'builds'),
-    slot: gateSlot(profile, index),
-  })).filter(({ dir }) => !held.has(dir));
+  const slots = gateSlots(profile.settings.parallel).slice(0, size);
+  const places = slots
+    .map((slot, index) => ({
+      dir: join(root, String(index + 1), 'tree'),
+      buildCaches: join(root, String(index + 1), 'builds'),
+      slot,
+    }))
+    .filter(({ dir }) => !held.has(dir));
   const leases = await Promise.all(places.map(({ dir }) => readNote(leaseFile(dir), leaseSchema)));
   // One's own lease, then a free checkout, and last one whose holder may still come back for it.
   const rank = (lease?: z.infer<typeof leaseSchema>) =>

@@ -45,6 +45,9 @@ interface Copy {
   slot?: number;
 }
 
+/** A job whose id starts with the agent's would be taken for one of its runs. */
+export const copyIdOf = (agentId: string): string => agentId.replace(/[^.]+$/, 'copy-for-$&');
+
 /** Runs a reviewer or the planner in a writable checkout of `commit` that no other job sees, and then deletes that. */
 export async function runInCopy<S extends AgentStep>(
   night: Night,
@@ -54,8 +57,7 @@ export async function runInCopy<S extends AgentStep>(
 ): Promise<Metered<S>> {
   const { profile, ledger } = night;
   const folder = join(copiesDir(profile), call.id);
-  // A job whose id starts with the agent's would be taken for one of its runs.
-  const copy = { id: call.id.replace(/[^.]+$/, 'copy-for-$&'), dir: join(folder, 'tree'), commit, slot: call.slot };
+  const copy = { id: copyIdOf(call.id), dir: join(folder, 'tree'), commit, slot: call.slot };
   const fill = call.briefing.step === 'plan' ? fillFromSetup : fillFromBaseline;
   const makeFolder = async (): Promise<void> => {
     await once(profile, copy.id, () => fill(night, copy, asker));

@@ -15,6 +15,7 @@ import { createRedactor, type Redactor } from '../secrets/redact.js';
 import { Handovers } from './handovers.js';
 import { Ledger } from './ledger.js';
 import { Reporter } from './reporter.js';
+import { ReviewSlots } from './review-slots.js';
 import { RecordWriter } from './writer.js';
 
 const assignmentSchema = z.object({
@@ -42,10 +43,12 @@ export class Night {
   readonly reporter: Reporter;
   readonly forge: Forge | undefined;
   readonly handovers = new Handovers();
+  readonly reviewSlots: ReviewSlots;
   #planned: Planned | undefined;
 
   private constructor(profile: Profile, opening: Opening, redactor: Redactor, store: RecordWriter) {
     this.profile = profile;
+    this.reviewSlots = new ReviewSlots(profile);
     this.opening = opening;
     this.redactor = redactor;
     this.store = store;

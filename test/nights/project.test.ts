@@ -34,6 +34,7 @@ describeOnLinux('a project with generated code, a formatter, local files, a subm
     const database = await listen(async ([who, name, port, held]) => {
       visits.push({ who, name, port, services: readFileSync(services, 'utf8') });
       if (who === 'agent') await eventually(() => visits.filter((visit) => visit.who === 'agent').length === 3);
+      if (who.startsWith('reviewer')) await eventually(() => visits.filter((visit) => visit.who === who).length === 2);
       if (who !== 'check' || name === 'test_0') return;
       gate.most = Math.max(gate.most, ++gate.inside);
       gate.holding ||= Boolean(held);
@@ -60,8 +61,12 @@ describeOnLinux('a project with generated code, a formatter, local files, a subm
           { run: 'exit 9', where: 'ci' },
         ],
       },
-      data: { visit: `${furnished} && ${database.send('agent $DATABASE $PORT')}` },
+      data: {
+        visit: `${furnished} && ${database.send('agent $DATABASE $PORT')}`,
+        review: database.send('reviewer$0 $DATABASE $PORT'),
+      },
       agent: ({ step, number, write, sh, data }) => {
+        if (step === 'review' || step === 'challenge') sh(`bash -c '${data.review}' ${number}`);
         if (step !== 'implement') return;
         sh(`bash -c '${data.visit}'`);
         write(['schema.txt', 'note.loud', 'held'][number - 1], 'two\n');
@@ -100,6 +105,15 @@ describeOnLinux('a project with generated code, a formatter, local files, a subm
   test('services are up for every job, and down afterwards', () => {
     expect(new Set(visits.map((visit) => visit.services))).toEqual(new Set(['up\n']));
     expect(readFileSync(services, 'utf8')).toBe('up\ndown\n');
+  });
+
+  test("a task's review and its challenge, which run at once, each have a slot that no other kind of job has", () => {
+    const others = [...namesOf('agent'), ...namesOf('check')];
+    for (const number of [1, 2, 3]) {
+      const names = namesOf(`reviewer${number}`);
+      expect(new Set(names).size).toBe(2);
+      expect(names.filter((name) => others.includes(name))).toEqual([]);
+    }
   });
 
   test('agents that run at once have a slot and a port each, and the gate has other slots', () => {

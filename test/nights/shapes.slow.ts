@@ -101,7 +101,7 @@ describe('with a private registry', () => {
         {
           parallel: 3,
           boundary: { allow: ['packages/*/package.json', 'pnpm-lock.yaml'] },
-          services: { up: `for slot in $(seq 0 9); do createdb -h 127.0.0.1 -p ${port} -U tests test_$slot; done` },
+          services: { up: `for slot in $(seq 0 15); do createdb -h 127.0.0.1 -p ${port} -U tests test_$slot; done` },
           sandbox: { ports: [port] },
           env: { PGHOST: '127.0.0.1', PGPORT: port, PGUSER: 'tests', PGDATABASE: 'test_$NIGHTSHIFT_SLOT' },
         },

@@ -97,8 +97,9 @@ export async function cachesFor(
   if (has('Gemfile')) Object.assign(env, gemVariables(profile.env, shared(`gems-${project.versions.Ruby ?? 'any'}`)));
   if (kind === 'setup') env.BUNDLE_USER_CONFIG = join(userHome(profile.env), '.bundle', 'config');
   const basesGradle = join(baseBuildCaches(profile), 'gradle');
-  const overlaps = slot === 0 && copy === agentCaches(profile) && existsSync(basesGradle);
-  const agentsGradle = overlaps ? await lendGradleHome(profile, id, basesGradle, copy) : gradleHomeOf(slot);
+  const isImplementers = slot > 0 && slot <= profile.settings.parallel;
+  const borrows = !isImplementers && copy === agentCaches(profile) && existsSync(basesGradle);
+  const agentsGradle = borrows ? await lendGradleHome(profile, id, basesGradle, copy) : gradleHomeOf(slot);
   const jvm = jvmCaches(profile, {
     folder: builds ?? own,
     gradle: builds ? 'gradle' : agentsGradle,

@@ -18,7 +18,7 @@ export const gradleHomeOf = (slot: number): string => `gradle-${slot}`;
 const inTurn = pLimit(1);
 
 /**
- * For an agent's job that holds no slot, such as a review: the name of a home in `caches` that no other job is using.
+ * For an agent's job outside an implementer's slot, such as a review: the name of a home in `caches` that no other job is using.
  * A new one is a copy of `original`.
  */
 export const lendGradleHome = (profile: Profile, id: string, original: string, caches: string): Promise<string> =>
