@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { z } from 'zod';
 import { checkOut, refreshIndex } from '../git/checkout.js';
 import type { Change } from '../git/diff.js';
+import { cleanStampSchema, takeCleanStamp } from '../home/clean-stamp.js';
 import { digest } from '../home/digest.js';
 import { ifPresent } from '../home/files.js';
 import { readNote, writeNote } from '../home/note.js';
@@ -42,16 +43,18 @@ export async function resetCheckout(
   await copyInto(profile, dir);
 }
 
-const stampSchema = z.object({ keys: z.array(z.string()), identity: z.string() });
+const stampSchema = z.object({ keys: z.array(z.string()), identity: z.string(), clean: cleanStampSchema });
 
-/** Makes a checkout's dependencies and build outputs the snapshot's again. The stamp's own time says when they last were. */
+/** Makes a checkout's dependencies and build outputs the snapshot's again. The stamp's file is as old as their last reset. */
 async function restoreInstall(installed: InstallSnapshot, dir: string): Promise<void> {
   const file = join(dir, '..', 'planted.json');
-  const [stamp, written] = await Promise.all([readNote(file, stampSchema), ifPresent(file)]);
+  const stamp = await readNote(file, stampSchema);
   if (stamp?.identity === (await identityOf(installed, dir)) && (await untouchedSince(file, dir, installed.roots)))
     return;
-  for (const seed of installed.seeds) await plantSeed(seed, dir, stamp?.keys.includes(seed.key) ? written?.mtimeMs : 0);
-  await writeNote(file, { keys: installed.keys, identity: await identityOf(installed, dir) });
+  for (const seed of installed.seeds)
+    await plantSeed(seed, dir, stamp?.keys.includes(seed.key) ? stamp.clean : undefined);
+  const clean = await takeCleanStamp(dir, installed.roots);
+  await writeNote(file, { keys: installed.keys, identity: await identityOf(installed, dir), clean });
 }
 
 // Moving the folder above a root leaves no mark on the root's own time.

@@ -35,11 +35,14 @@ async function removeIfFlat(folder: string): Promise<boolean> {
 
 const AT_ONCE = 4;
 
-/** For a folder of checkouts. They go side by side, since a removal mostly waits for the disk. */
-export async function removeEach(folder: string): Promise<void> {
-  const names = (await ifPresent(folder))?.isDirectory() ? await namesIn(folder) : [];
+/** For a folder of checkouts, or one with such `inner` folders. They go side by side, since a removal mostly waits for the disk. */
+export async function removeEach(folder: string, ...inner: string[]): Promise<void> {
   const inTurn = pLimit(AT_ONCE);
-  await Promise.all(names.map((name) => inTurn(remove, join(folder, name))));
+  for (const each of [...inner, folder]) {
+    const names = (await ifPresent(each))?.isDirectory() ? await namesIn(each) : [];
+    await Promise.allSettled(names.map((name) => inTurn(remove, join(each, name))));
+  }
+  // This one fails for whatever could not be removed.
   await remove(folder);
 }
 
@@ -53,8 +56,7 @@ export const removeIfEmpty = (folder: string): Promise<void> =>
 /** Removes the checkouts that last for one night, once its jobs have ended. */
 export async function removeCheckouts(place: CheckoutPlace): Promise<void> {
   const visible = visibleCheckouts(place);
-  await removeEach(copiesDir(place));
-  if (!visible) return;
-  await removeEach(visible);
+  if (!visible) return removeEach(copiesDir(place));
+  await removeEach(visible, copiesDir(place));
   for (const folder of [gateBesideWorktrees(place.worktrees), place.worktrees]) await removeIfEmpty(folder);
 }

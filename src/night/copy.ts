@@ -75,7 +75,7 @@ export async function runInCopy<S extends AgentStep>(
 async function fillFromSetup(night: Night, { dir, commit }: Copy): Promise<void> {
   const { profile } = night;
   const [seed] = await Promise.all([installedOnBase(night), checkOut(profile, dir, commit)]);
-  if (seed) await plantInstall(profile, [seed], dir, { isNew: true });
+  if (seed) await plantInstall(profile, [seed], dir);
   await copyInto(profile, dir);
 }
 
@@ -85,7 +85,7 @@ async function fillFromBaseline(night: Night, copy: Copy, { task }: Asker): Prom
   const { id, dir, commit } = copy;
   const [{ project }, installed] = await Promise.all([night.planned(), loadBareInstallSnapshot(profile)]);
   const changes = installed ? await changesBetween(profile, installed.commit, commit) : [];
-  const plant = ({ seeds }: InstallSnapshot): Promise<void> => plantInstall(profile, seeds, dir, { isNew: true });
+  const plant = ({ seeds }: InstallSnapshot): Promise<void> => plantInstall(profile, seeds, dir);
   await Promise.all([
     once(profile, `${id}.reset`, () => resetCheckout(profile, dir, commit, { installed, changes }, plant)),
     lendCaches(profile),

@@ -35,7 +35,6 @@ export async function readyWorktree(
     dir: worktree.dir,
     commit,
     slot: step.slot,
-    isNew: made,
   });
   const furnished = await worktreeOf(night, step.number);
   await markPrepared(worktree, { made: furnished.foreign, copied: await copiedPaths(profile) });

@@ -33,8 +33,6 @@ export interface PrepareRequest {
   dir: string;
   commit: string;
   slot?: number;
-  /** No job has ever run in it. */
-  isNew?: boolean;
 }
 
 /**
@@ -42,7 +40,7 @@ export interface PrepareRequest {
  * Call it after the baseline, whose work it reuses.
  */
 export function prepareWorktree(profile: Profile, request: PrepareRequest): Promise<{ failure?: string }> {
-  const { id, project, dir, commit, isNew = false } = request;
+  const { id, project, dir, commit } = request;
   return shared(profile, id, async () => {
     const whole = await loadInstallSnapshot(profile);
     const changes = whole && whole.commit !== commit ? await changesBetween(profile, whole.commit, commit) : [];
@@ -58,7 +56,7 @@ export function prepareWorktree(profile: Profile, request: PrepareRequest): Prom
       // What the commit tracks wins over what the base generated.
       const free = (root: string) => !changes.some(({ after }) => after && isWithin(after.path, root));
       const seeds = (installed?.seeds ?? []).map((seed) => ({ ...seed, roots: seed.roots.filter(free) }));
-      await plantInstall(profile, seeds, dir, { isNew });
+      await plantInstall(profile, seeds, dir);
       if (installed && changes.length > 0)
         await eraseOutputs(profile, dir, await outdatedBuilds(installed, dir, changes));
       if (installed?.built) await dateSources(profile, dir, changes);

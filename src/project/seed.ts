@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, rename, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { type CleanStamp, cleanBy } from '../home/clean-stamp.js';
 import { ifPresent, makeParents, namesIn } from '../home/files.js';
 import { mirror } from '../home/mirror.js';
 import { readNote, writeNote } from '../home/note.js';
@@ -59,13 +60,13 @@ export async function saveSeed(
   for (const { folder } of (await lastUsedFirst(shelf)).slice(shelf.kept)) await remove(folder);
 }
 
-/** Makes the seed's paths in `dir` what they were in its origin. See `mirror` for `cleanAt`. */
-export async function plantSeed(seed: Seed, dir: string, cleanAt = 0): Promise<void> {
+/** Makes the seed's paths in `dir` what they were in its origin. What has not changed since `stamp` stays. */
+export async function plantSeed(seed: Seed, dir: string, stamp?: CleanStamp): Promise<void> {
   const { files } = seed;
   const planted: string[] = [];
   for (const root of seed.roots) {
     if (!(await makeParents(dir, root))) continue;
-    await mirror(join(files, root), join(dir, root), cleanAt);
+    await mirror(join(files, root), join(dir, root), stamp && cleanBy(stamp, dir));
     planted.push(root);
   }
   for (const path of seed.pinned)

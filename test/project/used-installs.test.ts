@@ -29,14 +29,14 @@ async function open(parallel = 2) {
       'deps/own.pth': `${origin}/src`,
       'app/deps/three.js': 'three',
     });
-    sh(origin, 'ln -s "$PWD/src" deps/link; touch -t 202001010000 deps/one/index.js; touch -t 202101010000 deps/two/*');
+    sh(origin, 'ln -s "$PWD/src" deps/link; touch -t 202001010000 deps/one/* deps/two/*');
     await saveSeed(profile, { key, origin, roots: ['deps', 'app/deps'] });
     return findSeed(profile, key);
   };
   const seed = await newSeed('first', 'A');
-  async function checkout({ isNew = true, from = seed, dir = join(tempDir(), 'tree') } = {}) {
+  async function checkout({ from = seed, dir = join(tempDir(), 'tree') } = {}) {
     mkdirSync(dir, { recursive: true });
-    await plantInstall(profile, [from], dir, { isNew });
+    await plantInstall(profile, [from], dir);
     // File systems stamp with a coarse clock, and no agent starts this soon.
     await sleep(25);
     return dir;
@@ -98,15 +98,23 @@ test('a link in place of a folder takes nothing from where it leads', async () =
   expect(readdirSync(join(outside, 'deps'))).toEqual(['mine.js']);
 });
 
-test('a checkout that is set up again after an agent ran passes nothing on', async () => {
+test('a forged folder that is older than the install is not trusted', async () => {
   const { checkout, discard } = await open();
   const dir = await checkout();
   sh(dir, 'mkdir forged && printf "one X" > forged/index.js && touch -r deps/one/index.js forged/index.js');
-  await checkout({ isNew: false, dir });
+  await checkout({ dir });
   await remove(join(dir, 'deps/one'));
   renameSync(join(dir, 'forged'), join(dir, 'deps/one'));
   await discard(dir);
   expect(readFileSync(join(await checkout(), 'deps/one/index.js'), 'utf8')).toBe('one A');
+});
+
+test('what an attempt that was cut short left in the checkout is not trusted', async () => {
+  const { checkout, discard } = await open();
+  const dir = await checkout();
+  sh(dir, DEEDS[0]);
+  await discard(await checkout());
+  expect(readFileSync(join(await checkout({ dir }), 'deps/one/index.js'), 'utf8')).toBe('one A');
 });
 
 test('files of another install are not trusted, though their sizes and dates are the same', async () => {
