@@ -31,8 +31,12 @@ export async function untrackedPaths(profile: Profile, dir: string): Promise<str
 
 /** The untracked files, ignored or not, that match one of the globs or lie in a folder that does. */
 export async function untrackedFiles(profile: Profile, dir: string, globs: string[]): Promise<string[]> {
-  const pathspecs = globs.map((glob) => (glob.startsWith('!') ? `:(glob,exclude)${glob.slice(1)}` : `:(glob)${glob}`));
-  return entriesOf(await git(profile, ['ls-files', '-z', '--others', '--', ...pathspecs], { cwd: dir }));
+  return entriesOf(await git(profile, ['ls-files', '-z', '--others', '--', ...globs.map(pathspecOf)], { cwd: dir }));
+}
+
+/** Removes those from a checkout of ours. */
+export async function removeUntracked(profile: Profile, dir: string, globs: string[]): Promise<void> {
+  await git(profile, ['clean', '-qffdx', '--', ...globs.map(pathspecOf)], { cwd: dir });
 }
 
 export async function trackedFiles(profile: Profile, dir: string, pathspecs: string[] = []): Promise<string[]> {
@@ -55,6 +59,9 @@ export async function refreshIndex(profile: Profile, dir: string): Promise<void>
 const ALTERNATES = 'objects/info/alternates';
 
 const objectsOf = ({ gitDir }: Profile): string => `${join(gitDir, 'objects')}\n`;
+
+const pathspecOf = (glob: string): string =>
+  glob.startsWith('!') ? `:(glob,exclude)${glob.slice(1)}` : `:(glob)${glob}`;
 
 const entriesOf = (listing: string): string[] => listing.split('\0').filter(Boolean);
 

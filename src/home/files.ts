@@ -5,6 +5,9 @@ import { join } from 'node:path';
 /** What is at a path, without following a link there. */
 export const ifPresent = (path: string): Promise<Stats | undefined> => ifExists(lstat(path));
 
+/** Node gives a name that is not UTF-8 with this in place of its bytes, and no path then reaches the file. */
+export const isGarbled = (name: string): boolean => name.includes('\uFFFD');
+
 /** Makes the folders above a relative path. False if a link or a file is in the way, as a write could then land outside. */
 export async function makeParents(root: string, path: string): Promise<boolean> {
   let folder = root;

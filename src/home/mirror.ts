@@ -4,14 +4,12 @@ import { basename, dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { execa } from 'execa';
 import { cleanBy, cleanStampSchema, type IsClean, takeCleanStamp } from './clean-stamp.js';
+import { isGarbled } from './files.js';
 import { readNote, writeNote } from './note.js';
 import { remove } from './remove.js';
 
 // Both clone where the file system can, and neither links to the original.
 const COPY = process.platform === 'darwin' ? ['-cRPp'] : ['-a', '--reflink=auto'];
-
-/** What Node puts in place of a byte that is not UTF-8. No path reaches a file of such a name. */
-const UNREADABLE = '\uFFFD';
 
 /** Past this many, and half of a folder's entries, one copy of the folder is quicker than a copy of each. */
 const MANY = 20;
@@ -55,7 +53,7 @@ async function bringInLine({ from, to, source, matches }: Pair, isClean: IsClean
   if (!matches) return replace(from, to);
   if (!source.isDirectory()) return;
   const [wanted, present] = [new Set(readdirSync(from)), readdirSync(to)];
-  if ([...wanted, ...present].some((name) => name.includes(UNREADABLE))) return replace(from, to);
+  if ([...wanted, ...present].some(isGarbled)) return replace(from, to);
   const pairs = [...wanted].map((name) => compare(`${from}/${name}`, `${to}/${name}`, isClean));
   if (pairs.filter((pair) => !pair.matches).length > Math.max(MANY, pairs.length / 2)) return replace(from, to);
 

@@ -8,7 +8,7 @@ import { restoreTracked } from '../gate/command.js';
 import { Ended } from '../gate/ended.js';
 import { resetCheckout } from '../gate/reset.js';
 import { buildOnce, openGate } from '../gate/trial.js';
-import { checkOut, untrackedFiles } from '../git/checkout.js';
+import { checkOut, removeUntracked } from '../git/checkout.js';
 import { changesBetween } from '../git/diff.js';
 import { snapshotOf } from '../git/overlay.js';
 import { copiesDir } from '../home/paths.js';
@@ -97,7 +97,7 @@ async function fillFromBaseline(night: Night, copy: Copy, { task }: Asker): Prom
   const failure = build ? undefined : await buildInPlace(profile, { ...copy, project }, rerun, project.prepare);
   if (failure) store.mention(id, { type: 'note', task, text: `Setup failed in an agent's own copy: ${failure}` });
   // The build runs the commit's own code, which must neither change what is reviewed nor instruct its reviewer.
-  for (const path of await untrackedFiles(profile, dir, AGENT_FILES)) await remove(join(dir, path));
+  await removeUntracked(profile, dir, AGENT_FILES);
   await restoreTracked(profile, dir, commit);
   await copyInto(profile, dir);
 }

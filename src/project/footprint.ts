@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { lstatSync, readdirSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
+import { isGarbled } from '../home/files.js';
 import type { Profile } from '../home/profile.js';
 import { remembered } from './once.js';
 
@@ -20,7 +21,10 @@ export interface Footprint {
   removed: string[];
 }
 
-/** Runs `action`, and gives what it did to each of `dirs`. Absent if a worker that has died began it, or if it locked a folder. */
+/**
+ * Runs `action`, and gives what it did to each of `dirs`. Absent if a worker that has died began it, or if a folder is
+ * locked or has a name in it that is not UTF-8.
+ */
 export async function footprintOf(
   profile: Profile,
   id: string,
@@ -29,17 +33,25 @@ export async function footprintOf(
 ): Promise<Footprint[] | undefined> {
   const attempt = randomUUID();
   const isFirst = (await remembered(profile, `${id}.first`, z.string(), async () => attempt)) === attempt;
-  const before = isFirst && (await Promise.all(dirs.map(async (dir) => ({ dir, layout: await layoutOf(dir) }))));
+  const before = isFirst && (await ifReadable(dirs.map(async (dir) => ({ dir, layout: await layoutOf(dir) }))));
   await action();
   if (!before) return undefined;
-  return Promise.all(before.map(({ dir, layout }) => footprintSince(layout, dir))).catch((error) => {
-    if (error.code !== 'EACCES') throw error;
-    return undefined;
-  });
+  return ifReadable(before.map(({ dir, layout }) => footprintSince(layout, dir)));
 }
 
-const entriesOf = (dir: string, folder: string) =>
-  readdirSync(join(dir, folder), { withFileTypes: true }).filter(({ name }) => join(folder, name) !== '.git');
+class GarbledName extends Error {}
+
+const ifReadable = <T>(walks: Promise<T>[]): Promise<T[] | undefined> =>
+  Promise.all(walks).catch((error) => {
+    if (error.code !== 'EACCES' && !(error instanceof GarbledName)) throw error;
+    return undefined;
+  });
+
+function entriesOf(dir: string, folder: string): Dirent[] {
+  const entries = readdirSync(join(dir, folder), { withFileTypes: true });
+  if (entries.some(({ name }) => isGarbled(name))) throw new GarbledName();
+  return entries.filter(({ name }) => join(folder, name) !== '.git');
+}
 
 async function layoutOf(dir: string): Promise<Layout> {
   const folders: Layout['folders'] = new Map();

@@ -12,9 +12,12 @@ const AGENT = `request=$(cat)
 case $request in
   *'"step":"implement"'*) echo new > source; echo '{"outcome":"complete","commit":"feat: renew"}' ;;
   *'"step":"review"'* | *'"step":"challenge"'*)
-    grep -q new out/built && test ! -e AGENTS.md && echo spoilt > out/built && echo '{"verdict":"approve"}' ;;
+    grep -q new out/built && test ! -e AGENTS.md && test -z "$(find .codex -type f)" && echo spoilt > out/built && echo '{"verdict":"approve"}' ;;
   *) echo '{}' ;;
 esac`;
+
+// The second name is not UTF-8.
+const INSTRUCT = `touch AGENTS.md; mkdir .codex; touch "$(printf '.codex/caf\\351.md')"`;
 
 describeOnLinux('less work', () => {
   test('after `doctor`, a night builds one tree once, for its checks and both of its reviews', async () => {
@@ -25,13 +28,13 @@ describeOnLinux('less work', () => {
     const agent = { kind: 'command', run: ['sh', 'agent.sh'] };
     const settings = {
       agents: { implementer: agent, reviewer: agent },
-      prepare: 'mkdir -p out; cp source out/built; if grep -q new source; then touch AGENTS.md; fi; echo built-now',
+      prepare: `mkdir -p out; cp source out/built; if grep -q new source; then ${INSTRUCT}; fi; echo built-now`,
       checks: 'cmp source out/built',
     };
     writeFileSync(join(night.repo, 'nightshift.yaml'), stringify(settings));
     expect((await night.cli('doctor')).exitCode).toBe(0);
     await night.run();
-    expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'checked' });
+    expect(night.task(1)).toMatchObject({ status: 'done', evidence: 'checked', reviewsPending: false });
     expect(night.log).toContain('The baseline is the one that ran on this commit');
     const place = { home: night.env.NIGHTSHIFT_HOME, repoId: repoIdOf(night.repo), nightId: night.record.id };
     const jobs = join(nightDir(place), 'jobs');
