@@ -18,13 +18,13 @@ export async function placeBranch(
   worktree: Worktree,
   { first, resume, stranded }: { first: string; resume?: Progress; stranded?: boolean },
 ): Promise<string> {
-  const { profile, opening, store } = night;
+  const { profile, store } = night;
   const { branch, dir } = worktree;
   const ref = `refs/heads/${branch}`;
   await assertBranchFree(profile, branch, dir);
   if (resume) await recallPushes(night, step, branch);
   const task = night.task(step.number);
-  const mayBeOnOrigin = task.pushed || task.movedFrom || (resume && opening.origin.push);
+  const mayBeOnOrigin = task.pushed || task.movedFrom || (resume && night.pushes(step.number));
   const [local, origins] = await Promise.all([
     resolveCommit(profile, ref),
     stranded ? fetchBranch(profile, branch) : mayBeOnOrigin ? originsHead(night, step, branch) : undefined,
@@ -41,7 +41,7 @@ export async function placeBranch(
 
   // With a step under way, the edits are those of an agent that ran on through an upgrade.
   if (local && !task.step) {
-    if (added && resume?.done && opening.origin.push)
+    if (added && resume?.done && night.pushes(step.number))
       throw new Refusal(`${branch} has commits of yours that are not pushed.`, 'Push them, or discard them.');
     if (resume?.done || head !== local) await assertNoEdits(worktree, local);
   }

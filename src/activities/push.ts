@@ -23,11 +23,12 @@ export async function push(
   { id, number: task }: TaskStep,
   { head, quietly }: { head: string; quietly?: boolean },
 ): Promise<boolean> {
-  const { opening, store } = night;
+  const { store } = night;
   const { slug, pushed: before, movedFrom } = night.task(task);
-  if (!opening.origin.push && !movedFrom) return true;
+  const pushes = night.pushes(task);
+  if (!pushes && !movedFrom) return true;
   const branch = branchOf(slug);
-  const obstacle = opening.origin.push ? await tryToPush(night, task, branch, head) : keptLocal(night, branch);
+  const obstacle = pushes ? await tryToPush(night, task, branch, head) : keptLocal(night, branch);
   const events: NightEvent[] = [];
   if (!obstacle) {
     events.push({ type: 'task', task, set: { pushed: true, pushedHead: head, movedFrom: null } });

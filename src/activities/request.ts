@@ -1,9 +1,11 @@
-import { leaveInText } from '../backlog/leave.js';
+import { createResolver } from '../backlog/after.js';
+import { fieldsOfText } from '../backlog/leave.js';
+import { commandIn } from '../domain/done-when.js';
 import type { NightEvent } from '../domain/events.js';
 import type { Thread } from '../domain/follow-up.js';
 import { digest, normalise } from '../domain/names.js';
 import { locate, subjectOf } from '../domain/open-work.js';
-import { findTask, pullNumberOf } from '../domain/record.js';
+import { findTask, pullNumberOf, type TaskRecord } from '../domain/record.js';
 import { messageOf, Refusal, type Refused } from '../domain/refusal.js';
 import { effectOf, type Request, requestSchema } from '../domain/request.js';
 import { stateOf } from '../domain/roster.js';
@@ -116,12 +118,44 @@ async function add(night: Night, id: string, text: string): Promise<Taken> {
   const title = [...first.replace(/[\s\p{Cc}]+/gu, ' ').trim()].slice(0, MAX_TITLE_LENGTH).join('');
   const body = (first.length > MAX_TITLE_LENGTH ? text : rest.join('\n')).trim();
   const key = `added:${normalise(title)}-${digest(id).slice(0, 6)}`;
+  const { mayChange, after, doneWhen: doneCheck } = fieldsOfText(text);
+  const { dependsOn, problem } = parentsNamed(
+    record.tasks.filter((task) => task.key !== key),
+    after,
+  );
+  if (problem) {
+    const refusal = {
+      text: `After: ${problem} of this night, so nothing was added.`,
+      repair: 'See: nightshift status',
+    };
+    await night.store.add(id, { type: 'note', text: `Your add was refused: ${refusal.text}` });
+    return { amendment: {}, tasks: [], refusal };
+  }
+  const command = doneCheck && commandIn(doneCheck);
   await addTasks(
     night,
     id,
-    [{ key, title, body, mayChange: leaveInText(text), source: 'nightshift add', foundations: [] }],
+    [{ key, title, body, mayChange, dependsOn, doneCheck, command, source: 'nightshift add', foundations: [] }],
     ([task]) => [{ type: 'note', task: task?.number, text: 'Added by you' }],
   );
   const added = record.tasks.filter((task) => task.key === key).map((task) => stateOf(record, task, true));
   return { amendment: { added }, tasks: added.map(({ number }) => number) };
+}
+
+/** The tasks that an added one's `After:` names. One that has merged needs no waiting for. */
+function parentsNamed(tasks: TaskRecord[], after: string[]): { dependsOn: number[]; problem?: string } {
+  const nameable = tasks
+    .filter(({ settled }) => settled !== 'closed')
+    .map(({ number, title, slug, issue, settled }) => ({ number, title, id: slug, issue, done: settled === 'merged' }));
+  const resolve = createResolver(
+    nameable,
+    tasks.some(({ issue }) => issue !== undefined),
+  );
+  const dependsOn = new Set<number>();
+  for (const named of after.flatMap((value) => resolve(value, { title: '', done: false }))) {
+    if ('problem' in named) return { dependsOn: [], problem: named.problem };
+    if ('issue' in named) return { dependsOn: [], problem: `issue ${named.issue} is no task` };
+    if (!named.target.done && named.target.number) dependsOn.add(named.target.number);
+  }
+  return { dependsOn: [...dependsOn] };
 }

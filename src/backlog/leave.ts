@@ -44,10 +44,10 @@ export function fieldsOfIssue(body: string): Fields {
   return mayChange ? { ...fields, mayChange } : withoutLeave(fields, NO_LEAVE);
 }
 
-/** The leave in the text of `nightshift add`, which reads as a list's item does. */
-export function leaveInText(text: string): string[] | undefined {
+/** For the text of `nightshift add`, which reads as a list's item does. */
+export function fieldsOfText(text: string): Fields {
   const [first = '', ...rest] = text.split(LINE_BREAK);
-  return readFields([...splitFields(first), ...rest].join('\n')).mayChange;
+  return readFields([...splitFields(first), ...rest].join('\n'));
 }
 
 const withoutLeave = (fields: Fields, remark: string): Fields => ({

@@ -1,6 +1,7 @@
 import type { Past } from '../backlog/history.js';
 import { tickMerged } from '../backlog/tick.js';
 import { readPulls } from '../backlog/unavailable.js';
+import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { warn } from '../domain/verdict.js';
 import { localBranches } from '../git/branches.js';
@@ -29,18 +30,24 @@ export async function tick(options: Options): Promise<void> {
 }
 
 async function readPast(profile: Profile): Promise<Past> {
-  const [records, forge, base] = await Promise.all([readRecords(profile), findForge(profile), latestBase(profile)]);
+  const records = await readRecords(profile);
+  const [forge, base] = await Promise.all([findForge(profile), latestBase(profile, records)]);
   const { pulls, unavailable, verdicts } = await readPulls(forge);
   if (unavailable) verdicts.push(warn(`Only merges that git shows are ticked. ${unavailable}`, 'Run it again later.'));
   await sayVerdicts(verdicts);
   return { records, pulls, base };
 }
 
-/** The default branch on origin, or here when it has merges that are not pushed yet. */
-async function latestBase(profile: Profile): Promise<{ branch: string; commit: string }> {
+/**
+ * The default branch, or the one that is checked out if a night had that as its `--base`. It is taken on origin, or here
+ * when it has merges that are not pushed yet.
+ */
+async function latestBase(profile: Profile, records: NightRecord[]): Promise<{ branch: string; commit: string }> {
   const local = await localBranches(profile);
   const remote = (await originUrls(profile)).length > 0;
-  const { base, origin, verdicts } = await probeBase(profile, local, remote);
+  const chosen = records.map(({ setup }) => setup.flags?.base).find((branch) => branch && branch === local.head);
+  const choices = { ...profile.choices, base: chosen };
+  const { base, origin, verdicts } = await probeBase({ ...profile, choices }, local, remote);
   if (!base) throw new Refusal(verdicts[0]?.text ?? 'There is no default branch.', verdicts[0]?.repair);
   if (remote && !origin)
     await sayVerdicts([

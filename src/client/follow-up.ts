@@ -23,6 +23,7 @@ import { isEncrypted, shellOfService } from '../service/files.js';
 import { followUpUpdate, NIGHT_CLOSING } from '../workflows/messages.js';
 import { amendRecord } from './amend-record.js';
 import { nightToFollow } from './find-night.js';
+import { flagsToReopen } from './kept-flags.js';
 import { LeaseHeld } from './lease.js';
 import type { StartOptions } from './opening.js';
 import { startNight } from './start.js';
@@ -54,9 +55,9 @@ export interface FollowUpOptions extends StartOptions {
 }
 
 /**
- * Gives the latest night one more thing to do. One that has ended or only waits is reopened, with the settings as they
- * are now, unless the request needs no work. It takes over an earlier night's task for that. Resolves with the record once that holds the request, and throws a
- * `Refusal` if the night refuses it.
+ * Gives the latest night one more thing to do. One that has ended or only waits is reopened, with its own flags and the
+ * settings as they are now, unless the request needs no work. It takes over an earlier night's task for that. Resolves
+ * with the record once that holds the request, and throws a `Refusal` if the night refuses it.
  */
 export async function followUp(night: NightRequest, asked: Request, options?: FollowUpOptions): Promise<NightRecord> {
   const profile = await openProfile(night);
@@ -86,12 +87,14 @@ async function deliver(
   const latest = await nightToFollow(night);
   if (request.is === 'add' && !isOpen(latest))
     throw new Refusal('No night is running in this repository.', 'Put it in your task file, and run: nightshift start');
+  let about: Parameters<typeof flagsToReopen>[2] = { record: latest };
   if (request.is !== 'add') {
     const { record, request: asked } = locate(await readRecords(profile), latest, request);
+    const subject = subjectOf(record, asked);
+    about = { record, task: subject };
     // Nothing is paid for a request that the record already shows to be wrong.
     const effect = effectOf(record, asked);
     if (!isOpen(record) && !needsNight(record, effect)) {
-      const subject = subjectOf(record, asked);
       await amendRecord(profile, record, effect.events);
       options?.onTaken?.(subject ? [subject.number] : []);
       return record;
@@ -103,7 +106,11 @@ async function deliver(
   const served = runner?.is === 'service';
   if (!served && sent.reopened) throw new Refusal('The night ended before it answered.', 'See: nightshift status');
   const env = served ? await shellOfService(profile.env, runner.profile.home) : profile.env;
-  const { temporal } = served ? latest : await startNight(night, { ...options, reopen: true });
+  const reopen = async (): Promise<NightRecord> => {
+    const choices = { ...(await flagsToReopen(profile, latest, about)), ...night.choices };
+    return startNight({ ...night, choices }, { ...options, reopen: true });
+  };
+  const { temporal } = served ? latest : await reopen();
   sent.reopened ||= !served;
   const mayLeave = options?.mayQueue === true && !(served && latest.underWay);
   const tasks = await withTemporal(env, (connected) => send(connected, temporal.workflowId, sent, mayLeave));

@@ -149,6 +149,8 @@ export const taskRecordSchema = z.object({
   provisional: z.string().optional(),
   size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   pushed: z.boolean().default(false),
+  /** For a task that was taken over: whether its own night had `--no-push`. */
+  keptLocal: z.boolean().optional(),
   /** The last commit that origin's branch was known to have. */
   pushedHead: z.string().optional(),
   /** Its head before it was moved off a rewritten base. Set until origin has the moved commits in its place. */
@@ -303,6 +305,11 @@ export const recordSchema = z.object({
     baseline: baselineSchema.optional(),
     /** Where the backlog was looked for. */
     looked: z.array(z.string()),
+    /** Those flags of `start` that also hold for the night's follow-ups. `tasks` are named as in `looked`. */
+    flags: z
+      .object({ tasks: z.array(z.string()), base: z.string(), noPush: z.boolean(), force: z.boolean() })
+      .partial()
+      .optional(),
   }),
   /** The bases that it had before. Work that holds one which its branch has since lost is never pushed or landed. */
   earlierBases: z.array(baseSchema).optional(),

@@ -66,7 +66,7 @@ export function effectOf(record: NightRecord, request: Exclude<Request, { is: 'a
     case 'fix':
       return reopen(fix(findTask(record, request.task), request, threads));
     case 'retry':
-      return reopen(...request.tasks.map((name) => retry(record, findTask(record, name))));
+      return retryAll(record, request.tasks);
     case 'accept':
       return accept(record, request.about.toUpperCase());
     case 'done':
@@ -194,7 +194,12 @@ function fix(task: TaskRecord, { text, at }: { text?: string; at?: string }, thr
   return { task, followUps: [commentsFollowUp(threads ?? [])], events: [] };
 }
 
-function retry(record: NightRecord, task: TaskRecord): Reopening {
+function retryAll(record: NightRecord, names: (string | number)[]): Effect {
+  const tasks = names.map((name) => findTask(record, name));
+  return reopen(...tasks.map((task) => retry(record, task, tasks)));
+}
+
+function retry(record: NightRecord, task: TaskRecord, along: TaskRecord[]): Reopening {
   const { number, status } = task;
   const followUp = { why: 'your retry' };
   if (status === 'todo' || status === 'running')
@@ -206,7 +211,7 @@ function retry(record: NightRecord, task: TaskRecord): Reopening {
     if (task.reviewsPending) return { task, followUps: [{ why: 'its pending reviews' }], events: [] };
     throw new Refusal(`Task ${number} is done.`, `To change it: nightshift fix ${task.slug} "${PLACEHOLDER}"`);
   }
-  refuseIfWaiting(record, task);
+  refuseIfWaiting(record, task, along);
   if (status !== 'blocked') return { task, followUps: [followUp], events: [] };
   return instruct(task, followUp, 'This task was blocked. The user has seen to the cause, and wants it tried again.');
 }
@@ -224,15 +229,33 @@ function instruct(task: TaskRecord, followUp: FollowUp, word: string, ...events:
   };
 }
 
-function refuseIfWaiting(record: NightRecord, { number, blockedBy, dependsOn }: TaskRecord): void {
-  const parent = dependsOn
-    .map((parent) => taskOf(record, parent))
-    .find(({ status }) => status === 'blocked' || status === 'skipped' || status === 'stopped');
-  if (blockedBy === 'parent' && parent)
+/** `along` are taken up by the same request. A task with a blocker of its own takes its answer, and then waits. */
+function refuseIfWaiting(record: NightRecord, task: TaskRecord, along: TaskRecord[] = []): void {
+  const { number, slug, status, blockedBy } = task;
+  const cause = firstEndedBelow(record, task);
+  if (!cause || along.includes(cause) || (status === 'blocked' && blockedBy !== 'parent')) return;
+  if (cause.settled)
     throw new Refusal(
-      `Task ${number} only waits for task ${parent.number}, which is ${parent.status}.`,
-      `Answer or retry that one, and this one follows: nightshift retry ${parent.slug}`,
+      `Task ${number} builds on task ${cause.number}, which was closed or undone.`,
+      `Undo it too, and write the task anew: nightshift undo ${slug}`,
     );
+  if (blockedBy === 'parent')
+    throw new Refusal(
+      `Task ${number} only waits for task ${cause.number}, which is ${cause.status}.`,
+      `Answer or retry that one, and this one follows: nightshift retry ${cause.slug}`,
+    );
+  throw new Refusal(
+    `Task ${number} builds on task ${cause.number}, which is ${cause.status}.`,
+    `Answer or retry that one first: nightshift retry ${cause.slug}`,
+  );
+}
+
+/** The first task of a chain that ended short, and holds this one up. */
+function firstEndedBelow(record: NightRecord, { dependsOn }: TaskRecord): TaskRecord | undefined {
+  const parent = dependsOn
+    .map((number) => taskOf(record, number))
+    .find(({ status, settled }) => settled !== 'merged' && ['blocked', 'skipped', 'stopped'].includes(status));
+  return parent && (firstEndedBelow(record, parent) ?? parent);
 }
 
 function entry<T extends { id: string }>(entries: T[], id: string, kind: string): T {

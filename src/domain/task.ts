@@ -6,7 +6,7 @@ import type { Kind } from './names.js';
 import { blockerSchema, type FindingRecord, type PendingReview } from './record.js';
 
 /** Raised with every change that an earlier history would not replay under. */
-export const WORKFLOW_VERSION = 8;
+export const WORKFLOW_VERSION = 9;
 
 /** Names a night's local profile. Payloads carry this and nothing that the profile holds. */
 export interface NightRef {

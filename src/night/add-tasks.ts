@@ -7,7 +7,9 @@ import { branchOf } from '../domain/task.js';
 import { nightBranches } from '../git/trailers.js';
 import type { Assignment, Night } from './night.js';
 
-export type NewTask = Assignment & Pick<TaskRecord, 'key' | 'source' | 'mayChange'> & { covers?: string[] };
+export type NewTask = Assignment &
+  Pick<TaskRecord, 'key' | 'source' | 'mayChange'> &
+  Partial<Pick<TaskRecord, 'covers' | 'dependsOn'>>;
 
 /** Tasks are numbered by one caller at a time. */
 export const numbering = pLimit(1);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { type Project, projectSchema } from '../domain/evidence.js';
+import { isKeptLocal } from '../domain/kept-local.js';
 import { type TaskRecord, taskOf } from '../domain/record.js';
 import { connect } from '../forge/connect.js';
 import type { Forge } from '../forge/forge.js';
@@ -116,6 +117,11 @@ export class Night {
 
   task(number: number): TaskRecord {
     return taskOf(this.store.record, number);
+  }
+
+  /** Whether this task's branch goes to origin. */
+  pushes(number: number): boolean {
+    return this.opening.origin.push && !isKeptLocal(this.store.record, this.task(number));
   }
 }
 

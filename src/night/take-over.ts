@@ -52,6 +52,7 @@ export function takeOver(night: Night, id: string, records: NightRecord[], wante
         runs: undefined,
         worker: undefined,
         continuedIn: undefined,
+        keptLocal: held.task.keptLocal ?? held.record.setup.flags?.noPush ?? false,
       };
       return { ...held.task, ...tonight, number: first + at, order: record.tasks.length + at, dependsOn, base };
     });

@@ -10,10 +10,12 @@ import { showSize } from '../domain/size.js';
 import type { Profile } from '../home/profile.js';
 import { applyBatch } from '../record/reducer.js';
 
+type Setup = NightRecord['setup'];
+
 /** A night's record as preflight leaves it. Its log and its place in Temporal are filled in as it starts. */
 export function firstRecord(
   profile: Profile,
-  setup: Omit<NightRecord['setup'], 'settings' | 'sandbox'>,
+  setup: Omit<Setup, 'settings' | 'sandbox' | 'flags'>,
   pings: Spend[],
 ): NightRecord {
   const { implementer, reviewer, standIn } = profile.settings.agents;
@@ -35,7 +37,12 @@ export function firstRecord(
       reviewer: agentName(reviewer),
       standIn: standIn && agentName(standIn),
     },
-    setup: { ...setup, settings: settingsInForce(profile, setup.forge), sandbox: profile.settings.sandbox !== false },
+    setup: {
+      ...setup,
+      settings: settingsInForce(profile, setup.forge),
+      sandbox: profile.settings.sandbox !== false,
+      flags: flagsOf(profile, setup),
+    },
     planned: false,
     tasks: [],
     left: [],
@@ -51,6 +58,15 @@ export function firstRecord(
   };
   applyBatch(record, { sender: 'preflight', batch: 1, events: pings.map((spend) => ({ type: 'spent', spend, at })) });
   return record;
+}
+
+function flagsOf({ choices }: Profile, { base, looked }: Pick<Setup, 'base' | 'looked'>): Setup['flags'] {
+  return {
+    tasks: choices.tasks.length > 0 ? looked : undefined,
+    base: choices.base === undefined ? undefined : base.branch,
+    noPush: !choices.push || undefined,
+    force: choices.force || undefined,
+  };
 }
 
 const DURATIONS = new Set([

@@ -254,7 +254,11 @@ export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord 
     id: fresh.id,
     earlierIds: [...(earlier.earlierIds ?? []), earlier.id],
     agents: fresh.agents,
-    setup: fresh.setup,
+    setup: {
+      ...fresh.setup,
+      flags: earlier.setup.flags,
+      looked: [...new Set([...earlier.setup.looked, ...fresh.setup.looked])],
+    },
     earlierBases: distinctBases([...(earlier.earlierBases ?? []), earlier.setup.base]),
     spentBefore: { cost, billed },
     cost: cost + fresh.cost,

@@ -36,7 +36,8 @@ export async function startNightWorkflow(
     upgradedFrom,
   };
   // Numbers that are measured on different machines cannot be compared.
-  const invitation = origin.push && !settings.objective ? { team, ...origin.base } : undefined;
+  const takesGuests = origin.push && !record.setup.flags?.noPush && !settings.objective;
+  const invitation = takesGuests ? { team, ...origin.base } : undefined;
   const attributes = [
     { key: STATUS_ATTRIBUTE, value: 'running' },
     { key: NIGHT_ATTRIBUTE, value: nightId },

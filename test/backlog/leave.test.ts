@@ -1,4 +1,4 @@
-import { fieldsOfEntry, fieldsOfIssue, filesGivingLeave, leaveInText } from '../../src/backlog/leave.js';
+import { fieldsOfEntry, fieldsOfIssue, fieldsOfText, filesGivingLeave } from '../../src/backlog/leave.js';
 import { rankIdeas } from '../../src/backlog/promotion.js';
 import { makeRepo } from '../support/repo.js';
 import { itemsIn } from './support.js';
@@ -52,8 +52,8 @@ test.each([
 });
 
 test('an added task takes leave on its first line or below', () => {
-  expect(leaveInText('Bump it. May change: dependencies')).toEqual(['dependencies']);
-  expect(leaveInText('Bump it\nMay change: Makefile')).toEqual(['Makefile']);
+  expect(fieldsOfText('Bump it. May change: dependencies').mayChange).toEqual(['dependencies']);
+  expect(fieldsOfText('Bump it\nMay change: Makefile').mayChange).toEqual(['Makefile']);
 });
 
 test('what an agent can write gives no leave: a note in code, an idea, or an item on its branch', async () => {

@@ -183,3 +183,45 @@ test('a dependent that is on a candidate goes on through an upgrade, and still l
   expect(night.originGit('rev-parse', 'nightshift/child^')).toBe(night.task(1).head);
   expect(night.originGit('log', '--name-only', 'nightshift/child')).not.toContain('rejected.txt');
 });
+
+test('work that was kept at a stop is reviewed before a dependent builds on it', async () => {
+  const night = await prepareNight({
+    todo: item('Parent', 1) + item('Child', 2, 'Parent'),
+    agent: async ({ step, number, nth, write, folder, until }) => {
+      if (number !== 1) return undefined;
+      if (step === 'implement' && nth > 1) return { outcome: 'complete' };
+      if (step === 'fix') return { outcome: 'blocked', blocker: { symptom: 'It cannot be fixed.', needs: 'Help.' } };
+      if (step !== 'review') return undefined;
+      write(`${folder}/holding-1`, '');
+      await until('review');
+      return { verdict: 'changes', findings: [{ title: 'Wrong', kind: 'breaks-task' }] };
+    },
+  });
+  await night.start();
+  await holding(night, 1);
+  await showsStep(night, [2], "Waiting for its parent's review");
+  expect((await night.cli('stop', '--now')).stdout).toMatch(/task 2 .* its draft is dropped/i);
+  await night.closed();
+  expect((await night.cli('retry', '2')).stderr).toContain('nightshift retry parent');
+
+  night.raise('review');
+  await night.run();
+  expect(night.statuses).toEqual(['blocked', 'blocked']);
+  expect(night.steps(2)).not.toContain('review');
+  expect(night.git('branch', '--list', 'nightshift/child')).toBe('');
+});
+
+test('a task that is added with `After:` builds on that task, and one that names none is refused', async () => {
+  const night = await prepareNight({
+    todo: ['Add the parser'],
+    agent: async ({ step, number, until }) => void (step === 'implement' && number === 1 && (await until('go'))),
+  });
+  await night.start();
+  const refused = await night.cli('add', 'Use it\nAfter: Add the printer');
+  expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining('"Add the printer" names no task')]);
+  await night.cli('add', 'Use it\nAfter: Add the parser\nDone when: `test -f task-2.txt` passes');
+  night.raise('go');
+  await night.ended();
+  expect(night.statuses).toEqual(['done', 'done']);
+  expect(night.task(2)).toMatchObject({ dependsOn: [1], baseCommit: night.task(1).head, evidence: 'proven' });
+});

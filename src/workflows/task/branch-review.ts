@@ -7,6 +7,14 @@ import { ensureGreen, Unit } from './unit.js';
 
 const CHALLENGE_ROUNDS = 3;
 
+/** Work that was kept at an early end has had no review, and no dependent builds on it for good before it has. */
+export async function reviewKeptWork(task: TaskRun): Promise<void> {
+  const { branch, reviews, night } = task;
+  if (branch.isReviewed || reviews.pending) return;
+  night.freeSlot();
+  await reviewHead(task, 'unit', branch.lastReviewed);
+}
+
 /** Any commits that the reviewer missed, then the whole branch against its base. */
 export async function reviewBranch(task: TaskRun): Promise<void> {
   const { branch, reviews } = task;

@@ -4,7 +4,7 @@ import type { FollowUp } from '../../domain/follow-up.js';
 import type { TaskInput, TaskOutcome } from '../../domain/task.js';
 import { onceConfirmed, settleDraft } from './ahead.js';
 import { blocked, blockedByBoundary } from './blocked.js';
-import { challenge, reviewBranch, settleProof, settleTestEdits } from './branch-review.js';
+import { challenge, reviewBranch, reviewKeptWork, settleProof, settleTestEdits } from './branch-review.js';
 import { DoneByUser } from './done-by-user.js';
 import { endAsDoneByUser, endShort, publish } from './finish.js';
 import { restoreAcceptedWork, runFollowUps } from './follow-ups.js';
@@ -24,6 +24,7 @@ export async function task(input: TaskInput): Promise<TaskOutcome> {
       await runFollowUps(task, restored);
       await settleTestEdits(task);
       await measureGain(task);
+      await reviewKeptWork(task);
       await releaseDependents(task);
       await reviewBranch(task);
       await challenge(task);
