@@ -1,4 +1,5 @@
 import type { NightEvent } from '../domain/events.js';
+import { isKeptLocal } from '../domain/night-flags.js';
 import { Refusal } from '../domain/refusal.js';
 import { branchOf, type TaskStep } from '../domain/task.js';
 import { existingCommits } from '../git/history.js';
@@ -24,11 +25,13 @@ export async function push(
   { head, quietly }: { head: string; quietly?: boolean },
 ): Promise<boolean> {
   const { store } = night;
-  const { slug, pushed: before, movedFrom } = night.task(task);
+  const { slug, pushed: before, pushedHead, movedFrom } = night.task(task);
   const pushes = night.pushes(task);
-  if (!pushes && !movedFrom) return true;
+  const originIsBehind = before && pushedHead !== head && !isKeptLocal(store.record, night.task(task));
+  if (!pushes && !movedFrom && !originIsBehind) return true;
   const branch = branchOf(slug);
-  const obstacle = pushes ? await tryToPush(night, task, branch, head) : keptLocal(night, branch);
+  const unpushed = movedFrom ? movedHereAlone(night, branch) : changedHereAlone(branch);
+  const obstacle = pushes ? await tryToPush(night, task, branch, head) : unpushed;
   const events: NightEvent[] = [];
   if (!obstacle) {
     events.push({ type: 'task', task, set: { pushed: true, pushedHead: head, movedFrom: null } });
@@ -47,7 +50,11 @@ export async function push(
   return !obstacle;
 }
 
-const keptLocal = ({ opening }: Night, branch: string): Obstacle => ({
+const changedHereAlone = (branch: string): Obstacle => ({
+  text: `${branch} has new commits, but this night pushes nothing, so origin lacks them. Once it has ended and origin can be pushed to, run:`,
+});
+
+const movedHereAlone = ({ opening }: Night, branch: string): Obstacle => ({
   text: `${branch} was moved off commits that were taken off ${opening.origin.base.branch}, but this night pushes nothing. Origin's branch still holds them, so do not merge it. Once origin can be pushed to, run:`,
   superseded: true,
 });

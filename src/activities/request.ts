@@ -1,5 +1,6 @@
 import { createResolver } from '../backlog/after.js';
 import { fieldsOfText } from '../backlog/leave.js';
+import { splitFields } from '../backlog/shapes/fields.js';
 import { commandIn } from '../domain/done-when.js';
 import type { NightEvent } from '../domain/events.js';
 import type { Thread } from '../domain/follow-up.js';
@@ -114,7 +115,9 @@ const releaseIssue = (night: Night, id: string, task: number): Promise<void> =>
 
 async function add(night: Night, id: string, text: string): Promise<Taken> {
   const { record } = night.store;
-  const [first = '', ...rest] = text.split(/\r?\n/);
+  const [line = '', ...lines] = text.split(/\r?\n/);
+  const [first = '', ...fields] = splitFields(line);
+  const rest = [...fields, ...lines];
   const title = [...first.replace(/[\s\p{Cc}]+/gu, ' ').trim()].slice(0, MAX_TITLE_LENGTH).join('');
   const body = (first.length > MAX_TITLE_LENGTH ? text : rest.join('\n')).trim();
   const key = `added:${normalise(title)}-${digest(id).slice(0, 6)}`;

@@ -1,6 +1,7 @@
 import type { Past } from '../backlog/history.js';
 import { tickMerged } from '../backlog/tick.js';
 import { readPulls } from '../backlog/unavailable.js';
+import { flagsOf } from '../domain/night-flags.js';
 import type { NightRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
 import { warn } from '../domain/verdict.js';
@@ -45,7 +46,7 @@ async function readPast(profile: Profile): Promise<Past> {
 async function latestBase(profile: Profile, records: NightRecord[]): Promise<{ branch: string; commit: string }> {
   const local = await localBranches(profile);
   const remote = (await originUrls(profile)).length > 0;
-  const chosen = records.map(({ setup }) => setup.flags?.base).find((branch) => branch && branch === local.head);
+  const chosen = records.map((record) => flagsOf(record).base).find((branch) => branch && branch === local.head);
   const choices = { ...profile.choices, base: chosen };
   const { base, origin, verdicts } = await probeBase({ ...profile, choices }, local, remote);
   if (!base) throw new Refusal(verdicts[0]?.text ?? 'There is no default branch.', verdicts[0]?.repair);

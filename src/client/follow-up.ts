@@ -23,7 +23,7 @@ import { isEncrypted, shellOfService } from '../service/files.js';
 import { followUpUpdate, NIGHT_CLOSING } from '../workflows/messages.js';
 import { amendRecord } from './amend-record.js';
 import { nightToFollow } from './find-night.js';
-import { flagsToReopen } from './kept-flags.js';
+import { flagsToReopen, type Subject } from './kept-flags.js';
 import { LeaseHeld } from './lease.js';
 import type { StartOptions } from './opening.js';
 import { startNight } from './start.js';
@@ -87,7 +87,7 @@ async function deliver(
   const latest = await nightToFollow(night);
   if (request.is === 'add' && !isOpen(latest))
     throw new Refusal('No night is running in this repository.', 'Put it in your task file, and run: nightshift start');
-  let about: Parameters<typeof flagsToReopen>[2] = { record: latest };
+  let about: Subject = { record: latest };
   if (request.is !== 'add') {
     const { record, request: asked } = locate(await readRecords(profile), latest, request);
     const subject = subjectOf(record, asked);
@@ -107,8 +107,12 @@ async function deliver(
   if (!served && sent.reopened) throw new Refusal('The night ended before it answered.', 'See: nightshift status');
   const env = served ? await shellOfService(profile.env, runner.profile.home) : profile.env;
   const reopen = async (): Promise<NightRecord> => {
-    const choices = { ...(await flagsToReopen(profile, latest, about)), ...night.choices };
-    return startNight({ ...night, choices }, { ...options, reopen: true });
+    const kept = await flagsToReopen(profile, latest, about);
+    const [choices, overrides] = [
+      { ...kept.choices, ...night.choices },
+      { ...kept.overrides, ...night.overrides },
+    ];
+    return startNight({ ...night, choices, overrides }, { ...options, reopen: true });
   };
   const { temporal } = served ? latest : await reopen();
   sent.reopened ||= !served;

@@ -6,6 +6,7 @@ import { belongingOf } from '../git/team.js';
 import { isSameFolder, repositoryId } from '../home/checkouts.js';
 import { type Profile, saveProfile } from '../home/profile.js';
 import { runningNights } from '../home/running-nights.js';
+import type { Overrides } from '../home/settings.js';
 import type { Progress } from '../home/tools.js';
 import { withJobsUntilInterrupt } from '../jobs/clear-up.js';
 import { saveOpening } from '../preflight/opening.js';
@@ -24,6 +25,7 @@ export async function openNight(
   profile: Profile,
   connecting: Promise<Temporal>,
   { progress = () => {}, onPreflight, reopen }: StartOptions,
+  { parallel, adversarial }: Overrides = {},
 ): Promise<NightRecord> {
   const [open, { damaged }] = await Promise.all([openRecord(profile, profile.env), readNights(profile)]);
   if (open) await refuseOtherHome(profile, open);
@@ -41,6 +43,8 @@ export async function openNight(
   const verdicts = [...preflight.verdicts, ...warnings];
   onPreflight?.(verdicts);
   if (!opening) throw refusalOf(verdicts);
+  // The profile cannot tell these two from the settings that they override.
+  opening.record.setup.flags = { ...opening.record.setup.flags, parallel, adversarial };
 
   const lease = await leasing;
   if (await lease.awaitFree({ handOver: true })) {

@@ -20,7 +20,7 @@ export async function startNight(request: NightRequest, options: StartOptions = 
   try {
     // Loaded only now, so that a cold service starts meanwhile.
     const { openNight } = await import('./opening.js');
-    return await openNight(profile, connecting, options);
+    return await openNight(profile, connecting, options, request.overrides);
   } catch (error) {
     if (error instanceof Refusal) await rm(nightDir(profile), { recursive: true, force: true });
     throw error;

@@ -149,7 +149,7 @@ export const taskRecordSchema = z.object({
   provisional: z.string().optional(),
   size: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   pushed: z.boolean().default(false),
-  /** For a task that was taken over: whether its own night had `--no-push`. */
+  /** For an earlier night's task: whether its own night had `--no-push`. */
   keptLocal: z.boolean().optional(),
   /** The last commit that origin's branch was known to have. */
   pushedHead: z.string().optional(),
@@ -307,7 +307,14 @@ export const recordSchema = z.object({
     looked: z.array(z.string()),
     /** Those flags of `start` that also hold for the night's follow-ups. `tasks` are named as in `looked`. */
     flags: z
-      .object({ tasks: z.array(z.string()), base: z.string(), noPush: z.boolean(), force: z.boolean() })
+      .object({
+        tasks: z.array(z.string()),
+        base: z.string(),
+        noPush: z.boolean(),
+        force: z.boolean(),
+        parallel: z.number(),
+        adversarial: z.string(),
+      })
       .partial()
       .optional(),
   }),

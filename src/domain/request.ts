@@ -231,13 +231,13 @@ function instruct(task: TaskRecord, followUp: FollowUp, word: string, ...events:
 
 /** `along` are taken up by the same request. A task with a blocker of its own takes its answer, and then waits. */
 function refuseIfWaiting(record: NightRecord, task: TaskRecord, along: TaskRecord[] = []): void {
-  const { number, slug, status, blockedBy } = task;
+  const { number, slug, status, blockedBy, branch } = task;
   const cause = firstEndedBelow(record, task);
   if (!cause || along.includes(cause) || (status === 'blocked' && blockedBy !== 'parent')) return;
   if (cause.settled)
     throw new Refusal(
       `Task ${number} builds on task ${cause.number}, which was closed or undone.`,
-      `Undo it too, and write the task anew: nightshift undo ${slug}`,
+      branch ? `Undo it too, and write the task anew: nightshift undo ${slug}` : 'Write a new task for the change.',
     );
   if (blockedBy === 'parent')
     throw new Refusal(
@@ -250,11 +250,13 @@ function refuseIfWaiting(record: NightRecord, task: TaskRecord, along: TaskRecor
   );
 }
 
-/** The first task of a chain that ended short, and holds this one up. */
+/** The first task of a chain that ended short or was turned down, and holds this one up. */
 function firstEndedBelow(record: NightRecord, { dependsOn }: TaskRecord): TaskRecord | undefined {
   const parent = dependsOn
     .map((number) => taskOf(record, number))
-    .find(({ status, settled }) => settled !== 'merged' && ['blocked', 'skipped', 'stopped'].includes(status));
+    .find(({ status, settled }) =>
+      settled ? settled === 'closed' : ['blocked', 'skipped', 'stopped'].includes(status),
+    );
   return parent && (firstEndedBelow(record, parent) ?? parent);
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { writeFile } from 'atomically';
 import { z } from 'zod';
 import { type Project, projectSchema } from '../domain/evidence.js';
-import { isKeptLocal } from '../domain/kept-local.js';
+import { isKeptLocal } from '../domain/night-flags.js';
 import { type TaskRecord, taskOf } from '../domain/record.js';
 import { connect } from '../forge/connect.js';
 import type { Forge } from '../forge/forge.js';

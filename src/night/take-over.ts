@@ -1,3 +1,4 @@
+import { hadNoPush } from '../domain/night-flags.js';
 import { type Held, lastWords } from '../domain/open-work.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { Refusal } from '../domain/refusal.js';
@@ -52,7 +53,7 @@ export function takeOver(night: Night, id: string, records: NightRecord[], wante
         runs: undefined,
         worker: undefined,
         continuedIn: undefined,
-        keptLocal: held.task.keptLocal ?? held.record.setup.flags?.noPush ?? false,
+        keptLocal: hadNoPush(held.record, held.task),
       };
       return { ...held.task, ...tonight, number: first + at, order: record.tasks.length + at, dependsOn, base };
     });

@@ -3,6 +3,7 @@ import { acceptanceOf, REFUSED_WORK_TOPIC } from '../domain/accept.js';
 import { ciFollowUp, commentsFollowUp, type FollowUp, MOVE_FOLLOW_UP, wasTried } from '../domain/follow-up.js';
 import type { Item } from '../domain/item.js';
 import { readPullMarker } from '../domain/markers.js';
+import { hadNoPush } from '../domain/night-flags.js';
 import type { NightRecord, TaskRecord } from '../domain/record.js';
 import { newTask } from '../domain/roster.js';
 import { type Carried, carry, type Published } from '../domain/takeover.js';
@@ -84,7 +85,7 @@ async function published(profile: Profile, known: Known): Promise<Published[]> {
     for (const task of record.tasks.toSorted((a, b) => (a.order ?? 0) - (b.order ?? 0))) {
       const parents = record.tasks.filter(({ number }) => task.dependsOn.includes(number));
       latest.set(task.key, {
-        task,
+        task: { ...task, keptLocal: hadNoPush(record, task) },
         below: [...parents.map(({ branch }) => branch), task.base].flatMap((branch) => branch ?? []),
         decisions: record.decisions.filter((decision) => decision.task === task.number),
         unanswered: record.needsYou.flatMap(({ id, task: about, topic, text }) =>
@@ -105,7 +106,12 @@ async function published(profile: Profile, known: Known): Promise<Published[]> {
     const onDefault = base === known.base.branch && (await resolveCommit(profile, head));
     const commit = onDefault && (await startOfNightsWork(profile, head, known.base.commit));
     const startedFrom = commit ? { branch: base, commit } : undefined;
-    latest.set(key, { task: { ...task, status, pushed: true }, below: [base], decisions: [], startedFrom });
+    latest.set(key, {
+      task: { ...task, status, pushed: true, keptLocal: false },
+      below: [base],
+      decisions: [],
+      startedFrom,
+    });
   }
   return [...latest.values()];
 }

@@ -41,7 +41,7 @@ export function firstRecord(
       ...setup,
       settings: settingsInForce(profile, setup.forge),
       sandbox: profile.settings.sandbox !== false,
-      flags: flagsOf(profile, setup),
+      flags: flagsGiven(profile, setup),
     },
     planned: false,
     tasks: [],
@@ -60,7 +60,7 @@ export function firstRecord(
   return record;
 }
 
-function flagsOf({ choices }: Profile, { base, looked }: Pick<Setup, 'base' | 'looked'>): Setup['flags'] {
+function flagsGiven({ choices }: Profile, { base, looked }: Pick<Setup, 'base' | 'looked'>): Setup['flags'] {
   return {
     tasks: choices.tasks.length > 0 ? looked : undefined,
     base: choices.base === undefined ? undefined : base.branch,

@@ -25,12 +25,6 @@ export function markUndoneParents({ needsYou, tasks }: NightRecord): void {
   }
 }
 
-/** Earlier records said only in a verdict's words that their night had `--no-push`. */
-export function markNoPush({ setup }: NightRecord): void {
-  if (setup.preflight.some(({ text }) => text === 'Branches stay local, as --no-push asks.'))
-    setup.flags ??= { noPush: true };
-}
-
 function migrate(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   if ('type' in value && value.type === 'errands') return { ...value, type: 'followUps' };

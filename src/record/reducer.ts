@@ -1,6 +1,7 @@
 import type { EventBatch, NightEvent } from '../domain/events.js';
 import { byNumber } from '../domain/item.js';
 import { updateLevers } from '../domain/levers.js';
+import { flagsOf } from '../domain/night-flags.js';
 import { type Base, distinctBases, isOpenWork, type NightRecord, type TaskRecord, taskOf } from '../domain/record.js';
 
 const MAX_IGNORED = 5;
@@ -256,7 +257,7 @@ export function reopened(earlier: NightRecord, fresh: NightRecord): NightRecord 
     agents: fresh.agents,
     setup: {
       ...fresh.setup,
-      flags: earlier.setup.flags,
+      flags: flagsOf(earlier),
       looked: [...new Set([...earlier.setup.looked, ...fresh.setup.looked])],
     },
     earlierBases: distinctBases([...(earlier.earlierBases ?? []), earlier.setup.base]),

@@ -10,7 +10,7 @@ import { type Checkout, userCheckouts } from '../home/checkouts.js';
 import { ifExists } from '../home/files.js';
 import { recordsDir } from '../home/paths.js';
 import { copyIn, nameOfLog, type RecordFile, recordFileFor, recordFiles } from './files.js';
-import { markNoPush, markUndoneParents, parseStored } from './migrate.js';
+import { markUndoneParents, parseStored } from './migrate.js';
 
 /** Neither a record's stored file nor a copy of it is whole. */
 class DamagedRecord extends Refusal {}
@@ -121,6 +121,5 @@ async function parseFile(file: string): Promise<NightRecord | string> {
   const { data, error } = recordSchema.safeParse(value);
   if (error) return z.prettifyError(error).split('\n', 2).join('');
   markUndoneParents(data);
-  markNoPush(data);
   return data;
 }

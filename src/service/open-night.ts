@@ -1,5 +1,6 @@
 import { Connection, isGrpcServiceError, ServiceError, type WorkflowStartOptions } from '@temporalio/client';
 import { outageKeys } from '../agents/name.js';
+import { flagsOf } from '../domain/night-flags.js';
 import { rulesFor } from '../domain/rules.js';
 import type { NightInput } from '../domain/scheduler-state.js';
 import type { Agent } from '../domain/settings.js';
@@ -36,7 +37,7 @@ export async function startNightWorkflow(
     upgradedFrom,
   };
   // Numbers that are measured on different machines cannot be compared.
-  const takesGuests = origin.push && !record.setup.flags?.noPush && !settings.objective;
+  const takesGuests = origin.push && !flagsOf(record).noPush && !settings.objective;
   const invitation = takesGuests ? { team, ...origin.base } : undefined;
   const attributes = [
     { key: STATUS_ATTRIBUTE, value: 'running' },

@@ -29,5 +29,11 @@ test('the retry that is offered is of the first task that the rest wait for', ()
 });
 
 test('no retry is offered of a parent that was undone', () => {
-  expect(repairFor(chain({ status: 'skipped', settled: 'closed' }, WAITING), 2)).toMatch(/undo t2$/);
+  const undone = { status: 'skipped', settled: 'closed' };
+  expect(repairFor(chain(undone, { ...WAITING, branch: 'nightshift/t2' }), 2)).toMatch(/undo t2$/);
+  expect(repairFor(chain(undone, WAITING), 2)).toBe('Write a new task for the change.');
+});
+
+test('a task whose parent was finished, and then closed, is not retried', () => {
+  expect(repairFor(chain({ status: 'done', settled: 'closed' }, STOPPED), 2)).toBe('Write a new task for the change.');
 });

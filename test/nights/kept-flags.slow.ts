@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import { prepareNight } from '../support/night.js';
 import { writeFiles } from '../support/repo.js';
 
@@ -70,4 +71,58 @@ test('a follow-up keeps the --force of its night, and goes on when its task file
   rmSync(file);
   await followUp(night, 'retry', '1');
   expect(night.steps(1).filter((step) => step === 'implement')).toHaveLength(2);
+});
+
+const reviewsLate = ({ role, step, raised, unavailable }) =>
+  void (
+    role === 'reviewer' &&
+    step !== 'ping' &&
+    !raised('back') &&
+    unavailable(new Date(Date.now() + 3_600_000).toISOString())
+  );
+
+test("a task whose review is left to the next night keeps its own night's flag there", async () => {
+  const night = await prepareNight({
+    github: true,
+    todo: ['Local', 'Public'],
+    settings: { agents: { standIn: false } },
+    agent: reviewsLate,
+  });
+  await night.run('--no-push', '--only', '1');
+  await night.run('--only', '2');
+  night.raise('back');
+  await night.run('--no-push');
+  expect(night.record.tasks.map(({ reviewsPending }) => reviewsPending)).toEqual([false, false]);
+  await followUp(night, 'fix', 'public', 'Say more.');
+  expect(night.pushed()).toEqual(['nightshift/public']);
+  expect(night.originGit('rev-parse', 'nightshift/public')).toBe(night.task(2).head);
+});
+
+test("a running night with --no-push says that it cannot push another night's fix, and its offer does", async () => {
+  const night = await prepareNight({
+    github: true,
+    todo: ['Public', 'Slow'],
+    agent: async ({ step, title, until }) => void (step === 'implement' && title === 'Slow' && (await until('go'))),
+  });
+  await night.run('--only', '1');
+  await night.start('--no-push');
+  await night.cli('fix', 'public', 'Say more.');
+  night.raise('go');
+  await night.closed();
+  expect(night.record.needsYou).toMatchObject([{ text: expect.stringContaining('pushes nothing') }]);
+  await followUp(night, ...night.record.needsYou[0].actions[0].args);
+  const { head } = night.record.tasks.find(({ slug }) => slug === 'public');
+  expect([night.pushed(), night.record.needsYou]).toEqual([['nightshift/public'], []]);
+  expect(night.originGit('rev-parse', 'nightshift/public')).toBe(head);
+});
+
+test('a follow-up keeps --parallel and --adversarial, and leaves a --base that origin has deleted', async () => {
+  const night = await prepareNight({ github: true, todo: ['Hard one'], agent: blocksOnce });
+  night.git('branch', 'develop');
+  night.git('push', 'origin', 'develop');
+  await night.run('--base', 'develop', '--parallel', '1', '--adversarial', 'thorough');
+  night.originGit('branch', '-D', 'develop');
+  await followUp(night, 'retry', '1');
+  expect(parse(night.record.setup.settings)).toMatchObject({ parallel: 1, adversarial: 'thorough' });
+  expect([night.pull(1).base, night.record.needsYou]).toEqual(['main', []]);
 });

@@ -1,10 +1,7 @@
-import { join } from 'node:path';
 import { recordSchema } from '../../src/domain/record.js';
 import { parseStored } from '../../src/record/migrate.js';
 import { applyBatch } from '../../src/record/reducer.js';
-import { latestRecord, saveRecord } from '../../src/record/store.js';
 import { doneTask, sampleRecord } from '../support/record.js';
-import { makeRepo } from '../support/repo.js';
 
 function version1(changes) {
   const { lastId: _, lastBatch: __, ...record } = sampleRecord({ needsYou: [] });
@@ -31,15 +28,4 @@ test.each([
   const record = version1({ status: 'paused', folded: { disk } });
   applyBatch(record, { sender: 'now', batch: 1, events: [{ type: 'disk', full: false }] });
   expect(record.status).toBe(status);
-});
-
-test.each([
-  ['Branches stay local, as --no-push asks.', true],
-  ['Branches are pushed to origin.', undefined],
-])('a record with no flags whose preflight said "%s" has noPush %s', async (text, noPush) => {
-  const { repo } = makeRepo();
-  const checkout = { repo, gitDir: join(repo, '.git') };
-  const record = sampleRecord({ log: join(repo, '.nightshift', 'LOG-2027-01-01.md') });
-  await saveRecord(checkout, { ...record, setup: { ...record.setup, preflight: [{ verdict: 'ok', text }] } });
-  expect((await latestRecord(checkout)).setup.flags?.noPush).toBe(noPush);
 });
