@@ -7,12 +7,15 @@ test('the reviewer is never asked before its reset; then the oldest review comes
     todo: ['First', 'Second', 'Third', 'Fourth'],
     // No challenge is then under way when the limit is met.
     settings: { parallel: 1, adversarial: 'thorough', agents: { standIn: false } },
-    agent: async ({ step, role, number, nth, until, read, folder, sleep, unavailable }) => {
+    agent: async ({ step, role, number, nth, until, read, write, folder, sleep, unavailable }) => {
       if (role === 'reviewer' && number === 1 && step === 'review' && nth === 1) {
         await until('reset');
         unavailable(read(`${folder}/reset`));
       }
+      if (step === 'challenge' && number === 1) write(`${folder}/caught-up`, '');
       if (step === 'implement' && number === 2) await until('known');
+      // It holds the one slot, so a catch-up that had not started before it would never come.
+      if (step === 'implement' && number === 4) await until('caught-up');
       if (step === 'implement' && number === 3)
         await sleep(Math.max(0, Date.parse(read(`${folder}/reset`)) - Date.now()));
     },
@@ -28,9 +31,6 @@ test('the reviewer is never asked before its reset; then the oldest review comes
   expect(Math.min(...later.map(({ at }) => at))).toBeGreaterThanOrEqual(reset);
   const order = night.calls().map(({ step, task }) => `${step} ${task?.number}`);
   expect(order.indexOf('challenge 1')).toBeLessThan(order.indexOf('challenge 2'));
-  // A catch-up frees its slot as it asks the reviewer, so only its start is sure to come first.
-  const catchUp = night.record.spans.find(({ task, from }) => task === 1 && Date.parse(from) >= reset);
-  expect(Date.parse(catchUp.from)).toBeLessThan(Date.parse(night.task(4).started));
   expect(night.record.tasks).toMatchObject(Array(4).fill({ status: 'done', reviewsPending: false }));
 });
 
