@@ -3,7 +3,6 @@ import { execa } from 'execa';
 import { z } from 'zod';
 import { checkOut, refreshIndex } from '../git/checkout.js';
 import type { Change } from '../git/diff.js';
-import { cleanStampSchema, takeCleanStamp } from '../home/clean-stamp.js';
 import { digest } from '../home/digest.js';
 import { ifPresent } from '../home/files.js';
 import { readNote, writeNote } from '../home/note.js';
@@ -13,7 +12,7 @@ import { isWithin } from '../jobs/launch.js';
 import { copyInto } from '../project/copy.js';
 import { eraseOutputs } from '../project/erase.js';
 import { dateSources, type InstallSnapshot, outdatedBuilds } from '../project/install-snapshot.js';
-import { plantSeed } from '../project/seed.js';
+import { plantingSchema, plantSeeds } from '../project/seed.js';
 
 /**
  * Leaves in `dir` the commit, the snapshot's seeds and the `copy` files, and nothing else.
@@ -43,18 +42,16 @@ export async function resetCheckout(
   await copyInto(profile, dir);
 }
 
-const stampSchema = z.object({ keys: z.array(z.string()), identity: z.string(), clean: cleanStampSchema });
+const plantedSchema = plantingSchema.extend({ identity: z.string() });
 
-/** Makes a checkout's dependencies and build outputs the snapshot's again. The stamp's file is as old as their last reset. */
+/** Makes a checkout's dependencies and build outputs the snapshot's again. Its note is as old as their last reset. */
 async function restoreInstall(installed: InstallSnapshot, dir: string): Promise<void> {
   const file = join(dir, '..', 'planted.json');
-  const stamp = await readNote(file, stampSchema);
-  if (stamp?.identity === (await identityOf(installed, dir)) && (await untouchedSince(file, dir, installed.roots)))
+  const earlier = await readNote(file, plantedSchema);
+  if (earlier?.identity === (await identityOf(installed, dir)) && (await untouchedSince(file, dir, installed.roots)))
     return;
-  for (const seed of installed.seeds)
-    await plantSeed(seed, dir, stamp?.keys.includes(seed.key) ? stamp.clean : undefined);
-  const clean = await takeCleanStamp(dir, installed.roots);
-  await writeNote(file, { keys: installed.keys, identity: await identityOf(installed, dir), clean });
+  const planting = await plantSeeds(installed.seeds, dir, earlier);
+  await writeNote(file, { ...planting, identity: await identityOf(installed, dir) });
 }
 
 // Moving the folder above a root leaves no mark on the root's own time.

@@ -54,14 +54,19 @@ export class ReviewSlots {
     const holders = (await readNote(file, z.record(z.string(), holderSchema))) ?? {};
     const slots = reviewSlots(this.#profile.settings.parallel);
     const [firstInLine] = this.#waiting;
-    let slot = slots.find((each) => holders[each]?.id === holder.id);
-    for (const each of firstInLine === holder.id ? slots : [])
-      if (slot === undefined && !(await this.#isAtWork(holders[each]))) slot = each;
+    const own = slots.find((each) => holders[each]?.id === holder.id);
+    const slot = own ?? (firstInLine === holder.id ? await this.#firstFree(slots, holders) : undefined);
     if (slot === undefined) return undefined;
     await writeNote(file, { ...holders, [slot]: holder });
+    // Within this turn, so that the next in line need not wait for its next look.
     this.#waiting.delete(holder.id);
     this.#reviewing.add(holder.id);
     return slot;
+  }
+
+  async #firstFree(slots: number[], holders: Record<string, Holder>): Promise<number | undefined> {
+    for (const slot of slots) if (!(await this.#isAtWork(holders[slot]))) return slot;
+    return undefined;
   }
 
   async #isAtWork(holder: Holder | undefined): Promise<boolean> {

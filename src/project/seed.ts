@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, rename, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type CleanStamp, cleanBy } from '../home/clean-stamp.js';
+import { type CleanStamp, cleanBy, cleanStampSchema, takeCleanStamp } from '../home/clean-stamp.js';
 import { ifPresent, makeParents, namesIn } from '../home/files.js';
 import { mirror } from '../home/mirror.js';
 import { readNote, writeNote } from '../home/note.js';
@@ -72,6 +72,17 @@ export async function plantSeed(seed: Seed, dir: string, stamp?: CleanStamp): Pr
   for (const path of seed.pinned)
     if (planted.some((root) => isWithin(path, root)))
       await relocate(join(files, path), join(dir, path), seed.origin, dir);
+}
+
+/** Which seeds a checkout was given, and its stamp from then. */
+export const plantingSchema = z.object({ keys: z.array(z.string()), stamp: cleanStampSchema });
+export type Planting = z.infer<typeof plantingSchema>;
+
+/** Plants each in order. What an `earlier` planting of the same seed left unchanged stays. */
+export async function plantSeeds(seeds: Seed[], dir: string, earlier?: Planting): Promise<Planting> {
+  for (const seed of seeds) await plantSeed(seed, dir, earlier?.keys.includes(seed.key) ? earlier.stamp : undefined);
+  const roots = seeds.flatMap((seed) => seed.roots);
+  return { keys: seeds.map(({ key }) => key), stamp: await takeCleanStamp(dir, roots) };
 }
 
 export async function dropSeedsUnusedSince(profile: Profile, time: number): Promise<void> {

@@ -3,7 +3,6 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { reviewSlots } from '../domain/slots.js';
-import { cleanStampSchema, takeCleanStamp } from '../home/clean-stamp.js';
 import { digest } from '../home/digest.js';
 import { freeBytes } from '../home/disk.js';
 import { ifExists, ifPresent, makeParents, namesIn } from '../home/files.js';
@@ -12,13 +11,12 @@ import { copiesDir, nightDir } from '../home/paths.js';
 import type { Profile } from '../home/profile.js';
 import { remove } from '../home/remove.js';
 import { isReachable } from './erase.js';
-import { plantSeed, type Seed } from './seed.js';
+import { type Planting, plantingSchema, plantSeeds, type Seed } from './seed.js';
 
 // Copying the dependencies and removing them is most of what an agent's checkout costs. So those of a checkout that has
 // served move on to the next, where every file that has changed since it was copied is replaced from its seed.
 
-const installSchema = z.object({ keys: z.array(z.string()), roots: z.array(z.string()), stamp: cleanStampSchema });
-type Install = z.infer<typeof installSchema>;
+const installSchema = plantingSchema.extend({ roots: z.array(z.string()) });
 
 /** Their folders lie among the agents' copies, and go with those when the night closes. No job's id starts like this. */
 const [READY, MOVING] = ['_install-', '_moving-'];
@@ -35,9 +33,8 @@ export async function plantInstall(profile: Profile, seeds: Seed[], dir: string)
   await rm(noteOf(profile, dir), { force: true });
   if (roots.length === 0) return;
   const used = await takeUsedInstall(profile, dir);
-  if (!used || !(await plantFromUsed(used, seeds, dir))) for (const seed of seeds) await plantSeed(seed, dir);
-  const install: Install = { keys: seeds.map(({ key }) => key), roots, stamp: await takeCleanStamp(dir, roots) };
-  await writeNote(noteOf(profile, dir), install);
+  const reused = used && (await plantFromUsed(used, seeds, dir));
+  await writeNote(noteOf(profile, dir), { ...(reused || (await plantSeeds(seeds, dir))), roots });
 }
 
 /** For a checkout that is about to be removed, and in which no job runs. */
@@ -66,22 +63,22 @@ async function takeUsedInstall(profile: Profile, dir: string): Promise<string | 
   return undefined;
 }
 
-/** False if its last user left what cannot be put right, such as a container's files. It is then out of the way again. */
-async function plantFromUsed(folder: string, seeds: Seed[], dir: string): Promise<boolean> {
+/** Nothing if its last user left what cannot be put right, such as a container's files. It is then out of the way again. */
+async function plantFromUsed(folder: string, seeds: Seed[], dir: string): Promise<Planting | undefined> {
   const roots = seeds.flatMap((seed) => seed.roots);
   const install = await readNote(join(folder, 'install.json'), installSchema);
   // What is there already, as after an attempt that was cut short, is not what this stamp was taken of.
   for (const root of roots) if (await isReachable(dir, root)) await remove(join(dir, root));
   try {
     await moveRoots(roots, join(folder, 'files'), dir);
-    for (const seed of seeds) await plantSeed(seed, dir, install?.keys.includes(seed.key) ? install.stamp : undefined);
+    const planting = await plantSeeds(seeds, dir, install);
     await remove(folder);
-    return true;
+    return planting;
   } catch {
     // A fault that is not this install's also stops the fresh copy, and closing the night reports what it cannot remove.
     await mkdir(join(folder, 'spoilt'), { recursive: true });
     await moveRoots(roots, dir, join(folder, 'spoilt'));
-    return false;
+    return undefined;
   }
 }
 
